@@ -1,0 +1,73 @@
+cmake_minimum_required(VERSION 3.18)
+project(bailiff VERSION 0.1.0 LANGUAGES C)
+
+option(BAILIFF_TESTS "Build the unit tests (needs cmocka)" OFF)
+option(BAILIFF_WERROR "Treat warnings as errors" OFF)
+option(BAILIFF_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+include(GNUInstallDirs)
+
+add_compile_definitions(_GNU_SOURCE BAILIFF_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+                    -Wformat=2 -Wvla -fstack-protector-strong -fvisibility=hidden)
+add_link_options(LINKER:--as-needed LINKER:-z,relro)
+include_directories(${PROJECT_SOURCE_DIR})
+if(BAILIFF_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(BAILIFF_SANITIZE)
+  add_compile_definitions(BAILIFF_SANITIZED)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+elseif(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
+  add_compile_options(-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(ENGINE_LIBS REQUIRED IMPORTED_TARGET sqlite3 jansson libpcre2-8 libsodium)
+pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
+pkg_check_modules(CURSES REQUIRED IMPORTED_TARGET ncursesw)
+
+# data/ and presets/ become C, through the engine's own YAML reader.
+set(READER_SOURCES arena.c doc.c doc_read.c error.c file.c path.c text.c vector.c)
+list(TRANSFORM READER_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/engine/base/)
+add_library(reader OBJECT ${READER_SOURCES})
+target_link_libraries(reader PUBLIC PkgConfig::YAML)
+add_executable(embed_data cmake/embed_data.c)
+target_link_libraries(embed_data PRIVATE reader)
+file(GLOB_RECURSE BUNDLED RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
+     data/*.yaml presets/*.yaml)
+add_custom_command(OUTPUT bundled.c
+                   COMMAND embed_data ${PROJECT_BINARY_DIR}/bundled.c ${PROJECT_SOURCE_DIR} ${BUNDLED}
+                   DEPENDS embed_data ${BUNDLED} VERBATIM)
+
+file(GLOB_RECURSE ENGINE_SOURCES CONFIGURE_DEPENDS engine/*.c)
+list(REMOVE_ITEM ENGINE_SOURCES ${READER_SOURCES})
+add_library(engine STATIC ${ENGINE_SOURCES} bundled.c)
+target_link_libraries(engine PUBLIC reader PkgConfig::ENGINE_LIBS)
+
+file(GLOB_RECURSE BACKEND_SOURCES CONFIGURE_DEPENDS backends/*.c)
+add_library(backends STATIC ${BACKEND_SOURCES})
+target_link_libraries(backends PUBLIC engine PkgConfig::SECCOMP)
+
+file(GLOB_RECURSE TUI_SOURCES CONFIGURE_DEPENDS tui/*.c)
+list(REMOVE_ITEM TUI_SOURCES ${PROJECT_SOURCE_DIR}/tui/main.c)
+add_library(tui STATIC ${TUI_SOURCES})
+target_link_libraries(tui PUBLIC backends PkgConfig::CURSES)
+
+add_executable(bailiff tui/main.c)
+target_link_libraries(bailiff PRIVATE tui)
+install(TARGETS bailiff)
+
+if(BAILIFF_TESTS)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()

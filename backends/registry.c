@@ -1,0 +1,3 @@
+#include "backends/registry.h"
+
+const Registry BUILT_IN_BACKENDS = {NULL, 0};

@@ -1,0 +1,66 @@
+# What paths mean to Bailiff. `~` is the owner's home directory.
+
+# Readable by every command.
+system: [/usr, /bin, /sbin, /lib, /lib32, /lib64, /libx32, /etc, /opt, /nix/store, /snap, /sys,
+         /proc, /var/lib/dpkg, /var/lib/apt, /var/lib/rpm, /var/cache/fontconfig, /var/cache/man]
+
+# Readable by every command too. A directory is never opened just because it is on PATH.
+toolchains: [
+  ~/.pyenv, ~/.nvm, ~/.fnm, ~/.volta, ~/.bun/bin, ~/.deno/bin, ~/.npm-global, ~/.rustup,
+  ~/.cargo/bin, ~/go/bin, ~/sdk, ~/.sdkman, ~/.jdks, ~/.rbenv, ~/.rvm, ~/.asdf, ~/.ghcup, ~/.opam,
+  ~/.dotnet, ~/.nix-profile, ~/miniconda3, ~/anaconda3, ~/miniforge3, ~/mambaforge, ~/micromamba,
+  ~/.conda/envs, ~/.virtualenvs, ~/.local/bin, ~/.local/lib, ~/.local/pipx, ~/.local/share/pipx,
+  ~/.local/share/uv/python, ~/.local/share/uv/tools, ~/.local/share/mise, ~/.local/share/fnm,
+  ~/.local/share/pnpm, ~/.local/share/virtualenvs, ~/.tool-versions, ~/.terminfo,
+  /home/linuxbrew/.linuxbrew,
+]
+
+# The git identity, readable by every command.
+git: [~/.gitconfig, ~/.config/git/config, ~/.config/git/ignore, ~/.config/git/attributes]
+
+# Readable and writable by every command.
+devices: [/dev/null, /dev/zero, /dev/full, /dev/random, /dev/urandom, /dev/tty, /dev/ptmx,
+          /dev/stdin, /dev/stdout, /dev/stderr, /dev/fd]
+
+# Each workspace gets its own, empty at first.
+caches: [~/.cache, ~/.npm, ~/.yarn, ~/.ccache, ~/.cargo/registry, ~/.cargo/git, ~/go/pkg,
+         ~/.m2/repository, ~/.gradle/caches]
+
+# Closed even inside a granted tree, until named and approved. Globs. Files named .env are
+# sensitive too, wherever they are.
+sensitive: [
+  ~/.ssh, ~/.gnupg, ~/.aws, ~/.azure, ~/.kube, ~/.oci, ~/.config/gcloud, ~/.config/gh,
+  ~/.config/hub, ~/.config/glab-cli, ~/.config/doctl, ~/.config/op, ~/.config/rclone,
+  ~/.config/sops, ~/.config/git/credentials, ~/.config/containers/auth.json,
+  ~/.docker/config.json, ~/.netrc, ~/.git-credentials, ~/.npmrc, ~/.pypirc, ~/.pgpass, ~/.my.cnf,
+  ~/.s3cfg, ~/.boto, ~/.vault-token, ~/.cargo/credentials, ~/.cargo/credentials.toml,
+  ~/.gem/credentials, ~/.m2/settings.xml, ~/.gradle/gradle.properties, ~/.terraformrc,
+  ~/.terraform.d/credentials.tfrc.json, ~/.password-store, ~/.pki, ~/.local/share/keyrings,
+  ~/.local/share/kwalletd, ~/Library/Keychains, ~/.mozilla, ~/.config/google-chrome,
+  ~/.config/chromium, ~/.config/BraveSoftware, ~/.Xauthority, ~/.bash_history, ~/.zsh_history,
+  ~/.claude/.credentials.json, ~/.claude.json, ~/.codex/auth.json, ~/.gemini/oauth_creds.json,
+  /etc/shadow, /etc/shadow-, /etc/gshadow, /etc/gshadow-, /etc/sudoers, /etc/sudoers.d,
+  /etc/passwd, /etc/security/opasswd, "/etc/ssh/ssh_host_*_key", /etc/ssl/private,
+  /etc/krb5.keytab, /etc/wireguard, /etc/NetworkManager/system-connections, /etc/apt/auth.conf,
+  /etc/apt/auth.conf.d, /Library/Keychains, "/proc/*/environ",
+]
+
+# Sensitive when a command names them, but left readable inside a sandbox: programs need the
+# first, and the second shows only the sandbox's own processes.
+libc_readable: [/etc/passwd, "/proc/*/environ"]
+
+# Sensitive for writing: what is written there later runs outside any sandbox. Globs.
+startup: [
+  ~/.bashrc, ~/.bash_profile, ~/.bash_login, ~/.bash_logout, ~/.bash_aliases, ~/.profile, ~/.zshrc,
+  ~/.zshenv, ~/.zprofile, ~/.zlogin, ~/.zlogout, ~/.cshrc, ~/.tcshrc, ~/.kshrc, ~/.config/fish,
+  ~/.xprofile, ~/.xinitrc, ~/.xsessionrc, ~/.pam_environment, ~/.gitconfig, ~/.config/git/config,
+  ~/.config/autostart, ~/.config/systemd, ~/.config/environment.d, ~/Library/LaunchAgents,
+  /etc/profile, /etc/profile.d, /etc/bash.bashrc, /etc/zsh, /etc/environment, /etc/ld.so.preload,
+  "/etc/cron*", /etc/systemd, /var/spool/cron,
+]
+
+# Writing these needs a grant of its own, in any directory.
+protected_names: [.bailiff.yaml, .claude, .codex, .gemini, .cursor, .codebuddy]
+
+# The same in any git directory, also under its modules/ and worktrees/.
+protected_git: [hooks, config, config.worktree, commondir, gitdir]

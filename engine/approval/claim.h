@@ -1,0 +1,44 @@
+/* The requester's side of the queue. A claim ties a record to the living process that made it:
+ *
+ *   claim_open -> [claim_wait -> claim_start] -> claim_finish -> claim_close
+ *
+ * The caller's Record stays unmasked; what is stored is masked. */
+#pragma once
+
+#include "engine/approval/queue.h"
+
+enum { STORED_OUTPUT_BYTES = 64 * 1024 };
+
+typedef struct Claim Claim;
+
+/* Stores a new record with the outcome that it has (pending, running, or an ended one), and sets
+ * its id and time. In the same step it counts a use of each grant in `used`, keeps the session
+ * alive, and reaps dead requests. The claim lives in `arena` and borrows `record`. */
+Claim *claim_open(Store *store, Arena *arena, Record *record, const GrantIds *used, Error *error)
+    MUST_CHECK;
+
+typedef enum {
+    WAIT_APPROVED, /* these two set the record's answered_by, scope and message */
+    WAIT_DENIED,
+    WAIT_EXPIRED,
+    WAIT_GRANTS_CHANGED, /* still pending: decide again, then start or wait on */
+    WAIT_INPUT,          /* still pending: `input_fd` is readable */
+    WAIT_FAILED,
+} WaitResult;
+
+/* Sleeps until one of those happens. `deadline_ms` is on the steady clock; `input_fd` may be -1.
+ * An approval counts only if it is signed over this process's own unmasked command, directory and
+ * capabilities. After WAIT_DENIED and WAIT_EXPIRED the record has ended. */
+WaitResult claim_wait(Claim *claim, int64_t deadline_ms, int input_fd, Error *error) MUST_CHECK;
+
+/* Moves a pending record to running, which uses its approval up. With `settled_by`, those grants
+ * stand in for an answer, and the record's capabilities are stored again; it then fails if a
+ * denial came first. */
+bool claim_start(Claim *claim, const GrantIds *settled_by, Error *error) MUST_CHECK;
+
+/* Stores the record's outcome, exit code, duration, message and notes, and the end of `output`
+ * (or NULL). Give it somewhat more than is kept, so that a secret across the cut is masked. */
+bool claim_finish(Claim *claim, const Text *output, Error *error) MUST_CHECK;
+
+/* Accepts NULL. A record left unfinished is reaped as interrupted. */
+void claim_close(Claim *claim);

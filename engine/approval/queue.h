@@ -1,0 +1,23 @@
+/* The owner's side of the queue: what waits, and answering it. */
+#pragma once
+
+#include "engine/store/history.h"
+
+/* The requests that wait for an answer, oldest first. Calls queue_reap() first. */
+bool queue_pending(Store *store, Arena *arena, Records *pending, Error *error) MUST_CHECK;
+
+/* Ends, as interrupted, every pending or running record whose process has died. */
+bool queue_reap(Store *store, Error *error) MUST_CHECK;
+
+typedef struct {
+    bool approved;
+    Scope scope;    /* of an approval */
+    bool confirmed; /* the owner typed the confirmation that an escalation needs */
+    Answerer by;
+    const char *message; /* with a denial, or NULL */
+} Answer;
+
+/* Signs the answer, stores the record's offers as grants if the scope lasts, and wakes whoever
+ * waits, all or nothing. The first answer wins. Fails, saying why, for a request that is not
+ * waiting, an unconfirmed escalation, or a lasting scope where nothing is offered. */
+bool queue_answer(Store *store, int64_t id, const Answer *answer, Error *error) MUST_CHECK;

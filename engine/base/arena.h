@@ -1,0 +1,45 @@
+/* Memory with one owner. Whatever a function returns "in the arena" lives until that arena is
+ * freed, and is never freed alone.
+ *
+ * Allocation never returns NULL. When memory runs out, control leaves through the innermost
+ * arena_guard(), which reports the failure. Every entry into the engine runs under a guard. */
+#pragma once
+
+#include "engine/base/error.h"
+
+#include <stddef.h>
+
+#define NEVER_NULL __attribute__((returns_nonnull))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+typedef struct Arena Arena;
+typedef bool (*ArenaTask)(Arena *arena, void *context, Error *error);
+
+/* A root arena, or NULL when there is no memory. The caller frees it. */
+Arena *arena_new(void) MUST_CHECK;
+
+/* An arena for shorter-lived work. It goes with its parent, unless it is freed earlier. */
+Arena *arena_child(Arena *parent) NEVER_NULL;
+
+/* Frees the arena and its children. Accepts NULL. */
+void arena_free(Arena *arena);
+
+/* Returns what `task` returns, or false if this arena's family ran out of memory meanwhile. */
+bool arena_guard(Arena *arena, ArenaTask task, void *context, Error *error) MUST_CHECK;
+
+/* Leaves through the guard. For a library's own allocation failure. */
+_Noreturn void arena_exhausted(Arena *arena);
+
+/* Zeroed memory, aligned for any type. */
+void *arena_alloc(Arena *arena, size_t size) NEVER_NULL;
+void *arena_array(Arena *arena, size_t count, size_t size) NEVER_NULL;
+
+#define ARENA_NEW(arena, Type) ((Type *)arena_alloc((arena), sizeof(Type)))
+
+static inline void arena_cleanup(Arena **arena)
+{
+    arena_free(*arena);
+}
+
+/* AUTO_ARENA Arena *scratch = arena_child(arena); */
+#define AUTO_ARENA __attribute__((cleanup(arena_cleanup)))

@@ -1,0 +1,15 @@
+/* Reads git's settings without running git. */
+#pragma once
+
+#include "engine/caps/workspace.h"
+
+/* The value of a lower-case `key`, such as "core.hookspath" or "remote.origin.url", in one file and
+ * those that it includes. NULL when it is not set. */
+const char *git_config_file_get(Arena *arena, const char *home, const char *file, const char *key);
+
+/* The same across the system's, the owner's and the repository's files, as git ranks them. */
+const char *git_config_get(Arena *arena, const Host *host, const Workspace *workspace,
+                           const char *key);
+
+/* The owner's own config files that exist, and the files that they include. */
+Strings git_config_owner_files(Arena *arena, const Host *host);

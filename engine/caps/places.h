@@ -1,0 +1,60 @@
+/* What each path means for one workspace. The analyser, the policy and the sandbox all ask here,
+ * so that they cannot disagree. The lists come from data/paths.yaml and the config. */
+#pragma once
+
+#include "engine/caps/capability.h"
+#include "engine/caps/workspace.h"
+#include "engine/config/config.h"
+
+typedef enum {
+    PLACE_AMBIENT,   /* always there: the system and toolchains to read, /dev/null and its like */
+    PLACE_PRIVATE,   /* the sandbox has its own: /tmp, caches */
+    PLACE_WORKSPACE, /* also its git directories, for reading */
+    PLACE_GIT,       /* writing inside the workspace's git directories */
+    PLACE_OUTSIDE,
+    PLACE_PROTECTED, /* writing a protected name; this and the next open only when named exactly */
+    PLACE_SENSITIVE,
+    PLACE_DENIED, /* paths.deny; this and the next never open */
+    PLACE_OWN,    /* Bailiff's files */
+} Place;
+
+typedef struct {
+    const Host *host;
+    Workspace workspace;
+    Strings system;          /* readable trees, as listed: they may be links, or be missing */
+    Strings toolchains;      /* the same, for the owner's toolchains and git identity */
+    Strings devices;         /* usable by every command */
+    Strings caches;          /* under the home directory; private, and lasting for the workspace */
+    Strings allowed;         /* globs: paths.allow */
+    Strings denied;          /* globs: paths.deny */
+    Strings sensitive;       /* globs */
+    Strings libc_readable;   /* sensitive, but left readable inside a sandbox */
+    Strings startup;         /* globs: sensitive for writing */
+    Strings own;             /* Bailiff's directories */
+    Strings protected_names; /* protected in any directory, such as ".claude" */
+    Strings protected_git;   /* protected in any git directory, such as "hooks" */
+    const char *hooks_path;  /* core.hooksPath, resolved, or NULL */
+    bool private_tmp;        /* false under a backend that has no private /tmp */
+} Places;
+
+/* `tightening` is the workspace's own config, or NULL. The result borrows `host`. */
+Places *places_new(Arena *arena, const Host *host, const Workspace *workspace, const Config *config,
+                   const Config *tightening) NEVER_NULL;
+
+/* Expands a leading ~, ${WORKSPACE} or ${PROJECT_ROOT}, takes a relative path from the workspace,
+ * and resolves links. places_expand_glob does the same for the part before the first wildcard. */
+const char *places_expand(Arena *arena, const Places *places, const char *written);
+const char *places_expand_glob(Arena *arena, const Places *places, const char *written);
+
+/* What a resolved path is, for reading or for writing. */
+Place places_classify(const Places *places, const char *path, bool writing);
+
+/* True for .env and .env.local, not for .env.example. `name` is one component. */
+bool places_is_env_file(const char *name);
+
+/* True when the need is beyond the workspace, or is a protected name or a sensitive path. */
+bool places_need_is_extra(const Places *places, const Capability *need);
+
+/* True when `held` covers the need. A protected or sensitive path is covered only by one that is
+ * itself protected or sensitive, never by an ordinary tree around it. */
+bool places_cover(const Places *places, const CapSet *held, const Capability *need);

@@ -1,0 +1,19 @@
+/* The project that a command works on, and its git directories. Finding it runs nothing. */
+#pragma once
+
+#include "engine/config/host.h"
+
+typedef struct {
+    const char *root;
+    /* Both NULL without a repository. They differ in a linked worktree, and lie outside `root`
+     * there and in a submodule. A .git file is believed only if its target points back. */
+    const char *git_directory;
+    const char *git_common;
+    const char *owner; /* what grants belong to: `root`, or a linked worktree's main one */
+    bool holds_home;   /* at or above the home directory */
+} Workspace;
+
+/* `chosen` if not NULL, else the nearest ancestor of the host's cwd that holds .git, else the cwd.
+ */
+bool workspace_find(Arena *arena, const Host *host, const char *chosen, Workspace *workspace,
+                    Error *error) MUST_CHECK;

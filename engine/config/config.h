@@ -1,0 +1,44 @@
+/* The owner's settings. A missing file gives the defaults; a broken one stops everything. */
+#pragma once
+
+#include "engine/config/host.h"
+#include "engine/config/rule.h"
+
+/* From the most permissive to the strictest. */
+typedef enum { AUTONOMY_CONTAINED, AUTONOMY_ASK, AUTONOMY_STRICT, AUTONOMY_DENY } Autonomy;
+typedef enum { FALLBACK_DENY, FALLBACK_REQUEST_APPROVAL, FALLBACK_WARN_AND_EXECUTE } Fallback;
+
+extern const char *const AUTONOMY_NAMES[];
+extern const char *const FALLBACK_NAMES[];
+
+typedef struct {
+    const char *name;
+    const char *address;
+} HostPin;
+
+typedef struct {
+    const char *path; /* where it is, or would be */
+    Autonomy autonomy;
+    const char *backend; /* a name, or "auto" */
+    Fallback fallback;
+    bool prompt_on_tty;
+    int64_t trial_runs;
+    Strings runtimes;
+    Strings allowed_paths; /* globs, as written: ~ and ${WORKSPACE} are not yet expanded */
+    Strings denied_paths;
+    Strings toolchain_paths;
+    int64_t max_file_bytes;
+    Strings allowed_hosts;
+    VECTOR(HostPin) pinned_hosts;
+    Strings allowed_variables;
+    Strings always_sandbox;
+    Strings never_sandbox;
+    Rules rules;
+} Config;
+
+bool config_load(Arena *arena, const Host *host, Config *config, Error *error) MUST_CHECK;
+
+/* A workspace's .bailiff.yaml, which takes only the keys that tighten. Its autonomy is
+ * `contained` unless it says otherwise, so that it tightens nothing by default. */
+bool config_load_workspace(Arena *arena, const char *workspace, Config *config, Error *error)
+    MUST_CHECK;

@@ -1,0 +1,18 @@
+/* What the engine knows of the process that calls it. It reads no environment variable except
+ * through here, so tests and embedders can describe any host. */
+#pragma once
+
+#include "engine/base/vector.h"
+
+typedef struct {
+    Strings environment; /* NAME=value */
+    const char *cwd;     /* every path here is absolute, with links resolved */
+    const char *home;
+    const char *config_directory; /* config.yaml and the owner's additions to data/ */
+    const char *state_directory;  /* the database, the key, private /tmp and caches */
+} Host;
+
+/* Works out the home directory and Bailiff's own. `cwd` NULL means the process's. Creates nothing.
+ */
+bool host_describe(Arena *arena, const Strings *environment, const char *cwd, Host *host,
+                   Error *error) MUST_CHECK;

@@ -1,0 +1,35 @@
+/* A rule as the owner wrote it. policy/ matches rules against commands. */
+#pragma once
+
+#include "engine/base/doc.h"
+
+/* From the most permissive to the strictest. */
+typedef enum { ACTION_ALLOW, ACTION_SANDBOX, ACTION_ASK, ACTION_ESCALATE, ACTION_DENY } RuleAction;
+
+extern const char *const ACTION_NAMES[];
+
+typedef struct {
+    Strings prefix; /* exactly one of these three is set */
+    const char *glob;
+    const char *regex;
+    RuleAction action;
+    int64_t priority;
+    const char *message;
+    bool dangerous;
+    Strings read;
+    Strings write;
+    Strings net;
+    Strings env;
+    Strings socket;
+    Strings listen;
+    const DocNode *origin; /* for its file and line */
+} Rule;
+
+typedef VECTOR(Rule) Rules;
+
+/* Appends the rules of a `rules:` list. */
+bool rules_read(Arena *arena, const DocNode *list, Rules *rules, Error *error) MUST_CHECK;
+
+/* What the rule matches and does, such as "deny prefix git push". It does not change when the rule
+ * moves in its file, so grants refer to a rule by it. */
+const char *rule_identity(Arena *arena, const Rule *rule);

@@ -1,0 +1,94 @@
+/* The interface between the engine and whatever confines a command. The engine declares it, and is
+ * handed a Registry; backends/ implements it. */
+#pragma once
+
+#include "engine/caps/places.h"
+
+/* One run, fully decided. Everything is borrowed for the call. */
+typedef struct {
+    const Places *places; /* its host gives the working directory */
+    const Capabilities *capabilities;
+    Strings argv;        /* argv[0] is looked up on the command's own PATH, inside the sandbox */
+    Strings environment; /* already filtered; a backend may add to it */
+    const char *session_tmp; /* host directories, which may not exist yet */
+    const char *workspace_cache;
+    int input; /* the requester's streams. An output of -1 goes only to RunHooks.output */
+    int output;
+    int errors;
+} RunSpec;
+
+typedef enum { STREAM_OUTPUT, STREAM_ERRORS } Stream;
+
+typedef struct {
+    void *context;
+    /* Called once, when the backend is known to work here and before the command can start. The
+     * sandbox may still be under construction meanwhile. False stops the run. */
+    bool (*starting)(void *context, Error *error);
+    /* Everything that the command writes, as it streams through. */
+    void (*output)(void *context, Stream stream, const char *bytes, size_t length);
+} RunHooks;
+
+typedef enum {
+    RUN_EXITED, /* by itself or by a signal: see exit_code */
+    RUN_TIMED_OUT,
+    RUN_OVER_LIMIT,  /* killed for its memory or process count: the first note says which */
+    RUN_INTERRUPTED, /* the requester was told to stop, by SIGTERM or SIGHUP */
+    RUN_FAILED,      /* Bailiff failed: see the error */
+    RUN_UNAVAILABLE, /* this backend cannot work here, and `starting` was not called */
+} RunEnd;
+
+typedef struct {
+    RunEnd end;
+    int exit_code; /* as a shell reports it: 127 not found, 126 not executable, 128+N signal */
+    int signal;    /* the one that ended the command, or 0 */
+    int64_t duration_ms;
+    Strings notes; /* one line each for the requester and the record, in the arena */
+} RunResult;
+
+/* What a backend can enforce, as bits. */
+typedef enum {
+    GUARD_WRITES = 1 << 0,
+    GUARD_READS = 1 << 1,
+    GUARD_NETWORK = 1 << 2,      /* none, where none is granted */
+    GUARD_LISTED_HOSTS = 1 << 3, /* only those granted */
+    GUARD_PROTECTED_NAMES = 1 << 4,
+    GUARD_SENSITIVE_PATHS = 1 << 5, /* even inside a granted tree */
+    GUARD_PRIVATE_TMP = 1 << 6,
+    GUARD_SOCKETS = 1 << 7,
+    GUARD_PROCESSES = 1 << 8,
+    GUARD_LIMITS = 1 << 9,
+} Guard;
+
+typedef struct Backend Backend;
+
+struct Backend {
+    const char *name;
+    const char *summary;
+    int strength;   /* higher confines more; 0 is no isolation */
+    bool automatic; /* `auto` may choose it */
+
+    /* Tries it for real. On false, `why` says what is missing and what to do. */
+    bool (*available)(Arena *arena, const Host *host, Error *why);
+
+    /* The Guard bits that it enforces on this kernel. Cheap. */
+    unsigned (*guards)(const Host *host);
+
+    /* Appends what it does not enforce, in plain words: for one run, or in general when
+     * `capabilities` is NULL. Cheap. */
+    void (*gaps)(Arena *arena, const Places *places, const Capabilities *capabilities,
+                 Strings *gaps);
+
+    /* Refuses, saying why, access that it could not grant without exposing what must stay closed.
+     * Asked before the owner is. NULL admits everything. */
+    bool (*admits)(Arena *arena, const Places *places, const Capabilities *capabilities,
+                   Error *why);
+
+    /* Runs the command to its end. Nothing that it started is left when this returns. */
+    RunResult (*execute)(Arena *arena, const RunSpec *spec, const RunHooks *hooks, Error *error);
+};
+
+/* Strongest first. */
+typedef struct {
+    const Backend *const *backends;
+    size_t count;
+} Registry;

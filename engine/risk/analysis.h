@@ -1,0 +1,64 @@
+/* How risky a command is, and what access it needs. Analysis may look at file names and links, and
+ * never runs anything. Results live in the arena passed to analyse_*. */
+#pragma once
+
+#include "engine/caps/places.h"
+#include "engine/shell/shell.h"
+
+/* In rising order: a line takes its highest part. */
+typedef enum { RISK_SAFE, RISK_CAUTION, RISK_UNKNOWN, RISK_DANGEROUS } RiskLevel;
+
+extern const char *const RISK_NAMES[];
+
+/* One command of the line, with its wrappers seen through. */
+typedef struct {
+    /* The catalogue's name for it ("python" for .venv/bin/python3), else the word as written. NULL
+     * when the name is computed or the line does not parse; "" for a bare redirection. */
+    const char *program;
+    Strings words; /* from the program's word on, resolved where possible */
+    /* `program`, then the arguments without the options that precede a subcommand: `git -C x push`
+     * gives git, push. Rules match this as well as `words`. */
+    Strings canonical;
+    /* The start of `canonical` that a wildcard grant keeps: git, commit. Empty when no wildcard
+     * may stand for this part. */
+    Strings stem;
+    Strings wrappers; /* the programs seen through, outermost first */
+    /* All else that changes what it does, for a grant of the exact words: its directory,
+     * assignments, redirections, and any code that it is given on stdin. */
+    Strings circumstances;
+    Span span; /* in the line as given */
+
+    RiskLevel level;
+    const char *reason;  /* plain words that follow the program's name: "only reads" */
+    const char *blocked; /* why it may never run, or NULL */
+    /* Every path (resolved), host and withheld variable that it names or implies. A git command
+     * that writes needs CAP_WRITE on the git directories, and on each protected name. */
+    CapSet needs;
+    bool writes_workspace; /* it may write files there that it does not name */
+    bool runs_code;        /* it runs supplied or project code, or is unknown */
+} Part;
+
+typedef struct {
+    bool parsed;
+    const char *refusal; /* why it is too large or too deep to judge, or NULL */
+    bool plain;          /* no redirection, substitution, assignment or wrapper */
+    RiskLevel level;
+    VECTOR(Part) parts; /* at least one, unless the line holds no command */
+} Analysis;
+
+/* The built-in catalogue and the owner's additions. It caches, so it is not for two threads. */
+typedef struct Catalogue Catalogue;
+
+/* Lives in `arena`. Fails when the owner's catalogue.yaml is broken. */
+Catalogue *catalogue_open(Arena *arena, const Host *host, Error *error) MUST_CHECK;
+
+typedef struct {
+    Catalogue *catalogue;
+    const Places *places; /* its host gives the directory and the environment */
+    const Config *config;
+} Analyser;
+
+Analysis analyse_line(Arena *arena, const Analyser *analyser, const char *line);
+
+/* An argv that no shell will read. Spans refer to escape_shell_words() of it. */
+Analysis analyse_argv(Arena *arena, const Analyser *analyser, const Strings *argv);

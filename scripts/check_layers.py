@@ -1,0 +1,42 @@
+"""Fails when an include runs against the layering, or the engine reaches for the process."""
+
+import re
+import sys
+from pathlib import Path
+from typing import Iterator
+
+ROOT = Path(__file__).resolve().parents[1]
+ENGINE = "include base config shell caps risk policy store approval exec pipeline".split()
+LAYERS = [f"engine/{folder}/" for folder in ENGINE] + ["backends/", "tui/"]
+INCLUDE = re.compile(r'^\s*#\s*include\s+"([^"]+)"')
+PROCESS_WIDE = re.compile(r"(?<![\w.>])(exit|abort|getenv|printf|puts)\(|<n?curses\.h>")
+
+
+def layer_of(path: str) -> int:
+    return next((rank for rank, layer in enumerate(LAYERS) if path.startswith(layer)), -1)
+
+
+def faults_in(file: Path) -> Iterator[str]:
+    name = file.relative_to(ROOT).as_posix()
+    if layer_of(name) < 0:
+        yield f"{name}: not in any layer"
+    for number, line in enumerate(file.read_text(encoding="utf-8").splitlines(), 1):
+        included = INCLUDE.match(line)
+        if included and (".." in included[1] or layer_of(included[1]) < 0):
+            yield f"{name}:{number}: write the include from the project's root"
+        elif included and layer_of(included[1]) > layer_of(name):
+            yield f"{name}:{number}: {included[1]} is in a later layer"
+        if not name.startswith("tui/") and PROCESS_WIDE.search(line):
+            yield f"{name}:{number}: only tui/ may exit, print or read the environment"
+
+
+def main() -> int:
+    files = [file for top in ("engine", "backends", "tui") for file in (ROOT / top).rglob("*.[ch]")]
+    faults = [fault for file in sorted(files) for fault in faults_in(file)]
+    for fault in faults:
+        print(fault, file=sys.stderr)
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

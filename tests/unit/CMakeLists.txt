@@ -1,0 +1,15 @@
+# Each test_NAME.c is one cmocka program. The other sources here are helpers that they share.
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+file(GLOB TEST_SOURCES CONFIGURE_DEPENDS test_*.c)
+file(GLOB SUPPORT_SOURCES CONFIGURE_DEPENDS *.c)
+list(REMOVE_ITEM SUPPORT_SOURCES ${TEST_SOURCES})
+
+add_library(test_support STATIC ${SUPPORT_SOURCES})
+target_link_libraries(test_support PUBLIC tui PkgConfig::CMOCKA)
+
+foreach(source ${TEST_SOURCES})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE test_support)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()

@@ -1,0 +1,73 @@
+#include "tui/format.h"
+
+#include "engine/base/clock.h"
+#include "engine/base/path.h"
+
+#include <inttypes.h>
+#include <time.h>
+
+enum { SIXTY = 60 };
+
+const char *format_duration(Arena *arena, int64_t milliseconds)
+{
+    const int64_t seconds = milliseconds / MS_PER_SECOND;
+    const int64_t minutes = seconds / SIXTY;
+    if (seconds == 0) {
+        return str_format(arena, "%" PRId64 " ms", milliseconds);
+    }
+    if (minutes == 0) {
+        return str_format(arena, "%" PRId64 " s", seconds);
+    }
+    if (minutes < SIXTY) {
+        return seconds % SIXTY
+                   ? str_format(arena, "%" PRId64 " min %" PRId64 " s", minutes, seconds % SIXTY)
+                   : str_format(arena, "%" PRId64 " min", minutes);
+    }
+    return str_format(arena, "%" PRId64 " h %" PRId64 " min", minutes / SIXTY, minutes % SIXTY);
+}
+
+const char *format_time(Arena *arena, int64_t time_ms)
+{
+    const time_t seconds = time_ms / MS_PER_SECOND;
+    struct tm local;
+    char text[sizeof "-2147483648-12-31 23:59:59"];
+    if (!localtime_r(&seconds, &local) || !strftime(text, sizeof text, "%F %T", &local)) {
+        return "(no date)";
+    }
+    return str_copy(arena, text);
+}
+
+const char *format_capability(Arena *arena, const char *home, const Capability *capability)
+{
+    switch (capability->kind) {
+    case CAP_READ:
+    case CAP_WRITE:
+    case CAP_SOCKET:
+        return path_abbreviate_home(arena, home, capability->value);
+    case CAP_TIMEOUT:
+        return str_format(arena, "%s s", capability->value);
+    case CAP_MEMORY:
+        return str_format(arena, "%s MB", capability->value);
+    default:
+        return capability->value;
+    }
+}
+
+const char *format_capset(Arena *arena, const char *home, const CapSet *set)
+{
+    Text text = text_new(arena);
+    for (size_t i = 0; i < set->count; i++) {
+        text_addf(&text, "%s%s %s", i ? ", " : "", CAP_KIND_NAMES[set->items[i].kind],
+                  format_capability(arena, home, &set->items[i]));
+    }
+    return text_string(&text);
+}
+
+const char *format_limits(Arena *arena, const Capabilities *capabilities)
+{
+    const bool none = capabilities->environment == ENVIRONMENT_NONE;
+    return str_format(arena, "%s, %" PRId64 " MB, %s%s environment",
+                      format_duration(arena, capabilities->timeout_ms), capabilities->memory_mb,
+                      capabilities->may_fork ? "" : "no fork, ",
+                      none ? "no" : ENVIRONMENT_POLICY_NAMES[capabilities->environment]);
+}

@@ -1,0 +1,19 @@
+/* Wording that the command line and the console share. Results live in the arena, unescaped. */
+#pragma once
+
+#include "engine/caps/capability.h"
+
+/* "4 ms", "12 s", "3 min 20 s", "2 h 5 min" */
+const char *format_duration(Arena *arena, int64_t milliseconds);
+
+/* "2026-03-01 14:05:09", in local time. */
+const char *format_time(Arena *arena, int64_t time_ms);
+
+/* A capability's value for people: paths under `home` start with ~, and limits have their unit. */
+const char *format_capability(Arena *arena, const char *home, const Capability *capability);
+
+/* "read ~/a, net example.test", or "" for none. */
+const char *format_capset(Arena *arena, const char *home, const CapSet *set);
+
+/* "10 min, 512 MB, restricted environment" */
+const char *format_limits(Arena *arena, const Capabilities *capabilities);
