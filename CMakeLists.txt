@@ -54,9 +54,17 @@ list(REMOVE_ITEM ENGINE_SOURCES ${READER_SOURCES})
 add_library(engine STATIC ${ENGINE_SOURCES} bundled.c)
 target_link_libraries(engine PUBLIC reader PkgConfig::ENGINE_LIBS)
 
+# The seccomp filters are compiled now, which saves a millisecond on every run.
+add_executable(generate_filters backends/process/generate/filters.c)
+target_link_libraries(generate_filters PRIVATE PkgConfig::SECCOMP)
+add_custom_command(OUTPUT filter_programs.c
+                   COMMAND generate_filters ${PROJECT_BINARY_DIR}/filter_programs.c
+                   DEPENDS generate_filters VERBATIM)
+
 file(GLOB_RECURSE BACKEND_SOURCES CONFIGURE_DEPENDS backends/*.c)
-add_library(backends STATIC ${BACKEND_SOURCES})
-target_link_libraries(backends PUBLIC engine PkgConfig::SECCOMP)
+list(FILTER BACKEND_SOURCES EXCLUDE REGEX "/backends/process/generate/")
+add_library(backends STATIC ${BACKEND_SOURCES} filter_programs.c)
+target_link_libraries(backends PUBLIC engine)
 
 file(GLOB_RECURSE TUI_SOURCES CONFIGURE_DEPENDS tui/*.c)
 list(REMOVE_ITEM TUI_SOURCES ${PROJECT_SOURCE_DIR}/tui/main.c)

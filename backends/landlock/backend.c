@@ -1,0 +1,147 @@
+#include "backends/landlock/backend.h"
+
+#include "backends/landlock/access.h"
+#include "backends/local/backend.h"
+#include "backends/process/network.h"
+#include "backends/process/privileges.h"
+#include "backends/process/supervisor.h"
+
+#include <unistd.h>
+
+enum { STRENGTH = 50 };
+enum { ABI_WITH_TRUNCATE = 3, ABI_WITH_SCOPES = 6, ABI_WITH_SOCKET_PATHS = 9 };
+
+typedef struct {
+    Ruleset ruleset;
+    unsigned filters;
+} Sandbox;
+
+static bool landlock_available(Arena *arena, const Host *host, Error *why)
+{
+    if (landlock_abi(host) < 1) {
+        return error_set(why, "the kernel offers no Landlock: it takes Linux 5.13 or later, with "
+                              "landlock in its lsm= list");
+    }
+    return LOCAL_BACKEND.available(arena, host, why);
+}
+
+static unsigned landlock_guards(const Host *host)
+{
+    unsigned guards = GUARD_WRITES | GUARD_READS | GUARD_NETWORK | GUARD_SOCKETS | GUARD_LIMITS;
+    return landlock_abi(host) >= ABI_WITH_SCOPES ? guards | GUARD_PROCESSES : guards;
+}
+
+static bool has_socket_grant(const Capabilities *capabilities)
+{
+    return capset_has_kind(&capabilities->access, CAP_SOCKET);
+}
+
+static void socket_gaps(Arena *arena, int abi, const Capabilities *capabilities, Strings *gaps)
+{
+    network_gaps(arena, capabilities, gaps);
+    if (abi < ABI_WITH_SOCKET_PATHS && (capabilities == NULL || has_socket_grant(capabilities))) {
+        strings_push(arena, gaps, "granting one Unix socket opens all of the host's");
+    }
+}
+
+static void landlock_gaps(Arena *arena, const Places *places, const Capabilities *capabilities,
+                          Strings *gaps)
+{
+    if (capabilities != NULL && capabilities->full_access) {
+        LOCAL_BACKEND.gaps(arena, places, capabilities, gaps);
+        return;
+    }
+    int abi = landlock_abi(places->host);
+    access_gaps(arena, places, capabilities, gaps);
+    socket_gaps(arena, abi, capabilities, gaps);
+    strings_push(arena, gaps,
+                 "the command can list your processes with their arguments, and slow them down");
+    if (abi < ABI_WITH_SCOPES) {
+        strings_push(arena, gaps,
+                     "the command can signal your processes, even the one that limits it");
+    }
+}
+
+static bool landlock_admits(Arena *arena, const Places *places, const Capabilities *capabilities,
+                            Error *why)
+{
+    return capabilities->full_access || access_admits(arena, places, capabilities, why);
+}
+
+/* Seccomp takes away whole what this ABI cannot narrow. */
+static unsigned filters_for(int abi, const Capabilities *capabilities)
+{
+    unsigned filters = privileges_usual_filters(capabilities) | FILTER_BIT(FILTER_NO_HOST_OBJECTS);
+    if (!network_is_shared(capabilities)) {
+        filters |= FILTER_BIT(FILTER_NO_NETWORK);
+    }
+    if (abi < ABI_WITH_SOCKET_PATHS && !has_socket_grant(capabilities)) {
+        filters |= FILTER_BIT(FILTER_NO_UNIX_SOCKETS);
+    }
+    if (abi < ABI_WITH_SCOPES) {
+        filters |= FILTER_BIT(FILTER_NO_BROADCAST);
+    }
+    if (abi < ABI_WITH_TRUNCATE) {
+        filters |= FILTER_BIT(FILTER_NO_TRUNCATE);
+    }
+    return filters;
+}
+
+/* The private terminal has no name until the keeper makes it. The last rule is kept for it, so that
+ * /dev/stdout and its like can be opened, and no other terminal can. */
+static void name_private_terminal(const Ruleset *ruleset)
+{
+    static const char *const STREAMS[] = {"/proc/self/fd/0", "/proc/self/fd/1", "/proc/self/fd/2"};
+    for (size_t fd = 0; fd < COUNT_OF(STREAMS); fd++) {
+        if (isatty((int)fd)) {
+            ruleset->rules.items[ruleset->rules.count - 1].path = STREAMS[fd];
+        }
+    }
+}
+
+static bool restrict_command(const void *context, SetupFailure *failure)
+{
+    const Sandbox *sandbox = context;
+    name_private_terminal(&sandbox->ruleset);
+    return privileges_drop(failure) && ruleset_apply(&sandbox->ruleset, failure) &&
+           privileges_filter(sandbox->filters, failure);
+}
+
+static RunResult landlock_execute(Arena *arena, const RunSpec *spec, const RunHooks *hooks,
+                                  Error *error)
+{
+    if (spec->capabilities->full_access) {
+        return LOCAL_BACKEND.execute(arena, spec, hooks, error);
+    }
+    if (!landlock_available(arena, spec->places->host, error)) {
+        return (RunResult){.end = RUN_UNAVAILABLE};
+    }
+    Strings environment = {0};
+    strings_extend(arena, &environment, &spec->environment);
+    Sandbox sandbox = {0};
+    Access *access = access_prepare(arena, spec, &sandbox.ruleset, &environment, error);
+    if (access == NULL) {
+        return (RunResult){.end = RUN_FAILED};
+    }
+    VECTOR_PUSH(arena, &sandbox.ruleset.rules,
+                (LandlockRule){.path = "/dev/tty", .writable = true});
+    sandbox.ruleset.deny_network = !network_is_shared(spec->capabilities);
+    sandbox.ruleset.scope_processes = true;
+    sandbox.filters = filters_for(sandbox.ruleset.abi, spec->capabilities);
+    Confinement confinement = {.context = &sandbox, .restrict_command = restrict_command};
+    RunResult result = supervise(arena, spec, &environment, &confinement, hooks, error);
+    access_finish(access, &result.notes);
+    return result;
+}
+
+const Backend LANDLOCK_BACKEND = {
+    .name = "landlock",
+    .summary = "Landlock and seccomp, without namespaces",
+    .strength = STRENGTH,
+    .automatic = true,
+    .available = landlock_available,
+    .guards = landlock_guards,
+    .gaps = landlock_gaps,
+    .admits = landlock_admits,
+    .execute = landlock_execute,
+};

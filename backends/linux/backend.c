@@ -1,0 +1,93 @@
+#include "backends/linux/backend.h"
+
+#include "backends/landlock/ruleset.h"
+#include "backends/linux/namespaces.h"
+#include "backends/local/backend.h"
+#include "backends/process/network.h"
+#include "backends/process/privileges.h"
+#include "backends/process/supervisor.h"
+
+enum { STRENGTH = 100, ABI_WITH_SCOPES = 6 };
+
+typedef struct {
+    Namespaces namespaces;
+    Root *root;
+    unsigned filters;
+} Sandbox;
+
+static bool linux_available(Arena *arena, const Host *host, Error *why)
+{
+    (void)host;
+    return namespaces_probe(arena, why) ||
+           error_prefix(why, "allow unprivileged user namespaces in the sysctls, AppArmor or the "
+                             "container's options");
+}
+
+static unsigned linux_guards(const Host *host)
+{
+    (void)host;
+    return GUARD_WRITES | GUARD_READS | GUARD_NETWORK | GUARD_PROTECTED_NAMES |
+           GUARD_SENSITIVE_PATHS | GUARD_PRIVATE_TMP | GUARD_SOCKETS | GUARD_PROCESSES |
+           GUARD_LIMITS;
+}
+
+static void linux_gaps(Arena *arena, const Places *places, const Capabilities *capabilities,
+                       Strings *gaps)
+{
+    if (capabilities != NULL && capabilities->full_access) {
+        LOCAL_BACKEND.gaps(arena, places, capabilities, gaps);
+        return;
+    }
+    network_gaps(arena, capabilities, gaps);
+    if ((capabilities == NULL || network_is_shared(capabilities)) &&
+        landlock_abi(places->host) < ABI_WITH_SCOPES) {
+        strings_push(arena, gaps, "a network grant also reaches the host's abstract Unix sockets");
+    }
+    root_gaps(arena, places, capabilities, gaps);
+}
+
+static bool enter(const void *context, int channel, SetupFailure *failure)
+{
+    const Sandbox *sandbox = context;
+    return namespaces_enter(&sandbox->namespaces, sandbox->root, channel, failure);
+}
+
+static bool restrict_command(const void *context, SetupFailure *failure)
+{
+    const Sandbox *sandbox = context;
+    return privileges_drop(failure) && root_restrict(sandbox->root, failure) &&
+           privileges_filter(sandbox->filters, failure);
+}
+
+static RunResult linux_execute(Arena *arena, const RunSpec *spec, const RunHooks *hooks,
+                               Error *error)
+{
+    if (spec->capabilities->full_access) {
+        return LOCAL_BACKEND.execute(arena, spec, hooks, error);
+    }
+    Strings environment = {0};
+    strings_extend(arena, &environment, &spec->environment);
+    Sandbox sandbox = {
+        .namespaces = namespaces_plan(arena, !network_is_shared(spec->capabilities)),
+        .root = root_prepare(arena, spec, &environment, error),
+        .filters = privileges_usual_filters(spec->capabilities),
+    };
+    if (sandbox.root == NULL) {
+        return (RunResult){.end = RUN_FAILED};
+    }
+    Confinement confinement = {&sandbox, NAMESPACE_FLAGS, enter, restrict_command};
+    RunResult result = supervise(arena, spec, &environment, &confinement, hooks, error);
+    root_finish(sandbox.root, &result.notes);
+    return result;
+}
+
+const Backend LINUX_BACKEND = {
+    .name = "linux",
+    .summary = "namespaces, Landlock and seccomp",
+    .strength = STRENGTH,
+    .automatic = true,
+    .available = linux_available,
+    .guards = linux_guards,
+    .gaps = linux_gaps,
+    .execute = linux_execute,
+};

@@ -1,0 +1,6 @@
+/* Namespaces, a new root, Landlock and seccomp. */
+#pragma once
+
+#include "engine/exec/backend.h"
+
+extern const Backend LINUX_BACKEND;

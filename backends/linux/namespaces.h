@@ -1,0 +1,26 @@
+/* The `linux` backend's namespaces, from inside their first process.
+ *
+ *   namespaces_plan (parent) -> fork with NAMESPACE_FLAGS -> namespaces_enter */
+#pragma once
+
+#include "backends/linux/root.h"
+
+#include <sched.h>
+
+/* The network's is made afterwards, alongside the root. */
+#define NAMESPACE_FLAGS (CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWUTS)
+
+typedef struct {
+    const char *uid_map;
+    const char *gid_map;
+    bool own_network;
+} Namespaces;
+
+Namespaces namespaces_plan(Arena *arena, bool own_network);
+
+/* Maps the ids, makes the network and enters `root`. See Confinement.enter. Async-signal-safe. */
+bool namespaces_enter(const Namespaces *namespaces, const Root *root, int channel,
+                      SetupFailure *failure) MUST_CHECK;
+
+/* Tries, in a child, every step on which a run would give up on this backend. */
+bool namespaces_probe(Arena *arena, Error *why) MUST_CHECK;

@@ -1,0 +1,45 @@
+#include "backends/local/backend.h"
+
+#include "backends/process/supervisor.h"
+
+#include <unistd.h>
+
+static bool local_available(Arena *arena, const Host *host, Error *why)
+{
+    (void)arena;
+    (void)host;
+    return access("/proc/self/stat", R_OK) == 0 ||
+           error_errno(why, "limits need /proc, so mount it; cannot read /proc/self/stat");
+}
+
+static unsigned local_guards(const Host *host)
+{
+    (void)host;
+    return GUARD_LIMITS;
+}
+
+static void local_gaps(Arena *arena, const Places *places, const Capabilities *capabilities,
+                       Strings *gaps)
+{
+    (void)places;
+    strings_push(arena, gaps,
+                 "no isolation: the command can reach every file, host and process that you can");
+    if (capabilities != NULL && !capabilities->may_fork) {
+        strings_push(arena, gaps, "the command can start other processes");
+    }
+}
+
+static RunResult local_execute(Arena *arena, const RunSpec *spec, const RunHooks *hooks,
+                               Error *error)
+{
+    return supervise(arena, spec, &spec->environment, &(Confinement){0}, hooks, error);
+}
+
+const Backend LOCAL_BACKEND = {
+    .name = "local",
+    .summary = "no isolation; only time, memory and process limits",
+    .available = local_available,
+    .guards = local_guards,
+    .gaps = local_gaps,
+    .execute = local_execute,
+};

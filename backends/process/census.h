@@ -1,0 +1,46 @@
+/* Finds the descendants of a process by reading /proc, and measures them. It remembers which
+ * processes are strangers, so a busy machine costs one directory listing a pass. Async-signal-safe.
+ */
+#pragma once
+
+#include "backends/process/channel.h"
+
+#include <sys/types.h>
+
+typedef struct {
+    int proc; /* the directory */
+    pid_t ancestor;
+    uint32_t pass;
+    uint32_t *marks; /* by process id; mapped, so only the touched pages exist */
+} Census;
+
+typedef struct {
+    pid_t pid;
+    pid_t parent;
+    bool zombie;
+    int64_t resident_kb; /* counts shared pages in full */
+    char name[PROCESS_NAME_SIZE];
+} Member;
+
+typedef void (*CensusVisitor)(void *context, const Member *member);
+
+/* Fails with errno set. */
+bool census_open(Census *census, pid_t ancestor) MUST_CHECK;
+void census_close(Census *census);
+
+/* Visits each descendant once. */
+void census_take(Census *census, CensusVisitor visit, void *context);
+
+/* Makes the next pass look at every process afresh. */
+void census_forget(Census *census);
+
+/* Signals each descendant, and returns how many living ones it found. */
+int census_signal(Census *census, int number);
+
+typedef struct {
+    int64_t private_kb; /* anonymous memory, resident or swapped */
+    int64_t shared_kb;  /* mapped shared memory */
+} Footprint;
+
+/* A process's fair share of the pages that it maps, leaving out the page cache. Slow. */
+Footprint census_footprint(const Census *census, const Member *member);

@@ -1,0 +1,239 @@
+/* The supervisor's event loop. */
+#include "backends/process/run.h"
+
+#include "backends/process/census.h"
+#include "engine/base/clock.h"
+#include "engine/base/file.h"
+
+#include <limits.h>
+#include <unistd.h>
+
+enum {
+    GRACE_MS = 1000,           /* from SIGTERM to SIGKILL */
+    KEEPER_PATIENCE_MS = 5000, /* from ORDER_KILL to giving up on the keeper */
+    READER_PATIENCE_MS = 500,  /* for a stalled reader, when the run was cut short */
+    TERMINAL_CHECK_MS = 100,   /* a shell's `fg` sends a running job no signal */
+    RESCUE_PASSES = 100,
+    RESCUE_PAUSE_MS = 10,
+};
+enum { WAIT_CHANNEL = STREAM_INTERESTS, WAIT_SIGNALS, WAIT_COUNT };
+
+static void set_cut(Run *run, Cut cut)
+{
+    if (run->cut == CUT_NONE) {
+        run->cut = cut;
+    }
+}
+
+static void order_kill(Run *run)
+{
+    channel_say(run->channel, ORDER_KILL, 0);
+    (void)kill(run->keeper, SIGCONT); /* in case the command stopped it; it is not reaped yet */
+    run->kill_ordered = true;
+    run->deadline = clock_steady_ms() + KEEPER_PATIENCE_MS;
+}
+
+/* Asks every process to end, and leaves them a moment to tidy up. */
+static void begin_ending(Run *run, Cut cut, int number)
+{
+    if (run->cut != CUT_NONE) {
+        return;
+    }
+    run->cut = cut;
+    run->deadline = clock_steady_ms() + GRACE_MS;
+    channel_say(run->channel, ORDER_SIGNAL_ALL, number);
+    channel_say(run->channel, ORDER_SIGNAL_ALL, SIGCONT);
+}
+
+/* The keeper does not answer. Without a PID namespace, its death alone would free the rest. */
+static void kill_without_keeper(Run *run)
+{
+    Census census;
+    if (census_open(&census, run->keeper)) {
+        for (int pass = 0; pass < RESCUE_PASSES && census_signal(&census, SIGKILL) > 0; pass++) {
+            (void)poll(NULL, 0, RESCUE_PAUSE_MS); /* only a pause */
+        }
+        census_close(&census);
+    }
+    run->over = true;
+}
+
+static void on_deadline(Run *run)
+{
+    if (run->kill_ordered) {
+        kill_without_keeper(run);
+    } else if (run->cut != CUT_NONE) {
+        order_kill(run);
+    } else {
+        begin_ending(run, CUT_BY_TIMEOUT, SIGTERM);
+    }
+}
+
+static void hand_over_terminal(Run *run)
+{
+    run->streams.terminal.handed_over = true;
+    channel_say(run->channel, ORDER_FOREGROUND, 0);
+}
+
+static void offer_terminal(Run *run)
+{
+    if (terminal_take(&run->streams.terminal) && !run->streams.terminal.handed_over) {
+        hand_over_terminal(run);
+    }
+}
+
+/* Waits for slow readers. A negative patience is endless, but a signal still ends the wait. */
+static void flush_output(Run *run, int patience_ms)
+{
+    struct pollfd events[] = {{.fd = -1}, {.fd = run->signals.events, .events = POLLIN}};
+    while (!streams_flush(&run->streams, &events[0]) &&
+           poll(events, COUNT_OF(events), patience_ms) > 0) {
+        if (events[1].revents == 0) {
+            continue;
+        }
+        int number = run->over ? signals_next(&run->signals) : 0;
+        if (number == SIGTSTP) {
+            signals_suspend(number, false);
+        } else if (number != SIGWINCH && number != SIGCONT && number != SIGPIPE) {
+            return;
+        }
+    }
+}
+
+/* Stops as the command did, so that the shell sees it. The clock stops too, and therefore so must
+ * every process of the run. */
+static bool suspend(Run *run, int number)
+{
+    Terminal *terminal = &run->streams.terminal;
+    /* In raw mode Ctrl-Z reached nobody else in this job. Only the user may stop them. */
+    bool whole_job = terminal->suspend_typed;
+    channel_say(run->channel, ORDER_SIGNAL_ALL, SIGSTOP);
+    int64_t stopped_at = clock_steady_ms();
+    flush_output(run, READER_PATIENCE_MS);
+    terminal_release(terminal);
+    bool stopped = signals_suspend(number, whole_job);
+    int64_t away_ms = stopped ? clock_steady_ms() - stopped_at : 0;
+    run->started_at += away_ms;
+    run->deadline += away_ms;
+    run->suspend_requested = false;
+    offer_terminal(run);
+    channel_say(run->channel, ORDER_SIGNAL_ALL, SIGCONT);
+    return stopped;
+}
+
+static void on_command_stopped(Run *run, int number)
+{
+    Terminal *terminal = &run->streams.terminal;
+    if (run->cut != CUT_NONE) {
+        return;
+    }
+    if (terminal->master >= 0 && (number == SIGTTIN || number == SIGTTOU)) {
+        terminal->wanted = true;
+        if (terminal_take(terminal) || !suspend(run, number)) {
+            hand_over_terminal(run);
+        }
+    } else if (run->suspend_requested || terminal->master >= 0) {
+        suspend(run, SIGTSTP);
+    }
+}
+
+static void on_report(Run *run)
+{
+    Message report;
+    AUTO_CLOSE int descriptor = -1;
+    if (!channel_receive(run->channel, &report, &descriptor)) {
+        run->over = true;
+        return;
+    }
+    switch (report.kind) {
+    case REPORT_TERMINAL:
+        terminal_connect(&run->streams.terminal, run->arena, fd_take(&descriptor), run->hooks);
+        break;
+    case REPORT_SETUP_FAILED:
+        channel_describe_failure(&report, run->error);
+        error_prefix(run->error, "cannot set up the sandbox");
+        run->cut = CUT_BY_FAILURE;
+        break;
+    case REPORT_EXEC_FAILED:
+        run->exec_error = report.value;
+        break;
+    case REPORT_STOPPED:
+        on_command_stopped(run, report.value);
+        break;
+    case REPORT_OVER_MEMORY:
+        set_cut(run, CUT_BY_MEMORY);
+        break;
+    case REPORT_OVER_PROCESSES:
+        set_cut(run, CUT_BY_PROCESSES);
+        break;
+    case REPORT_ENDED:
+        run->over = true;
+        run->keeper_ended = true;
+        run->status = report.value;
+        run->leftovers = report.leftovers;
+        break;
+    default:
+        break;
+    }
+}
+
+static void on_signal(Run *run, int number)
+{
+    const Terminal *terminal = &run->streams.terminal;
+    if (number == SIGTERM || number == SIGHUP) {
+        run->interrupting_signal = number;
+        begin_ending(run, CUT_BY_REQUESTER, number);
+    } else if (number == SIGINT || number == SIGQUIT || number == SIGTSTP) {
+        run->suspend_requested |= number == SIGTSTP;
+        channel_say(run->channel, ORDER_SIGNAL, number);
+    } else if (number == SIGWINCH && terminal->master >= 0) {
+        terminal_copy_size(terminal);
+        if (!terminal->handed_over) {
+            channel_say(run->channel, ORDER_SIGNAL, number);
+        }
+    }
+}
+
+static void attend_once(Run *run)
+{
+    int64_t wait_ms = run->deadline - clock_steady_ms();
+    if (wait_ms <= 0) {
+        on_deadline(run);
+        return;
+    }
+    Terminal *terminal = &run->streams.terminal;
+    if (terminal->master >= 0 && !terminal->taken) {
+        terminal_notice_unread_input(terminal);
+        offer_terminal(run);
+        wait_ms = wait_ms < TERMINAL_CHECK_MS ? wait_ms : TERMINAL_CHECK_MS;
+    }
+    struct pollfd events[WAIT_COUNT];
+    streams_interests(&run->streams, events);
+    events[WAIT_CHANNEL] = (struct pollfd){.fd = run->channel, .events = POLLIN};
+    events[WAIT_SIGNALS] = (struct pollfd){.fd = run->signals.events, .events = POLLIN};
+    if (poll(events, WAIT_COUNT, wait_ms < INT_MAX ? (int)wait_ms : INT_MAX) <= 0) {
+        return;
+    }
+    streams_advance(&run->streams, events);
+    if (events[WAIT_SIGNALS].revents != 0) {
+        on_signal(run, signals_next(&run->signals));
+    }
+    if (events[WAIT_CHANNEL].revents != 0) {
+        on_report(run);
+    }
+}
+
+void run_attend(Run *run)
+{
+    const int64_t never = INT64_MAX / 2;
+    int64_t timeout_ms = run->spec->capabilities->timeout_ms;
+    run->started_at = clock_steady_ms();
+    run->deadline = timeout_ms > 0 && timeout_ms < never ? run->started_at + timeout_ms : never;
+    channel_say(run->channel, ORDER_START, 0);
+    while (!run->over) {
+        attend_once(run);
+    }
+    run->duration_ms = clock_steady_ms() - run->started_at;
+    /* A command that finished has a right to all its output, however slowly someone pages it. */
+    flush_output(run, run->cut == CUT_NONE ? -1 : READER_PATIENCE_MS);
+}

@@ -1,0 +1,105 @@
+#include "backends/process/supervisor.h"
+
+#include "backends/process/command.h"
+#include "backends/process/keeper.h"
+#include "backends/process/run.h"
+#include "engine/base/file.h"
+
+typedef struct {
+    Run run;
+    Launch launch;
+    RunResult result;
+} Supervision;
+
+/* Leaves RUN_UNAVAILABLE in the result where another backend might do better. */
+static bool start_keeper(Supervision *supervision, Error *error)
+{
+    Run *run = &supervision->run;
+    Launch *launch = &supervision->launch;
+    int ends[2];
+    if (!channel_open(ends)) {
+        return error_errno(error, "cannot make a socket pair");
+    }
+    run->channel = ends[0];
+    launch->channel = ends[1];
+    unsigned long namespaces = launch->confinement->namespaces;
+    run->keeper = keeper_fork(namespaces, -1);
+    if (run->keeper == 0) {
+        fd_close(&run->channel);
+        keeper_run(launch);
+    }
+    fd_close(&launch->channel);
+    if (run->keeper < 0) {
+        /* A passing shortage is no reason to settle for a weaker sandbox. */
+        if (namespaces == 0 || errno == EAGAIN || errno == ENOMEM) {
+            return error_errno(error, "cannot start a process");
+        }
+        supervision->result.end = RUN_UNAVAILABLE;
+        return error_errno(error, "cannot create namespaces");
+    }
+    streams_launched(&run->streams);
+    Usability usability = channel_await_usable(run->channel, error);
+    if (usability == USABILITY_REFUTED) {
+        supervision->result.end = RUN_UNAVAILABLE;
+    }
+    return usability == USABILITY_CONFIRMED;
+}
+
+static bool see_through(Arena *arena, void *context, Error *error)
+{
+    Supervision *supervision = context;
+    Run *run = &supervision->run;
+    const RunHooks *hooks = run->hooks;
+    if (!streams_open(&run->streams, arena, run->spec, hooks, &supervision->launch, error) ||
+        !start_keeper(supervision, error) ||
+        (hooks->starting != NULL && !hooks->starting(hooks->context, error))) {
+        return false;
+    }
+    run_attend(run);
+    supervision->result = run_result(run);
+    return true;
+}
+
+/* A keeper whose channel closes kills what is left, and ends. */
+static void dismiss_keeper(Run *run, const Confinement *confinement)
+{
+    fd_close(&run->channel);
+    if (run->keeper <= 0) {
+        return;
+    }
+    if (run->over && !run->keeper_ended) {
+        (void)kill(run->keeper, SIGKILL); /* it is dead or stuck, and not reaped yet */
+    }
+    /* Taking namespaces apart is slow, and nothing is running in them any more. */
+    keeper_reap(run->keeper, confinement->namespaces == 0 || !run->keeper_ended);
+}
+
+RunResult supervise(Arena *arena, const RunSpec *spec, const Strings *environment,
+                    const Confinement *confinement, const RunHooks *hooks, Error *error)
+{
+    Supervision supervision = {
+        .run = {.arena = arena, .spec = spec, .hooks = hooks, .error = error, .channel = -1},
+        .launch = {.confinement = confinement,
+                   .limits = spec->capabilities,
+                   .directory = confinement->enter == NULL ? spec->places->host->cwd : NULL},
+        .result.end = RUN_FAILED,
+    };
+    Run *run = &supervision.run;
+    if (spec->argv.count == 0) {
+        error_set(error, "there is no command to run");
+        return supervision.result;
+    }
+    command_prepare(arena, &spec->argv, environment, &supervision.launch);
+    if (!signals_catch(&run->signals, error)) {
+        return supervision.result;
+    }
+    /* Under a guard of its own, so that running out of memory still restores the terminal. */
+    if (!arena_guard(arena, see_through, &supervision, error) &&
+        supervision.result.end != RUN_UNAVAILABLE) {
+        supervision.result.end = RUN_FAILED;
+    }
+    dismiss_keeper(run, confinement);
+    streams_close(&run->streams);
+    signals_release(&run->signals);
+    return supervision.result;
+}
