@@ -1,0 +1,141 @@
+#include "backends/linux/root.h"
+
+#include "backends/landlock/ruleset.h"
+#include "backends/linux/root_mounts.h"
+#include "engine/base/path.h"
+#include "engine/exec/environment.h"
+#include "engine/exec/git_excludes.h"
+#include "engine/exec/protect.h"
+#include "engine/exec/scratch.h"
+#include "engine/exec/stage.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+struct Root {
+    Arena *arena;
+    const RunSpec *spec;
+    Layout layout;
+    Ruleset ruleset;
+    Stage *stage;
+};
+
+/* The first version refuses every rename between directories, which breaks ordinary work. */
+static int usable_abi(const Host *host)
+{
+    const int abi = landlock_abi(host);
+    return abi >= LANDLOCK_ABI_RENAME ? abi : 0;
+}
+
+/* The mounts decide what is there. Landlock adds what a read-only mount lets through: writing a
+ * FIFO or a device, connecting to a socket, and reopening an inherited descriptor. */
+static void plan_ruleset(Root *root)
+{
+    Arena *arena = root->arena;
+    const Capabilities *capabilities = root->spec->capabilities;
+    Ruleset *ruleset = &root->ruleset;
+    ruleset->abi = usable_abi(root->spec->places->host);
+    ruleset->scope_processes = !capabilities->full_access;
+    ruleset_add(arena, ruleset, "/", RULE_READ);
+    ruleset_add(arena, ruleset, "/dev", RULE_WRITE);
+    ruleset_add(arena, ruleset, "/proc", RULE_WRITE);
+    for (size_t i = 0; i < root->layout.view.entries.count; i++) {
+        const ViewEntry *entry = &root->layout.view.entries.items[i];
+        if (entry->access == VIEW_WRITE) {
+            ruleset_add(arena, ruleset, entry->path, RULE_WRITE);
+        }
+    }
+    const Strings sockets = capabilities->full_access
+                                ? STRINGS(arena, "/")
+                                : capset_values(arena, &capabilities->access, CAP_SOCKET);
+    for (size_t i = 0; i < sockets.count; i++) {
+        ruleset_add(arena, ruleset, sockets.items[i], RULE_CONNECT);
+    }
+}
+
+/* Where the host's own /tmp is granted, the session's directory is mounted elsewhere. */
+static void provide_tmp(Root *root, Strings *environment)
+{
+    View *view = &root->layout.view;
+    const ViewEntry *tmp = view_at(view, "/tmp");
+    if (!tmp || tmp->access != VIEW_WRITE) {
+        view_put(root->arena, view,
+                 (ViewEntry){ROOT_SUPPORT "/tmp", root->spec->session_tmp, VIEW_WRITE,
+                             ORIGIN_PRIVATE, CAUSE_AMBIENT, SHAPE_DIRECTORY});
+        view_sort(view);
+        environment_set(root->arena, environment, "TMPDIR", ROOT_SUPPORT "/tmp");
+    } else if (environment_get(environment, "TMPDIR") && !root->spec->capabilities->full_access) {
+        environment_set(root->arena, environment, "TMPDIR", "/tmp");
+    }
+}
+
+Root *root_prepare(Arena *arena, const RunSpec *spec, Strings *environment, Error *error)
+{
+    Root *root = ARENA_NEW(arena, Root);
+    *root = (Root){.arena = arena, .spec = spec};
+    Layout *layout = &root->layout;
+    if (!scratch_claim_own(arena, spec, error) || !view_plan(arena, spec, &layout->view, error)) {
+        return NULL;
+    }
+    provide_tmp(root, environment);
+    layout->git_excludes = git_excludes_for(arena, spec->places, &layout->view);
+    if (layout->git_excludes.length) {
+        git_excludes_announce(arena, ROOT_GIT_EXCLUDES, environment);
+    }
+    const int64_t memory_mb = spec->capabilities->memory_mb;
+    layout->shared_size = memory_mb > 0 ? str_format(arena, "%" PRId64 "m", memory_mb) : "50%";
+    layout->is_superuser = geteuid() == 0;
+
+    if (!scratch_make_private(arena, &layout->view, error)) {
+        return NULL;
+    }
+    root->stage = stage_prepare(arena, spec->places->host, &layout->view, error);
+    if (!root->stage) {
+        return NULL;
+    }
+    plan_ruleset(root);
+    return root;
+}
+
+bool root_enter(const Root *root, SetupFailure *failure)
+{
+    const char *cwd = root->spec->places->host->cwd;
+    return root_mounts_enter(&root->layout, failure) &&
+           (chdir(cwd) == 0 || setup_failed(failure, "change to", cwd));
+}
+
+bool root_restrict(const Root *root, SetupFailure *failure)
+{
+    return !root->ruleset.abi || ruleset_apply(&root->ruleset, failure);
+}
+
+void root_finish(Root *root, Strings *notes)
+{
+    stage_finish(root->stage, notes);
+    protect_finish(root->arena, root->spec, &root->layout.view.guarded, notes);
+}
+
+void root_gaps(Arena *arena, const Places *places, const Capabilities *capabilities, Strings *gaps)
+{
+    if (!capabilities || capset_has_kind(&capabilities->access, CAP_WRITE)) {
+        strings_push(arena, gaps, PROTECT_GAP);
+    }
+    const int abi = usable_abi(places->host);
+    if (abi < LANDLOCK_ABI_SOCKETS) {
+        strings_push(arena, gaps,
+                     "a socket of the host's inside a granted tree can be reached (this needs "
+                     "Landlock ABI 9)");
+    }
+    if (!abi) {
+        strings_push(arena, gaps,
+                     "a FIFO inside a read-only tree can be written (this needs Landlock ABI 2)");
+    }
+    if (capabilities) {
+        return;
+    }
+    strings_push(arena, gaps, "a FIFO of the host's inside a granted tree is granted with it");
+    strings_push(arena, gaps, "a closed file that the host replaces during a run loses its mask");
+    if (geteuid() == 0) {
+        strings_push(arena, gaps, "as root, a command can change the modes of files in /proc");
+    }
+}

@@ -1,0 +1,324 @@
+/* Runs between fork and exec: no allocation, and only async-signal-safe calls.
+ *
+ * Confined commands can change the trees involved, earlier or at this very moment. So no path is
+ * opened through a link, and each mount point is found from the descriptor of the mount above it.
+ */
+#include "backends/linux/root_mounts.h"
+
+#include "backends/linux/open_exact.h"
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+
+#include <limits.h>
+#include <string.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+
+enum {
+    OPEN_DIRECTORY_MODE = 0755,
+    INERT = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV,
+    SEALED = INERT | MOUNT_ATTR_RDONLY,
+    /* A device on a read-only mount can be written, but its mode and owner cannot be changed. */
+    DEVICE = MOUNT_ATTR_NOSUID | MOUNT_ATTR_RDONLY,
+};
+
+/* What is mounted over hidden paths, relative to the new root. Mode 0 stops uid 0 too, which has no
+ * capabilities. The file is a socket so that programs which probe for one, as dotenv loaders do,
+ * go on without it. The link leads to it, and `grep -r` passes over links in silence. */
+#define CLOSED_FILE ROOT_SUPPORT "/closed"
+#define CLOSED_LINK ROOT_SUPPORT "/closed-link"
+#define CLOSED_DIRECTORY ROOT_SUPPORT "/closed-directory"
+#define RELATIVE(path) (&(path)[1])
+
+typedef struct {
+    const Layout *layout;
+    SetupFailure *failure;
+    int root;
+    size_t next; /* the entry to build */
+} Builder;
+
+/* A mount, as the parent of others. */
+typedef struct {
+    const char *path;
+    int fd;
+    bool is_ours;     /* mount points may be made in it */
+    bool is_writable; /* by the command */
+} Base;
+
+static bool attach(int mount, int target)
+{
+    return move_mount(mount, "", target, "", MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH) == 0;
+}
+
+static bool restrict_mount(int mount, unsigned flags, uint64_t attributes)
+{
+    struct mount_attr change = {.attr_set = attributes};
+    return mount_setattr(mount, "", AT_EMPTY_PATH | flags, &change, sizeof change) == 0;
+}
+
+/* A detached copy of a tree, with the mounts in it. */
+static int copy_tree(int directory, const char *path, uint64_t attributes)
+{
+    AUTO_CLOSE int tree = open_tree(directory, path,
+                                    OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_RECURSIVE |
+                                        AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW);
+    return tree >= 0 && restrict_mount(tree, AT_RECURSIVE, attributes) ? fd_take(&tree) : -1;
+}
+
+/* `options` is keys and values in turn, up to a NULL. */
+static int new_filesystem(const char *type, const char *const *options, unsigned attributes)
+{
+    AUTO_CLOSE int context = fsopen(type, FSOPEN_CLOEXEC);
+    if (context < 0) {
+        return -1;
+    }
+    for (; *options; options += 2) {
+        if (fsconfig(context, FSCONFIG_SET_STRING, options[0], options[1], 0) != 0) {
+            return -1;
+        }
+    }
+    if (fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) != 0) {
+        return -1;
+    }
+    return fsmount(context, FSMOUNT_CLOEXEC, attributes);
+}
+
+static int new_skeleton(const char *mode)
+{
+    return new_filesystem("tmpfs", (const char *const[]){"mode", mode, NULL}, INERT);
+}
+
+static int make_point(int base, const char *relative, bool is_directory);
+
+/* Opens the directory that holds `relative`, making it if need be. */
+static int make_parent(int base, const char *relative)
+{
+    char parent[PATH_MAX];
+    const size_t length = (size_t)(path_name(relative) - relative);
+    if (length == 0) {
+        return fcntl(base, F_DUPFD_CLOEXEC, 0);
+    }
+    if (length > sizeof parent) {
+        errno = ENAMETOOLONG;
+        return -1;
+    }
+    memcpy(parent, relative, length);
+    parent[length - 1] = '\0';
+    return make_point(base, parent, true);
+}
+
+/* Opens a mount point in a tree of ours, making it if need be. A link in its place goes. */
+static int make_point(int base, const char *relative, bool is_directory)
+{
+    const unsigned flags = is_directory ? O_DIRECTORY : 0;
+    const int existing = open_exact(base, relative, flags);
+    if (existing >= 0 || (errno != ENOENT && errno != ELOOP)) {
+        return existing;
+    }
+    const bool meets_link = errno == ELOOP;
+    const char *name = path_name(relative);
+    AUTO_CLOSE int parent = make_parent(base, relative);
+    char text = '\0';
+    if (parent < 0 || (meets_link && readlinkat(parent, name, &text, 1) > 0 &&
+                       unlinkat(parent, name, 0) != 0 && errno != ENOENT)) {
+        return -1;
+    }
+    const int made = is_directory ? mkdirat(parent, name, OPEN_DIRECTORY_MODE)
+                                  : mknodat(parent, name, S_IFREG, 0);
+    return made == 0 || errno == EEXIST ? open_exact(parent, name, flags) : -1;
+}
+
+/* Takes over `mount`, which may be the -1 of a failure, and attaches it in the new root. */
+static bool place(const Builder *builder, int mount, const char *path, bool is_directory)
+{
+    AUTO_CLOSE int owned = mount;
+    AUTO_CLOSE int target =
+        owned < 0 ? -1 : make_point(builder->root, RELATIVE(path), is_directory);
+    return (target >= 0 && attach(owned, target)) || setup_failed(builder->failure, "mount", path);
+}
+
+static bool build_support(const Builder *builder)
+{
+    const int root = builder->root;
+    if (mkdirat(root, RELATIVE(ROOT_SUPPORT), OPEN_DIRECTORY_MODE) != 0 ||
+        mkdirat(root, RELATIVE(CLOSED_DIRECTORY), 0) != 0 ||
+        mknodat(root, RELATIVE(CLOSED_FILE), S_IFSOCK, 0) != 0 ||
+        symlinkat(CLOSED_FILE, root, RELATIVE(CLOSED_LINK)) != 0) {
+        return setup_failed(builder->failure, "create", ROOT_SUPPORT);
+    }
+    const Text *excludes = &builder->layout->git_excludes;
+    if (!excludes->length) {
+        return true;
+    }
+    AUTO_CLOSE int fd =
+        openat(root, RELATIVE(ROOT_GIT_EXCLUDES), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR);
+    return (fd >= 0 && fd_write_all(fd, excludes->bytes, excludes->length)) ||
+           setup_failed(builder->failure, "create", ROOT_GIT_EXCLUDES);
+}
+
+static bool build_dev(const Builder *builder)
+{
+    static const char *const DEVICES[] = {"/dev/null",   "/dev/zero",    "/dev/full",
+                                          "/dev/random", "/dev/urandom", "/dev/tty"};
+    static const char *const LINKS[][2] = {
+        {"/dev/fd", "/proc/self/fd"},       {"/dev/stdin", "/proc/self/fd/0"},
+        {"/dev/stdout", "/proc/self/fd/1"}, {"/dev/stderr", "/proc/self/fd/2"},
+        {"/dev/ptmx", "pts/ptmx"},
+    };
+    for (size_t i = 0; i < COUNT_OF(DEVICES); i++) {
+        if (!place(builder, copy_tree(AT_FDCWD, DEVICES[i], DEVICE), DEVICES[i], false)) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(LINKS); i++) {
+        if (symlinkat(LINKS[i][1], builder->root, RELATIVE(LINKS[i][0])) != 0) {
+            return setup_failed(builder->failure, "create", LINKS[i][0]);
+        }
+    }
+    const char *const terminals[] = {"ptmxmode", "0666", "mode", "0620", NULL};
+    const char *const shared[] = {"mode", "1777", "size", builder->layout->shared_size, NULL};
+    return place(builder, new_filesystem("devpts", terminals, MOUNT_ATTR_NOSUID), "/dev/pts",
+                 true) &&
+           place(builder, new_filesystem("tmpfs", shared, INERT), "/dev/shm", true);
+}
+
+/* /proc itself stays writable: debuggers write /proc/PID/mem. */
+static bool build_proc(const Builder *builder)
+{
+    static const char *const KERNEL_SETTINGS[] = {
+        "/proc/sys",  "/proc/sysrq-trigger", "/proc/irq",           "/proc/bus",
+        "/proc/fs",   "/proc/acpi",          "/proc/scsi",          "/proc/asound",
+        "/proc/mtrr", "/proc/driver",        "/proc/dynamic_debug", "/proc/latency_stats",
+    };
+    const char *const no_options[] = {NULL};
+    if (!place(builder, new_filesystem("proc", no_options, INERT | MOUNT_ATTR_NOEXEC), "/proc",
+               true)) {
+        return false;
+    }
+    for (size_t i = 0; builder->layout->is_superuser && i < COUNT_OF(KERNEL_SETTINGS); i++) {
+        AUTO_CLOSE int target = open_exact(builder->root, RELATIVE(KERNEL_SETTINGS[i]), 0);
+        if (target < 0 && errno == ENOENT) {
+            continue;
+        }
+        AUTO_CLOSE int copy = target < 0 ? -1 : copy_tree(target, "", SEALED);
+        if (copy < 0 || !attach(copy, target)) {
+            return setup_failed(builder->failure, "mount", KERNEL_SETTINGS[i]);
+        }
+    }
+    return true;
+}
+
+/* The next entry, if it lies within `path`. */
+static const ViewEntry *next_within(const Builder *builder, const char *path)
+{
+    const View *view = &builder->layout->view;
+    const ViewEntry *entry =
+        builder->next < view->entries.count ? &view->entries.items[builder->next] : NULL;
+    return entry && path_within(path, entry->path) ? entry : NULL;
+}
+
+static int copy_source(const ViewEntry *entry)
+{
+    AUTO_CLOSE int source =
+        open_exact(AT_FDCWD, entry->source, entry->shape == SHAPE_LINK ? O_NOFOLLOW : 0);
+    if (source < 0) {
+        return -1;
+    }
+    if (path_within("/dev", entry->source) && !path_within("/dev/shm", entry->source)) {
+        return copy_tree(source, "", DEVICE);
+    }
+    return copy_tree(source, "", entry->access == VIEW_WRITE ? INERT : SEALED);
+}
+
+static int copy_mask(const Builder *builder, const ViewEntry *entry)
+{
+    const char *file = entry->cause == CAUSE_ENV_FILE ? CLOSED_LINK : CLOSED_FILE;
+    const char *mask = entry->shape == SHAPE_DIRECTORY ? CLOSED_DIRECTORY : file;
+    return copy_tree(builder->root, RELATIVE(mask), SEALED);
+}
+
+static bool build_below(Builder *builder, const Base *base);
+
+static bool build_mount(Builder *builder, const Base *base, const ViewEntry *entry)
+{
+    /* A hidden directory with something granted inside can be passed through, but not listed. */
+    const bool is_passage = entry->access == VIEW_HIDDEN && next_within(builder, entry->path);
+    const bool is_skeleton = is_passage || entry->origin == ORIGIN_EMPTY;
+    AUTO_CLOSE int mount = -1;
+    if (is_skeleton) {
+        mount = new_skeleton(is_passage ? "0111" : "0755");
+    } else {
+        mount = entry->access == VIEW_HIDDEN ? copy_mask(builder, entry) : copy_source(entry);
+    }
+
+    const char *relative = path_below(base->path, entry->path);
+    AUTO_CLOSE int target = -1;
+    if (mount >= 0) {
+        target = base->is_ours ? make_point(base->fd, relative, entry->shape == SHAPE_DIRECTORY)
+                               : open_exact(base->fd, relative, O_NOFOLLOW);
+    }
+    /* A file that has gone since the plan needs no mount. A directory may only have moved. */
+    if (target < 0 && errno == ENOENT && entry->shape != SHAPE_DIRECTORY) {
+        return true;
+    }
+    if (target < 0 || !attach(mount, target)) {
+        return setup_failed(builder->failure, "mount", entry->path);
+    }
+    fd_close(&target);
+
+    const Base inner = {entry->path, mount, is_skeleton || entry->origin == ORIGIN_PRIVATE,
+                        entry->access == VIEW_WRITE};
+    return build_below(builder, &inner) && (!is_skeleton || restrict_mount(mount, 0, SEALED) ||
+                                            setup_failed(builder->failure, "seal", entry->path));
+}
+
+static bool build_entry(Builder *builder, const Base *base, const ViewEntry *entry)
+{
+    const char *relative = path_below(base->path, entry->path);
+    if (entry->origin == ORIGIN_LINK) {
+        AUTO_CLOSE int parent = make_parent(base->fd, relative);
+        return (parent >= 0 &&
+                (symlinkat(entry->source, parent, path_name(relative)) == 0 || errno == EEXIST)) ||
+               setup_failed(builder->failure, "create", entry->path);
+    }
+    /* Inside the private /tmp, an empty home needs a mount of its own to be read-only. */
+    if (entry->origin == ORIGIN_EMPTY && !base->is_writable) {
+        AUTO_CLOSE int made = make_point(base->fd, relative, true);
+        return made >= 0 || setup_failed(builder->failure, "create", entry->path);
+    }
+    return build_mount(builder, base, entry);
+}
+
+static bool build_below(Builder *builder, const Base *base)
+{
+    for (const ViewEntry *entry; (entry = next_within(builder, base->path));) {
+        builder->next++;
+        if (!build_entry(builder, base, entry)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool root_mounts_enter(const Layout *layout, SetupFailure *failure)
+{
+    if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) != 0) {
+        return setup_failed(failure, "make the mounts private", NULL);
+    }
+    /* On top of the old root it is in nobody's way: absolute paths still start beneath it. */
+    AUTO_CLOSE int root = new_skeleton("0755");
+    if (root < 0 || move_mount(root, "", AT_FDCWD, "/", MOVE_MOUNT_F_EMPTY_PATH) != 0) {
+        return setup_failed(failure, "mount", "/");
+    }
+    Builder builder = {layout, failure, root, 0};
+    const Base base = {"/", root, true, false};
+    if (!build_support(&builder) || !build_dev(&builder) || !build_proc(&builder) ||
+        !build_below(&builder, &base)) {
+        return false;
+    }
+    if (!restrict_mount(root, 0, SEALED) || fchdir(root) != 0 ||
+        syscall(SYS_pivot_root, ".", ".") != 0 || umount2(".", MNT_DETACH) != 0) {
+        return setup_failed(failure, "enter the new root", NULL);
+    }
+    return true;
+}

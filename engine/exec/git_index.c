@@ -1,0 +1,181 @@
+#include "engine/exec/git_index.h"
+
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <sodium.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* See gitformat-index(5). */
+enum {
+    HEADER_SIZE = 12,
+    STAT_SIZE = 40,
+    MODE_OFFSET = 24,
+    SHA1_SIZE = 20,
+    SHA256_SIZE = 32,
+    EXTENDED_FLAG = 0x40,
+    PREFIX_VERSION = 4,
+    ALIGNMENT = 8,
+    EXTENSION_HEADER_SIZE = 8,
+    BUFFER_SIZE = 16384,
+};
+
+/* Reads in pieces: entries are sorted, so a search for a dot file ends early in a huge index. */
+typedef struct {
+    int fd;
+    size_t next;
+    size_t length;
+    unsigned char buffer[BUFFER_SIZE];
+    size_t hash_size;
+    uint32_t version;
+    char name[PATH_MAX];
+    size_t name_length;
+} Index;
+
+static bool take(Index *index, void *bytes, size_t count)
+{
+    for (unsigned char *out = bytes; count; count--) {
+        if (index->next == index->length) {
+            const ssize_t length = read(index->fd, index->buffer, sizeof index->buffer);
+            if (length <= 0) {
+                return false;
+            }
+            index->next = 0;
+            index->length = (size_t)length;
+        }
+        *out++ = index->buffer[index->next++];
+    }
+    return true;
+}
+
+static uint32_t big_endian(const unsigned char *bytes)
+{
+    return (uint32_t)bytes[0] << 24U | (uint32_t)bytes[1] << 16U | (uint32_t)bytes[2] << 8U |
+           bytes[3];
+}
+
+/* Version 4 says how much of the previous name to drop. */
+static bool drop_suffix(Index *index)
+{
+    size_t dropped = 0;
+    for (unsigned char byte = 0; dropped < PATH_MAX && take(index, &byte, 1); dropped++) {
+        dropped = dropped << 7U | (byte & 0x7fU);
+        if (byte < 0x80) {
+            const bool fits = dropped <= index->name_length;
+            index->name_length -= fits ? dropped : 0;
+            return fits;
+        }
+    }
+    return false;
+}
+
+static bool take_name(Index *index)
+{
+    for (; index->name_length < sizeof index->name; index->name_length++) {
+        if (!take(index, &index->name[index->name_length], 1)) {
+            return false;
+        }
+        if (!index->name[index->name_length]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool take_entry(Index *index, uint32_t *mode)
+{
+    unsigned char fixed[STAT_SIZE + SHA256_SIZE + 2] = {0};
+    size_t size = STAT_SIZE + index->hash_size + 2;
+    if (!take(index, fixed, size)) {
+        return false;
+    }
+    *mode = big_endian(fixed + MODE_OFFSET);
+    if (fixed[size - 2] & EXTENDED_FLAG) {
+        size += 2;
+        if (!take(index, fixed, 2)) {
+            return false;
+        }
+    }
+    if (index->version == PREFIX_VERSION) {
+        return drop_suffix(index) && take_name(index);
+    }
+    index->name_length = 0;
+    return take_name(index) &&
+           take(index, fixed, ALIGNMENT - 1 - (size + index->name_length) % ALIGNMENT);
+}
+
+/* A split index keeps most entries in a second file. */
+static bool has_shared_index(Arena *arena, const char *git_directory)
+{
+    Strings names = {0};
+    Error ignored;
+    const bool listed = directory_list(arena, git_directory, &names, &ignored);
+    for (size_t i = 0; listed && i < names.count; i++) {
+        if (str_starts_with(names.items[i], "sharedindex.")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The second file's name, from the extension that follows the entries, or NULL. */
+static const char *take_shared_name(Arena *arena, Index *index)
+{
+    unsigned char link[EXTENSION_HEADER_SIZE + SHA256_SIZE] = {0};
+    char hex[2 * SHA256_SIZE + 1];
+    if (!take(index, link, EXTENSION_HEADER_SIZE + index->hash_size) ||
+        memcmp(link, "link", strlen("link")) != 0) {
+        return NULL;
+    }
+    sodium_bin2hex(hex, sizeof hex, link + EXTENSION_HEADER_SIZE, index->hash_size);
+    return str_format(arena, "sharedindex.%s", hex);
+}
+
+/* With `shared`, it reads to the end for the name of a split index's second file. */
+static bool file_tracks(Arena *arena, const char *file, size_t hash_size, const char *path,
+                        const char **shared)
+{
+    AUTO_CLOSE int fd = open(file, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | O_NOFOLLOW);
+    Index index = {.fd = fd, .hash_size = hash_size};
+    unsigned char header[HEADER_SIZE] = {0};
+    if (fd < 0 || !take(&index, header, sizeof header) ||
+        memcmp(header, "DIRC", strlen("DIRC")) != 0) {
+        return false;
+    }
+    index.version = big_endian(header + 4);
+    for (uint32_t left = big_endian(header + 8); left; left--) {
+        uint32_t mode = 0;
+        if (!take_entry(&index, &mode)) {
+            return false;
+        }
+        const int order = strcmp(index.name, path);
+        if (order == 0 || (order > 0 && !shared)) {
+            return order == 0 && S_ISREG(mode);
+        }
+    }
+    if (shared) {
+        *shared = take_shared_name(arena, &index);
+    }
+    return false;
+}
+
+bool git_index_tracks(Arena *arena, const char *git_directory, const char *path)
+{
+    /* The index does not say which hash it uses. Read with the wrong size, it has no such name. */
+    static const size_t HASH_SIZES[] = {SHA1_SIZE, SHA256_SIZE};
+    const char *file = path_join(arena, git_directory, "index");
+    const bool is_split = has_shared_index(arena, git_directory);
+    for (size_t i = 0; i < COUNT_OF(HASH_SIZES); i++) {
+        const char *shared = NULL;
+        if (file_tracks(arena, file, HASH_SIZES[i], path, is_split ? &shared : NULL) ||
+            (shared && file_tracks(arena, path_join(arena, git_directory, shared), HASH_SIZES[i],
+                                   path, NULL))) {
+            return true;
+        }
+    }
+    return false;
+}

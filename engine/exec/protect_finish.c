@@ -1,0 +1,145 @@
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+#include "engine/exec/protect.h"
+#include "engine/exec/scratch.h"
+#include "engine/exec/view.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { CONFIG_LIMIT = 65536 };
+
+const char PROTECT_GAP[] =
+    "a new protected name is moved aside only after the run, and protected names are looked for "
+    "only in git directories, at the top of granted trees and down to the working directory";
+
+static bool move_aside(Arena *arena, const char *path, Strings *notes)
+{
+    const char *parent = path_parent(arena, path);
+    const char *aside = scratch_name_beside(arena, path, "blocked");
+    /* Another run in this workspace could swap an ancestor for a link meanwhile. */
+    AUTO_CLOSE int directory = scratch_open_directory(parent);
+    const bool moved =
+        directory >= 0 &&
+        (scratch_rename(directory, path_name(path), directory, path_name(aside)) ||
+         (errno == EACCES && protect_unlock(parent) &&
+          scratch_rename(directory, path_name(path), directory, path_name(aside))));
+    if (moved) {
+        strings_push(arena, notes,
+                     str_format(arena, "%s is protected and was not granted: moved aside to %s",
+                                path, path_name(aside)));
+    } else if (errno != ENOENT) {
+        strings_push(arena, notes,
+                     str_format(arena,
+                                "%s is protected and was not granted, but could not be moved "
+                                "aside (%s): check it before you use it",
+                                path, strerror(errno)));
+    }
+    return moved;
+}
+
+/* What `git init` writes and the identity: settings that make git run nothing and go nowhere. */
+static bool is_inert_setting(Arena *arena, const char *section, const char *line)
+{
+    static const char *const INERT[] = {
+        "[core]repositoryformatversion",
+        "[core]filemode",
+        "[core]bare",
+        "[core]logallrefupdates",
+        "[core]ignorecase",
+        "[core]precomposeunicode",
+        "[core]symlinks",
+        "[core]autocrlf",
+        "[extensions]objectformat",
+        "[extensions]refstorage",
+        "[commit]gpgsign",
+        "[user]name",
+        "[user]email",
+        NULL,
+    };
+    const char *key = str_trim(arena, str_copy_n(arena, line, strcspn(line, "=")));
+    return !strpbrk(line, "\\\r") && str_index(INERT, str_format(arena, "%s%s", section, key)) >= 0;
+}
+
+/* Writes out the inert lines alone, and returns whether there were no others. */
+static bool keep_inert_settings(Arena *arena, const Text *config, Text *kept)
+{
+    const Strings lines = strings_split(arena, text_string(config), '\n');
+    bool all_inert = strlen(text_string(config)) == config->length;
+    const char *section = "";
+    const char *written = NULL;
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *line = str_trim(arena, lines.items[i]);
+        if (line[0] == '[') {
+            section = line;
+            all_inert = all_inert && strcspn(line, "]") + 1 == strlen(line);
+        } else if (is_inert_setting(arena, section, line)) {
+            if (section != written) {
+                text_addf(kept, "%s\n", section);
+            }
+            written = section;
+            text_addf(kept, "\t%s\n", line);
+        } else if (line[0]) {
+            all_inert = false;
+        }
+    }
+    return all_inert;
+}
+
+/* A script's own `git init` keeps a working repository. */
+static void disarm_config(Arena *arena, const char *path, Strings *notes)
+{
+    Text config = text_new(arena);
+    Text kept = text_new(arena);
+    Error error;
+    if (file_read(path, CONFIG_LIMIT, &config, &error) &&
+        keep_inert_settings(arena, &config, &kept)) {
+        return;
+    }
+    if (move_aside(arena, path, notes) && kept.length &&
+        !file_replace(arena, path, &kept, &error)) {
+        strings_push(arena, notes, str_copy(arena, error.message));
+    }
+}
+
+static bool holds_only_samples(Arena *arena, const char *hooks)
+{
+    Strings names = {0};
+    Error ignored;
+    bool only_samples = directory_list(arena, hooks, &names, &ignored);
+    for (size_t i = 0; i < names.count; i++) {
+        only_samples = only_samples && str_ends_with(names.items[i], ".sample");
+    }
+    return only_samples;
+}
+
+static void disarm(Arena *arena, const char *path, Strings *notes)
+{
+    const Shape shape = view_shape(path);
+    if (shape == SHAPE_FILE && str_ends_with(path, "/.git/config")) {
+        disarm_config(arena, path, notes);
+    } else if (shape != SHAPE_DIRECTORY || !str_ends_with(path, "/.git/hooks") ||
+               !holds_only_samples(arena, path)) {
+        move_aside(arena, path, notes);
+    }
+}
+
+void protect_finish(Arena *arena, const RunSpec *spec, const Strings *before, Strings *notes)
+{
+    const Strings after = protect_find_unlocking(arena, spec);
+    Strings links = {0};
+    for (size_t i = 0; i < after.count; i++) {
+        const char *path = after.items[i];
+        if (!strings_contain(before, path) && view_shape(path) == SHAPE_LINK &&
+            move_aside(arena, path, notes)) {
+            strings_push(arena, &links, path);
+        }
+    }
+    /* With a new link gone, what it led to is an ordinary file again. */
+    const Strings left = links.count ? protect_find_unlocking(arena, spec) : after;
+    for (size_t i = 0; i < left.count; i++) {
+        if (!strings_contain(before, left.items[i])) {
+            disarm(arena, left.items[i], notes);
+        }
+    }
+}

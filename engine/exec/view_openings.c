@@ -1,0 +1,250 @@
+/* What a run may reach, before anything inside it is closed again. */
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+#include "engine/exec/view_glob.h"
+#include "engine/exec/view_parts.h"
+
+#include <errno.h>
+#include <string.h>
+
+typedef struct {
+    Arena *arena;
+    const RunSpec *spec;
+    const Places *places;
+    View *view;
+    Error *error;
+} Openings;
+
+/* Each backend has its own idea of these. */
+static bool left_to_backend(const Places *places, const char *path)
+{
+    return path_within("/proc", path) || str_equal(path, "/dev") || path_within("/dev/pts", path) ||
+           path_within_any(&places->devices, path);
+}
+
+static void add_made(Openings *openings, const char *path, ViewOrigin origin, const char *source)
+{
+    if (str_equal(path, "/")) {
+        return;
+    }
+    const ViewAccess access = origin == ORIGIN_PRIVATE ? VIEW_WRITE : VIEW_READ;
+    const Shape shape = origin == ORIGIN_LINK ? SHAPE_LINK : SHAPE_DIRECTORY;
+    VECTOR_PUSH(openings->arena, &openings->view->entries,
+                (ViewEntry){path, source, access, origin, CAUSE_AMBIENT, shape});
+}
+
+/* Resolves a path, and keeps it reachable under the name that it was given. */
+static const char *add_alias(Openings *openings, const char *written)
+{
+    const char *resolved = path_resolve(openings->arena, written);
+    if (!str_equal(resolved, written)) {
+        add_made(openings, written, ORIGIN_LINK, resolved);
+    }
+    return resolved;
+}
+
+static void add_ambient(Openings *openings, const Strings *paths)
+{
+    for (size_t i = 0; i < paths->count; i++) {
+        if (left_to_backend(openings->places, paths->items[i]) || !file_exists(paths->items[i])) {
+            continue;
+        }
+        const char *path = add_alias(openings, paths->items[i]);
+        const Shape shape = view_shape(path);
+        if ((shape == SHAPE_DIRECTORY || shape == SHAPE_FILE) &&
+            !path_within(path, openings->places->host->home)) {
+            view_add_host(openings->arena, openings->view, path, shape, VIEW_READ, CAUSE_AMBIENT);
+        }
+    }
+}
+
+static void add_private(Openings *openings)
+{
+    const RunSpec *spec = openings->spec;
+    const Places *places = openings->places;
+    if (spec->session_tmp && places->private_tmp) {
+        add_made(openings, "/tmp", ORIGIN_PRIVATE, spec->session_tmp);
+    }
+    for (size_t i = 0; spec->workspace_cache && i < places->caches.count; i++) {
+        /* Flat names, so that a command is never given the parent of a later run's source. */
+        const char *path = places->caches.items[i];
+        char *name = str_copy(openings->arena, path_below(places->host->home, path));
+        for (char *slash = name; (slash = strchr(slash, '/'));) {
+            *slash = '-';
+        }
+        add_made(openings, path, ORIGIN_PRIVATE,
+                 path_join(openings->arena, spec->workspace_cache, name));
+    }
+}
+
+/* The root is always the sandbox's own, so a grant of / is one of each entry in it. */
+static bool add_everything(Openings *openings, ViewAccess access)
+{
+    Strings names = {0};
+    if (!directory_list(openings->arena, "/", &names, openings->error)) {
+        return false;
+    }
+    for (size_t i = 0; i < names.count; i++) {
+        const char *path = path_join(openings->arena, "/", names.items[i]);
+        const Shape shape = view_shape(path);
+        const bool stays_private = str_equal(path, "/tmp") && openings->places->private_tmp &&
+                                   !openings->spec->capabilities->full_access;
+        if (shape == SHAPE_LINK) {
+            add_alias(openings, path);
+        } else if (!left_to_backend(openings->places, path) && !stays_private) {
+            view_add_host(openings->arena, openings->view, path, shape, access, CAUSE_GRANT);
+        }
+    }
+    return true;
+}
+
+static bool never_opens(const Places *places, const char *path)
+{
+    return path_within_any(&places->own, path) || path_within_any_glob(&places->denied, path);
+}
+
+static bool add_grant(Openings *openings, const char *path, ViewAccess access)
+{
+    if (str_equal(path, "/")) {
+        return add_everything(openings, access);
+    }
+    if (left_to_backend(openings->places, path)) {
+        return true;
+    }
+    if (never_opens(openings->places, path)) {
+        return error_set(openings->error,
+                         "cannot grant %s: Bailiff's own files and paths.deny never open", path);
+    }
+    const char *resolved = path_resolve(openings->arena, path);
+    if (!str_equal(resolved, path)) {
+        return error_set(openings->error, "the granted path %s now resolves to %s; ask again", path,
+                         resolved);
+    }
+    const Shape shape = view_shape(path);
+    if (shape != SHAPE_MISSING || (access == VIEW_WRITE && errno == ENOENT)) {
+        view_add_host(openings->arena, openings->view, path, shape, access, CAUSE_GRANT);
+    }
+    return true;
+}
+
+/* `rm link` names the link itself. Inside a tree granted for writing, that needs no entry. */
+static bool is_link_in_granted_tree(const CapSet *access, const char *path)
+{
+    for (size_t i = 0; i < access->count; i++) {
+        const Capability *held = &access->items[i];
+        if (held->kind == CAP_WRITE && !str_equal(held->value, path) &&
+            path_within(held->value, path)) {
+            return view_shape(path) == SHAPE_LINK;
+        }
+    }
+    return false;
+}
+
+/* Grants are resolved, but the command's words may still go through a link such as /var/run. */
+static void add_aliases_in(Openings *openings, const char *directory, const Strings *granted)
+{
+    Strings names = {0};
+    Error ignored;
+    if (!directory_list(openings->arena, directory, &names, &ignored)) {
+        return; /* the granted paths still work under their real names */
+    }
+    for (size_t i = 0; i < names.count; i++) {
+        const char *path = path_join(openings->arena, directory, names.items[i]);
+        if (view_shape(path) != SHAPE_LINK) {
+            continue;
+        }
+        const char *target = path_resolve(openings->arena, path);
+        for (size_t j = 0; j < granted->count; j++) {
+            if (path_within(target, granted->items[j]) || path_within(granted->items[j], target)) {
+                add_made(openings, path, ORIGIN_LINK, target);
+            }
+        }
+    }
+}
+
+static void add_aliases(Openings *openings, const Strings *outside)
+{
+    Arena *arena = openings->arena;
+    Strings directories = STRINGS(arena, "/", "/var");
+    strings_push_unique(arena, &directories, openings->places->host->home);
+    strings_push_unique(arena, &directories, path_parent(arena, openings->places->workspace.root));
+    for (size_t i = 0; i < directories.count; i++) {
+        if (!str_equal(directories.items[i], "/tmp")) {
+            add_aliases_in(openings, directories.items[i], outside);
+        }
+    }
+}
+
+static bool add_grants(Openings *openings)
+{
+    const CapSet *access = &openings->spec->capabilities->access;
+    const Workspace *workspace = &openings->places->workspace;
+    Strings outside = {0};
+    bool has_workspace = false;
+    for (size_t i = 0; i < access->count; i++) {
+        const CapKind kind = access->items[i].kind;
+        const char *path = access->items[i].value;
+        if ((kind != CAP_READ && kind != CAP_WRITE && kind != CAP_SOCKET) ||
+            is_link_in_granted_tree(access, path)) {
+            continue;
+        }
+        if (!add_grant(openings, path, kind == CAP_WRITE ? VIEW_WRITE : VIEW_READ)) {
+            return false;
+        }
+        has_workspace = has_workspace || path_within(path, workspace->root);
+        if (!path_within(workspace->root, path)) {
+            strings_push(openings->arena, &outside, path);
+        }
+    }
+    if (outside.count) {
+        add_aliases(openings, &outside);
+    }
+    return !has_workspace || !workspace->git_common ||
+           (add_grant(openings, workspace->git_common, VIEW_READ) &&
+            (path_within(workspace->git_common, workspace->git_directory) ||
+             add_grant(openings, workspace->git_directory, VIEW_READ)));
+}
+
+/* paths.allow adds ordinary trees: it opens nothing that is guarded. */
+static bool add_allowed(Openings *openings)
+{
+    const Places *places = openings->places;
+    Strings paths = {0};
+    for (size_t i = 0; i < places->allowed.count; i++) {
+        view_glob_expand(openings->arena, places->allowed.items[i], "/", &paths);
+    }
+    for (size_t i = 0; i < paths.count; i++) {
+        /* A wildcard that matches a link does not allow wherever that leads. */
+        const char *path = path_resolve(openings->arena, paths.items[i]);
+        if (path_within_any_glob(&places->allowed, path) &&
+            places_classify(places, path, false) < PLACE_SENSITIVE &&
+            !add_grant(openings, path, VIEW_READ)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool view_add_openings(Arena *arena, const RunSpec *spec, View *candidates, Error *error)
+{
+    Openings openings = {arena, spec, spec->places, candidates, error};
+    const Host *host = spec->places->host;
+    if (spec->capabilities->full_access) {
+        return add_everything(&openings, VIEW_WRITE);
+    }
+    add_ambient(&openings, &spec->places->system);
+    add_ambient(&openings, &spec->places->toolchains);
+    const Strings resolver = STRINGS(arena, "/etc/resolv.conf"); /* often a link into /run */
+    add_ambient(&openings, &resolver);
+    add_private(&openings);
+
+    add_made(&openings, host->home, ORIGIN_EMPTY, NULL);
+    const char *home = environment_get(&host->environment, "HOME");
+    if (home && home[0] == '/' && !str_equal(home, host->home)) {
+        add_alias(&openings, path_normalise(arena, home));
+    }
+    if (!path_within("/tmp", host->cwd) && !left_to_backend(spec->places, host->cwd)) {
+        add_made(&openings, host->cwd, ORIGIN_EMPTY, NULL);
+    }
+    return add_grants(&openings) && add_allowed(&openings);
+}
