@@ -164,11 +164,6 @@ Access *access_prepare(Arena *arena, const RunSpec *spec, Ruleset *ruleset, Stri
     Access *access = ARENA_NEW(arena, Access);
     *access = (Access){.arena = arena, .spec = spec};
     ruleset->abi = landlock_abi(spec->places->host);
-    if (spec->capabilities->full_access) {
-        ruleset_add(arena, ruleset, "/", RULE_WRITE);
-        ruleset_add(arena, ruleset, "/", RULE_CONNECT);
-        return access;
-    }
     if (!view_plan(arena, spec, &access->view, error) ||
         !scratch_make_private(arena, &access->view, error) ||
         !directory_make(arena, spec->session_tmp, error)) {
@@ -225,9 +220,6 @@ static bool admits_tree(const Places *places, const View *view, const Capability
 
 bool access_admits(Arena *arena, const Places *places, const Capabilities *capabilities, Error *why)
 {
-    if (capabilities->full_access) {
-        return true;
-    }
     const RunSpec spec = {.places = places, .capabilities = capabilities};
     View view;
     if (!view_plan(arena, &spec, &view, why)) {
@@ -246,10 +238,6 @@ bool access_admits(Arena *arena, const Places *places, const Capabilities *capab
 void access_gaps(Arena *arena, const Places *places, const Capabilities *capabilities,
                  Strings *gaps)
 {
-    if (capabilities && capabilities->full_access) {
-        strings_push(arena, gaps, "Bailiff's own files and paths.deny are not closed");
-        return;
-    }
     const int abi = landlock_abi(places->host);
     if (!capabilities || capset_has_kind(&capabilities->access, CAP_WRITE)) {
         strings_push(arena, gaps,
@@ -265,7 +253,4 @@ void access_gaps(Arena *arena, const Places *places, const Capabilities *capabil
     strings_push(arena, gaps, "any file can be seen to exist, and its mode and times changed");
     strings_push(arena, gaps,
                  "/tmp is not private (TMPDIR is), and /dev/shm is shared with the host");
-    if (abi < LANDLOCK_ABI_TRUNCATE) {
-        strings_push(arena, gaps, "any file can be truncated (this needs Landlock ABI 3)");
-    }
 }

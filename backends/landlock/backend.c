@@ -87,22 +87,9 @@ static unsigned filters_for(int abi, const Capabilities *capabilities)
     return filters;
 }
 
-/* The private terminal has no name until the keeper makes it. The last rule is kept for it, so that
- * /dev/stdout and its like can be opened, and no other terminal can. */
-static void name_private_terminal(const Ruleset *ruleset)
-{
-    static const char *const STREAMS[] = {"/proc/self/fd/0", "/proc/self/fd/1", "/proc/self/fd/2"};
-    for (size_t fd = 0; fd < COUNT_OF(STREAMS); fd++) {
-        if (isatty((int)fd)) {
-            ruleset->rules.items[ruleset->rules.count - 1].path = STREAMS[fd];
-        }
-    }
-}
-
 static bool restrict_command(const void *context, SetupFailure *failure)
 {
     const Sandbox *sandbox = context;
-    name_private_terminal(&sandbox->ruleset);
     return privileges_drop(failure) && ruleset_apply(&sandbox->ruleset, failure) &&
            privileges_filter(sandbox->filters, failure);
 }
@@ -123,8 +110,6 @@ static RunResult landlock_execute(Arena *arena, const RunSpec *spec, const RunHo
     if (access == NULL) {
         return (RunResult){.end = RUN_FAILED};
     }
-    VECTOR_PUSH(arena, &sandbox.ruleset.rules,
-                (LandlockRule){.path = "/dev/tty", .writable = true});
     sandbox.ruleset.deny_network = !network_is_shared(spec->capabilities);
     sandbox.ruleset.scope_processes = true;
     sandbox.filters = filters_for(sandbox.ruleset.abi, spec->capabilities);

@@ -35,7 +35,7 @@ static void plan_ruleset(Root *root)
     const Capabilities *capabilities = root->spec->capabilities;
     Ruleset *ruleset = &root->ruleset;
     ruleset->abi = usable_abi(root->spec->places->host);
-    ruleset->scope_processes = !capabilities->full_access;
+    ruleset->scope_processes = true;
     ruleset_add(arena, ruleset, "/", RULE_READ);
     ruleset_add(arena, ruleset, "/dev", RULE_WRITE);
     ruleset_add(arena, ruleset, "/proc", RULE_WRITE);
@@ -45,9 +45,7 @@ static void plan_ruleset(Root *root)
             ruleset_add(arena, ruleset, entry->path, RULE_WRITE);
         }
     }
-    const Strings sockets = capabilities->full_access
-                                ? STRINGS(arena, "/")
-                                : capset_values(arena, &capabilities->access, CAP_SOCKET);
+    const Strings sockets = capset_values(arena, &capabilities->access, CAP_SOCKET);
     for (size_t i = 0; i < sockets.count; i++) {
         ruleset_add(arena, ruleset, sockets.items[i], RULE_CONNECT);
     }
@@ -64,7 +62,7 @@ static void provide_tmp(Root *root, Strings *environment)
                              ORIGIN_PRIVATE, CAUSE_AMBIENT, SHAPE_DIRECTORY});
         view_sort(view);
         environment_set(root->arena, environment, "TMPDIR", ROOT_SUPPORT "/tmp");
-    } else if (environment_get(environment, "TMPDIR") && !root->spec->capabilities->full_access) {
+    } else if (environment_get(environment, "TMPDIR")) {
         environment_set(root->arena, environment, "TMPDIR", "/tmp");
     }
 }

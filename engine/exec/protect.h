@@ -9,10 +9,7 @@
 
 #include "engine/exec/backend.h"
 
-/* The trees and files that the run may write. */
-Strings protect_writable(Arena *arena, const RunSpec *spec);
-
-/* The guarded paths that exist there and that no capability names. Where one is reached through
+/* The guarded paths that exist in what the run may write, and that no capability names. Where one is reached through
  * links, both those and their target are listed. Changes nothing. */
 Strings protect_find(Arena *arena, const RunSpec *spec);
 

@@ -19,13 +19,6 @@ typedef struct {
     Strings found;
 } Search;
 
-Strings protect_writable(Arena *arena, const RunSpec *spec)
-{
-    return spec->capabilities->full_access
-               ? STRINGS(arena, "/")
-               : capset_values(arena, &spec->capabilities->access, CAP_WRITE);
-}
-
 bool protect_unlock(const char *directory)
 {
     struct stat status;
@@ -244,9 +237,9 @@ static void search_globs(Search *search, const Strings *globs, bool anywhere)
 static Strings find(Arena *arena, const RunSpec *spec, bool unlocking)
 {
     const Places *places = spec->places;
-    Search search = {
-        arena, places, &spec->capabilities->access, protect_writable(arena, spec), unlocking, {0}};
-    if (!search.writable.count || spec->capabilities->full_access) {
+    const CapSet *access = &spec->capabilities->access;
+    Search search = {arena, places, access, capset_values(arena, access, CAP_WRITE), unlocking, {0}};
+    if (!search.writable.count) {
         return search.found;
     }
     for (size_t i = 0; i < search.writable.count; i++) {

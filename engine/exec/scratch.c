@@ -2,7 +2,6 @@
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/exec/protect.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,7 +24,7 @@ static const char KEPT_MARK[] = "kept";
 
 bool scratch_claim_own(Arena *arena, const RunSpec *spec, Error *error)
 {
-    const Strings writable = protect_writable(arena, spec);
+    const Strings writable = capset_values(arena, &spec->capabilities->access, CAP_WRITE);
     const Strings *own = &spec->places->own;
     for (size_t i = 0; i < own->count; i++) {
         if (path_within_any(&writable, own->items[i]) &&

@@ -148,16 +148,12 @@ bool view_add_guards(Arena *arena, const RunSpec *spec, View *candidates, Error 
 {
     const Places *places = spec->places;
     const CapSet *access = &spec->capabilities->access;
-    const bool full_access = spec->capabilities->full_access;
-    Guards guards = {arena, places, access, protect_writable(arena, spec), candidates};
+    Guards guards = {arena, places, access, capset_values(arena, access, CAP_WRITE), candidates};
 
     for (size_t i = 0; i < places->own.count; i++) {
         close_path(&guards, places->own.items[i], CAUSE_OWN);
     }
     close_globs(&guards, &places->denied, CAUSE_DENIED);
-    if (full_access) {
-        return true;
-    }
     close_globs(&guards, &places->sensitive, CAUSE_SENSITIVE);
 
     candidates->guarded = protect_find(arena, spec);

@@ -87,8 +87,7 @@ static bool add_everything(Openings *openings, ViewAccess access)
     for (size_t i = 0; i < names.count; i++) {
         const char *path = path_join(openings->arena, "/", names.items[i]);
         const Shape shape = view_shape(path);
-        const bool stays_private = str_equal(path, "/tmp") && openings->places->private_tmp &&
-                                   !openings->spec->capabilities->full_access;
+        const bool stays_private = str_equal(path, "/tmp") && openings->places->private_tmp;
         if (shape == SHAPE_LINK) {
             add_alias(openings, path);
         } else if (!left_to_backend(openings->places, path) && !stays_private) {
@@ -229,9 +228,6 @@ bool view_add_openings(Arena *arena, const RunSpec *spec, View *candidates, Erro
 {
     Openings openings = {arena, spec, spec->places, candidates, error};
     const Host *host = spec->places->host;
-    if (spec->capabilities->full_access) {
-        return add_everything(&openings, VIEW_WRITE);
-    }
     add_ambient(&openings, &spec->places->system);
     add_ambient(&openings, &spec->places->toolchains);
     const Strings resolver = STRINGS(arena, "/etc/resolv.conf"); /* often a link into /run */
