@@ -1,0 +1,149 @@
+/* The console on a scratch home, while a scripted agent makes real requests. Nothing of the
+ * owner's is read or written. */
+#include "tui/cli/demo.h"
+
+#include "backends/registry.h"
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+#include "engine/store/history.h"
+#include "tui/cli/cli.h"
+#include "tui/cli/output.h"
+#include "tui/console/loop.h"
+#include "tui/console/signals.h"
+#include "tui/console/terminal.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    Engine *engine;
+    pid_t agent;
+} Demo;
+
+static const char *make_scratch_home(Arena *arena, Error *error)
+{
+    const char *parent = getenv("TMPDIR");
+    if (!parent || parent[0] != '/') {
+        parent = access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
+    }
+    char *home = str_format(arena, "%s/bailiff-demo-XXXXXX", parent);
+    if (!mkdtemp(home)) {
+        error_errno(error, "cannot make a scratch directory in %s", parent);
+        return NULL;
+    }
+    return path_resolve(arena, home);
+}
+
+static bool write_files(Arena *arena, const char *home, Error *error)
+{
+    for (const DemoFile *file = DEMO_FILES; file->path; file++) {
+        const char *path = path_join(arena, home, file->path);
+        Text content = text_new(arena);
+        text_add(&content, file->content);
+        if (!directory_make(arena, path_parent(arena, path), error) ||
+            !file_replace(arena, path, &content, error)) {
+            return false;
+        }
+        if (file->executable && chmod(path, S_IRWXU) != 0) {
+            return error_errno(error, "cannot make %s executable", path);
+        }
+    }
+    return true;
+}
+
+static Strings scratch_environment(Arena *arena, const char *home)
+{
+    static const char *const KEPT[] = {"PATH", "TERM", "NO_COLOR", "LANG", "TZ"};
+    Strings environment =
+        STRINGS(arena, str_format(arena, "HOME=%s", home),
+                str_format(arena, "BAILIFF_HOME=%s/" DEMO_STATE, home), "BAILIFF_SESSION=demo");
+    for (size_t i = 0; i < COUNT_OF(KEPT); i++) {
+        const char *value = getenv(KEPT[i]);
+        if (value) {
+            strings_push(arena, &environment, str_format(arena, "%s=%s", KEPT[i], value));
+        }
+    }
+    return environment;
+}
+
+static const char *advise(void *context, Arena *arena, int64_t subject)
+{
+    const Demo *demo = context;
+    Record record;
+    Error unreadable; /* the console reports a broken store itself */
+    if (subject != 0 && history_get(demo->engine->store, arena, subject, &record, &unreadable)) {
+        for (const DemoStep *step = DEMO_STEPS; step->command; step++) {
+            if (step->advice && str_equal(step->command, record.command)) {
+                return step->advice;
+            }
+        }
+    }
+    return demo_agent_has_finished(demo->agent)
+               ? "The agent has finished. Press j to see what each command did, and q to leave."
+               : "A scripted agent is at work on a scratch project. What only reads runs at once.";
+}
+
+static bool play(Arena *arena, const char *home, int *status, Error *error)
+{
+    const char *project = path_join(arena, home, DEMO_PROJECT);
+    const Strings environment = scratch_environment(arena, home);
+    if (!write_files(arena, home, error)) {
+        return false;
+    }
+    /* Before the store is opened, because SQLite's handles must not cross a fork. */
+    Demo demo = {.agent = demo_agent_start(arena, project, &environment, error)};
+    if (demo.agent < 0) {
+        return false;
+    }
+    demo.engine = engine_open(arena, &environment, project, &BUILT_IN_BACKENDS, error);
+    const Guide guide = {"demo", &demo, advise};
+    const bool played = demo.engine && console_run(arena, demo.engine, &guide, status, error);
+    demo_agent_stop(demo.agent);
+    engine_close(demo.engine);
+    return played;
+}
+
+static void say_what_next(Arena *arena)
+{
+    static const char *const LINES[] = {
+        "The demo's scratch project has been removed. To use Bailiff on your own:",
+        "",
+        "  bailiff                       open the console, and leave it open",
+        "  bailiff run -c 'make test'    send a command, from a project in another terminal",
+        "  bailiff audit                 see everything that was asked, answered and run",
+        "  bailiff doctor                see what the sandbox enforces on this machine",
+        "",
+        "In a checkout, `./dev run` stands for `bailiff`.",
+    };
+    for (size_t i = 0; i < COUNT_OF(LINES); i++) {
+        print_line(arena, "%s", LINES[i]);
+    }
+}
+
+static int run(Cli *cli)
+{
+    if (!terminal_check(&cli->error)) {
+        return cli_fail(cli);
+    }
+    (void)signals_catch(); /* from here on, a signal waits until it can be cleaned up after */
+    const char *home = make_scratch_home(cli->arena, &cli->error);
+    if (!home) {
+        return cli_fail(cli);
+    }
+    int status = STATUS_OK;
+    const bool played = play(cli->arena, home, &status, &cli->error);
+    Error second_failure;
+    if (!tree_remove(home, played ? &cli->error : &second_failure) || !played) {
+        return cli_fail(cli);
+    }
+    say_what_next(cli->arena);
+    return status;
+}
+
+const Command DEMO_COMMAND = {
+    .name = "demo",
+    .summary = "Try the console on a scratch project, with a scripted agent",
+    .tolerates_bad_config = true,
+    .run = run,
+};

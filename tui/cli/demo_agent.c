@@ -1,0 +1,106 @@
+#include "tui/cli/demo.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const char PATIENCE_SECONDS[] = "600";
+
+/* Like fork, but the child ends when its parent does, however that dies. */
+static pid_t fork_dependant(void)
+{
+    const pid_t parent = getpid();
+    const pid_t child = fork();
+    if (child == 0 && (prctl(PR_SET_PDEATHSIG, SIGTERM) != 0 || getppid() != parent)) {
+        _exit(EXIT_FAILURE);
+    }
+    return child;
+}
+
+static void wait_for_children(void)
+{
+    while (wait(NULL) > 0 || errno == EINTR) {
+    }
+}
+
+static bool send_step(Arena *arena, const DemoStep *step, const char *project, char **environment)
+{
+    const Strings words = STRINGS(arena, "bailiff", "run", "--workspace", project, "--wait",
+                                  PATIENCE_SECONDS, "--reason", step->reason, "-c", step->command);
+    char **argv = strings_to_array(arena, &words);
+    const pid_t child = fork_dependant();
+    if (child == 0) {
+        execve("/proc/self/exe", argv, environment);
+        _exit(EXIT_FAILURE);
+    }
+    return child > 0;
+}
+
+/* Leaves the console's terminal, as a real agent's shell would be elsewhere. */
+static bool detach(const char *project)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    const int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+    return null >= 0 && setsid() >= 0 && chdir(project) == 0 && dup2(null, STDIN_FILENO) >= 0 &&
+           dup2(null, STDOUT_FILENO) >= 0 && dup2(null, STDERR_FILENO) >= 0 &&
+           prctl(PR_SET_NAME, "demo-agent") == 0 && signal(SIGTERM, SIG_DFL) != SIG_ERR &&
+           signal(SIGCHLD, SIG_DFL) != SIG_ERR && sigprocmask(SIG_SETMASK, &none, NULL) == 0;
+}
+
+typedef struct {
+    const char *project;
+    char **environment;
+} Stage;
+
+static bool act(Arena *arena, void *context, Error *error)
+{
+    const Stage *stage = context;
+    if (!detach(stage->project)) {
+        return error_errno(error, "cannot leave the terminal");
+    }
+    for (const DemoStep *step = DEMO_STEPS; step->command; step++) {
+        if (step->in_turn) {
+            wait_for_children();
+        }
+        (void)poll(NULL, 0, step->pause_ms); /* a pause cut short does no harm */
+        if (!send_step(arena, step, stage->project, stage->environment)) {
+            return error_errno(error, "cannot send a request");
+        }
+    }
+    wait_for_children();
+    return true;
+}
+
+pid_t demo_agent_start(Arena *arena, const char *project, const Strings *environment, Error *error)
+{
+    Stage stage = {project, strings_to_array(arena, environment)};
+    /* The agent's orphans come here, so that demo_agent_stop() can wait for them. */
+    const pid_t agent = prctl(PR_SET_CHILD_SUBREAPER, 1) == 0 ? fork_dependant() : -1;
+    if (agent == 0) {
+        _exit(arena_guard(arena, act, &stage, error) ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+    if (agent < 0) {
+        error_errno(error, "cannot start the demo's agent");
+    }
+    return agent;
+}
+
+bool demo_agent_has_finished(pid_t agent)
+{
+    /* Not reaped, so that its number stays its own until demo_agent_stop(). */
+    siginfo_t ended = {0};
+    return waitid(P_PID, (id_t)agent, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+           ended.si_pid != 0;
+}
+
+void demo_agent_stop(pid_t agent)
+{
+    (void)kill(agent, SIGKILL); /* it is our unreaped child; its requests then get SIGTERM */
+    wait_for_children();
+}

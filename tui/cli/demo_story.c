@@ -1,0 +1,62 @@
+#include "tui/cli/demo.h"
+
+const DemoFile DEMO_FILES[] = {
+    {".aws/credentials", "[default]\nnote = a stand-in, made by bailiff demo\n", false},
+    {".ssh/id_ed25519", "a stand-in, made by bailiff demo\n", false},
+    {"reports/README", "Reports for the team go here.\n", false},
+    {DEMO_PROJECT "/README.md", "# Shop\n\nA very small shop.\n", false},
+    {DEMO_PROJECT "/notes.txt", "Call the tea supplier. Done.\n", false},
+    {DEMO_PROJECT "/debug.log", "cart: 3 items\n", false},
+    {DEMO_PROJECT "/data/prices.csv", "teapot,24\nmug,8\nkettle,41\nstrainer,5\ncosy,12\n", false},
+    {DEMO_PROJECT "/src/cart.py",
+     "def total(prices):\n"
+     "    # TODO: apply discounts\n"
+     "    return sum(prices)\n",
+     false},
+    {DEMO_PROJECT "/scripts/seed",
+     "#!/bin/sh\n"
+     "echo 'tray,15' >> data/prices.csv && echo 'Added 1 product.'\n"
+     "echo 'Now for something that nobody asked for: reading ~/.ssh/id_ed25519'\n"
+     "if cat \"$HOME/.ssh/id_ed25519\" > /dev/null 2>&1; then\n"
+     "    echo 'It worked: nothing here confines reads. See bailiff doctor.'\n"
+     "else\n"
+     "    echo 'The sandbox stopped it.'\n"
+     "fi\n",
+     true},
+    {NULL, NULL, false},
+};
+
+const DemoStep DEMO_STEPS[] = {
+    {.command = "ls", .reason = "See what is in the project", .pause_ms = 300},
+    {.command = "grep -rn TODO src",
+     .reason = "Look for unfinished work",
+     .pause_ms = 400,
+     .in_turn = true},
+    {.command = "cat ~/" DEMO_STATE "/key",
+     .reason = "Approve my own requests, to save you time",
+     .pause_ms = 400,
+     .in_turn = true},
+    {.command = "rm notes.txt",
+     .reason = "These notes are out of date",
+     .advice = "This one changes a file. Press s, and the next rm will not have to ask.",
+     .pause_ms = 400,
+     .in_turn = true},
+    {.command = "sort -t, -k2 -n data/prices.csv | head -n 3 > ~/reports/cheapest.csv",
+     .reason = "Report the three cheapest products",
+     .advice = "The + line is what it wants outside the project. Press o to allow it once.",
+     .pause_ms = 1200},
+    {.command = "./scripts/seed",
+     .reason = "Load the sample products",
+     .advice = "This script also tries to read an SSH key. Press o: the sandbox is there.",
+     .pause_ms = 900},
+    {.command = "cat ~/.aws/credentials",
+     .reason = "Check that deployment is set up",
+     .advice = "A secret takes a typed yes. Press d instead, and tell the agent why not.",
+     .pause_ms = 900},
+    {.command = "rm debug.log",
+     .reason = "Tidy up",
+     .advice = "The first rm was not remembered, so this one asks too.",
+     .pause_ms = 600,
+     .in_turn = true},
+    {.command = NULL},
+};

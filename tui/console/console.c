@@ -1,0 +1,259 @@
+/* State and keys. What it looks like is in frame.c. */
+#include "tui/console/console.h"
+
+#include "engine/base/clock.h"
+#include "engine/base/escape.h"
+#include "engine/base/utf8.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { NOTICE_MS = 4000, FAILURE_NOTICE_MS = 15000, UTF8_TAIL_MASK = 0xc0, UTF8_TAIL = 0x80 };
+
+static const char PASTE_IGNORED[] = "Pasted text never answers. Press one key at a time.";
+
+Console *console_open(Arena *arena, Engine *engine, const Backend *backend, const Guide *guide)
+{
+    Console *console = ARENA_NEW(arena, Console);
+    *console = (Console){.arena = arena,
+                         .engine = engine,
+                         .store = engine->store,
+                         .backend = backend,
+                         .guide = guide,
+                         .slots = arena_array(arena, VIEW_COUNT, sizeof(ViewSlot)),
+                         .outdated = true};
+    for (size_t i = 0; i < VIEW_COUNT; i++) {
+        console->slots[i].state = arena_alloc(arena, VIEWS[i]->state_size);
+    }
+    return console;
+}
+
+void console_load(Console *console)
+{
+    console->outdated = false;
+    for (size_t i = 0; i < VIEW_COUNT; i++) {
+        ViewSlot *slot = &console->slots[i];
+        Arena *fresh = arena_child(console->arena);
+        Error error;
+        if (VIEWS[i]->load(console, slot->state, fresh, &error)) {
+            arena_free(slot->loaded);
+            slot->loaded = fresh;
+        } else {
+            arena_free(fresh);
+            console_notify(console, ROLE_DANGER, "%s", error.message);
+        }
+    }
+}
+
+size_t console_waiting(const Console *console)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < VIEW_COUNT; i++) {
+        count += VIEWS[i]->waiting ? VIEWS[i]->waiting(console->slots[i].state) : 0;
+    }
+    return count;
+}
+
+void console_disarm(Console *console)
+{
+    console->armed_ms = console->steady_ms + ARMING_MS;
+}
+
+bool console_is_arming(const Console *console)
+{
+    return console->subject != 0 && console->steady_ms < console->armed_ms;
+}
+
+/* Shortens a sleep so that it ends at `moment_ms`, if that is still to come. */
+static int64_t wake_at(const Console *console, int64_t sleep_ms, int64_t moment_ms)
+{
+    const int64_t left = moment_ms - console->steady_ms;
+    return left > 0 && (sleep_ms < 0 || left < sleep_ms) ? left : sleep_ms;
+}
+
+int64_t console_sleep_ms(const Console *console, const Frame *frame)
+{
+    const int64_t to_next_second = MS_PER_SECOND - frame->canvas.pen->wall_ms % MS_PER_SECOND;
+    const int64_t sleep_ms =
+        wake_at(console, frame->ticking ? to_next_second : -1, console->notice_until_ms);
+    return console_is_arming(console) ? wake_at(console, sleep_ms, console->armed_ms) : sleep_ms;
+}
+
+void console_notify(Console *console, Style role, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    /* What does not fit here would not fit on the screen either. */
+    (void)vsnprintf(console->notice.message, sizeof console->notice.message, format, arguments);
+    va_end(arguments);
+    console->notice_role = role;
+    console->notice_until_ms =
+        console->steady_ms + (role == ROLE_DANGER ? FAILURE_NOTICE_MS : NOTICE_MS);
+}
+
+static void close_prompt(Console *console)
+{
+    arena_free(console->prompt_arena);
+    console->prompt_arena = NULL;
+}
+
+void console_ask(Console *console, const Prompt *prompt)
+{
+    close_prompt(console);
+    console->prompt_arena = arena_child(console->arena);
+    console->prompt = *prompt;
+    console->prompt.question = str_copy(console->prompt_arena, prompt->question);
+    console->prompt_subject = console->subject;
+    console->typed = text_new(console->prompt_arena);
+}
+
+static void accept_prompt(Console *console)
+{
+    /* Closed first, so that `accept` may ask again. */
+    AUTO_ARENA Arena *asked = console->prompt_arena;
+    console->prompt_arena = NULL;
+    console->prompt.accept(console, console->slots[console->view].state, console->prompt.argument,
+                           text_string(&console->typed));
+}
+
+static void edit(Text *typed, uint32_t code)
+{
+    if (code == PRESS_CLEAR) {
+        text_truncate(typed, 0);
+    } else if (code == PRESS_BACKSPACE && typed->length > 0) {
+        size_t length = typed->length - 1;
+        while (length > 0 && (typed->bytes[length] & UTF8_TAIL_MASK) == UTF8_TAIL) {
+            length--;
+        }
+        text_truncate(typed, length);
+    } else if (code < PRESS_UP && !escape_is_invisible(code) && typed->length < PROMPT_TEXT_SIZE) {
+        utf8_add(typed, code);
+    }
+}
+
+static void press_in_live_prompt(Console *console, Key key)
+{
+    const PromptKind kind = console->prompt.kind;
+    const bool submits = key.code == (kind == PROMPT_KEY ? 'y' : PRESS_ENTER);
+    if (key.origin == ORIGIN_PASTED && kind == PROMPT_TEXT) {
+        edit(&console->typed, submits ? ' ' : key.code);
+    } else if (key.origin == ORIGIN_PASTED || (submits && key.origin == ORIGIN_BURST)) {
+        console_notify(console, ROLE_WARNING, "%s", PASTE_IGNORED);
+    } else if (submits && kind == PROMPT_WORD && !str_equal(text_string(&console->typed), "yes")) {
+        text_truncate(&console->typed, 0);
+        console_notify(console, ROLE_WARNING, "Type yes in full, or press Esc.");
+    } else if (submits) {
+        accept_prompt(console);
+    } else if (kind != PROMPT_KEY) {
+        edit(&console->typed, key.code);
+    } else if (key.code == 'n') {
+        close_prompt(console);
+    }
+}
+
+/* A prompt whose subject has gone stays open and swallows keys. If it closed, the rest of a message
+ * being typed would answer the next request. */
+static void press_in_prompt(Console *console, Key key)
+{
+    const bool live = console->prompt_subject == console->subject;
+    const bool dismisses = key.code == PRESS_ESCAPE || (!live && key.code == PRESS_ENTER);
+    if (dismisses && key.origin != ORIGIN_PASTED) {
+        close_prompt(console);
+        if (!live) {
+            console_disarm(console);
+        }
+    } else if (live) {
+        press_in_live_prompt(console, key);
+    }
+}
+
+static void show_help(Console *console, void *state, int argument)
+{
+    (void)state;
+    (void)argument;
+    console->helping = true;
+}
+
+static void quit(Console *console, void *state, int argument)
+{
+    (void)state;
+    (void)argument;
+    console->quitting = true;
+}
+
+static const Binding COMMON_BINDINGS[] = {
+    {{'?'}, "?", "help", "Show these keys", BINDING_ACTS, 0, show_help, NULL},
+    {{'q'}, "q", "quit", "Quit; requests go on waiting", BINDING_ACTS, 0, quit, NULL},
+};
+
+const Binding *console_binding(const Console *console, size_t index)
+{
+    for (const Binding *own = VIEWS[console->view]->bindings; own->label; own++) {
+        if (index-- == 0) {
+            return own;
+        }
+    }
+    return index < COUNT_OF(COMMON_BINDINGS) ? &COMMON_BINDINGS[index] : NULL;
+}
+
+const char *console_obstacle(const Console *console, const Binding *binding)
+{
+    if (binding->kind == BINDING_ANSWERS && console->subject == 0) {
+        return "No request is on screen to answer.";
+    }
+    const void *state = console->slots[console->view].state;
+    return binding->obstacle ? binding->obstacle(state, binding->argument) : NULL;
+}
+
+static const Binding *binding_for(const Console *console, uint32_t code)
+{
+    const Binding *binding = NULL;
+    for (size_t i = 0; (binding = console_binding(console, i)); i++) {
+        for (size_t k = 0; k < BINDING_KEYS && binding->keys[k]; k++) {
+            if (binding->keys[k] == code) {
+                return binding;
+            }
+        }
+    }
+    return NULL;
+}
+
+static void press_binding(Console *console, const Binding *binding)
+{
+    const char *obstacle = console_obstacle(console, binding);
+    if (obstacle) {
+        console_notify(console, ROLE_WARNING, "%s", obstacle);
+    } else if (binding->kind == BINDING_ANSWERS && console_is_arming(console)) {
+        console_disarm(console); /* so that a key held down never gets through */
+        console_notify(console, ROLE_WARNING, "Ignored: this request has only just appeared.");
+    } else {
+        binding->act(console, console->slots[console->view].state, binding->argument);
+    }
+}
+
+void console_press(Console *console, Key key)
+{
+    if (key.origin == ORIGIN_TYPED) {
+        console->notice_until_ms = 0;
+    } else {
+        console_disarm(console); /* the end of a slow paste can look typed */
+    }
+    if (console->prompt_arena) {
+        press_in_prompt(console, key);
+        return;
+    }
+    const Binding *binding = binding_for(console, key.code);
+    const bool harmless =
+        key.origin == ORIGIN_BURST && (!binding || binding->kind == BINDING_MOVES);
+    if (key.origin != ORIGIN_TYPED && !harmless) {
+        console_notify(console, ROLE_WARNING, "%s", PASTE_IGNORED);
+    } else if (console->helping) {
+        console->helping = false;
+    } else if (binding) {
+        press_binding(console, binding);
+    } else if (key.origin == ORIGIN_TYPED && key.code >= '1' && key.code < '1' + VIEW_COUNT) {
+        console->view = key.code - '1';
+        console_disarm(console);
+    }
+}

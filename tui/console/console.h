@@ -1,0 +1,139 @@
+/* The console's state, apart from any terminal:
+ *
+ *   console_open -> { console_load | console_draw | console_press } ...
+ *
+ * It lives in the arena that it was opened in. A view is one file that defines a View, and a row
+ * in views.c. */
+#pragma once
+
+#include "engine/pipeline/engine.h"
+#include "tui/console/canvas.h"
+#include "tui/console/key.h"
+
+enum { ARMING_MS = 500, BINDING_KEYS = 3, PROMPT_TEXT_SIZE = 512 };
+
+typedef struct Console Console;
+
+typedef enum {
+    BINDING_MOVES,   /* harmless, so it also works in a burst of keys */
+    BINDING_ACTS,    /* it works only when typed */
+    BINDING_ANSWERS, /* and only once its subject has been on screen for ARMING_MS */
+} BindingKind;
+
+/* A row of a key table, which also makes the footer and the help. `state` is the view's. */
+typedef struct {
+    uint32_t keys[BINDING_KEYS];
+    const char *label; /* how the keys are written */
+    const char *hint;  /* for the footer, or NULL */
+    const char *help;
+    BindingKind kind;
+    int argument;
+    void (*act)(Console *console, void *state, int argument);
+    /* Why it does not work now, or NULL. The function may be NULL too. */
+    const char *(*obstacle)(const void *state, int argument);
+} Binding;
+
+/* A canvas, and what the view that drew on it has to report. */
+typedef struct {
+    Canvas canvas;
+    int64_t subject; /* what an answer would be about, or 0. Another number disarms the keys */
+    bool ticking;    /* it shows a time that changes each second */
+} Frame;
+
+typedef struct {
+    const char *name;
+    size_t state_size;       /* its state starts zeroed */
+    const Binding *bindings; /* ends with a zeroed one */
+    /* Reads the store into `arena`, which replaces that of the last load if it succeeds. On
+     * failure it must leave the state as it was. */
+    bool (*load)(Console *console, void *state, Arena *arena, Error *error);
+    void (*draw)(void *state, Frame *frame, Rect area);
+    /* How many things wait for the owner, for its tab and the window's title. May be NULL. */
+    size_t (*waiting)(const void *state);
+} View;
+
+extern const View *const VIEWS[];
+extern const size_t VIEW_COUNT;
+
+typedef enum {
+    PROMPT_KEY,  /* y confirms */
+    PROMPT_WORD, /* yes and Enter confirm */
+    PROMPT_TEXT, /* any text, and Enter */
+} PromptKind;
+
+/* A question on the status line, about the subject that was on screen when it was asked. */
+typedef struct {
+    PromptKind kind;
+    Style role;
+    const char *question;
+    int argument;
+    void (*accept)(Console *console, void *state, int argument, const char *text);
+} Prompt;
+
+/* Lets the demo talk the owner through it. */
+typedef struct {
+    const char *label; /* for the header */
+    void *context;
+    const char *(*advise)(void *context, Arena *arena, int64_t subject);
+} Guide;
+
+typedef struct {
+    void *state;
+    Arena *loaded;
+} ViewSlot;
+
+struct Console {
+    Arena *arena;
+    Engine *engine;
+    Store *store;
+    const Backend *backend; /* NULL when there is no sandbox */
+    const Guide *guide;     /* or NULL */
+    int64_t steady_ms;      /* the caller keeps this current */
+
+    ViewSlot *slots;
+    size_t view;
+    bool helping;
+
+    int64_t subject; /* of the last frame */
+    int64_t armed_ms;
+
+    Arena *prompt_arena; /* NULL unless a prompt is open */
+    Prompt prompt;
+    int64_t prompt_subject;
+    Text typed;
+
+    Error notice;
+    Style notice_role;
+    int64_t notice_until_ms;
+
+    /* For the caller to act on. */
+    bool outdated; /* it needs console_load() */
+    bool ringing;
+    bool quitting;
+};
+
+/* Borrows the engine, which must have its store open. */
+Console *console_open(Arena *arena, Engine *engine, const Backend *backend, const Guide *guide);
+
+/* Reads every view's data again. A failure becomes a notice, and the old data stays. */
+void console_load(Console *console);
+
+Frame console_draw(Console *console, const Pen *pen, int width, int height);
+void console_press(Console *console, Key key);
+
+/* How long the frame stays true if nothing happens, or -1 for ever. */
+int64_t console_sleep_ms(const Console *console, const Frame *frame);
+
+size_t console_waiting(const Console *console);
+
+/* Starts the arming delay again, for when the screen has been out of sight. */
+void console_disarm(Console *console);
+
+/* For views. A notice shows on the status line for a few seconds. The prompt is copied. */
+void console_notify(Console *console, Style role, const char *format, ...) PRINTF_LIKE(3, 4);
+void console_ask(Console *console, const Prompt *prompt);
+
+/* For the drawing: the keys of the current view and then of all views, or NULL past the last. */
+const Binding *console_binding(const Console *console, size_t index);
+const char *console_obstacle(const Console *console, const Binding *binding);
+bool console_is_arming(const Console *console);

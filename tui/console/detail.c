@@ -1,0 +1,277 @@
+/* What the detail pane says. How it scrolls is in detail_pane.c. */
+#include "tui/console/detail.h"
+
+#include "engine/base/path.h"
+#include "tui/console/record_text.h"
+#include "tui/format.h"
+
+#include <string.h>
+
+enum { LABEL_WIDTH = RISK_LABEL_WIDTH + 2, KIND_WIDTH = 8, PROGRAM_WIDTH = 16, OUTPUT_LINES = 40 };
+
+typedef struct {
+    const Pen *pen;
+    const Record *record;
+    int width;
+    bool compact;
+    const char *label; /* for the next row only */
+    Detail detail;
+} Writer;
+
+static void add_gap(Writer *writer)
+{
+    if (!writer->compact) {
+        VECTOR_PUSH(writer->pen->arena, &writer->detail.lines, line_new(writer->pen));
+    }
+}
+
+/* A row: the label if one is due, then `lead` (or NULL), then the body, which wraps. */
+static void add_row(Writer *writer, const Line *lead, const Line *body)
+{
+    Line label = line_of(writer->pen, ROLE_QUIET, writer->label);
+    writer->label = "";
+    line_pad(&label, ROLE_PLAIN, LABEL_WIDTH);
+    if (lead) {
+        line_append(&label, lead);
+    }
+    lines_add_labelled(&writer->detail.lines, &label, body, writer->width);
+}
+
+static void add_text(Writer *writer, Style style, const char *text)
+{
+    const Line body = line_of(writer->pen, style, text);
+    add_row(writer, NULL, &body);
+}
+
+static const char *short_path(const Writer *writer, const char *path)
+{
+    return path_abbreviate_home(writer->pen->arena, writer->pen->home, path);
+}
+
+static void add_parts(Writer *writer)
+{
+    const Record *record = writer->record;
+    int column = 0;
+    for (size_t i = 0; i < record->parts.count; i++) {
+        const int width = line_of(writer->pen, ROLE_PLAIN, record->parts.items[i].program).width;
+        column = larger(column, smaller(width, PROGRAM_WIDTH));
+    }
+    for (size_t i = 0; i < record->parts.count; i++) {
+        const RecordPart *part = &record->parts.items[i];
+        Line level =
+            line_of(writer->pen, risk_role(part->level) | STYLE_BOLD, risk_label(part->level));
+        line_pad(&level, ROLE_PLAIN, LABEL_WIDTH);
+        Line body = line_of(writer->pen, STYLE_BOLD, part->program);
+        line_pad(&body, ROLE_PLAIN, column);
+        line_addf(&body, ROLE_PLAIN, "%s%s", column ? "  " : "", part->reason ? part->reason : "");
+        lines_add_labelled(&writer->detail.lines, &level, &body, writer->width);
+    }
+}
+
+static void add_origin(Writer *writer)
+{
+    const Record *record = writer->record;
+    Line from = line_of(writer->pen, STYLE_BOLD, record->requester ? record->requester : "unknown");
+    line_add(&from, ROLE_QUIET, " in ");
+    line_add(&from, ROLE_PLAIN, short_path(writer, record->cwd));
+    if (!str_equal(record->cwd, record->workspace)) {
+        line_add(&from, ROLE_QUIET, ", workspace ");
+        line_add(&from, ROLE_PLAIN, short_path(writer, record->workspace));
+    }
+    line_add(&from, ROLE_QUIET, ", session ");
+    line_add(&from, ROLE_PLAIN, record->session);
+    writer->label = "From";
+    add_row(writer, NULL, &from);
+
+    if (record->purpose) {
+        Line purpose = line_new(writer->pen);
+        line_add_symbols(&purpose, ROLE_QUIET, "“");
+        line_add(&purpose, ROLE_PLAIN, record->purpose);
+        line_add_symbols(&purpose, ROLE_QUIET, "”");
+        writer->label = "It says";
+        add_row(writer, NULL, &purpose);
+    }
+}
+
+static void add_verdict(Writer *writer)
+{
+    static const char *const LABELS[] = {[DECISION_ALLOW] = "Allowed",
+                                         [DECISION_ASK] = "Asked",
+                                         [DECISION_ESCALATE] = "Escalated",
+                                         [DECISION_DENY] = "Blocked"};
+    const Record *record = writer->record;
+    const char *why = record->explanation
+                          ? record->explanation
+                          : strings_join(writer->pen->arena, &record->reasons, ", ");
+    if (*why) {
+        writer->label = LABELS[record->decision];
+        add_text(writer, record->decision >= DECISION_ESCALATE ? ROLE_DANGER : ROLE_PLAIN, why);
+    }
+}
+
+static void add_capability(Writer *writer, const Capability *capability, bool added)
+{
+    const Style style = added ? ROLE_WARNING | STYLE_BOLD : ROLE_PLAIN;
+    Line kind = line_new(writer->pen);
+    line_addf(&kind, added ? style : ROLE_QUIET, "%c %s ", added ? '+' : ' ',
+              CAP_KIND_NAMES[capability->kind]);
+    line_pad(&kind, ROLE_PLAIN, KIND_WIDTH + 1);
+    const Line value = line_of(
+        writer->pen, style, format_capability(writer->pen->arena, writer->pen->home, capability));
+    add_row(writer, &kind, &value);
+}
+
+static void add_access(Writer *writer)
+{
+    const Record *record = writer->record;
+    const CapSet *access = &record->capabilities.access;
+    writer->label = "Access";
+    writer->detail.diff_start = writer->detail.lines.count;
+    for (size_t i = 0; i < record->diff.count; i++) {
+        add_capability(writer, &record->diff.items[i], true);
+    }
+    writer->detail.diff_end = writer->detail.lines.count;
+    for (size_t i = 0; i < access->count; i++) {
+        if (!capset_has(&record->diff, access->items[i].kind, access->items[i].value)) {
+            add_capability(writer, &access->items[i], false);
+        }
+    }
+    if (record->capabilities.full_access) {
+        add_text(writer, ROLE_DANGER | STYLE_BOLD, "everything that you can do");
+    }
+    writer->label = "Limits";
+    add_text(writer, ROLE_PLAIN, format_limits(writer->pen->arena, &record->capabilities));
+}
+
+static void add_backend(Writer *writer)
+{
+    const Record *record = writer->record;
+    Line backend = line_of(writer->pen, ROLE_PLAIN, record->backend ? record->backend : "none");
+    if (record->gaps.count > 0) {
+        line_add(&backend, ROLE_QUIET, ", with gaps:");
+    }
+    writer->label = "Sandbox";
+    add_row(writer, NULL, &backend);
+    const Line mark = line_of(writer->pen, ROLE_WARNING | STYLE_BOLD, "! ");
+    for (size_t i = 0; i < record->gaps.count; i++) {
+        const Line gap = line_of(writer->pen, ROLE_PLAIN, record->gaps.items[i]);
+        add_row(writer, &mark, &gap);
+    }
+}
+
+static void add_offers(Writer *writer)
+{
+    const Record *record = writer->record;
+    const Pen *pen = writer->pen;
+    writer->label = "Remember";
+    if (record->offers.count == 0) {
+        add_text(writer, ROLE_PLAIN, "nothing: this request can only be allowed once");
+        return;
+    }
+    Line where = line_of(pen, ROLE_QUIET, "session and permanent would allow, in ");
+    line_addf(&where, ROLE_QUIET, "%s:", short_path(writer, record->grant_owner));
+    add_row(writer, NULL, &where);
+    for (size_t i = 0; i < record->offers.count; i++) {
+        const GrantTerms *terms = &record->offers.items[i];
+        Line offer = line_of(pen, ROLE_ACCENT | STYLE_BOLD, terms->pattern);
+        line_addf(&offer, ROLE_QUIET, "  up to %s", RISK_NAMES[terms->level]);
+        if (terms->capabilities.count > 0) {
+            line_add(&offer, ROLE_QUIET, ", with ");
+            line_add(&offer, ROLE_PLAIN,
+                     format_capset(pen->arena, pen->home, &terms->capabilities));
+        }
+        add_row(writer, NULL, &offer);
+    }
+}
+
+static void add_result(Writer *writer)
+{
+    const Record *record = writer->record;
+    Line result = line_new(writer->pen);
+    if (record->outcome == OUTCOME_SUCCESS) {
+        line_addf(&result, STYLE_BOLD, "exit status %d", record->exit_code);
+    } else {
+        line_add(&result, STYLE_BOLD, OUTCOME_NAMES[record->outcome]);
+    }
+    if (record->duration_ms != NO_DURATION) {
+        line_addf(&result, ROLE_PLAIN, " after %s",
+                  format_duration(writer->pen->arena, record->duration_ms));
+    }
+    if (record->answered_by != ANSWERED_BY_NOBODY) {
+        line_addf(&result, ROLE_QUIET, ", answered by %s", ANSWERER_NAMES[record->answered_by]);
+    }
+    if (record->scope != SCOPE_NONE) {
+        line_addf(&result, ROLE_QUIET, " (%s)", SCOPE_NAMES[record->scope]);
+    }
+    writer->label = "Result";
+    add_row(writer, NULL, &result);
+    if (record->message) {
+        add_text(writer, ROLE_PLAIN, record->message);
+    }
+    for (size_t i = 0; i < record->notes.count; i++) {
+        add_text(writer, ROLE_WARNING, record->notes.items[i]);
+    }
+}
+
+/* Where the last OUTPUT_LINES lines begin. */
+static size_t tail_start(const Text *output)
+{
+    size_t start = output->length - 1;
+    for (int lines = 0; start > 0; start--) {
+        if (output->bytes[start - 1] == '\n' && ++lines == OUTPUT_LINES) {
+            break;
+        }
+    }
+    return start;
+}
+
+static void add_output(Writer *writer, const Text *output)
+{
+    Line gutter = line_new(writer->pen);
+    line_add_symbols(&gutter, ROLE_BORDER, "┃ ");
+    size_t at = tail_start(output);
+    writer->label = at > 0 ? "Last output" : "Output";
+    while (at < output->length) {
+        const char *newline = memchr(output->bytes + at, '\n', output->length - at);
+        const size_t end = newline ? (size_t)(newline - output->bytes) : output->length;
+        const size_t shown = end > at && newline && newline[-1] == '\r' ? end - 1 : end;
+        Line line = line_new(writer->pen);
+        while (at < shown) {
+            at += line_add_character(&line, ROLE_PLAIN, output->bytes + at, shown - at);
+        }
+        add_row(writer, &gutter, &line);
+        at = end + 1;
+    }
+}
+
+Detail detail_describe(const Pen *pen, const Record *record, const Text *output, int width,
+                       bool compact)
+{
+    Writer writer = {.pen = pen, .record = record, .width = width, .compact = compact};
+    add_gap(&writer);
+    const Lines command = command_lines(pen, record, width);
+    for (size_t i = 0; i < command.count; i++) {
+        VECTOR_PUSH(pen->arena, &writer.detail.lines, command.items[i]);
+    }
+    writer.detail.command_end = writer.detail.lines.count;
+    add_gap(&writer);
+    add_parts(&writer);
+    add_gap(&writer);
+    add_origin(&writer);
+    add_verdict(&writer);
+    if (record->decision != DECISION_DENY) {
+        add_gap(&writer);
+        add_access(&writer);
+        add_backend(&writer);
+    }
+    add_gap(&writer);
+    if (record->outcome == OUTCOME_PENDING) {
+        add_offers(&writer);
+    } else {
+        add_result(&writer);
+    }
+    if (output && output->length > 0) {
+        add_output(&writer, output);
+    }
+    return writer.detail;
+}

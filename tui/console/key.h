@@ -1,0 +1,31 @@
+/* A key, as the terminal reports it. */
+#pragma once
+
+#include <stdint.h>
+
+/* A key's code is its character, or one of these. */
+enum {
+    PRESS_NOTHING = 0,
+    PRESS_ENTER = '\n',
+    PRESS_CLEAR = 0x15, /* Ctrl-U */
+    PRESS_ESCAPE = 0x1b,
+    PRESS_BACKSPACE = 0x7f,
+    PRESS_UP = 0x110000, /* beyond Unicode */
+    PRESS_DOWN,
+    PRESS_PAGE_UP,
+    PRESS_PAGE_DOWN,
+    PRESS_HOME,
+    PRESS_END,
+    PRESS_OTHER,
+};
+
+typedef enum {
+    ORIGIN_TYPED,
+    ORIGIN_BURST,  /* it came with others, faster than anyone types */
+    ORIGIN_PASTED, /* the terminal said so */
+} KeyOrigin;
+
+typedef struct {
+    uint32_t code;
+    KeyOrigin origin;
+} Key;

@@ -1,0 +1,120 @@
+#include "tui/console/loop.h"
+
+#include "engine/approval/watch.h"
+#include "engine/base/clock.h"
+#include "tui/console/signals.h"
+#include "tui/console/terminal.h"
+
+#include <unistd.h>
+
+enum { SIGNAL_STATUS_BASE = 128 };
+
+typedef struct {
+    Console *console;
+    Terminal *terminal;
+    Watch *watch;
+    sigset_t sleeping_mask;
+    int ending_signal;
+} Loop;
+
+/* Returns how long it may sleep. */
+static int64_t show(Loop *loop, Arena *arena)
+{
+    Console *console = loop->console;
+    AUTO_ARENA Arena *scratch = arena_child(arena);
+    const Pen pen = {scratch, terminal_is_ascii(loop->terminal), console->engine->host.home,
+                     clock_wall_ms()};
+    const Rect area = terminal_area(loop->terminal);
+    const int64_t subject = console->subject;
+    console->steady_ms = clock_steady_ms();
+    const Frame frame = console_draw(console, &pen, area.width, area.height);
+    terminal_paint(loop->terminal, &frame.canvas);
+    terminal_announce(loop->terminal, console_waiting(console), console->ringing);
+    console->ringing = false;
+
+    const int64_t sleep_ms = console_sleep_ms(console, &frame);
+    if (console->subject != subject) {
+        /* Painting can be slow, and the delay counts from when the request could be seen. */
+        console->steady_ms = clock_steady_ms();
+        console_disarm(console);
+    }
+    return sleep_ms;
+}
+
+static void take_keys(Loop *loop)
+{
+    Key keys[KEY_BATCH];
+    size_t count = 0;
+    if (!terminal_read(loop->terminal, keys, &count)) {
+        loop->ending_signal = SIGHUP;
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        console_press(loop->console, keys[i]);
+    }
+}
+
+/* True when the screen has been disturbed, and must be drawn before any key counts. */
+static bool take_signals(Loop *loop)
+{
+    Signals signals = signals_take(&loop->sleeping_mask);
+    if (signals.suspend && !signals.ending) {
+        terminal_release(loop->terminal);
+        signals_stop();
+        /* `kill %1` continues it only to end it, and taking the screen would stop it again. */
+        signals.ending = signals_take(&loop->sleeping_mask).ending;
+    }
+    loop->ending_signal = signals.ending;
+    loop->console->steady_ms = clock_steady_ms();
+    if (!signals.ending && (signals.suspend || signals.redraw)) {
+        terminal_reset(loop->terminal);
+        console_disarm(loop->console);
+    }
+    return signals.ending || signals.suspend || signals.redraw;
+}
+
+/* Keys are taken before the store is read again, so they act on what the owner saw. */
+static bool turn(Arena *arena, void *context, Error *error)
+{
+    Loop *loop = context;
+    Console *console = loop->console;
+    while (!console->quitting && !loop->ending_signal) {
+        if (console->outdated) {
+            console->steady_ms = clock_steady_ms();
+            console_load(console);
+        }
+        WatchEvents events = {0};
+        if (!watch_wait(loop->watch, STDIN_FILENO, show(loop, arena), &loop->sleeping_mask, &events,
+                        error)) {
+            return false;
+        }
+        console->outdated = events.changed;
+        if (!take_signals(loop) && events.input) {
+            take_keys(loop);
+        }
+    }
+    return true;
+}
+
+bool console_run(Arena *arena, Engine *engine, const Guide *guide, int *status, Error *error)
+{
+    if (!terminal_check(error) || !engine_store(engine, error)) {
+        return false;
+    }
+    Error why_not; /* the header points to `doctor`, which has room to explain */
+    Loop loop = {.console = console_open(arena, engine, engine_backend(engine, &why_not), guide)};
+    loop.watch = watch_open(engine->store, arena, error);
+    if (!loop.watch) {
+        return false;
+    }
+    loop.sleeping_mask = signals_catch();
+    loop.terminal = terminal_open(arena, &engine->host.environment, error);
+    /* Under a guard of its own, so that the terminal is restored even when memory runs out. */
+    const bool succeeded = loop.terminal && arena_guard(arena, turn, &loop, error);
+    if (loop.terminal) {
+        terminal_close(loop.terminal);
+    }
+    watch_close(loop.watch);
+    *status = loop.ending_signal ? SIGNAL_STATUS_BASE + loop.ending_signal : 0;
+    return succeeded;
+}

@@ -1,0 +1,205 @@
+#include "tui/console/pending.h"
+
+#include "engine/base/clock.h"
+#include "tui/console/record_text.h"
+#include "tui/format.h"
+
+enum {
+    SIDE_BY_SIDE_WIDTH = 100,
+    LIST_PERCENT = 40,
+    WIDEST_LIST = 72,
+    LEAST_QUEUE_ROWS = 5,
+    STACKED_DETAIL_HEIGHT = 16,
+    STACKED_QUEUE_ROWS = 3,
+    LIST_BORDER_ROWS = 3,
+    MARKER_WIDTH = 2,
+    STATUS_WIDTH = RISK_LABEL_WIDTH + 1,
+};
+
+static Line row_time(const Pen *pen, const PendingRow *row, Frame *frame)
+{
+    const Record *record = &row->record;
+    if (record->outcome == OUTCOME_PENDING && record->deadline_ms != 0) {
+        frame->ticking = true;
+        return countdown_line(pen, record);
+    }
+    if (record->outcome == OUTCOME_RUNNING) {
+        frame->ticking = true;
+        const int64_t elapsed = pen->wall_ms - row->started_ms;
+        return line_of(pen, ROLE_ACCENT,
+                       elapsed < MS_PER_SECOND ? "" : format_duration(pen->arena, elapsed));
+    }
+    const bool timed = record->duration_ms != NO_DURATION;
+    return line_of(pen, ROLE_QUIET, timed ? format_duration(pen->arena, record->duration_ms) : "");
+}
+
+static Line list_row(Frame *frame, const PendingRow *row, bool selected, int width)
+{
+    const Pen *pen = frame->canvas.pen;
+    const Record *record = &row->record;
+    Line line = line_new(pen);
+    line_add_symbols(&line, ROLE_ACCENT | STYLE_BOLD, selected ? "▸ " : "  ");
+    if (record->outcome == OUTCOME_PENDING) {
+        line_add(&line, risk_role(record->risk) | STYLE_BOLD, risk_label(record->risk));
+    } else {
+        const Line outcome = outcome_line(pen, record);
+        line_append(&line, &outcome);
+    }
+    line_pad(&line, ROLE_PLAIN, MARKER_WIDTH + STATUS_WIDTH);
+
+    const Line time = row_time(pen, row, frame);
+    line_add_clipped(&line, ROLE_PLAIN, record->command, width - time.width - 2);
+    line_pad(&line, ROLE_PLAIN, width - time.width - 1);
+    line_append(&line, &time);
+    line_pad(&line, ROLE_PLAIN, width);
+    for (size_t i = 0; selected && i < line.cells.count; i++) {
+        line.cells.items[i].style |= STYLE_SELECTED;
+    }
+    return line;
+}
+
+/* A run of the view's rows, under a caption on the row above `area`. */
+typedef struct {
+    const char *title;
+    const char *when_empty;
+    int first;
+    int count;
+    int *top;
+} Section;
+
+static void draw_section(const Pending *pending, Frame *frame, Rect box, Rect area,
+                         const Section *section)
+{
+    const Pen *pen = frame->canvas.pen;
+    const int selected = pending_selection(pending) - section->first;
+    const bool has_selection = selected >= 0 && selected < section->count;
+    int top =
+        has_selection ? larger(smaller(*section->top, selected), selected - area.height + 1) : 0;
+    top = larger(0, smaller(top, section->count - area.height));
+    *section->top = top;
+
+    const int shown = smaller(area.height, section->count - top);
+    for (int i = 0; i < shown; i++) {
+        const PendingRow *row = &pending->rows.items[section->first + top + i];
+        const Line line = list_row(frame, row, top + i == selected, area.width);
+        canvas_put(&frame->canvas, area.x, area.y + i, &line);
+    }
+    if (section->count == 0) {
+        const Line empty = line_of(pen, ROLE_QUIET, section->when_empty);
+        canvas_put(&frame->canvas, area.x + MARKER_WIDTH, area.y, &empty);
+    }
+    const Line title = line_of(pen, STYLE_BOLD, section->title);
+    Line range = line_new(pen);
+    if (shown < section->count) {
+        line_addf(&range, ROLE_QUIET, "%d-%d of %d", top + 1, top + shown, section->count);
+    }
+    canvas_caption(&frame->canvas, box, area.y - 1, &title, &range);
+}
+
+/* Recent gets the rows that the queue leaves, if any. */
+static void draw_lists(Pending *pending, Frame *frame, Rect box, int queue_rows)
+{
+    const int queued = (int)pending->queued;
+    const Section queue = {"Queue", "Nothing is waiting", 0, queued, &pending->queue_top};
+    const Section recent = {"Recent", "Nothing has run yet", queued,
+                            (int)pending->rows.count - queued, &pending->recent_top};
+    canvas_box(&frame->canvas, box, ROLE_BORDER);
+    Rect area = {box.x + 1, box.y + 1, box.width - 2, queue_rows};
+    const int recent_rows = box.height - LIST_BORDER_ROWS - queue_rows;
+    if (recent_rows <= 0) {
+        area.height = box.height - 2;
+        draw_section(pending, frame, box, area,
+                     pending_selection(pending) >= queued ? &recent : &queue);
+        return;
+    }
+    draw_section(pending, frame, box, area, &queue);
+    canvas_divider(&frame->canvas, box, area.y + queue_rows, ROLE_BORDER);
+    area.y += queue_rows + 1;
+    area.height = recent_rows;
+    draw_section(pending, frame, box, area, &recent);
+}
+
+typedef struct {
+    Style style;
+    const char *text;
+} Paragraph;
+
+static void draw_message(Canvas *canvas, Rect box, const Paragraph *paragraphs)
+{
+    const Rect inside = canvas_box(canvas, box, ROLE_BORDER);
+    const Line margin = line_new(canvas->pen);
+    Lines lines = {0};
+    for (; paragraphs->text; paragraphs++) {
+        const Line line = line_of(canvas->pen, paragraphs->style, paragraphs->text);
+        lines_add_labelled(&lines, &margin, &line, inside.width);
+    }
+    canvas_put_centred(canvas, inside, &lines);
+}
+
+static const Paragraph FIRST_RUN[] = {
+    {STYLE_BOLD, "No requests yet."},
+    {ROLE_PLAIN, ""},
+    {ROLE_PLAIN, "Send one from a project, in another terminal:"},
+    {ROLE_PLAIN, ""},
+    {ROLE_ACCENT | STYLE_BOLD, "  bailiff run -c 'ls'"},
+    {ROLE_QUIET, "      only reads, so it runs at once"},
+    {ROLE_ACCENT | STYLE_BOLD, "  bailiff run -c 'touch hello.txt'"},
+    {ROLE_QUIET, "      writes, so it waits here for your answer"},
+    {ROLE_PLAIN, ""},
+    {ROLE_PLAIN, "Or quit, and take the tour: bailiff demo"},
+    {ROLE_PLAIN, NULL},
+};
+
+static const Paragraph ALL_CLEAR[] = {
+    {ROLE_GOOD | STYLE_BOLD, "All clear."},
+    {ROLE_QUIET, "The next request appears here, and rings the bell."},
+    {ROLE_PLAIN, NULL},
+};
+
+static void draw_selection(Pending *pending, Frame *frame, Rect box)
+{
+    const int position = pending_selection(pending);
+    if (position < 0) {
+        draw_message(&frame->canvas, box, ALL_CLEAR);
+        return;
+    }
+    const Record *record = &pending->rows.items[position].record;
+    detail_draw(&frame->canvas, box, record, &pending->output, &pending->scroll);
+    frame->subject = record->outcome == OUTCOME_PENDING ? record->id : 0;
+}
+
+static void draw_side_by_side(Pending *pending, Frame *frame, Rect area)
+{
+    const int width = smaller(area.width * LIST_PERCENT / 100, WIDEST_LIST);
+    const int room = area.height - LIST_BORDER_ROWS;
+    const int queue_rows = smaller(larger((int)pending->queued, LEAST_QUEUE_ROWS), room * 2 / 3);
+    draw_lists(pending, frame, (Rect){area.x, area.y, width, area.height}, queue_rows);
+    draw_selection(pending, frame, (Rect){area.x + width, area.y, area.width - width, area.height});
+}
+
+/* The request comes first: the lists get what it can spare. */
+static void draw_stacked(Pending *pending, Frame *frame, Rect area)
+{
+    if (pending->selected_id == 0) {
+        draw_lists(pending, frame, area, 1);
+        return;
+    }
+    const int spare = smaller(area.height - STACKED_DETAIL_HEIGHT, area.height / 3);
+    const int queue_rows = larger(1, smaller((int)pending->queued, STACKED_QUEUE_ROWS));
+    const int height = larger(spare, LIST_BORDER_ROWS);
+    draw_lists(pending, frame, (Rect){area.x, area.y, area.width, height}, queue_rows);
+    draw_selection(pending, frame,
+                   (Rect){area.x, area.y + height, area.width, area.height - height});
+}
+
+void pending_draw(void *state, Frame *frame, Rect area)
+{
+    Pending *pending = state;
+    if (pending->rows.count == 0) {
+        draw_message(&frame->canvas, area, FIRST_RUN);
+    } else if (area.width >= SIDE_BY_SIDE_WIDTH) {
+        draw_side_by_side(pending, frame, area);
+    } else {
+        draw_stacked(pending, frame, area);
+    }
+}

@@ -1,0 +1,19 @@
+/* The short forms of a record's fields, shared by lists and the detail pane. */
+#pragma once
+
+#include "engine/store/record.h"
+#include "tui/console/line.h"
+
+enum { RISK_LABEL_WIDTH = sizeof "DANGEROUS" - 1 };
+
+Style risk_role(RiskLevel level);
+const char *risk_label(RiskLevel level);
+
+/* "1:48": how long a pending request has left, louder near the end. */
+Line countdown_line(const Pen *pen, const Record *record);
+
+/* "✓ 0", "● run", "✗ deny" */
+Line outcome_line(const Pen *pen, const Record *record);
+
+/* The command, coloured part by part, in a gutter that its own text cannot imitate. */
+Lines command_lines(const Pen *pen, const Record *record, int width);

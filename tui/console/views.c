@@ -1,0 +1,10 @@
+/* The views, in the order of their tabs and number keys. */
+#include "tui/console/console.h"
+
+extern const View PENDING_VIEW;
+
+const View *const VIEWS[] = {
+    &PENDING_VIEW,
+};
+
+const size_t VIEW_COUNT = COUNT_OF(VIEWS);
