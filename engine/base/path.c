@@ -66,8 +66,14 @@ static bool depends_on_reader(const char *path)
 
 const char *path_resolve(Arena *arena, const char *absolute)
 {
+    return path_resolve_below(arena, "/", absolute);
+}
+
+const char *path_resolve_below(Arena *arena, const char *directory, const char *relative)
+{
     Text path = text_new(arena);
-    const char *rest = absolute;
+    text_add(&path, str_equal(directory, "/") ? "" : directory);
+    const char *rest = relative;
     size_t links_left = MOST_LINKS_FOLLOWED;
     size_t missing_from = SIZE_MAX; /* nothing below a missing name can be a link */
 

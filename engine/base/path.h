@@ -13,7 +13,10 @@ const char *path_normalise(Arena *arena, const char *absolute);
  * does not exist is kept. Links under /proc and /dev/fd depend on who asks, and stay as written. */
 const char *path_resolve(Arena *arena, const char *absolute);
 
-/* The same, but the last component is the directory entry itself, as rm and mv take it. */
+/* The same for a relative path below a directory that is already resolved. */
+const char *path_resolve_below(Arena *arena, const char *directory, const char *relative);
+
+/* As path_resolve, but the last component is the directory entry itself, as rm and mv take it. */
 const char *path_resolve_entry(Arena *arena, const char *absolute);
 
 /* Replaces a leading "~" or "~/" with `home`, and the reverse. */

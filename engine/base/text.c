@@ -47,9 +47,7 @@ void text_add_char(Text *text, char character)
     text_add_bytes(text, &character, 1);
 }
 
-static void add_formatted(Text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
-
-static void add_formatted(Text *text, const char *format, va_list arguments)
+void text_addv(Text *text, const char *format, va_list arguments)
 {
     va_list measured;
     va_copy(measured, arguments);
@@ -66,7 +64,7 @@ void text_addf(Text *text, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    add_formatted(text, format, arguments);
+    text_addv(text, format, arguments);
     va_end(arguments);
 }
 
@@ -99,7 +97,7 @@ char *str_format(Arena *arena, const char *format, ...)
     Text text = text_new(arena);
     va_list arguments;
     va_start(arguments, format);
-    add_formatted(&text, format, arguments);
+    text_addv(&text, format, arguments);
     va_end(arguments);
     return text.bytes;
 }

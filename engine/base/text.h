@@ -3,6 +3,7 @@
 
 #include "engine/base/arena.h"
 
+#include <stdarg.h>
 #include <stdint.h>
 
 typedef struct {
@@ -17,6 +18,7 @@ void text_add(Text *text, const char *string);
 void text_add_bytes(Text *text, const char *bytes, size_t length);
 void text_add_char(Text *text, char character);
 void text_addf(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+void text_addv(Text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 void text_truncate(Text *text, size_t length);
 
 /* Lends the content: it changes when the buffer does. */

@@ -23,6 +23,7 @@ typedef struct {
     Workspace workspace;
     Strings system;          /* readable trees, as listed: they may be links, or be missing */
     Strings toolchains;      /* the same, for the owner's toolchains and git identity */
+    Strings readable;        /* both of those, resolved */
     Strings devices;         /* usable by every command */
     Strings caches;          /* under the home directory; private, and lasting for the workspace */
     Strings allowed;         /* globs: paths.allow */

@@ -4,6 +4,8 @@
 #include "engine/config/host.h"
 #include "engine/config/rule.h"
 
+#define AUTOMATIC_BACKEND "auto"
+
 /* From the most permissive to the strictest. */
 typedef enum { AUTONOMY_CONTAINED, AUTONOMY_ASK, AUTONOMY_STRICT, AUTONOMY_DENY } Autonomy;
 typedef enum { FALLBACK_DENY, FALLBACK_REQUEST_APPROVAL, FALLBACK_WARN_AND_EXECUTE } Fallback;
@@ -19,7 +21,8 @@ typedef struct {
 typedef struct {
     const char *path; /* where it is, or would be */
     Autonomy autonomy;
-    const char *backend; /* a name, or "auto" */
+    const char *backend;            /* a name, or AUTOMATIC_BACKEND */
+    const DocNode *backend_setting; /* for its line, once the names are known; or NULL */
     Fallback fallback;
     bool prompt_on_tty;
     int64_t trial_runs;
@@ -38,7 +41,7 @@ typedef struct {
 
 bool config_load(Arena *arena, const Host *host, Config *config, Error *error) MUST_CHECK;
 
-/* A workspace's .bailiff.yaml, which takes only the keys that tighten. Its autonomy is
- * `contained` unless it says otherwise, so that it tightens nothing by default. */
+/* A workspace's .bailiff.yaml, which can only tighten: it is judged apart from the owner's config,
+ * and the stricter verdict stands. Its autonomy is `contained` unless it says otherwise. */
 bool config_load_workspace(Arena *arena, const char *workspace, Config *config, Error *error)
     MUST_CHECK;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/base/doc.h"
+#include "engine/config/regex.h"
 
 /* From the most permissive to the strictest. */
 typedef enum { ACTION_ALLOW, ACTION_SANDBOX, ACTION_ASK, ACTION_ESCALATE, ACTION_DENY } RuleAction;
@@ -12,6 +13,7 @@ typedef struct {
     Strings prefix; /* exactly one of these three is set */
     const char *glob;
     const char *regex;
+    const Regex *compiled;
     RuleAction action;
     int64_t priority;
     const char *message;

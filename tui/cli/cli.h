@@ -25,6 +25,8 @@ typedef struct {
     const char *value;
 } GivenOption;
 
+extern const Option HELP_OPTION; /* every command takes it */
+
 typedef struct Command Command;
 
 /* The parsed command line. The engine is open and its config is loaded. */
@@ -46,10 +48,14 @@ struct Command {
     size_t most_operands;
     bool takes_argv;           /* its first operand ends the options */
     bool runs_child;           /* its own failures exit 125 */
-    bool tolerates_bad_config; /* it reports a broken config itself; `engine` is then NULL */
+    bool tolerates_bad_config; /* it reports a broken config itself; `engine` is then NULL, and
+                                  `error` says why */
     const char *examples;      /* one a line */
     int (*run)(Cli *cli);      /* returns the exit status */
 };
+
+/* Fills in the options and operands from what follows the command's name. */
+bool cli_parse(Cli *cli, const Strings *arguments) MUST_CHECK;
 
 bool cli_has(const Cli *cli, const char *option);
 const char *cli_value(const Cli *cli, const char *option); /* NULL when not given */
@@ -59,6 +65,9 @@ Strings cli_values(const Cli *cli, const char *option);
 bool cli_number(Cli *cli, const char *option, int64_t *number) MUST_CHECK;
 bool cli_duration_ms(Cli *cli, const char *option, int64_t *milliseconds) MUST_CHECK;
 bool cli_choice(Cli *cli, const char *option, const char *const *choices, int *index) MUST_CHECK;
+
+/* Sets cli->error for a wrong value, and returns false. */
+bool cli_reject(Cli *cli, const char *option, const char *expected, const char *found);
 
 /* The first operand as an id, with or without a leading #. */
 bool cli_id(Cli *cli, int64_t *id) MUST_CHECK;

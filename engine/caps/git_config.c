@@ -1,0 +1,176 @@
+#include "engine/caps/git_config.h"
+
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* A repository's config is not trusted to be small, or free of include loops. */
+enum { LARGEST_FILE = 4 * 1024 * 1024, MOST_FILES = 64 };
+
+typedef struct {
+    Arena *arena;
+    const char *home;
+    const char *key; /* the one wanted, or NULL */
+    const char *value;
+    Strings files; /* those read */
+} Search;
+
+static const char *skip_line(const char *at)
+{
+    at += strcspn(at, "\n");
+    return *at ? at + 1 : at;
+}
+
+static const char *read_name(const char *at, Text *name)
+{
+    for (; isalnum((unsigned char)*at) || *at == '-' || *at == '.'; at++) {
+        text_add_char(name, (char)tolower((unsigned char)*at));
+    }
+    return at + strspn(at, " \t");
+}
+
+/* `[remote "origin"]` becomes "remote.origin.". */
+static const char *read_section(const char *at, Text *section)
+{
+    text_truncate(section, 0);
+    at = read_name(at + 1, section);
+    if (*at == '"') {
+        text_add_char(section, '.');
+        for (at++; *at && *at != '"' && *at != '\n'; at++) {
+            at += *at == '\\' && at[1];
+            text_add_char(section, *at);
+        }
+    }
+    text_add_char(section, '.');
+    at += strcspn(at, "]\n");
+    return *at ? at + 1 : at;
+}
+
+static const char *read_escape(const char *at, Text *value)
+{
+    static const char LETTERS[] = "ntb";
+    static const char CONTROLS[] = "\n\t\b";
+    at += str_starts_with(at, "\r\n");
+    const char *letter = strchr(LETTERS, *at);
+    if (letter) {
+        text_add_char(value, CONTROLS[letter - LETTERS]);
+    } else if (*at != '\n') {
+        text_add_char(value, *at);
+    }
+    return at;
+}
+
+static const char *read_value(const char *at, Text *value)
+{
+    bool quoted = false;
+    size_t kept = 0; /* the length without unquoted trailing space */
+    for (at += strspn(at, " \t"); *at && *at != '\n' && (quoted || !strchr("#;", *at)); at++) {
+        const bool blank = !quoted && isspace((unsigned char)*at);
+        if (*at == '"') {
+            quoted = !quoted;
+        } else if (*at == '\\' && at[1]) {
+            at = read_escape(at + 1, value);
+        } else {
+            text_add_char(value, *at);
+        }
+        kept = blank ? kept : value->length;
+    }
+    text_truncate(value, kept);
+    return skip_line(at);
+}
+
+static void search_file(Search *search, const char *file);
+
+/* Conditional includes count as if their condition held: the callers protect or expose what they
+ * find, and a file too many does less harm than a file too few. */
+static bool is_include(const char *key)
+{
+    return str_equal(key, "include.path") ||
+           (str_starts_with(key, "includeif.") && str_ends_with(key, ".path"));
+}
+
+static const char *read_setting(Search *search, const char *file, const Text *section,
+                                const char *at)
+{
+    Arena *arena = search->arena;
+    Text key = text_new(arena);
+    Text value = text_new(arena);
+    text_add(&key, text_string(section));
+    at = read_name(at, &key);
+    if (*at == '=') {
+        at = read_value(at + 1, &value);
+    } else {
+        text_add(&value, "true");
+        at = skip_line(at);
+    }
+    if (str_equal(text_string(&key), search->key)) {
+        search->value = text_string(&value);
+    }
+    if (is_include(text_string(&key))) {
+        const char *included = path_expand_home(arena, search->home, text_string(&value));
+        search_file(search, path_join(arena, path_parent(arena, file), included));
+    }
+    return at;
+}
+
+static void search_file(Search *search, const char *file)
+{
+    Text content = text_new(search->arena);
+    Text section = text_new(search->arena);
+    Error unreadable; /* git has no settings from such a file either */
+    if (search->files.count >= MOST_FILES ||
+        !file_read(file, LARGEST_FILE, &content, &unreadable)) {
+        return;
+    }
+    strings_push(search->arena, &search->files, file);
+
+    const char *at = text_string(&content);
+    at += str_starts_with(at, "\xef\xbb\xbf") ? 3 : 0;
+    while (*(at += strspn(at, " \t\r\n"))) {
+        if (*at == '[') {
+            at = read_section(at, &section);
+        } else if (isalpha((unsigned char)*at)) {
+            at = read_setting(search, file, &section, at);
+        } else {
+            at = skip_line(at);
+        }
+    }
+}
+
+static void search_owner_files(Search *search, const Host *host)
+{
+    Arena *arena = search->arena;
+    const char *base = environment_get(&host->environment, "XDG_CONFIG_HOME");
+    base = base && *base == '/' ? base : path_join(arena, host->home, ".config");
+    search_file(search, path_join(arena, base, "git/config"));
+    search_file(search, path_join(arena, host->home, ".gitconfig"));
+}
+
+const char *git_config_file_get(Arena *arena, const char *home, const char *file, const char *key)
+{
+    Search search = {.arena = arena, .home = home, .key = key};
+    search_file(&search, file);
+    return search.value;
+}
+
+const char *git_config_get(Arena *arena, const Host *host, const Workspace *workspace,
+                           const char *key)
+{
+    Search search = {.arena = arena, .home = host->home, .key = key};
+    search_file(&search, "/etc/gitconfig");
+    search_owner_files(&search, host);
+    if (workspace->git_common) {
+        search_file(&search, path_join(arena, workspace->git_common, "config"));
+        search_file(&search, path_join(arena, workspace->git_directory, "config.worktree"));
+    }
+    return search.value;
+}
+
+Strings git_config_owner_files(Arena *arena, const Host *host)
+{
+    Search search = {.arena = arena, .home = host->home};
+    search_owner_files(&search, host);
+    return search.files;
+}

@@ -1,0 +1,208 @@
+#include "engine/caps/places.h"
+
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+
+#include <limits.h>
+#include <string.h>
+
+static bool first_is(const char *relative, const char *name)
+{
+    return path_within(name, relative);
+}
+
+static const char *after_first(const char *relative)
+{
+    relative += strcspn(relative, "/");
+    return relative + strspn(relative, "/");
+}
+
+/* What follows the first component called `name`, or NULL when there is none. */
+static const char *after_component(const char *relative, const char *name)
+{
+    for (; *relative; relative = after_first(relative)) {
+        if (first_is(relative, name)) {
+            return after_first(relative);
+        }
+    }
+    return NULL;
+}
+
+/* `relative` is below a git directory. */
+static bool is_protected_in_git(const Places *places, const char *relative)
+{
+    if (!first_is(relative, "modules") && !first_is(relative, "worktrees")) {
+        return path_within_any(&places->protected_git, relative);
+    }
+    if (!*after_first(relative)) {
+        return true;
+    }
+    /* A submodule's name may have slashes, so its git directory can start at any depth. A branch
+     * called "config" is only a branch. */
+    for (relative = after_first(after_first(relative)); *relative;
+         relative = after_first(relative)) {
+        if (first_is(relative, "refs") || first_is(relative, "logs")) {
+            return false;
+        }
+        if (path_within_any(&places->protected_git, relative)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* What follows the workspace's git directory that holds the path, or NULL. */
+static const char *below_git_directory(const Workspace *workspace, const char *path)
+{
+    if (workspace->git_directory && path_within(workspace->git_directory, path)) {
+        return path_below(workspace->git_directory, path);
+    }
+    if (workspace->git_common && path_within(workspace->git_common, path)) {
+        return path_below(workspace->git_common, path);
+    }
+    return NULL;
+}
+
+static bool is_protected(const Places *places, const char *path)
+{
+    if (places->hooks_path && path_within(places->hooks_path, path)) {
+        return true;
+    }
+    const char *in_git = below_git_directory(&places->workspace, path);
+    if (in_git) {
+        return is_protected_in_git(places, in_git);
+    }
+    /* Names above the workspace do not count: agents keep worktrees under .claude. */
+    const char *root = places->workspace.root;
+    const char *relative = path_below(path_within(root, path) ? root : "/", path);
+    for (size_t i = 0; i < places->protected_names.count; i++) {
+        if (after_component(relative, places->protected_names.items[i])) {
+            return true;
+        }
+    }
+    in_git = after_component(relative, ".git");
+    if (!in_git) {
+        return false;
+    }
+    const bool is_pointer_file = !*in_git && file_exists(path) && !file_is_directory(path);
+    return is_pointer_file || is_protected_in_git(places, in_git);
+}
+
+bool places_is_env_file(const char *name)
+{
+    static const char *const TEMPLATES[] = {"example",  "examples", "sample", "template", "tpl",
+                                            "defaults", "dist",     "schema", NULL};
+    if (!str_starts_with(name, ".env.")) {
+        return str_equal(name, ".env");
+    }
+    return str_index(TEMPLATES, strrchr(name, '.') + 1) < 0;
+}
+
+static bool is_sensitive(const Places *places, const char *path, bool writing)
+{
+    /* A directory called .env is a Python environment. */
+    return (places_is_env_file(path_name(path)) && !file_is_directory(path)) ||
+           path_within_any_glob(&places->sensitive, path) ||
+           (writing && path_within_any_glob(&places->startup, path));
+}
+
+/* Under /tmp, a name that the host has too is taken to mean the host's. */
+static bool is_in_private_tmp(const char *path)
+{
+    if (!str_starts_with(path, "/tmp/")) {
+        return str_equal(path, "/tmp");
+    }
+    const size_t length = strlen("/tmp/") + strcspn(path + strlen("/tmp/"), "/");
+    char top[sizeof "/tmp/" + NAME_MAX];
+    if (length >= sizeof top) {
+        return true;
+    }
+    memcpy(top, path, length);
+    top[length] = '\0';
+    return !file_exists(top);
+}
+
+static bool is_private(const Places *places, const char *path)
+{
+    return path_within_any(&places->caches, path) ||
+           (places->private_tmp && (path_within("/dev/shm", path) || is_in_private_tmp(path)));
+}
+
+static bool is_readable(const Places *places, const char *path)
+{
+    const char *home = places->host->home;
+    for (size_t i = 0; i < places->readable.count; i++) {
+        const char *tree = places->readable.items[i];
+        /* A home directory under /opt is not part of the system. */
+        if (path_within(tree, path) && !(path_within(tree, home) && path_within(home, path))) {
+            return true;
+        }
+    }
+    return str_equal(path, "/dev") || path_within_any_glob(&places->allowed, path);
+}
+
+static Place classify_in_workspace(const Workspace *workspace, const char *path, bool writing)
+{
+    const bool in_root = path_within(workspace->root, path);
+    const bool in_git = below_git_directory(workspace, path) ||
+                        (in_root && first_is(path_below(workspace->root, path), ".git"));
+    if (in_git && writing) {
+        return PLACE_GIT;
+    }
+    return in_git || in_root ? PLACE_WORKSPACE : PLACE_OUTSIDE;
+}
+
+Place places_classify(const Places *places, const char *path, bool writing)
+{
+    if (path_within_any(&places->own, path)) {
+        return PLACE_OWN;
+    }
+    if (path_within_any_glob(&places->denied, path)) {
+        return PLACE_DENIED;
+    }
+    if (is_sensitive(places, path, writing)) {
+        return PLACE_SENSITIVE;
+    }
+    if (path_within_any(&places->devices, path) || path_within("/proc/self/fd", path)) {
+        return PLACE_AMBIENT;
+    }
+    const Place place = classify_in_workspace(&places->workspace, path, writing);
+    if (place == PLACE_OUTSIDE && is_private(places, path)) {
+        return PLACE_PRIVATE;
+    }
+    if (writing && is_protected(places, path)) {
+        return PLACE_PROTECTED;
+    }
+    return place == PLACE_OUTSIDE && !writing && is_readable(places, path) ? PLACE_AMBIENT : place;
+}
+
+static bool is_path(const Capability *capability)
+{
+    return capability->kind == CAP_READ || capability->kind == CAP_WRITE;
+}
+
+bool places_need_is_extra(const Places *places, const Capability *need)
+{
+    return !is_path(need) ||
+           places_classify(places, need->value, need->kind == CAP_WRITE) >= PLACE_OUTSIDE;
+}
+
+bool places_cover(const Places *places, const CapSet *held, const Capability *need)
+{
+    const bool writing = need->kind == CAP_WRITE;
+    for (size_t i = 0; i < held->count; i++) {
+        if (!capability_includes(&held->items[i], need)) {
+            continue;
+        }
+        const Place place =
+            is_path(need) ? places_classify(places, need->value, writing) : PLACE_OUTSIDE;
+        if (place >= PLACE_DENIED) {
+            return false;
+        }
+        if (place < PLACE_PROTECTED ||
+            places_classify(places, held->items[i].value, writing) == place) {
+            return true;
+        }
+    }
+    return false;
+}

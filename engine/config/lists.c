@@ -1,0 +1,77 @@
+#include "engine/config/lists.h"
+
+#include "engine/config/address.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static bool read_list(Arena *arena, const DocNode *node, bool (*is_valid)(const char *),
+                      const char *expected, Strings *list, Error *error)
+{
+    const size_t first = list->count;
+    if (!doc_strings(arena, node, list, error)) {
+        return false;
+    }
+    for (size_t i = first; i < list->count; i++) {
+        if (!is_valid(list->items[i])) {
+            return doc_fail(doc_item(node, i - first), error, "%s: expected %s, found '%.200s'",
+                            doc_key(node), expected, list->items[i]);
+        }
+    }
+    return true;
+}
+
+/* An unexpanded $HOME or ~name in a deny list would silently protect nothing. */
+static bool is_path(const char *text)
+{
+    static const char *const STARTS[] = {"~", "${WORKSPACE}", "${PROJECT_ROOT}"};
+    for (size_t i = 0; i < COUNT_OF(STARTS); i++) {
+        if (str_starts_with(text, STARTS[i])) {
+            const char *rest = text + strlen(STARTS[i]);
+            return (*rest == '\0' || *rest == '/') && !strstr(rest, "${");
+        }
+    }
+    return *text && *text != '$' && !strstr(text, "${");
+}
+
+static bool is_address(const char *text)
+{
+    Address address;
+    return address_parse(text, &address);
+}
+
+static bool is_port(const char *text)
+{
+    int port = 0;
+    return port_parse(text, &port);
+}
+
+bool is_variable_pattern(const char *text)
+{
+    const char *end = text;
+    while (isalnum((unsigned char)*end) || *end == '_' || *end == '*' || *end == '?') {
+        end++;
+    }
+    return end != text && *end == '\0';
+}
+
+bool list_of_paths(Arena *arena, const DocNode *node, Strings *list, Error *error)
+{
+    return read_list(arena, node, is_path, "a path, which may start with ~/ or ${WORKSPACE}/", list,
+                     error);
+}
+
+bool list_of_addresses(Arena *arena, const DocNode *node, Strings *list, Error *error)
+{
+    return read_list(arena, node, is_address, "HOST, HOST:PORT, *.DOMAIN or all", list, error);
+}
+
+bool list_of_ports(Arena *arena, const DocNode *node, Strings *list, Error *error)
+{
+    return read_list(arena, node, is_port, "a port from 1 to 65535", list, error);
+}
+
+bool list_of_variables(Arena *arena, const DocNode *node, Strings *list, Error *error)
+{
+    return read_list(arena, node, is_variable_pattern, "a variable's name", list, error);
+}

@@ -1,0 +1,14 @@
+/* The regular expressions of rules: PCRE2, with bounded work. */
+#pragma once
+
+#include "engine/base/arena.h"
+
+typedef struct Regex Regex;
+
+typedef enum { REGEX_NO_MATCH, REGEX_MATCH, REGEX_GAVE_UP } RegexResult;
+
+/* Lives in the arena. NULL, with the cause and its position, for a broken pattern. */
+const Regex *regex_compile(Arena *arena, const char *pattern, Error *error) MUST_CHECK;
+
+/* Gives up, rather than take more than time linear in the subject. */
+RegexResult regex_search(Arena *arena, const Regex *regex, const char *subject);

@@ -1,0 +1,102 @@
+#include "engine/config/rule.h"
+
+#include "engine/base/escape.h"
+#include "engine/config/lists.h"
+
+#include <string.h>
+
+enum { HIGHEST_PRIORITY = 1000000 };
+
+const char *const ACTION_NAMES[] = {"allow", "sandbox", "ask", "escalate", "deny", NULL};
+
+static bool read_prefix(Arena *arena, const DocNode *node, Strings *prefix, Error *error)
+{
+    /* `prefix: git push` means two words: as one, it would silently match nothing. */
+    if (doc_kind(node) == DOC_SCALAR) {
+        *prefix = strings_split(arena, doc_text(node), ' ');
+        return true;
+    }
+    if (!doc_strings(arena, node, prefix, error)) {
+        return false;
+    }
+    if (prefix->count && prefix->items[0][0] != '/' && strchr(prefix->items[0], ' ')) {
+        return doc_fail(node, error, "prefix: put commas between the words of '%.200s'",
+                        prefix->items[0]);
+    }
+    return true;
+}
+
+static bool read_pattern(Arena *arena, const DocNode *node, Rule *rule, Error *error)
+{
+    if (!read_prefix(arena, doc_field(node, "prefix"), &rule->prefix, error) ||
+        !doc_string(doc_field(node, "glob"), &rule->glob, error) ||
+        !doc_string(doc_field(node, "regex"), &rule->regex, error)) {
+        return false;
+    }
+    if ((rule->prefix.count != 0) + (rule->glob != NULL) + (rule->regex != NULL) != 1) {
+        return doc_fail(node, error, "a rule needs exactly one of prefix, glob and regex");
+    }
+    if (rule->regex) {
+        rule->compiled = regex_compile(arena, rule->regex, error);
+        if (!rule->compiled) {
+            return doc_fail(doc_field(node, "regex"), error, "regex: %s", error->message);
+        }
+    }
+    return true;
+}
+
+static bool read_action(const DocNode *node, Rule *rule, Error *error)
+{
+    int action = -1;
+    if (!doc_choice(doc_field(node, "action"), ACTION_NAMES, &action, error)) {
+        return false;
+    }
+    if (action < 0) {
+        return doc_fail(node, error,
+                        "a rule needs an action: allow, sandbox, ask, escalate or deny");
+    }
+    rule->action = (RuleAction)action;
+    return doc_integer(doc_field(node, "priority"), -HIGHEST_PRIORITY, HIGHEST_PRIORITY,
+                       &rule->priority, error) &&
+           doc_string(doc_field(node, "message"), &rule->message, error) &&
+           doc_bool(doc_field(node, "dangerous"), &rule->dangerous, error);
+}
+
+static bool read_access(Arena *arena, const DocNode *node, Rule *rule, Error *error)
+{
+    return list_of_paths(arena, doc_field(node, "read"), &rule->read, error) &&
+           list_of_paths(arena, doc_field(node, "write"), &rule->write, error) &&
+           list_of_addresses(arena, doc_field(node, "net"), &rule->net, error) &&
+           list_of_variables(arena, doc_field(node, "env"), &rule->env, error) &&
+           list_of_paths(arena, doc_field(node, "socket"), &rule->socket, error) &&
+           list_of_ports(arena, doc_field(node, "listen"), &rule->listen, error);
+}
+
+bool rules_read(Arena *arena, const DocNode *list, Rules *rules, Error *error)
+{
+    static const char *const FIELDS[] = {"prefix",  "glob",      "regex",  "action", "priority",
+                                         "message", "dangerous", "read",   "write",  "net",
+                                         "env",     "socket",    "listen", NULL};
+    for (size_t i = 0; i < doc_item_count(list); i++) {
+        const DocNode *node = doc_item(list, i);
+        Rule rule = {.origin = node};
+        if (!doc_expect_fields(node, FIELDS, error) || !read_pattern(arena, node, &rule, error) ||
+            !read_action(node, &rule, error) || !read_access(arena, node, &rule, error)) {
+            return false;
+        }
+        VECTOR_PUSH(arena, rules, rule);
+    }
+    return true;
+}
+
+const char *rule_identity(Arena *arena, const Rule *rule)
+{
+    const char *action = ACTION_NAMES[rule->action];
+    if (rule->glob) {
+        return str_format(arena, "%s glob %s", action, rule->glob);
+    }
+    if (rule->regex) {
+        return str_format(arena, "%s regex %s", action, rule->regex);
+    }
+    return str_format(arena, "%s prefix %s", action, escape_shell_words(arena, &rule->prefix));
+}

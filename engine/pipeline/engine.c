@@ -1,0 +1,51 @@
+#include "engine/pipeline/engine.h"
+
+#include "engine/pipeline/selection.h"
+
+static bool check_backend_setting(const Engine *engine, Error *error)
+{
+    const Backend *backend = NULL;
+    return selection_find(engine, engine->config.backend, &backend, error) ||
+           doc_fail(engine->config.backend_setting, error, "%s", error->message);
+}
+
+Engine *engine_open(Arena *arena, const Strings *environment, const char *cwd,
+                    const Registry *registry, Error *error)
+{
+    Engine *engine = ARENA_NEW(arena, Engine);
+    engine->arena = arena;
+    engine->registry = registry;
+    const bool opened = host_describe(arena, environment, cwd, &engine->host, error) &&
+                        config_load(arena, &engine->host, &engine->config, error) &&
+                        check_backend_setting(engine, error);
+    return opened ? engine : NULL;
+}
+
+Store *engine_store(Engine *engine, Error *error)
+{
+    if (!engine->store) {
+        engine->store = store_open(engine->arena, &engine->host, error);
+    }
+    return engine->store;
+}
+
+const Backend *engine_backend(Engine *engine, Error *why)
+{
+    Selection selection;
+    if (!selection_start(engine, engine->arena, NULL, &selection, why)) {
+        return NULL;
+    }
+    selection_confirm(&selection);
+    if (!selection.backend) {
+        error_set(why, "%s", selection_failure(&selection));
+    }
+    return selection.backend;
+}
+
+void engine_close(Engine *engine)
+{
+    if (engine && engine->store) {
+        store_close(engine->store);
+        engine->store = NULL;
+    }
+}

@@ -1,0 +1,7 @@
+#include "tui/cli/commands.h"
+
+/* clang-format off */
+const Command *const COMMANDS[] = {
+    NULL,
+};
+/* clang-format on */
