@@ -1,5 +1,6 @@
 #include "backends/process/supervisor.h"
 
+#include "backends/process/cgroup.h"
 #include "backends/process/command.h"
 #include "backends/process/keeper.h"
 #include "backends/process/run.h"
@@ -8,6 +9,7 @@
 typedef struct {
     Run run;
     Launch launch;
+    Cgroup cgroup;
     RunResult result;
 } Supervision;
 
@@ -23,7 +25,8 @@ static bool start_keeper(Supervision *supervision, Error *error)
     run->channel = ends[0];
     launch->channel = ends[1];
     unsigned long namespaces = launch->confinement->namespaces;
-    run->keeper = keeper_fork(namespaces, -1);
+    supervision->cgroup = cgroup_create(run->arena, launch->limits);
+    run->keeper = keeper_fork(namespaces, supervision->cgroup.directory);
     if (run->keeper == 0) {
         fd_close(&run->channel);
         keeper_run(launch);
@@ -56,6 +59,9 @@ static bool see_through(Arena *arena, void *context, Error *error)
         return false;
     }
     run_attend(run);
+    if (run->cut == CUT_NONE && cgroup_ran_out_of_memory(arena, &supervision->cgroup)) {
+        run->cut = CUT_BY_MEMORY;
+    }
     supervision->result = run_result(run);
     return true;
 }
@@ -82,6 +88,7 @@ RunResult supervise(Arena *arena, const RunSpec *spec, const Strings *environmen
         .launch = {.confinement = confinement,
                    .limits = spec->capabilities,
                    .directory = confinement->enter == NULL ? spec->places->host->cwd : NULL},
+        .cgroup.directory = -1,
         .result.end = RUN_FAILED,
     };
     Run *run = &supervision.run;
@@ -99,6 +106,7 @@ RunResult supervise(Arena *arena, const RunSpec *spec, const Strings *environmen
         supervision.result.end = RUN_FAILED;
     }
     dismiss_keeper(run, confinement);
+    cgroup_remove(&supervision.cgroup);
     streams_close(&run->streams);
     signals_release(&run->signals);
     return supervision.result;
