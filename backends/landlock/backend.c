@@ -6,10 +6,7 @@
 #include "backends/process/privileges.h"
 #include "backends/process/supervisor.h"
 
-#include <unistd.h>
-
 enum { STRENGTH = 50 };
-enum { ABI_WITH_TRUNCATE = 3, ABI_WITH_SCOPES = 6, ABI_WITH_SOCKET_PATHS = 9 };
 
 typedef struct {
     Ruleset ruleset;
@@ -28,7 +25,7 @@ static bool landlock_available(Arena *arena, const Host *host, Error *why)
 static unsigned landlock_guards(const Host *host)
 {
     unsigned guards = GUARD_WRITES | GUARD_READS | GUARD_NETWORK | GUARD_SOCKETS | GUARD_LIMITS;
-    return landlock_abi(host) >= ABI_WITH_SCOPES ? guards | GUARD_PROCESSES : guards;
+    return landlock_abi(host) >= LANDLOCK_ABI_SCOPES ? guards | GUARD_PROCESSES : guards;
 }
 
 static bool has_socket_grant(const Capabilities *capabilities)
@@ -39,7 +36,7 @@ static bool has_socket_grant(const Capabilities *capabilities)
 static void socket_gaps(Arena *arena, int abi, const Capabilities *capabilities, Strings *gaps)
 {
     network_gaps(arena, capabilities, gaps);
-    if (abi < ABI_WITH_SOCKET_PATHS && (capabilities == NULL || has_socket_grant(capabilities))) {
+    if (abi < LANDLOCK_ABI_SOCKETS && (capabilities == NULL || has_socket_grant(capabilities))) {
         strings_push(arena, gaps, "granting one Unix socket opens all of the host's");
     }
 }
@@ -56,7 +53,7 @@ static void landlock_gaps(Arena *arena, const Places *places, const Capabilities
     socket_gaps(arena, abi, capabilities, gaps);
     strings_push(arena, gaps,
                  "the command can list your processes with their arguments, and slow them down");
-    if (abi < ABI_WITH_SCOPES) {
+    if (abi < LANDLOCK_ABI_SCOPES) {
         strings_push(arena, gaps,
                      "the command can signal your processes, even the one that limits it");
     }
@@ -75,13 +72,13 @@ static unsigned filters_for(int abi, const Capabilities *capabilities)
     if (!network_is_shared(capabilities)) {
         filters |= FILTER_BIT(FILTER_NO_NETWORK);
     }
-    if (abi < ABI_WITH_SOCKET_PATHS && !has_socket_grant(capabilities)) {
+    if (abi < LANDLOCK_ABI_SOCKETS && !has_socket_grant(capabilities)) {
         filters |= FILTER_BIT(FILTER_NO_UNIX_SOCKETS);
     }
-    if (abi < ABI_WITH_SCOPES) {
+    if (abi < LANDLOCK_ABI_SCOPES) {
         filters |= FILTER_BIT(FILTER_NO_BROADCAST);
     }
-    if (abi < ABI_WITH_TRUNCATE) {
+    if (abi < LANDLOCK_ABI_TRUNCATE) {
         filters |= FILTER_BIT(FILTER_NO_TRUNCATE);
     }
     return filters;

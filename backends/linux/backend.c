@@ -7,7 +7,7 @@
 #include "backends/process/privileges.h"
 #include "backends/process/supervisor.h"
 
-enum { STRENGTH = 100, ABI_WITH_SCOPES = 6 };
+enum { STRENGTH = 100 };
 
 typedef struct {
     Namespaces namespaces;
@@ -40,7 +40,7 @@ static void linux_gaps(Arena *arena, const Places *places, const Capabilities *c
     }
     network_gaps(arena, capabilities, gaps);
     if ((capabilities == NULL || network_is_shared(capabilities)) &&
-        landlock_abi(places->host) < ABI_WITH_SCOPES) {
+        landlock_abi(places->host) < LANDLOCK_ABI_SCOPES) {
         strings_push(arena, gaps, "a network grant also reaches the host's abstract Unix sockets");
     }
     root_gaps(arena, places, capabilities, gaps);

@@ -22,6 +22,13 @@ enum {
 /* A mark is the number of the pass that made it, doubled, plus one for a descendant. */
 typedef enum { KIN_STRANGER, KIN_DESCENDANT, KIN_UNKNOWN } Kin;
 
+typedef struct {
+    int fd;
+    ssize_t offset;
+    ssize_t length;
+    _Alignas(struct dirent64) char entries[LISTING_SIZE];
+} Listing;
+
 bool census_open(Census *census, pid_t ancestor)
 {
     AUTO_CLOSE int proc = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -54,8 +61,7 @@ static int64_t leading_number(const char *text)
 }
 
 /* `file` starts with a slash. */
-static bool read_proc_file(const Census *census, pid_t pid, const char *file,
-                           char content[PROC_FILE_SIZE])
+static int open_proc_file(const Census *census, pid_t pid, const char *file)
 {
     char path[PROC_PATH_SIZE];
     char *start = path + sizeof path - strlen(file) - 1;
@@ -63,7 +69,33 @@ static bool read_proc_file(const Census *census, pid_t pid, const char *file,
     for (pid_t rest = pid; rest > 0; rest /= 10) {
         *--start = (char)('0' + rest % 10);
     }
-    AUTO_CLOSE int fd = openat(census->proc, start, O_RDONLY | O_CLOEXEC);
+    return openat(census->proc, start, O_RDONLY | O_CLOEXEC);
+}
+
+/* The next entry that is named by an id, or 0. */
+static pid_t next_id(Listing *listing)
+{
+    for (;;) {
+        if (listing->offset >= listing->length) {
+            listing->offset = 0;
+            listing->length = getdents64(listing->fd, listing->entries, sizeof listing->entries);
+        }
+        if (listing->length <= 0) {
+            return 0;
+        }
+        const struct dirent64 *entry = (const void *)(listing->entries + listing->offset);
+        listing->offset += entry->d_reclen;
+        int64_t id = leading_number(entry->d_name);
+        if (id > 0 && id < PID_LIMIT) {
+            return (pid_t)id;
+        }
+    }
+}
+
+static bool read_proc_file(const Census *census, pid_t pid, const char *file,
+                           char content[PROC_FILE_SIZE])
+{
+    AUTO_CLOSE int fd = open_proc_file(census, pid, file);
     ssize_t length = fd < 0 ? -1 : read(fd, content, PROC_FILE_SIZE - 1);
     content[length > 0 ? length : 0] = '\0';
     return length > 0;
@@ -81,7 +113,7 @@ static bool read_member(const Census *census, pid_t pid, Member *member)
     if (name == NULL || field == NULL || strlen(field) < strlen(") S 1")) {
         return false;
     }
-    *member = (Member){.pid = pid, .zombie = field[2] == 'Z'};
+    *member = (Member){.pid = pid, .zombie = field[2] == 'Z', .thread = pid};
     size_t length = (size_t)(field - name - 1);
     memcpy(member->name, name + 1, length < PROCESS_NAME_SIZE ? length : PROCESS_NAME_SIZE - 1);
     field += strlen(") S");
@@ -121,6 +153,20 @@ static Kin trace_kin(const Census *census, Member member)
     return KIN_UNKNOWN;
 }
 
+/* A process whose first thread has ended looks like a zombie, with no memory, while others run. */
+static void find_living_thread(const Census *census, Member *member)
+{
+    AUTO_CLOSE int threads = open_proc_file(census, member->pid, "/task");
+    Listing listing = {.fd = threads};
+    Member thread;
+    for (pid_t id = 0; member->zombie && (id = next_id(&listing)) != 0;) {
+        if (id != member->pid && read_member(census, id, &thread)) {
+            thread.pid = member->pid;
+            *member = thread;
+        }
+    }
+}
+
 static void consider(Census *census, pid_t pid, CensusVisitor visit, void *context)
 {
     Member member;
@@ -131,9 +177,13 @@ static void consider(Census *census, pid_t pid, CensusVisitor visit, void *conte
     if (kin != KIN_UNKNOWN) {
         census->marks[pid] = census->pass * 2 + kin;
     }
-    if (kin == KIN_DESCENDANT) {
-        visit(context, &member);
+    if (kin != KIN_DESCENDANT) {
+        return;
     }
+    if (member.zombie) {
+        find_living_thread(census, &member);
+    }
+    visit(context, &member);
 }
 
 void census_take(Census *census, CensusVisitor visit, void *context)
@@ -142,16 +192,10 @@ void census_take(Census *census, CensusVisitor visit, void *context)
     if (lseek(census->proc, 0, SEEK_SET) != 0) {
         return;
     }
-    _Alignas(struct dirent64) char listing[LISTING_SIZE];
-    ssize_t length = 0;
-    while ((length = getdents64(census->proc, listing, sizeof listing)) > 0) {
-        for (ssize_t offset = 0; offset < length;) {
-            const struct dirent64 *entry = (const void *)(listing + offset);
-            int64_t pid = leading_number(entry->d_name);
-            if (pid > 0 && pid < PID_LIMIT && pid != census->ancestor) {
-                consider(census, (pid_t)pid, visit, context);
-            }
-            offset += entry->d_reclen;
+    Listing listing = {.fd = census->proc};
+    for (pid_t pid = 0; (pid = next_id(&listing)) != 0;) {
+        if (pid != census->ancestor) {
+            consider(census, pid, visit, context);
         }
     }
 }
@@ -170,7 +214,7 @@ static void signal_member(void *context, const Member *member)
 {
     Broadcast *broadcast = context;
     broadcast->living += !member->zombie;
-    /* A zombie too: its other threads may be running. It may also have just gone. */
+    /* It may have just gone. */
     (void)kill(member->pid, broadcast->number);
 }
 
@@ -191,12 +235,12 @@ static int64_t labelled_number(const char *content, const char *label)
 Footprint census_footprint(const Census *census, const Member *member)
 {
     char content[PROC_FILE_SIZE];
-    if (!read_proc_file(census, member->pid, "/smaps_rollup", content) ||
+    if (!read_proc_file(census, member->thread, "/smaps_rollup", content) ||
         strstr(content, "\nPss_Anon:") == NULL) {
         /* Hiding from inspection gains a process nothing. One that has gone holds nothing. */
         Member now;
         return (Footprint){.private_kb =
-                               read_member(census, member->pid, &now) ? now.resident_kb : 0};
+                               read_member(census, member->thread, &now) ? now.resident_kb : 0};
     }
     return (Footprint){
         .private_kb =

@@ -133,6 +133,23 @@ def test_shared_pages_count_once(box, backend):
     assert result.returncode == 0, result
 
 
+def test_memory_counts_after_the_first_thread_has_ended(box):
+    probe = script(
+        box,
+        """
+        import ctypes, os, threading, time
+        def hoard():
+            time.sleep(0.2)
+            held = b"x" * (150 << 20)
+            time.sleep(2)
+            os._exit(0)
+        threading.Thread(target=hoard).start()
+        ctypes.CDLL(None).pthread_exit(None)
+        """,
+    )
+    assert box.run(probe, "--memory", "64").returncode == 137
+
+
 def test_files_in_dev_shm_count_as_memory(box):
     use(box, "linux")
     probe = shell_script(box, "head -c 150M /dev/zero >/dev/shm/hoard && sleep 2 && echo survived")
