@@ -37,11 +37,16 @@ static const struct {
 /* A blank file bears this time until the command writes it. */
 static const struct timespec UNTOUCHED[] = {{.tv_nsec = UTIME_OMIT}, {.tv_sec = 1}};
 
+static bool is_hidden(const ViewEntry *entry)
+{
+    return entry->access == VIEW_HIDDEN || entry->origin == ORIGIN_EMPTY;
+}
+
 static bool holds_hidden(const View *view, const char *path)
 {
     for (size_t i = 0; i < view->entries.count; i++) {
         const ViewEntry *entry = &view->entries.items[i];
-        if (entry->access == VIEW_HIDDEN && path_within(path, entry->path)) {
+        if (is_hidden(entry) && path_within(path, entry->path)) {
             return true;
         }
     }
@@ -58,7 +63,7 @@ static void allow_reading(Access *access, Ruleset *ruleset, const char *path)
     }
     Strings names = {0};
     Error ignored;
-    if (view_at(&access->view, path)->access == VIEW_HIDDEN ||
+    if (is_hidden(view_at(&access->view, path)) ||
         !directory_list(arena, path, &names, &ignored)) {
         return;
     }

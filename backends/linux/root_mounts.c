@@ -42,7 +42,7 @@ typedef struct {
     const char *path;
     int fd;
     bool is_ours;     /* mount points may be made in it */
-    bool is_writable; /* by the command */
+    bool is_skeleton; /* it holds nothing else, and is read-only in the end */
 } Base;
 
 static bool attach(int mount, int target)
@@ -266,8 +266,7 @@ static bool build_mount(Builder *builder, const Base *base, const ViewEntry *ent
     }
     fd_close(&target);
 
-    const Base inner = {entry->path, mount, is_skeleton || entry->origin == ORIGIN_PRIVATE,
-                        entry->access == VIEW_WRITE};
+    const Base inner = {entry->path, mount, is_skeleton || entry->origin == ORIGIN_PRIVATE, is_skeleton};
     return build_below(builder, &inner) && (!is_skeleton || restrict_mount(mount, 0, SEALED) ||
                                             setup_failed(builder->failure, "seal", entry->path));
 }
@@ -281,8 +280,8 @@ static bool build_entry(Builder *builder, const Base *base, const ViewEntry *ent
                 (symlinkat(entry->source, parent, path_name(relative)) == 0 || errno == EEXIST)) ||
                setup_failed(builder->failure, "create", entry->path);
     }
-    /* Inside the private /tmp, an empty home needs a mount of its own to be read-only. */
-    if (entry->origin == ORIGIN_EMPTY && !base->is_writable) {
+    /* Outside a skeleton it needs a mount of its own, to be empty and read-only. */
+    if (entry->origin == ORIGIN_EMPTY && base->is_skeleton) {
         AUTO_CLOSE int made = make_point(base->fd, relative, true);
         return made >= 0 || setup_failed(builder->failure, "create", entry->path);
     }
@@ -311,7 +310,7 @@ bool root_mounts_enter(const Layout *layout, SetupFailure *failure)
         return setup_failed(failure, "mount", "/");
     }
     Builder builder = {layout, failure, root, 0};
-    const Base base = {"/", root, true, false};
+    const Base base = {"/", root, true, true};
     if (!build_support(&builder) || !build_dev(&builder) || !build_proc(&builder) ||
         !build_below(&builder, &base)) {
         return false;

@@ -127,7 +127,7 @@ static void search_git_children(Search *search, const char *directory, bool is_t
     if (shape == SHAPE_LINK) {
         take(search, directory);
     }
-    if (shape != SHAPE_DIRECTORY || is_named(search, directory)) {
+    if (shape != SHAPE_DIRECTORY || (is_top && is_named(search, directory))) {
         return;
     }
     if (!is_top) {
@@ -207,16 +207,9 @@ static void search_repository(Search *search)
     if (holds_writable(search, workspace->git_common)) {
         search_git_directory(search, workspace->git_common);
     }
-    /* A commit in a linked worktree names its directory, and is not thereby given its pointers. */
-    if (!str_equal(workspace->git_directory, workspace->git_common) &&
-        is_named(search, workspace->git_directory) &&
-        !is_named(search, path_parent(search->arena, workspace->git_directory))) {
-        search_git_directory(search, workspace->git_directory);
-    }
 }
 
-/* A link in the home directory may lead into any tree, so with `anywhere` every path is tried. */
-static void search_globs(Search *search, const Strings *globs, bool anywhere)
+static void search_globs(Search *search, const Strings *globs)
 {
     Strings paths = {0};
     for (size_t i = 0; i < globs->count; i++) {
@@ -224,8 +217,7 @@ static void search_globs(Search *search, const Strings *globs, bool anywhere)
         const char *base = view_glob_base(search->arena, glob);
         const bool is_near =
             path_within_any(&search->writable, base) || holds_writable(search, base);
-        if (!strstr(glob, "**") && !path_within("/proc", glob) &&
-            (is_near || (anywhere && !path_has_glob(glob)))) {
+        if (!strstr(glob, "**") && !path_within("/proc", glob) && is_near) {
             view_glob_expand(search->arena, glob, "/", &paths);
         }
     }
@@ -263,9 +255,9 @@ static Strings find(Arena *arena, const RunSpec *spec, bool unlocking)
     if (places->hooks_path) {
         guard(&search, places->hooks_path);
     }
-    search_globs(&search, &places->startup, true);
-    search_globs(&search, &places->sensitive, false);
-    search_globs(&search, &places->denied, false);
+    search_globs(&search, &places->startup);
+    search_globs(&search, &places->sensitive);
+    search_globs(&search, &places->denied);
     return search.found;
 }
 

@@ -94,6 +94,9 @@ static bool opening_adds(const ViewEntry *around, const ViewEntry *opening)
     if (opening->cause == CAUSE_GRANT) {
         return opening->access > around->access;
     }
+    if (opening->origin == ORIGIN_EMPTY) {
+        return around->cause == CAUSE_AMBIENT; /* a home under /opt is not part of the system */
+    }
     /* Inside a tree of the host's, a private directory can only cover one that is there. */
     return opening->origin == ORIGIN_PRIVATE && around->access != VIEW_HIDDEN &&
            view_shape(opening->path) == SHAPE_DIRECTORY;

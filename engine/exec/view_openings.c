@@ -51,8 +51,7 @@ static void add_ambient(Openings *openings, const Strings *paths)
         }
         const char *path = add_alias(openings, paths->items[i]);
         const Shape shape = view_shape(path);
-        if ((shape == SHAPE_DIRECTORY || shape == SHAPE_FILE) &&
-            !path_within(path, openings->places->host->home)) {
+        if (shape == SHAPE_DIRECTORY || shape == SHAPE_FILE) {
             view_add_host(openings->arena, openings->view, path, shape, VIEW_READ, CAUSE_AMBIENT);
         }
     }
@@ -239,8 +238,14 @@ bool view_add_openings(Arena *arena, const RunSpec *spec, View *candidates, Erro
     if (home && home[0] == '/' && !str_equal(home, host->home)) {
         add_alias(&openings, path_normalise(arena, home));
     }
-    if (!path_within("/tmp", host->cwd) && !left_to_backend(spec->places, host->cwd)) {
+    if (!add_grants(&openings) || !add_allowed(&openings)) {
+        return false;
+    }
+    const ViewEntry *around = view_at(candidates, host->cwd);
+    const bool cwd_is_there =
+        around && (around->origin == ORIGIN_HOST || str_equal(around->path, host->cwd));
+    if (!cwd_is_there && !left_to_backend(spec->places, host->cwd)) {
         add_made(&openings, host->cwd, ORIGIN_EMPTY, NULL);
     }
-    return add_grants(&openings) && add_allowed(&openings);
+    return true;
 }

@@ -1,0 +1,126 @@
+"""git, as an agent uses it, inside the sandbox."""
+
+import pytest
+from box import Box
+from scripts import GIT_SETUP, assert_stopped, confined, works
+
+
+def git(box, line, **options):
+    """Runs a line that has to succeed without Bailiff moving anything aside."""
+    result = box.run(line, **options)
+    assert result.returncode == 0 and "moved aside" not in result.stderr, result
+    return result.stdout
+
+
+def test_a_repository_from_init_to_stash_beside_an_env_file(each_box):
+    box = each_box
+    box.write(".env", "TOKEN=1")
+    box.write("code", "one\n")
+    git(box, "git init -q")
+    git(box, "git config user.name Inside")
+    git(box, "git add -A && git commit -qm first")
+    box.write("code", "two\n")
+    box.write("fresh")
+    assert git(box, "git status --porcelain") == " M code\n?? fresh\n"
+    git(box, "git stash -u")
+    assert sorted(path.name for path in box.workspace.iterdir()) == [".env", ".git", "code"]
+    git(box, "git stash pop")
+    assert box.shell("git log --format=%an; git ls-files") == "Inside\ncode\n"
+    assert box.path("fresh").exists() and box.path(".env").read_text() == "TOKEN=1"
+
+
+@pytest.mark.parametrize("has_env_file", [False, True])
+@pytest.mark.parametrize("ignore", ["~/.config/git/ignore", "~/ignored-everywhere"])
+def test_the_owners_excludes_still_apply(box, ignore, has_env_file):
+    box.shell(GIT_SETUP)
+    box.write(ignore, "*.swp")
+    if ".config" not in ignore:
+        box.shell(f"git config --global core.excludesFile '{ignore}'")
+    box.write("a.swp")
+    box.write("b")
+    if has_env_file:
+        box.write(".env", "TOKEN=1")
+    assert git(box, "git status --porcelain") == "?? b\n"
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "git init -q && git add -A",
+        "git init -q && git add -A && git update-index --index-version 4",
+        "git init -q && git add -A && git update-index --split-index",
+        "git init -q && git add -A && git update-index --skip-worktree .a",
+        "git init -q --object-format=sha256 && git add -A",
+    ],
+)
+def test_a_tracked_env_file_is_readable_in_every_index_format(box, setup):
+    for name in (".a", ".editorconfig", ".env", "z"):
+        box.write(name, "TRACKED=1")
+    box.shell(setup)
+    box.write(".env.local", "TOKEN=1")
+    assert works(box, "cat .env; ! cat .env.local") == "TRACKED=1"
+
+
+def test_existing_hooks_run(each_box):
+    box = each_box
+    box.shell(GIT_SETUP)
+    box.write(".git/hooks/pre-commit", "#!/bin/sh\ntouch hooked\n", 0o755)
+    git(box, "mkdir sub && git mv tracked sub/ && git commit -qm moved && git gc -q")
+    assert box.path("hooked").exists()
+
+
+def test_a_linked_worktree(each_box):
+    box = each_box
+    box.shell(f"{GIT_SETUP} && git worktree add -q -b side ~/linked")
+    linked = box.path("~/linked")
+    box.write("~/linked/new")
+    git(box, "git add -A && git commit -qm second && git status", cwd=linked)
+    assert box.shell("git log --format=%s side") == "second\nfirst\n"
+    attempts = [f"cat {box.path('tracked')}", f"touch {box.path('.git/x')}", "echo x > .git"]
+    assert_stopped(box, attempts, cwd=linked)
+
+
+def test_adding_a_worktree(box):
+    box.shell(GIT_SETUP)
+    git(box, "git worktree add -q -b side ../linked")
+    assert box.shell("git log --format=%s", cwd=box.path("~/linked")) == "first\n"
+
+
+def test_a_submodules_pointer_is_protected(box):
+    box.shell(f"cd {box.outside} && {GIT_SETUP}")
+    box.shell(f"{GIT_SETUP} && git -c protocol.file.allow=always submodule -q add {box.outside} lib")
+    git(box, "git commit -qm second && git status")
+    assert_stopped(box, ["echo x > lib/.git", "mv lib other"])
+
+
+def test_a_scripts_own_repository_survives_untouched(each_box):
+    result = confined(each_box, f"{GIT_SETUP} && git config user.name Script")
+    assert (result.returncode, result.stderr) == (0, "started\n")
+    assert each_box.shell("git config user.name; git log --format=%s") == "Script\nfirst\n"
+
+
+def test_a_scripts_own_repository_loses_only_what_would_run(each_box):
+    box = each_box
+    script = f"""{GIT_SETUP}; git config user.name Script; git config core.fsmonitor 'touch ran'
+                 echo 'touch ran' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit"""
+    assert confined(box, script).stderr.count("moved aside") == 2
+    box.shell("git status && git commit -q --allow-empty -m second")
+    assert box.shell("git log -1 --format=%an") == "Script\n"
+    assert not box.path("ran").exists()
+
+
+def test_one_file_in_the_git_directory(box):
+    box.shell(GIT_SETUP)
+    lock = box.write(".git/index.lock")
+    works(box, "rm .git/index.lock; git log; ! echo x > .git/HEAD", "--write", lock)
+    assert not lock.exists()
+
+
+@pytest.mark.parametrize("place", [{"parent": "/tmp"}, {"workspace_name": "my [new] project"}])
+def test_an_unusual_workspace(binary, place):
+    with Box(binary, **place) as box:
+        box.write(".env", "TOKEN=1")
+        box.write("a file")
+        git(box, "git init -q && git add -A && git commit -qm first")
+        assert box.shell("git ls-files") == "a file\n"
+        assert_stopped(box, ["cat .env", "touch ~/dropped", f"cat {box.state}/bailiff.db"])
