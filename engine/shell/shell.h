@@ -24,7 +24,8 @@ typedef struct {
     const char *text;    /* expanded and unquoted; unknown pieces stay as written, such as "$x" */
     const char *pattern; /* for fnmatch: all that it could be, with * for an unknown piece */
     size_t known_length; /* how much of the start of `text` is certain */
-    bool may_split;      /* it could become several words, or none */
+    bool may_split;      /* it could become several words, or none. Those after the first of a
+                          * WORD_COMPUTED need not match `pattern` */
     Span span;
 } ShellWord;
 
@@ -66,6 +67,7 @@ typedef struct {
     const char *function;    /* the function whose body it is in, or NULL */
     bool calls_function;     /* its name is certainly a function that the line defined */
     bool forks;              /* in a pipeline or in the background */
+    bool variables_unknown;  /* any variable could have changed, as after eval or source */
     Span span;
 } ShellCommand;
 
@@ -76,7 +78,8 @@ typedef struct {
     const char *home;
     Strings environment;          /* NAME=value, for the variables whose value may be used */
     ShellAssignments assignments; /* on top of those, as for `X=1 bash -c ...` */
-    ShellWords parameters;        /* $0, $1, ... */
+    bool variables_unknown;       /* neither `home` nor `environment` can be relied on */
+    ShellWords parameters;        /* $0, $1, ... Unknown when empty */
     size_t depth;                 /* nesting already used by enclosing shells */
 } ShellContext;
 
