@@ -30,6 +30,13 @@ static InputKind kind_of(mode_t mode)
     return S_ISSOCK(mode) ? INPUT_SOCKET : INPUT_DEVICE;
 }
 
+/* Only the front of a stream can be looked at, so each loan must be read before the next. A pipe of
+ * one page has room exactly when it is empty. */
+static bool shrink_to_one_page(const Input *input)
+{
+    return fcntl(input->feed, F_SETPIPE_SZ, PIPE_BUF) >= 0;
+}
+
 bool input_open(Input *input, int source)
 {
     *input = INPUT_NONE;
@@ -44,10 +51,8 @@ bool input_open(Input *input, int source)
     }
     *input = (Input){
         .kind = kind_of(status.st_mode), .source = source, .feed = ends[1], .command_end = ends[0]};
-    /* Only the front of a stream can be looked at, so each loan must be read before the next. A
-     * pipe of one page has room exactly when it is empty. */
     return fcntl(input->feed, F_SETFL, O_NONBLOCK) == 0 &&
-           (input->kind == INPUT_FILE || fcntl(input->feed, F_SETPIPE_SZ, PIPE_BUF) >= 0);
+           (input->kind == INPUT_FILE || shrink_to_one_page(input));
 }
 
 struct pollfd input_interest(const Input *input)
@@ -111,6 +116,9 @@ void input_advance(Input *input)
     if (input->wants_room) {
         take_what_was_read(input);
         input->wants_room = input->kind != INPUT_FILE && input->lent > 0;
+        if (input->wants_room && !shrink_to_one_page(input)) {
+            fd_close(&input->feed); /* the command enlarged the pipe, and filled it itself */
+        }
         return;
     }
     ssize_t count = lend(input);

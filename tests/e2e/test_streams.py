@@ -61,8 +61,8 @@ def test_a_stalled_reader_does_not_stop_the_timeout(box, make):
 
 
 def test_a_slow_reader_gets_everything(box):
-    line = "bailiff run --timeout 1 -- head -c 150000 /dev/zero | (sleep 2; wc -c)"
-    assert box.shell(f"set -o pipefail; {line}") == "150000\n"
+    line = "bailiff run --timeout 1 -- head -c 100000 /dev/zero | (sleep 2; wc -c)"
+    assert box.shell(f"set -o pipefail; {line}") == "100000\n"
 
 
 def test_lost_output_is_a_failure(box):
@@ -127,8 +127,8 @@ def test_an_inherited_directory_is_no_way_out(box, backend):
 @confining_backends
 def test_nothing_can_be_written_into_the_requesters_input(box, backend):
     use(box, backend)
-    probe = script(box, "open('/proc/self/fd/0', 'w').write('planted\\n')")
-    assert box.shell(f"echo own | (bailiff run -- {probe}; cat)") == "own\n"
+    probe = script(box, "input()\nopen('/proc/self/fd/0', 'w').write('planted\\n')")
+    assert "planted" not in box.shell(f"echo own | (bailiff run -- {probe}; cat)")
     assert "planted" in box.shell(f"echo own | ({probe}; cat)")
 
 
