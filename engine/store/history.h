@@ -1,4 +1,4 @@
-/* Reading the history, and checking its chain. */
+/* Reading the history. verify.h checks it, and retention.h shortens it. */
 #pragma once
 
 #include "engine/store/record.h"
@@ -12,7 +12,9 @@ typedef struct {
     unsigned outcomes; /* the same for Outcome */
     int64_t since_ms;
     int64_t after_id;
-    size_t limit; /* only the latest so many, or 0 */
+    int64_t changed_after; /* only those whose latest event is after this one, */
+    int64_t changed_until; /* and not after this one: see history_position() */
+    size_t limit;          /* only the latest so many, or 0 */
 } HistoryFilter;
 
 /* The record is lent for the call. Return false, with the error set, to stop. */
@@ -31,3 +33,6 @@ bool history_get(Store *store, Arena *arena, int64_t id, Record *record, Error *
 
 /* Appends the stored tail of a run's output, if any is kept. */
 bool history_output(Store *store, int64_t id, Text *output, Error *error) MUST_CHECK;
+
+/* The number of the latest event, or 0. */
+bool history_position(Store *store, int64_t *event, Error *error) MUST_CHECK;

@@ -59,9 +59,14 @@ typedef struct {
     int exit_code;       /* or NO_EXIT_CODE */
     int64_t duration_ms; /* or NO_DURATION */
     Strings notes;       /* what Bailiff reported about the run */
+
+    bool altered; /* an event of it is missing or not signed, so it may be untrue */
 } Record;
 
 typedef VECTOR(Record) Records;
+
+/* Pending or running. */
+bool outcome_is_live(Outcome outcome);
 
 /* Every field, as `audit --json` and `pending --json` print it. The caller owns the result. */
 json_t *record_to_json(Arena *arena, const Record *record);

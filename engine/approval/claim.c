@@ -1,0 +1,303 @@
+#include "engine/approval/claim.h"
+
+#include "engine/approval/steps.h"
+#include "engine/base/clock.h"
+#include "engine/base/file.h"
+#include "engine/store/bell.h"
+#include "engine/store/record_form.h"
+#include "engine/store/secrets.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <poll.h>
+
+/* After a run this long, the session was last in use at its end rather than at its start. */
+enum { LONG_RUN_MS = 60 * MS_PER_SECOND };
+
+struct Claim {
+    Store *store;
+    Arena *arena;
+    Record *record;
+    Masker *masker;
+    Outcome stored; /* the outcome that the store is known to have */
+    const char *bell_path;
+    int bell;
+    int64_t last_grant_seen;
+};
+
+/* What an approval is for. It is keyed, so that a masked secret cannot be guessed from it. */
+static Signature sign_question(const Claim *claim)
+{
+    const Record *record = claim->record;
+    AUTO_ARENA Arena *scratch = arena_child(claim->arena);
+    json_auto_t *capabilities = capabilities_to_json(scratch, &record->capabilities);
+    Signer signer;
+    signer_start(&signer, &claim->store->key, "question");
+    signer_add_number(&signer, record->id);
+    signer_add_string(&signer, record->command);
+    signer_add_string(&signer, record->cwd);
+    signer_add_string(&signer, json_line(scratch, capabilities));
+    return signer_finish(&signer);
+}
+
+static bool store_request(Claim *claim, Record *masked, Error *error)
+{
+    Record *record = claim->record;
+    if (!request_next_id(claim->store, &record->id, error)) {
+        return false;
+    }
+    masked->id = record->id;
+    if (outcome_is_live(record->outcome)) {
+        claim->bell_path = request_bell(claim->store, claim->arena, record->id);
+        claim->bell = bell_hold(claim->arena, claim->bell_path, error);
+        if (claim->bell < 0) {
+            return error_prefix(error, "the store needs a writable directory with free space");
+        }
+    }
+    const char *asked = NULL;
+    if (record->outcome == OUTCOME_PENDING) {
+        const Signature question = sign_question(claim);
+        asked = signature_to_hex(claim->arena, &question);
+    }
+    return request_insert(claim->store, claim->arena, masked, asked, error);
+}
+
+Claim *claim_open(Store *store, Arena *arena, Record *record, const GrantIds *used, Error *error)
+{
+    Claim *claim = ARENA_NEW(arena, Claim);
+    *claim = (Claim){
+        .store = store,
+        .arena = arena,
+        .record = record,
+        .masker = masker_new(arena, &store->host->environment),
+        .stored = record->outcome,
+        .bell = -1,
+        /* A grant made since then may have come after the caller looked for one. */
+        .last_grant_seen = store->last_grant_at_open,
+    };
+    Record masked = mask_record(claim->masker, record);
+    if (!transaction_begin_write(store, error)) {
+        return NULL;
+    }
+    bool ended_session = false;
+    const bool written = requests_reap(store, arena, error) &&
+                         session_touch(store, arena, record->session, &ended_session, error) &&
+                         sweep_if_due(store, arena, &ended_session, error) &&
+                         grants_count_use(store, used, error) &&
+                         store_request(claim, &masked, error);
+    if (!transaction_end(store, written, error)) {
+        /* The id is free again, and its bell may be another process's by now: leave the file. */
+        fd_close(&claim->bell);
+        record->id = 0;
+        return NULL;
+    }
+    record->time_ms = masked.time_ms;
+    if (ended_session) {
+        sessions_clean_up(store, arena);
+    }
+    return claim;
+}
+
+/* Brings the caller's record up to date with what others have stored about a pending request. An
+ * approval of anything but this record is a failure, unless grants cover the record anyway. */
+static bool read_answer(Claim *claim, bool granted, bool *approved, Error *error)
+{
+    Record *record = claim->record;
+    AUTO_ARENA Arena *scratch = arena_child(claim->arena);
+    StoredRequest request;
+    if (!request_load(claim->store, scratch, record->id, &request, error)) {
+        return false;
+    }
+    if (!request.genuine) {
+        return error_set(error, "request #%" PRId64 " was altered; run `bailiff audit verify`",
+                         record->id);
+    }
+    *approved = request.approved != NULL;
+    claim->stored = request.record.outcome;
+    if (*approved || claim->stored != OUTCOME_PENDING) {
+        const char *message = request.record.message;
+        record->answered_by = request.record.answered_by;
+        record->scope = request.record.scope;
+        record->message = message ? str_copy(claim->arena, message) : NULL;
+        record->outcome = claim->stored;
+    }
+    const Signature question = sign_question(claim);
+    Signature answered;
+    return !*approved || granted ||
+           (signature_from_hex(request.approved, &answered) &&
+            signature_equal(&answered, &question)) ||
+           error_set(error, "request #%" PRId64 " has changed since it was shown", record->id);
+}
+
+static bool fail_as_ended(const Claim *claim, Error *error)
+{
+    return error_set(error, "request #%" PRId64 " is no longer waiting (%s)", claim->record->id,
+                     OUTCOME_NAMES[claim->stored]);
+}
+
+/* The bell goes before the commit, so that no crash can leave it behind an ended request. */
+static bool store_end(Claim *claim, const Text *output, Error *error)
+{
+    Store *store = claim->store;
+    Arena *arena = claim->arena;
+    Record masked = *claim->record;
+    masked.message = mask_prose(claim->masker, masked.message);
+    masked.notes = mask_prose_list(claim->masker, &masked.notes);
+    json_t *fields = record_end_to_stored(arena, &masked);
+    if (output) {
+        json_put_string(arena, fields, FIELD_OUTPUT, request_sign_output(store, arena, output));
+    }
+    bell_remove(claim->bell_path);
+    return request_change(store, arena, masked.id, EVENT_ENDED, fields, error) &&
+           (!output ||
+            query_run(QUERY(store, error,
+                            "REPLACE INTO outputs (request, time, bytes) VALUES (?, ?, ?)",
+                            sql_number(masked.id), sql_number(clock_wall_ms()),
+                            sql_blob(output->bytes, output->length))));
+}
+
+/* Sets `result` unless there is nothing to report yet. */
+static bool find_news(Claim *claim, bool overdue, bool *found, WaitResult *result, Error *error)
+{
+    bool approved = false;
+    int64_t last_grant = 0;
+    if (!read_answer(claim, false, &approved, error) ||
+        !counter_get(claim->store, COUNTER_LAST_GRANT, &last_grant, error)) {
+        return false;
+    }
+    *found = true;
+    if (claim->stored == OUTCOME_DENIED) {
+        *result = WAIT_DENIED;
+    } else if (claim->stored != OUTCOME_PENDING) {
+        return fail_as_ended(claim, error);
+    } else if (approved) {
+        *result = WAIT_APPROVED;
+    } else if (overdue) {
+        *result = WAIT_EXPIRED;
+        claim->record->outcome = OUTCOME_EXPIRED;
+        return store_end(claim, NULL, error);
+    } else {
+        *result = WAIT_GRANTS_CHANGED;
+        *found = last_grant != claim->last_grant_seen;
+        claim->last_grant_seen = last_grant;
+    }
+    return true;
+}
+
+WaitResult claim_wait(Claim *claim, int64_t deadline_ms, int input_fd, Error *error)
+{
+    Store *store = claim->store;
+    for (bool has_input = false;;) {
+        bell_quiet(claim->bell);
+        const int64_t left_ms = deadline_ms - clock_steady_ms();
+        const bool overdue = left_ms <= 0;
+        bool found = false;
+        WaitResult result = WAIT_FAILED;
+        /* Under the write lock, an answer comes either before the expiry or too late. */
+        if (!(overdue ? transaction_begin_write : transaction_begin_read)(store, error) ||
+            !transaction_end(store, find_news(claim, overdue, &found, &result, error), error)) {
+            return WAIT_FAILED;
+        }
+        if (found) {
+            claim->stored = result == WAIT_EXPIRED ? OUTCOME_EXPIRED : claim->stored;
+            return result;
+        }
+        if (has_input) {
+            return WAIT_INPUT;
+        }
+        struct pollfd sources[] = {{.fd = claim->bell, .events = POLLIN},
+                                   {.fd = input_fd, .events = POLLIN}};
+        if (poll(sources, COUNT_OF(sources), left_ms < INT_MAX ? (int)left_ms : INT_MAX) < 0 &&
+            errno != EINTR) {
+            error_errno(error, "cannot wait for an answer");
+            return WAIT_FAILED;
+        }
+        has_input = sources[1].revents != 0;
+    }
+}
+
+static bool store_start(Claim *claim, const GrantIds *settled_by, Error *error)
+{
+    Record *record = claim->record;
+    Arena *arena = claim->arena;
+    bool approved = false;
+    if (!read_answer(claim, settled_by != NULL, &approved, error)) {
+        return false;
+    }
+    if (claim->stored != OUTCOME_PENDING) {
+        return fail_as_ended(claim, error);
+    }
+    if (!approved && !settled_by) {
+        return error_set(error, "request #%" PRId64 " has not been approved", record->id);
+    }
+    if (!approved && record->answered_by == ANSWERED_BY_NOBODY) {
+        record->answered_by = ANSWERED_BY_GRANT;
+    }
+    const Record started = {
+        .answered_by = record->answered_by, .scope = record->scope, .outcome = OUTCOME_RUNNING};
+    if (!grants_count_use(claim->store, settled_by, error)) {
+        return false;
+    }
+    json_t *fields = record_answer_to_stored(arena, &started);
+    if (settled_by) {
+        const Capabilities masked = mask_capabilities(claim->masker, &record->capabilities);
+        json_put(arena, fields, "capabilities", capabilities_to_json(arena, &masked));
+        json_put_string(arena, fields, "backend", record->backend);
+        json_put_strings(arena, fields, "gaps", &record->gaps);
+    }
+    return request_change(claim->store, arena, record->id, EVENT_STARTED, fields, error);
+}
+
+bool claim_start(Claim *claim, const GrantIds *settled_by, Error *error)
+{
+    if (!transaction_begin_write(claim->store, error) ||
+        !transaction_end(claim->store, store_start(claim, settled_by, error), error)) {
+        return false;
+    }
+    claim->stored = claim->record->outcome = OUTCOME_RUNNING;
+    return true;
+}
+
+static bool store_finish(Claim *claim, const Text *output, Error *error)
+{
+    const Record *record = claim->record;
+    if (claim->stored == OUTCOME_PENDING) {
+        StoredRequest request;
+        if (!request_load(claim->store, claim->arena, record->id, &request, error)) {
+            return false;
+        }
+        if (request.record.outcome == OUTCOME_DENIED) {
+            return true; /* the owner was first */
+        }
+    }
+    /* This request is still live, so touching its session cannot end it. */
+    return (record->duration_ms < LONG_RUN_MS ||
+            session_touch(claim->store, claim->arena, record->session, &(bool){false}, error)) &&
+           store_end(claim, output, error);
+}
+
+bool claim_finish(Claim *claim, const Text *output, Error *error)
+{
+    if (!outcome_is_live(claim->stored)) {
+        return true;
+    }
+    Text tail = {0};
+    if (output && output->length) {
+        tail = mask_output(claim->masker, output, STORED_OUTPUT_BYTES);
+    }
+    const Text *kept = tail.length ? &tail : NULL;
+    if (!transaction_begin_write(claim->store, error) ||
+        !transaction_end(claim->store, store_finish(claim, kept, error), error)) {
+        return false;
+    }
+    claim->stored = claim->record->outcome;
+    return true;
+}
+
+void claim_close(Claim *claim)
+{
+    if (claim) {
+        fd_close(&claim->bell);
+    }
+}

@@ -1,0 +1,214 @@
+#include "engine/approval/queue.h"
+
+#include "engine/approval/steps.h"
+#include "engine/store/bell.h"
+#include "engine/store/record_form.h"
+#include "engine/store/secrets.h"
+
+#include <inttypes.h>
+
+const char *request_bell(const Store *store, Arena *arena, int64_t id)
+{
+    return str_format(arena, "%s/%" PRId64, store->requesters, id);
+}
+
+bool requests_live(Store *store, Arena *arena, Numbers *ids, Error *error)
+{
+    return query_all(QUERY(store, error, "SELECT id FROM requests WHERE " IS_LIVE " ORDER BY id"),
+                     arena, ids);
+}
+
+void requests_wake_all(Store *store, Arena *arena)
+{
+    Numbers ids = {0};
+    Error unreported; /* the grant is made; a waiter that misses it can still be answered */
+    if (requests_live(store, arena, &ids, &unreported)) {
+        for (size_t i = 0; i < ids.count; i++) {
+            bell_ring(request_bell(store, arena, ids.items[i]));
+        }
+    }
+}
+
+static bool find_dead(Store *store, Arena *arena, Numbers *dead, Error *error)
+{
+    Numbers live = {0};
+    if (!requests_live(store, arena, &live, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < live.count; i++) {
+        if (bell_is_abandoned(request_bell(store, arena, live.items[i]))) {
+            VECTOR_PUSH(arena, dead, live.items[i]);
+        }
+    }
+    return true;
+}
+
+static bool end_dead_request(Store *store, Arena *arena, int64_t id, Error *error)
+{
+    StoredRequest request;
+    if (!request_load(store, arena, id, &request, error)) {
+        return false;
+    }
+    Record *record = &request.record;
+    if (outcome_is_live(record->outcome)) { /* else only the index says so: keep the truth */
+        record->outcome = OUTCOME_INTERRUPTED;
+        record->message = "the process that made the request died";
+    }
+    bell_remove(request_bell(store, arena, id));
+    return request_change(store, arena, id, EVENT_ENDED, record_end_to_stored(arena, record),
+                          error);
+}
+
+bool requests_reap(Store *store, Arena *arena, Error *error)
+{
+    Numbers dead = {0};
+    bool reaped = find_dead(store, arena, &dead, error);
+    for (size_t i = 0; reaped && i < dead.count; i++) {
+        reaped = end_dead_request(store, arena, dead.items[i], error);
+    }
+    return reaped;
+}
+
+bool queue_reap(Store *store, Error *error)
+{
+    /* Look first without the write lock: usually there is nothing to do. */
+    AUTO_ARENA Arena *scratch = arena_child(store->arena);
+    Numbers dead = {0};
+    if (!find_dead(store, scratch, &dead, error)) {
+        return false;
+    }
+    return dead.count == 0 || (transaction_begin_write(store, error) &&
+                               transaction_end(store, requests_reap(store, scratch, error), error));
+}
+
+static bool is_waiting(const StoredRequest *request)
+{
+    return request->genuine && request->record.outcome == OUTCOME_PENDING && !request->approved;
+}
+
+static bool load_waiting(Store *store, Arena *arena, Records *pending, Error *error)
+{
+    Numbers ids = {0};
+    if (!query_all(QUERY(store, error,
+                         "SELECT id FROM requests WHERE " IS_LIVE
+                         " AND outcome = 'pending' ORDER BY id"),
+                   arena, &ids)) {
+        return false;
+    }
+    for (size_t i = 0; i < ids.count; i++) {
+        StoredRequest request;
+        if (!request_load(store, arena, ids.items[i], &request, error)) {
+            return false;
+        }
+        if (is_waiting(&request)) {
+            VECTOR_PUSH(arena, pending, request.record);
+        }
+    }
+    return true;
+}
+
+bool queue_pending(Store *store, Arena *arena, Records *pending, Error *error)
+{
+    return queue_reap(store, error) && transaction_begin_read(store, error) &&
+           transaction_end(store, load_waiting(store, arena, pending, error), error);
+}
+
+static const char *why_not_waiting(const StoredRequest *request)
+{
+    if (!request->genuine) {
+        return "its record was altered; run `bailiff audit verify`";
+    }
+    switch (request->record.outcome) {
+    case OUTCOME_PENDING:
+        return "it has already been approved";
+    case OUTCOME_RUNNING:
+        return "it is already running";
+    case OUTCOME_DENIED:
+        return "it has already been denied";
+    case OUTCOME_EXPIRED:
+        return "it has expired";
+    case OUTCOME_INTERRUPTED:
+        return "it was interrupted";
+    default:
+        return "it has already ended";
+    }
+}
+
+static bool lasts(const Answer *answer)
+{
+    return answer->approved && (answer->scope == SCOPE_SESSION || answer->scope == SCOPE_PERMANENT);
+}
+
+static bool check_answer(const StoredRequest *request, const Answer *answer, Error *error)
+{
+    const Record *record = &request->record;
+    if (!is_waiting(request)) {
+        return error_set(error, "request #%" PRId64 " is not waiting: %s", record->id,
+                         why_not_waiting(request));
+    }
+    if (answer->approved && record->decision == DECISION_ESCALATE && !answer->confirmed) {
+        return error_set(error, "request #%" PRId64 " is an escalation; approve it with --confirm",
+                         record->id);
+    }
+    if (lasts(answer) && record->offers.count == 0) {
+        return error_set(error, "request #%" PRId64 " can only be approved once", record->id);
+    }
+    return true;
+}
+
+static bool grant_offers(Store *store, Arena *arena, const Record *record, Error *error)
+{
+    /* This request is live, so touching its session cannot end it. */
+    bool granted = session_touch(store, arena, record->session, &(bool){false}, error);
+    for (size_t i = 0; granted && i < record->offers.count; i++) {
+        Grant grant = {
+            .scope = record->scope,
+            .session = record->scope == SCOPE_SESSION ? record->session : NULL,
+            .workspace = record->grant_owner,
+            .terms = record->offers.items[i],
+        };
+        granted = grant_insert(store, arena, &grant, record->answered_by, record->id, error);
+    }
+    return granted;
+}
+
+static bool store_answer(Store *store, Arena *arena, int64_t id, const Answer *answer, Error *error)
+{
+    StoredRequest request;
+    if (!request_load(store, arena, id, &request, error) ||
+        !check_answer(&request, answer, error)) {
+        return false;
+    }
+    Record *record = &request.record;
+    record->answered_by = answer->by;
+    if (answer->approved) {
+        record->scope = lasts(answer) ? answer->scope : SCOPE_ONCE;
+    } else {
+        record->outcome = OUTCOME_DENIED;
+        record->message = mask_prose(masker_new(arena, &store->host->environment), answer->message);
+    }
+    json_t *fields = record_answer_to_stored(arena, record);
+    if (answer->approved) {
+        json_put_string(arena, fields, FIELD_APPROVED, request.asked);
+    }
+    return request_change(store, arena, id, EVENT_ANSWERED, fields, error) &&
+           (!lasts(answer) || grant_offers(store, arena, record, error));
+}
+
+bool queue_answer(Store *store, int64_t id, const Answer *answer, Error *error)
+{
+    AUTO_ARENA Arena *scratch = arena_child(store->arena);
+    if (!queue_reap(store, error) || !transaction_begin_write(store, error) ||
+        !transaction_end(store, store_answer(store, scratch, id, answer, error), error)) {
+        return false;
+    }
+    const char *bell = request_bell(store, scratch, id);
+    bell_ring(bell);
+    if (!answer->approved) {
+        bell_remove(bell); /* the request has ended, so no reaper would */
+    }
+    if (lasts(answer)) {
+        requests_wake_all(store, scratch);
+    }
+    return true;
+}

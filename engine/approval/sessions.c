@@ -1,0 +1,195 @@
+/* Sessions, their private directories, and the sweep that ends the idle ones. */
+#include "engine/approval/steps.h"
+#include "engine/base/clock.h"
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+#include "engine/store/retention.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    MINUTE_MS = 60 * MS_PER_SECOND,
+    TOUCH_INTERVAL_MS = MINUTE_MS,
+    SWEEP_INTERVAL_MS = 60 * MINUTE_MS,
+    IDLE_LIMIT_MS = 12 * 60 * MINUTE_MS,
+    CLOCK_TOLERANCE_MS = 5 * MINUTE_MS, /* a correction this small is no jump */
+    SESSIONS_PER_SWEEP = 16,
+    SESSION_NAME_DIGITS = 12, /* few, because a Unix socket's whole path must fit 108 bytes */
+    WORKSPACE_NAME_DIGITS = 32,
+};
+
+#define ENDED_PREFIX "ended-"
+
+static const char *hashed_directory(Arena *arena, const Host *host, const char *parent,
+                                    const char *name, int digits)
+{
+    Signature hash;
+    crypto_hash_sha256(hash.bytes, (const unsigned char *)name, strlen(name));
+    return str_format(arena, "%s/%s/%.*s", host->state_directory, parent, digits,
+                      signature_to_hex(arena, &hash));
+}
+
+const char *session_tmp_directory(Arena *arena, const Host *host, const char *session)
+{
+    return hashed_directory(arena, host, "tmp", session, SESSION_NAME_DIGITS);
+}
+
+const char *workspace_cache_directory(Arena *arena, const Host *host, const char *workspace)
+{
+    return hashed_directory(arena, host, "cache", workspace, WORKSPACE_NAME_DIGITS);
+}
+
+bool session_is_idle(int64_t last_seen_ms, int64_t now_ms)
+{
+    return last_seen_ms <= now_ms - IDLE_LIMIT_MS || last_seen_ms > now_ms + CLOCK_TOLERANCE_MS;
+}
+
+/* Removing a large tree would hold the write lock for too long, so it is only renamed here. */
+static bool set_tmp_aside(const Store *store, Arena *arena, const char *session, int64_t event,
+                          Error *error)
+{
+    const char *tmp = session_tmp_directory(arena, store->host, session);
+    const char *aside = str_format(arena, "%s/" ENDED_PREFIX "%s-%" PRId64, path_parent(arena, tmp),
+                                   path_name(tmp), event);
+    return rename(tmp, aside) == 0 || errno == ENOENT ||
+           error_errno(error, "cannot remove %s", tmp);
+}
+
+void sessions_clean_up(Store *store, Arena *arena)
+{
+    const char *parent = path_join(arena, store->host->state_directory, "tmp");
+    Strings names = {0};
+    Error postponed;
+    if (!directory_list(arena, parent, &names, &postponed)) {
+        return;
+    }
+    for (size_t i = 0; i < names.count; i++) {
+        if (str_starts_with(names.items[i], ENDED_PREFIX) &&
+            !tree_remove(path_join(arena, parent, names.items[i]), &postponed)) {
+            continue; /* one stubborn directory must not keep the others */
+        }
+    }
+}
+
+static bool end_session(Store *store, Arena *arena, const char *session, Answerer by,
+                        size_t *revoked, Error *error)
+{
+    if (!query_run(QUERY(store, error, "DELETE FROM sessions WHERE name = ?", sql_text(session)))) {
+        return false;
+    }
+    if (sqlite3_changes(store->database) == 0) {
+        return error_set(error, "there is no session '%s'", session);
+    }
+    if (!grants_revoke_session(store, arena, session, by, revoked, error)) {
+        return false;
+    }
+    json_t *body = json_new_object(arena);
+    json_put_string(arena, body, "session", session);
+    json_put_string(arena, body, "by", ANSWERER_NAMES[by]);
+    Event event = {.kind = EVENT_SESSION_ENDED};
+    return event_append(store, arena, &event, body, error) &&
+           set_tmp_aside(store, arena, session, event.seq, error);
+}
+
+bool session_end(Store *store, const char *session, Answerer by, size_t *revoked, Error *error)
+{
+    AUTO_ARENA Arena *scratch = arena_child(store->arena);
+    if (!transaction_begin_write(store, error) ||
+        !transaction_end(store, end_session(store, scratch, session, by, revoked, error), error)) {
+        return false;
+    }
+    sessions_clean_up(store, scratch);
+    return true;
+}
+
+static bool mark_seen(Store *store, const char *session, int64_t now, Error *error)
+{
+    return query_run(QUERY(store, error, "REPLACE INTO sessions (name, last_seen) VALUES (?, ?)",
+                           sql_text(session), sql_number(now)));
+}
+
+/* A session with a command that still runs has not been idle. */
+static bool end_unless_busy(Store *store, Arena *arena, const char *session, int64_t now,
+                            bool *ended, Error *error)
+{
+    int64_t busy = 0;
+    if (!query_one(QUERY(store, error, "SELECT 1 FROM requests WHERE " IS_LIVE " AND session = ?",
+                         sql_text(session)),
+                   &busy)) {
+        return false;
+    }
+    if (busy) {
+        return mark_seen(store, session, now, error);
+    }
+    *ended = true;
+    return end_session(store, arena, session, ANSWERED_BY_POLICY, &(size_t){0}, error);
+}
+
+bool session_touch(Store *store, Arena *arena, const char *session, bool *ended, Error *error)
+{
+    const int64_t now = clock_wall_ms();
+    int64_t last_seen = 0;
+    if (!query_one(
+            QUERY(store, error, "SELECT last_seen FROM sessions WHERE name = ?", sql_text(session)),
+            &last_seen)) {
+        return false;
+    }
+    if (last_seen && session_is_idle(last_seen, now)) {
+        return end_unless_busy(store, arena, session, now, ended, error) &&
+               mark_seen(store, session, now, error);
+    }
+    return last_seen > now - TOUCH_INTERVAL_MS || mark_seen(store, session, now, error);
+}
+
+static bool sweep(Store *store, Arena *arena, int64_t now, bool *ended, Error *error)
+{
+    Strings idle = {0};
+    int64_t next = now + SWEEP_INTERVAL_MS;
+    Query query = QUERY(store, error, "SELECT name, last_seen FROM sessions");
+    while (idle.count < SESSIONS_PER_SWEEP && query_next(&query)) {
+        const int64_t last_seen = query_number(&query, 1);
+        if (session_is_idle(last_seen, now)) {
+            strings_push(arena, &idle, query_copy(&query, arena, 0));
+        } else if (last_seen + IDLE_LIMIT_MS < next) {
+            /* The first request after that moment makes the end final, whatever the clock does. */
+            next = last_seen + IDLE_LIMIT_MS;
+        }
+    }
+    bool succeeded = query_end(&query);
+    for (size_t i = 0; succeeded && i < idle.count; i++) {
+        succeeded = end_unless_busy(store, arena, idle.items[i], now, ended, error);
+    }
+    bool more_output = false;
+    return succeeded && history_expire_output(store, now, &more_output, error) &&
+           counter_set(store, COUNTER_NEXT_SWEEP,
+                       more_output || idle.count == SESSIONS_PER_SWEEP ? now : next, error);
+}
+
+bool sweep_if_due(Store *store, Arena *arena, bool *ended, Error *error)
+{
+    const int64_t now = clock_wall_ms();
+    int64_t next = 0;
+    if (!counter_get(store, COUNTER_NEXT_SWEEP, &next, error)) {
+        return false;
+    }
+    const bool due = next <= now || next > now + SWEEP_INTERVAL_MS;
+    return !due || sweep(store, arena, now, ended, error);
+}
+
+bool sweep_now(Store *store, Error *error)
+{
+    AUTO_ARENA Arena *scratch = arena_child(store->arena);
+    if (!transaction_begin_write(store, error)) {
+        return false;
+    }
+    const bool swept = requests_reap(store, scratch, error) &&
+                       sweep(store, scratch, clock_wall_ms(), &(bool){false}, error);
+    if (!transaction_end(store, swept, error)) {
+        return false;
+    }
+    sessions_clean_up(store, scratch);
+    return true;
+}

@@ -1,0 +1,100 @@
+#include "engine/approval/watch.h"
+
+#include "engine/approval/queue.h"
+#include "engine/approval/steps.h"
+#include "engine/base/clock.h"
+#include "engine/base/file.h"
+#include "engine/store/bell.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+
+enum {
+    /* Each takes a descriptor. The death of a later one is noticed at the next change. */
+    MOST_OBSERVED = 512,
+    NANOSECONDS_PER_MS = 1000000,
+};
+
+enum { OWN_BELL, INPUT, FIRST_REQUESTER };
+
+struct Watch {
+    Store *store;
+    const char *path;
+    int bell;
+};
+
+Watch *watch_open(Store *store, Arena *arena, Error *error)
+{
+    Signature random;
+    randombytes_buf(random.bytes, sizeof random.bytes);
+    const char *name = signature_to_hex(arena, &random);
+    Watch *watch = ARENA_NEW(arena, Watch);
+    watch->store = store;
+    watch->path = str_format(arena, "%s/%.16s", store->watchers, name);
+
+    /* Until it is held, a writer would take it for abandoned and remove it. */
+    const char *hidden = str_format(arena, "%s/.%.16s", store->watchers, name);
+    AUTO_CLOSE int bell = bell_hold(arena, hidden, error);
+    if (bell < 0) {
+        return NULL;
+    }
+    if (rename(hidden, watch->path) != 0) {
+        error_errno(error, "cannot create %s", watch->path);
+        bell_remove(hidden);
+        return NULL;
+    }
+    watch->bell = fd_take(&bell);
+    return watch;
+}
+
+bool watch_wait(Watch *watch, int input_fd, int64_t timeout_ms, const sigset_t *signal_mask,
+                WatchEvents *events, Error *error)
+{
+    *events = (WatchEvents){0};
+    Store *store = watch->store;
+    AUTO_ARENA Arena *scratch = arena_child(store->arena);
+    Numbers live = {0};
+    if (!requests_live(store, scratch, &live, error)) {
+        return false;
+    }
+    const size_t count =
+        FIRST_REQUESTER + (live.count < MOST_OBSERVED ? live.count : MOST_OBSERVED);
+    struct pollfd *sources = arena_array(scratch, count, sizeof *sources);
+    sources[OWN_BELL] = (struct pollfd){.fd = watch->bell, .events = POLLIN};
+    sources[INPUT] = (struct pollfd){.fd = input_fd, .events = POLLIN};
+    bool died = false;
+    for (size_t i = FIRST_REQUESTER; i < count; i++) {
+        const char *bell = request_bell(store, scratch, live.items[i - FIRST_REQUESTER]);
+        sources[i].fd = bell_observe(bell);
+        died = died || (sources[i].fd < 0 && bell_is_abandoned(bell));
+    }
+
+    const int64_t sleep_ms = died ? 0 : timeout_ms;
+    const struct timespec timeout = {.tv_sec = sleep_ms / MS_PER_SECOND,
+                                     .tv_nsec = sleep_ms % MS_PER_SECOND * NANOSECONDS_PER_MS};
+    const bool polled = ppoll(sources, count, sleep_ms < 0 ? NULL : &timeout, signal_mask) >= 0 ||
+                        errno == EINTR || error_errno(error, "cannot wait for the store");
+    for (size_t i = FIRST_REQUESTER; i < count; i++) {
+        died = died || sources[i].revents;
+        fd_close(&sources[i].fd);
+    }
+    /* Reaped here, or a caller that does not reap would be woken by the same death for ever. */
+    if (!polled || (died && !queue_reap(store, error))) {
+        return false;
+    }
+    events->input = sources[INPUT].revents != 0;
+    events->changed = died || sources[OWN_BELL].revents;
+    if (events->changed) {
+        bell_quiet(watch->bell);
+    }
+    return true;
+}
+
+void watch_close(Watch *watch)
+{
+    if (watch) {
+        bell_remove(watch->path);
+        fd_close(&watch->bell);
+    }
+}

@@ -1,0 +1,179 @@
+#include "engine/store/history.h"
+
+#include "engine/store/requests.h"
+
+/* Records are visited between transactions: a reader that waits for a pager while it holds one
+ * would keep the log from being emptied. */
+enum { BATCH_SIZE = 128 };
+
+/* No name of a level or an outcome is part of another. */
+#define SELECT_MATCHING                                                                            \
+    "SELECT id FROM requests WHERE id > ?1 AND id <= ?2 AND time >= ?3"                            \
+    " AND last_event > ?4 AND last_event <= ?5 AND (?6 IS NULL OR session = ?6)"                   \
+    " AND (?7 IS NULL OR instr(?7, risk)) AND (?8 IS NULL OR instr(?8, outcome))"                  \
+    " AND (?9 IS NULL OR instr(lower(command), lower(?9))) "
+
+typedef struct {
+    Store *store;
+    const HistoryFilter *filter;
+    const char *risks;
+    const char *outcomes;
+    int64_t after_id;
+    int64_t last_id;
+} Search;
+
+static const char *chosen_names(Arena *arena, const char *const *names, unsigned chosen)
+{
+    Text text = text_new(arena);
+    for (unsigned i = 0; names[i]; i++) {
+        if (chosen & 1U << i) {
+            text_addf(&text, "%s ", names[i]);
+        }
+    }
+    return chosen ? text_string(&text) : NULL;
+}
+
+static Query query_matching(const Search *search, const char *sql, size_t count, Error *error)
+{
+    const HistoryFilter *filter = search->filter;
+    return QUERY(search->store, error, sql, sql_number(search->after_id),
+                 sql_number(search->last_id),
+                 sql_number(filter->since_ms ? filter->since_ms : INT64_MIN),
+                 sql_number(filter->changed_after ? filter->changed_after : INT64_MIN),
+                 sql_number(filter->changed_until ? filter->changed_until : INT64_MAX),
+                 sql_text(filter->session), sql_text(search->risks), sql_text(search->outcomes),
+                 sql_text(filter->search), sql_number((int64_t)count));
+}
+
+static void start_at(Search *search, int64_t id)
+{
+    if (id > search->after_id) {
+        search->after_id = id - 1;
+    }
+}
+
+/* Narrows the search to a range of ids, so that it need not read the whole index. */
+static bool search_start(Store *store, Arena *arena, const HistoryFilter *filter, Search *search,
+                         Error *error)
+{
+    *search = (Search){
+        .store = store,
+        .filter = filter,
+        .risks = chosen_names(arena, RISK_NAMES, filter->risks),
+        .outcomes = chosen_names(arena, OUTCOME_NAMES, filter->outcomes),
+        .after_id = filter->after_id,
+    };
+    const unsigned live = 1U << OUTCOME_PENDING | 1U << OUTCOME_RUNNING;
+    int64_t first = 0;
+    if (!query_one(QUERY(store, error, "SELECT max(id) FROM requests"), &search->last_id)) {
+        return false;
+    }
+    if (filter->changed_after || (filter->outcomes && !(filter->outcomes & ~live))) {
+        const Query query =
+            filter->changed_after
+                ? QUERY(store, error, "SELECT min(request) FROM events WHERE seq > ? AND request",
+                        sql_number(filter->changed_after))
+                : QUERY(store, error, "SELECT min(id) FROM requests WHERE " IS_LIVE);
+        if (!query_one(query, &first)) {
+            return false;
+        }
+        search->last_id = first ? search->last_id : 0;
+        start_at(search, first);
+    }
+    if (filter->limit) {
+        const char *sql = SELECT_MATCHING "ORDER BY id DESC LIMIT 1 OFFSET ?10";
+        if (!query_one(query_matching(search, sql, filter->limit - 1, error), &first)) {
+            return false;
+        }
+        start_at(search, first);
+    }
+    return true;
+}
+
+static bool load_records(Store *store, Arena *arena, const Numbers *ids, Records *records,
+                         Error *error)
+{
+    for (size_t i = 0; i < ids->count; i++) {
+        StoredRequest request;
+        if (!request_load(store, arena, ids->items[i], &request, error)) {
+            return false;
+        }
+        VECTOR_PUSH(arena, records, request.record);
+    }
+    return true;
+}
+
+/* Appends the next batch, and sets `more` unless it was the last. */
+static bool search_next(Search *search, Arena *arena, Records *records, bool *more, Error *error)
+{
+    Store *store = search->store;
+    if (!transaction_begin_read(store, error)) {
+        return false;
+    }
+    Numbers ids = {0};
+    const Query query =
+        query_matching(search, SELECT_MATCHING "ORDER BY id LIMIT ?10", BATCH_SIZE, error);
+    const bool loaded =
+        query_all(query, arena, &ids) && load_records(store, arena, &ids, records, error);
+    *more = ids.count == BATCH_SIZE;
+    if (*more) {
+        search->after_id = ids.items[BATCH_SIZE - 1];
+    }
+    return transaction_end(store, loaded, error);
+}
+
+bool history_each(Store *store, const HistoryFilter *filter, RecordVisitor visit, void *context,
+                  Error *error)
+{
+    AUTO_ARENA Arena *arena = arena_child(store->arena);
+    Search search;
+    bool succeeded = search_start(store, arena, filter, &search, error);
+    for (bool more = true; succeeded && more;) {
+        AUTO_ARENA Arena *scratch = arena_child(arena);
+        Records batch = {0};
+        succeeded = search_next(&search, scratch, &batch, &more, error);
+        for (size_t i = 0; succeeded && i < batch.count; i++) {
+            succeeded = visit(scratch, &batch.items[i], context, error);
+        }
+    }
+    return succeeded;
+}
+
+bool history_list(Store *store, Arena *arena, const HistoryFilter *filter, Records *records,
+                  Error *error)
+{
+    Search search;
+    bool succeeded = search_start(store, arena, filter, &search, error);
+    for (bool more = true; succeeded && more;) {
+        succeeded = search_next(&search, arena, records, &more, error);
+    }
+    return succeeded;
+}
+
+bool history_get(Store *store, Arena *arena, int64_t id, Record *record, Error *error)
+{
+    StoredRequest request;
+    if (!transaction_begin_read(store, error) ||
+        !transaction_end(store, request_load(store, arena, id, &request, error), error)) {
+        return false;
+    }
+    *record = request.record;
+    return true;
+}
+
+bool history_output(Store *store, int64_t id, Text *output, Error *error)
+{
+    Query query =
+        QUERY(store, error, "SELECT bytes FROM outputs WHERE request = ?", sql_number(id));
+    if (query_next(&query)) {
+        const Text stored = query_bytes(&query, 0);
+        text_add_bytes(output, text_string(&stored), stored.length);
+    }
+    return query_end(&query);
+}
+
+bool history_position(Store *store, int64_t *event, Error *error)
+{
+    Signature mac;
+    return event_last(store, event, &mac, error);
+}
