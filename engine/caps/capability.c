@@ -4,6 +4,8 @@
 #include "engine/config/address.h"
 
 #include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
 
 const char *const CAP_KIND_NAMES[] = {"read",    "write",  "net",     "listen", "socket",     "env",
                                       "timeout", "memory", "backend", "mode",   "unconfined", NULL};
@@ -21,6 +23,29 @@ void capset_add_all(Arena *arena, CapSet *set, const CapSet *more)
     for (size_t i = 0; i < more->count; i++) {
         capset_add(arena, set, more->items[i].kind, more->items[i].value);
     }
+}
+
+static int compare_capabilities(const void *left, const void *right)
+{
+    const Capability *first = left;
+    const Capability *second = right;
+    return first->kind != second->kind ? (int)first->kind - (int)second->kind
+                                       : strcmp(first->value, second->value);
+}
+
+void capset_sort_unique(CapSet *set)
+{
+    if (set->count == 0) {
+        return;
+    }
+    qsort(set->items, set->count, sizeof *set->items, compare_capabilities);
+    size_t kept = 1;
+    for (size_t i = 1; i < set->count; i++) {
+        if (compare_capabilities(&set->items[kept - 1], &set->items[i]) != 0) {
+            set->items[kept++] = set->items[i];
+        }
+    }
+    set->count = kept;
 }
 
 bool capset_has(const CapSet *set, CapKind kind, const char *value)

@@ -29,6 +29,7 @@ typedef VECTOR(Capability) CapSet;
 /* Adds it unless the very same one is there. */
 void capset_add(Arena *arena, CapSet *set, CapKind kind, const char *value);
 void capset_add_all(Arena *arena, CapSet *set, const CapSet *more);
+void capset_sort_unique(CapSet *set); /* for a large set that was filled with VECTOR_PUSH */
 bool capset_has(const CapSet *set, CapKind kind, const char *value);
 bool capset_has_kind(const CapSet *set, CapKind kind);
 Strings capset_values(Arena *arena, const CapSet *set, CapKind kind);

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+const Option JSON_ONLY_OPTIONS[] = {{"--json", NULL, "print JSON, one object a line", false}, {0}};
 const Option HELP_OPTION = {"--help", NULL, "show this help", true};
 
 static const Option *find_option(const Command *command, const char *name)

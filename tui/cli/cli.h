@@ -25,6 +25,7 @@ typedef struct {
     const char *value;
 } GivenOption;
 
+extern const Option JSON_ONLY_OPTIONS[];
 extern const Option HELP_OPTION; /* every command takes it */
 
 typedef struct Command Command;

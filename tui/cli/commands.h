@@ -3,6 +3,16 @@
 
 #include "tui/cli/cli.h"
 
+extern const Command CONSOLE_COMMAND;
+extern const Command DEMO_COMMAND;
+extern const Command RUN_COMMAND;
+extern const Command CHECK_COMMAND;
+extern const Command PENDING_COMMAND;
+extern const Command APPROVE_COMMAND;
+extern const Command DENY_COMMAND;
+extern const Command GRANTS_COMMAND;
+extern const Command GRANTS_REVOKE_COMMAND;
+extern const Command SESSION_END_COMMAND;
 extern const Command DOCTOR_COMMAND;
 
 /* In the order of the help. Ends with NULL. */

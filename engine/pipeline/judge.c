@@ -1,0 +1,164 @@
+#include "engine/pipeline/judge.h"
+
+#include "engine/approval/grants.h"
+#include "engine/base/clock.h"
+#include "engine/pipeline/requester.h"
+
+Judge *judge_open(Engine *engine, Arena *arena, const Request *request, Error *error)
+{
+    const Host *host = &engine->host;
+    Judge *judge = ARENA_NEW(arena, Judge);
+    Workspace workspace;
+    if (!workspace_find(arena, host, request->workspace, &workspace, error) ||
+        !config_load_workspace(arena, workspace.root, &judge->tightening, error) ||
+        !request_resolve(arena, host, &workspace, request, &judge->requested, error) ||
+        !selection_start(engine, arena, request->backend, &judge->selection, error)) {
+        return NULL;
+    }
+    if (selection_is_weaker(&judge->selection)) {
+        capset_add(arena, &judge->requested, CAP_BACKEND, judge->selection.wanted->name);
+    }
+    judge->engine = engine;
+    judge->request = request;
+    judge->session = requester_session(arena, host, request->session);
+    judge->has_grants = engine->store || store_exists(arena, host);
+    judge->places = places_new(arena, host, &workspace, &engine->config, &judge->tightening);
+    judge->analyser =
+        (Analyser){catalogue_open(arena, host, error), judge->places, &engine->config};
+    return judge->analyser.catalogue ? judge : NULL;
+}
+
+/* Without a sandbox, `fallback` decides. Under `deny` the plan has no backend, and is judged as if
+ * for a whole one, so that `check` still tells what policy says of the command. */
+static unsigned choose_backend(const Judge *judge, Arena *arena, Plan *plan)
+{
+    static const unsigned ALL_GUARDS = ~0U;
+    const Fallback fallback = judge->engine->config.fallback;
+    plan->backend = judge->selection.backend;
+    if (plan->backend) {
+        return plan->backend->guards(&judge->engine->host);
+    }
+    plan->backend = fallback == FALLBACK_DENY ? NULL : selection_unconfined(&judge->selection);
+    if (!plan->backend) {
+        return ALL_GUARDS;
+    }
+    plan->warning =
+        str_format(arena, "running unconfined: %s", selection_failure(&judge->selection));
+    /* Naming a backend that cannot work here is not a way to shed the one that can. */
+    const bool unasked = fallback == FALLBACK_WARN_AND_EXECUTE &&
+                         judge->selection.wanted == judge->selection.configured;
+    return unasked ? ALL_GUARDS & ~(unsigned)GUARD_PRIVATE_TMP : 0;
+}
+
+static Enforcement enforcement_of(const Judge *judge, const Backend *backend, unsigned guards)
+{
+    return (Enforcement){
+        .name = backend ? backend->name : "none",
+        .confines_writes = guards & GUARD_WRITES,
+        .confines_network = guards & GUARD_NETWORK,
+        .lists_hosts = guards & GUARD_LISTED_HOSTS,
+        .guards_protected_names =
+            (guards & GUARD_PROTECTED_NAMES) || backend == judge->selection.configured,
+    };
+}
+
+static bool load_grants(Judge *judge, Arena *arena, Question *question, Error *error)
+{
+    if (!judge->has_grants) {
+        return true;
+    }
+    Store *store = engine_store(judge->engine, error);
+    if (!store) {
+        return false;
+    }
+    question->salt = store_salt(store);
+    const Strings keys = policy_grant_keys(arena, question->analysis, question->salt);
+    return grants_find(store, arena, judge->places->workspace.owner, judge->session, &keys,
+                       &question->grants, error);
+}
+
+static void raise_limit(int64_t *limit, const char *value, int64_t unit)
+{
+    int64_t number = 0;
+    if (str_to_number(value, &number) && number <= INT64_MAX / unit && number * unit > *limit) {
+        *limit = number * unit;
+    }
+}
+
+static Capabilities resolve_capabilities(const Judge *judge, Arena *arena, const Verdict *verdict)
+{
+    const Request *request = judge->request;
+    const Strings *variables = &judge->engine->config.allowed_variables;
+    const Mode mode = verdict->on_host ? MODE_FULL_ACCESS : verdict->mode;
+    Capabilities result = mode_capabilities(arena, mode, &judge->places->workspace);
+
+    for (size_t i = 0; i < verdict->access.count; i++) {
+        const Capability *capability = &verdict->access.items[i];
+        if (capability->kind == CAP_TIMEOUT) {
+            raise_limit(&result.timeout_ms, capability->value, MS_PER_SECOND);
+        } else if (capability->kind == CAP_MEMORY) {
+            raise_limit(&result.memory_mb, capability->value, 1);
+        } else if (capability->kind < CAP_TIMEOUT) {
+            capset_add(arena, &result.access, capability->kind, capability->value);
+        }
+    }
+    for (size_t i = 0; i < variables->count; i++) {
+        capset_add(arena, &result.access, CAP_ENV, variables->items[i]);
+    }
+    result.timeout_ms = request->timeout_ms ? request->timeout_ms : result.timeout_ms;
+    result.memory_mb = request->memory_mb ? request->memory_mb : result.memory_mb;
+    return result;
+}
+
+static void check_admission(const Judge *judge, Arena *arena, Plan *plan)
+{
+    Error why;
+    Verdict *verdict = &plan->verdict;
+    if (verdict->decision == DECISION_DENY || !plan->backend || !plan->backend->admits ||
+        plan->backend->admits(arena, judge->places, &plan->capabilities, &why)) {
+        return;
+    }
+    *verdict = (Verdict){.decision = DECISION_DENY,
+                         .reasons = STRINGS(arena, "unenforced"),
+                         .explanation = str_copy(arena, why.message),
+                         .answered_by = ANSWERED_BY_POLICY,
+                         .mode = verdict->mode,
+                         .diff = verdict->diff};
+}
+
+bool judge_command(Judge *judge, Arena *arena, const CommandText *command, Plan *plan, Error *error)
+{
+    *plan = (Plan){0};
+    const unsigned guards = choose_backend(judge, arena, plan);
+    judge->places->private_tmp = guards & GUARD_PRIVATE_TMP;
+    plan->analysis = command->line ? analyse_line(arena, &judge->analyser, command->line)
+                                   : analyse_argv(arena, &judge->analyser, &command->argv);
+    Question question = {
+        .analysis = &plan->analysis,
+        .places = judge->places,
+        .config = &judge->engine->config,
+        .tightening = &judge->tightening,
+        .fixed_mode = judge->request->mode,
+        .requested = judge->requested,
+        .enforcement = enforcement_of(judge, plan->backend, guards),
+    };
+    if (!load_grants(judge, arena, &question, error)) {
+        return false;
+    }
+    plan->verdict = policy_decide(arena, &question);
+    plan->capabilities = resolve_capabilities(judge, arena, &plan->verdict);
+    if (plan->capabilities.full_access) {
+        plan->backend = selection_unconfined(&judge->selection);
+    }
+    check_admission(judge, arena, plan);
+    return true;
+}
+
+Strings judge_gaps(const Judge *judge, Arena *arena, const Plan *plan)
+{
+    Strings gaps = {0};
+    if (plan->backend) {
+        plan->backend->gaps(arena, judge->places, &plan->capabilities, &gaps);
+    }
+    return gaps;
+}

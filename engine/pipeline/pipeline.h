@@ -1,0 +1,26 @@
+/* One request from start to end: parse, analyse, resolve capabilities, decide, ask, choose a
+ * backend, run, record. Every front end calls pipeline_run(). */
+#pragma once
+
+#include "engine/approval/queue.h"
+#include "engine/pipeline/engine.h"
+#include "engine/pipeline/request.h"
+
+/* How the pipeline reaches whoever made the request. Any callback may be NULL. */
+typedef struct {
+    void *context;
+    int input; /* the command's streams; an output of -1 goes only to `on_output` */
+    int output;
+    int errors;
+    void (*on_output)(void *context, Stream stream, const char *bytes, size_t length);
+    void (*on_warning)(void *context, const char *warning);
+    /* The request now waits. Returns a descriptor on which the owner may answer in place, or -1. */
+    int (*on_waiting)(void *context, const Record *record);
+    /* That descriptor is readable. Returns false when no answer will come from there. */
+    bool (*on_input)(void *context, const Record *record, Answer *answer);
+} Frontend;
+
+/* Fills `record`, unmasked, in the arena; its outcome says how the request ended. False means that
+ * Bailiff itself failed. The record's id is 0 if that was before anything was stored. */
+bool pipeline_run(Engine *engine, Arena *arena, const Request *request, const Frontend *frontend,
+                  Record *record, Error *error) MUST_CHECK;

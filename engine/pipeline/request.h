@@ -1,0 +1,29 @@
+/* What a front end asks for. A zeroed field means the default. Everything is borrowed. */
+#pragma once
+
+#include "engine/caps/mode.h"
+
+enum { DEFAULT_WAIT_MS = 120000 };
+
+/* Either a line for bash, or an argv that no shell reads. */
+typedef struct {
+    const char *line;
+    Strings argv;
+} CommandText;
+
+typedef struct {
+    CommandText command;
+    const Mode *mode;
+    CapSet access; /* as typed: paths may be relative to the host's cwd */
+    int64_t timeout_ms;
+    int64_t memory_mb;
+    const char *backend;
+    const char *workspace;
+    const char *session;
+    const char *purpose;
+    int64_t wait_ms; /* 0 never waits */
+} Request;
+
+/* The request's access and raised limits, checked and with paths resolved. */
+bool request_resolve(Arena *arena, const Host *host, const Workspace *workspace,
+                     const Request *request, CapSet *requested, Error *error) MUST_CHECK;

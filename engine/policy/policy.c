@@ -1,0 +1,246 @@
+#include "engine/policy/policy.h"
+
+#include "engine/policy/line.h"
+
+#include <inttypes.h>
+
+/* More than anyone would read before answering. */
+enum { MOST_OFFERS = 32 };
+
+static void credit(const Line *line, const Ruling *ruling, Verdict *verdict)
+{
+    Arena *arena = line->arena;
+    const Grant *grant = ruling->grant;
+    const size_t cited = verdict->decided_by.count;
+    if (grant) {
+        verdict->answered_by = ANSWERED_BY_GRANT;
+        strings_push_unique(
+            arena, &verdict->decided_by,
+            str_format(arena, "grant %" PRId64 " (%s)", grant->id, grant->terms.pattern));
+        if (verdict->decided_by.count > cited) {
+            VECTOR_PUSH(arena, &verdict->used, grant->id);
+        }
+    } else if (ruling->rule) {
+        if (verdict->answered_by == ANSWERED_BY_POLICY) {
+            verdict->answered_by = ANSWERED_BY_RULE;
+        }
+        strings_push_unique(arena, &verdict->decided_by, rule_citation(arena, ruling->rule));
+    }
+}
+
+/* The line takes its strictest part. */
+static void sum_up(const Line *line, const Ruling *rulings, Verdict *verdict)
+{
+    for (size_t i = 0; i < line->items.count; i++) {
+        if (rulings[i].decision > verdict->decision) {
+            verdict->decision = rulings[i].decision;
+            verdict->explanation = rulings[i].explanation;
+        }
+    }
+    for (size_t i = 0; i < line->items.count; i++) {
+        if (rulings[i].decision != verdict->decision) {
+            continue;
+        }
+        credit(line, &rulings[i], verdict);
+        for (size_t reason = 0; reason < rulings[i].reasons.count; reason++) {
+            strings_push_unique(line->arena, &verdict->reasons, rulings[i].reasons.items[reason]);
+        }
+    }
+    if (verdict->decision == DECISION_ASK || verdict->decision == DECISION_ESCALATE) {
+        verdict->answered_by = ANSWERED_BY_NOBODY;
+    }
+}
+
+static bool is_held(const Line *line, const Item *item, const Capability *capability)
+{
+    const Grant *grant = cover_grant(line, item, &item->own_needs);
+    return cover_by_rule(line, item, capability) ||
+           (grant && places_cover(line->places, &grant->terms.capabilities, capability));
+}
+
+static bool is_held_by_all_unsafe(const Line *line, const Capability *capability)
+{
+    for (size_t i = 0; i < line->items.count; i++) {
+        const Item *item = &line->items.items[i];
+        if (item->part->level != RISK_SAFE && !is_held(line, item, capability)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A program that runs no code has named its needs. The rest of what its rule or grant holds comes
+ * along only where that hands nothing new to another part. */
+static void add_spare(const Line *line, const Item *item, const CapSet *held, CapSet *seen,
+                      Verdict *verdict)
+{
+    for (size_t i = 0; i < held->count; i++) {
+        const Capability *capability = &held->items[i];
+        if (capset_has(seen, capability->kind, capability->value)) {
+            continue;
+        }
+        capset_add(line->arena, seen, capability->kind, capability->value);
+        if (cover_can_be_supplied(line, capability) && is_held(line, item, capability) &&
+            is_held_by_all_unsafe(line, capability)) {
+            capset_add(line->arena, &verdict->access, capability->kind, capability->value);
+        }
+    }
+}
+
+static void find_access(const Line *line, Verdict *verdict)
+{
+    const Config *config = line->question->config;
+    CapSet seen = {0};
+    capset_add_all(line->arena, &verdict->access, &line->git);
+    capset_add_all(line->arena, &verdict->access, &line->needs);
+    for (size_t i = 0; i < line->items.count; i++) {
+        const Item *item = &line->items.items[i];
+        const Grant *grant = cover_grant(line, item, item->needs);
+        add_spare(line, item, &item->rule_access.plain, &seen, verdict);
+        if (grant) {
+            add_spare(line, item, &grant->terms.capabilities, &seen, verdict);
+        }
+    }
+    for (size_t i = 0; line->question->enforcement.lists_hosts && i < config->allowed_hosts.count;
+         i++) {
+        capset_add(line->arena, &verdict->access, CAP_NET, config->allowed_hosts.items[i]);
+    }
+}
+
+static void find_diff(const Line *line, const Ruling *rulings, Verdict *verdict)
+{
+    Arena *arena = line->arena;
+    bool added_line_needs = false;
+    for (size_t i = 0; i < line->items.count; i++) {
+        const CapSet *needs = line->items.items[i].needs;
+        if (rulings[i].decision != DECISION_ALLOW && !added_line_needs) {
+            capset_add_all(arena, &verdict->diff, needs);
+            added_line_needs = needs == &line->needs;
+        }
+    }
+    if (line->mode == MODE_WORKSPACE_WRITE) {
+        capset_add(arena, &verdict->diff, CAP_WRITE, line->places->workspace.root);
+        capset_add_all(arena, &verdict->diff, &line->git);
+    }
+    capset_add_all(arena, &verdict->diff, &line->unenforced);
+}
+
+static GrantTerms terms_for(const Line *line, const Item *item, Decision decision)
+{
+    const Part *part = item->part;
+    const bool wildcard = item->keys.wildcard && decision == DECISION_ASK &&
+                          !line->unenforced.count && (!item->needs->count || !part->runs_code);
+    GrantTerms terms = {
+        .key = wildcard ? item->keys.wildcard : item->keys.exact,
+        .pattern = pattern_text(line->arena, part, wildcard),
+        .level = part->level,
+        .rule = cover_asking_rules(line, item),
+    };
+    if (item->writes_workspace) {
+        capset_add(line->arena, &terms.capabilities, CAP_WRITE, ANY_WORKTREE);
+    }
+    capset_add_all(line->arena, &terms.capabilities, item->needs);
+    capset_add_all(line->arena, &terms.capabilities, &line->unenforced);
+    return terms;
+}
+
+static void add_offer(Arena *arena, GrantOffers *offers, const GrantTerms *terms)
+{
+    for (size_t i = 0; i < offers->count; i++) {
+        GrantTerms *offer = &offers->items[i];
+        if (str_equal(offer->key, terms->key) && str_equal(offer->rule, terms->rule)) {
+            offer->level = terms->level > offer->level ? terms->level : offer->level;
+            capset_add_all(arena, &offer->capabilities, &terms->capabilities);
+            return;
+        }
+    }
+    VECTOR_PUSH(arena, offers, *terms);
+}
+
+/* Nothing is offered unless every part that asked can be remembered. */
+static GrantOffers find_offers(const Line *line, const Ruling *rulings, Decision decision)
+{
+    GrantOffers offers = {0};
+    for (size_t i = 0; i < line->items.count; i++) {
+        const Item *item = &line->items.items[i];
+        if (rulings[i].decision == DECISION_ALLOW) {
+            continue;
+        }
+        if (!item->keys.exact || offers.count == MOST_OFFERS) {
+            return (GrantOffers){0};
+        }
+        const GrantTerms terms = terms_for(line, item, decision);
+        add_offer(line->arena, &offers, &terms);
+    }
+    return offers;
+}
+
+static bool is_listed(const Strings *programs, const Part *part)
+{
+    return strings_contain(programs, part->program) ||
+           strings_contain(programs, part->words.items[0]);
+}
+
+static bool may_leave_sandbox(const Line *line, const Item *item, const Ruling *ruling)
+{
+    const Config *config = line->question->config;
+    const Part *part = item->part;
+    const bool workspace_objects =
+        item->workspace_rule && item->workspace_rule->action != ACTION_ALLOW;
+    /* As written, because .venv/bin/python is not the python that the owner listed. */
+    return ruling->rule && ruling->rule->action == ACTION_ALLOW && !workspace_objects &&
+           part->words.count && strings_contain(&config->never_sandbox, part->words.items[0]) &&
+           !is_listed(&config->always_sandbox, part) &&
+           !is_listed(&line->question->tightening->always_sandbox, part);
+}
+
+static bool runs_on_host(const Line *line, const Ruling *rulings)
+{
+    for (size_t i = 0; i < line->items.count; i++) {
+        if (!may_leave_sandbox(line, &line->items.items[i], &rulings[i])) {
+            return false;
+        }
+    }
+    return line->question->analysis->plain && !line->question->fixed_mode;
+}
+
+static Verdict refuse(Arena *arena, const char *why)
+{
+    return (Verdict){.decision = DECISION_DENY,
+                     .reasons = STRINGS(arena, "blocked"),
+                     .explanation = why,
+                     .answered_by = ANSWERED_BY_POLICY};
+}
+
+Verdict policy_decide(Arena *arena, const Question *question)
+{
+    if (question->analysis->refusal) {
+        return refuse(arena, question->analysis->refusal);
+    }
+    const Line line = line_gather(arena, question);
+    if (line.too_many_needs) {
+        return refuse(arena, str_format(arena,
+                                        "it names more than %d paths and hosts beyond the "
+                                        "workspace; name their directory instead",
+                                        MOST_NEEDS));
+    }
+    Ruling *rulings = arena_array(arena, line.items.count, sizeof(Ruling));
+    for (size_t i = 0; i < line.items.count; i++) {
+        rulings[i] = table_decide(&line, &line.items.items[i]);
+    }
+    Verdict verdict = {.mode = line.mode, .answered_by = ANSWERED_BY_POLICY};
+    sum_up(&line, rulings, &verdict);
+    find_access(&line, &verdict);
+    if (verdict.decision == DECISION_ALLOW) {
+        verdict.on_host = runs_on_host(&line, rulings);
+        if (verdict.on_host) {
+            capset_add(arena, &verdict.diff, CAP_UNCONFINED, "listed in never_sandbox");
+        }
+        return verdict;
+    }
+    find_diff(&line, rulings, &verdict);
+    if (verdict.decision != DECISION_DENY) {
+        verdict.offers = find_offers(&line, rulings, verdict.decision);
+    }
+    return verdict;
+}

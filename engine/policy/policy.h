@@ -1,0 +1,50 @@
+/* The decision table. policy_decide() changes nothing: grants come in as data, and the verdict
+ * lives in the arena. */
+#pragma once
+
+#include "engine/caps/mode.h"
+#include "engine/policy/verdict.h"
+
+/* What the backend that would run the line can enforce. */
+typedef struct {
+    const char *name;
+    bool confines_writes;
+    bool confines_network;
+    bool lists_hosts;
+    bool guards_protected_names; /* or the owner has accepted that it does not */
+} Enforcement;
+
+typedef struct {
+    const Analysis *analysis;
+    const Places *places;
+    const Config *config;
+    const Config *tightening; /* the workspace's own file */
+    const Mode *fixed_mode;   /* NULL gives the lowest that the line needs */
+    CapSet requested;         /* by flags: access, raised limits, a weaker backend */
+    Enforcement enforcement;
+    Grants grants;    /* of this workspace and session */
+    const char *salt; /* of the grants' keys; NULL when no grant is to be read or offered */
+} Question;
+
+typedef struct {
+    Decision decision;
+    Strings reasons;         /* codes */
+    const char *explanation; /* why it is not simply allowed, or NULL */
+    Strings decided_by;      /* the rules and grants that counted, for people */
+    Answerer answered_by;    /* of an allow or a deny */
+    GrantIds used;
+
+    Mode mode;
+    CapSet access; /* what it gets on top of its mode; limits too */
+    CapSet diff;   /* what it would get that is not yet allowed */
+    bool on_host;  /* the owner's settings route it around the sandbox */
+    GrantOffers offers;
+} Verdict;
+
+Verdict policy_decide(Arena *arena, const Question *question);
+
+/* The keys of every grant that could bear on the line. */
+Strings policy_grant_keys(Arena *arena, const Analysis *analysis, const char *salt);
+
+/* The grant that makes a workspace act as under `autonomy: contained`. */
+GrantTerms policy_trust_terms(Arena *arena, const char *salt);

@@ -1,0 +1,203 @@
+/* The decision table, for one part. docs/policy.md numbers its rows. */
+#include "engine/policy/line.h"
+
+#include "engine/base/path.h"
+
+static const char *name_of(const Item *item)
+{
+    const char *program = item->part->program;
+    if (!program) {
+        return "this command";
+    }
+    return *program ? program : "this line";
+}
+
+/* Adds a reason. The first one explains the ruling. */
+static void hold(const Line *line, Ruling *ruling, Decision decision, const char *reason,
+                 const char *explanation)
+{
+    ruling->decision = decision;
+    ruling->explanation = ruling->explanation ? ruling->explanation : explanation;
+    strings_push_unique(line->arena, &ruling->reasons, reason);
+}
+
+static void hold_for_rule(const Line *line, Ruling *ruling, const Rule *rule, RuleAction action,
+                          Decision decision)
+{
+    if (rule && rule->action == action) {
+        const char *citation = rule_citation(line->arena, rule);
+        ruling->rule = rule;
+        hold(line, ruling, decision, "rule",
+             rule->message ? str_format(line->arena, "%s [%s]", rule->message, citation)
+                           : citation);
+    }
+}
+
+static void check_denials(const Line *line, const Item *item, Ruling *ruling)
+{
+    if (item->part->blocked) {
+        hold(line, ruling, DECISION_DENY, "blocked",
+             str_format(line->arena, "%s is blocked: %s", name_of(item), item->part->blocked));
+    }
+    if (item->forbidden) {
+        hold(line, ruling, DECISION_DENY, "blocked", item->forbidden);
+    }
+    hold_for_rule(line, ruling, item->rule, ACTION_DENY, DECISION_DENY);
+    hold_for_rule(line, ruling, item->workspace_rule, ACTION_DENY, DECISION_DENY);
+}
+
+static bool rule_allows(const Line *line, const Item *item)
+{
+    if (!rule_permits(item->rule) ||
+        (item->part->level == RISK_DANGEROUS && !item->rule->dangerous)) {
+        return false;
+    }
+    for (size_t i = 0; i < item->needs->count; i++) {
+        if (!cover_by_rule(line, item, &item->needs->items[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static const char *shown(const Line *line, const Capability *need)
+{
+    return path_abbreviate_home(line->arena, line->places->host->home, need->value);
+}
+
+static const Capability *first_sensitive(const Line *line, const CapSet *needs)
+{
+    for (size_t i = 0; i < needs->count; i++) {
+        if (line_place_of(line, &needs->items[i]) == PLACE_SENSITIVE) {
+            return &needs->items[i];
+        }
+    }
+    return NULL;
+}
+
+static void check_escalations(const Line *line, const Item *item, Ruling *ruling)
+{
+    Arena *arena = line->arena;
+    const Capability *sensitive = first_sensitive(line, item->needs);
+    if (sensitive) {
+        const bool is_workspace = str_equal(sensitive->value, line->places->workspace.root);
+        hold(line, ruling, DECISION_ESCALATE, "path_sensitive",
+             str_format(arena, "%s is %s", shown(line, sensitive),
+                        is_workspace ? "the workspace, and holds more than a project"
+                                     : "a sensitive path"));
+    }
+    if (item->part->level == RISK_DANGEROUS && !first_sensitive(line, &item->part->needs)) {
+        hold(line, ruling, DECISION_ESCALATE, "high_risk",
+             str_format(arena, "%s %s", name_of(item), item->part->reason));
+    }
+    if (line->mode == MODE_FULL_ACCESS) {
+        hold(line, ruling, DECISION_ESCALATE, "high_risk",
+             "it asks for everything that you can do");
+    }
+    hold_for_rule(line, ruling, item->rule, ACTION_ESCALATE, DECISION_ESCALATE);
+    if (line_shares_host_network(line, item->needs)) {
+        hold(line, ruling, DECISION_ESCALATE, "network",
+             "any network access shares the whole of this machine's network");
+    }
+}
+
+static void hold_for_need(const Line *line, Ruling *ruling, const Capability *need)
+{
+    Arena *arena = line->arena;
+    const Place place = line_place_of(line, need);
+    if (need->kind == CAP_NET || need->kind == CAP_LISTEN) {
+        hold(line, ruling, DECISION_ASK, "network", "it uses the network");
+    } else if (need->kind != CAP_READ && need->kind != CAP_WRITE) {
+        hold(line, ruling, DECISION_ASK, "capability",
+             str_format(arena, "it needs %s %s", CAP_KIND_NAMES[need->kind], shown(line, need)));
+    } else if (place == PLACE_PROTECTED || place == PLACE_GIT) {
+        hold(line, ruling, DECISION_ASK, "capability",
+             str_format(arena, "%s is protected", shown(line, need)));
+    } else {
+        hold(line, ruling, DECISION_ASK, "path_out_of_scope",
+             str_format(arena, "%s is outside the workspace", shown(line, need)));
+    }
+}
+
+static void check_questions(const Line *line, const Item *item, Ruling *ruling)
+{
+    hold_for_rule(line, ruling, item->rule, ACTION_ASK, DECISION_ASK);
+    for (size_t i = 0; i < item->needs->count; i++) {
+        hold_for_need(line, ruling, &item->needs->items[i]);
+    }
+}
+
+static void check_autonomy(const Line *line, const Item *item, const Config *config,
+                           Autonomy autonomy, Ruling *ruling)
+{
+    const bool is_safe = item->part->level == RISK_SAFE;
+    if (autonomy == AUTONOMY_DENY) {
+        hold(line, ruling, DECISION_DENY, "rule",
+             str_format(line->arena, "no rule or grant allows %s, and %s says 'autonomy: deny'",
+                        name_of(item), config->path));
+    } else if (autonomy == AUTONOMY_STRICT || (autonomy == AUTONOMY_ASK && !is_safe)) {
+        hold(line, ruling, DECISION_ASK, "first_execution",
+             str_format(line->arena, "no rule or grant covers %s yet", name_of(item)));
+    }
+}
+
+/* Rows 3 to 7, under the owner's config. */
+static Ruling owners_ruling(const Line *line, const Item *item)
+{
+    const Config *config = line->question->config;
+    Ruling ruling = {0};
+    if (rule_allows(line, item)) {
+        ruling.rule = item->rule;
+        return ruling;
+    }
+    if (config->autonomy != AUTONOMY_DENY) {
+        check_escalations(line, item, &ruling);
+        if (ruling.decision == DECISION_ALLOW) {
+            check_questions(line, item, &ruling);
+        }
+    }
+    if (ruling.decision != DECISION_ALLOW) {
+        return ruling;
+    }
+    check_autonomy(line, item, config, config->autonomy, &ruling);
+    return ruling.decision == DECISION_ASK && line->trust ? (Ruling){.grant = line->trust} : ruling;
+}
+
+/* The workspace's file has no say on needs: the owner's ruling has weighed those. */
+static Ruling workspaces_ruling(const Line *line, const Item *item)
+{
+    const Config *config = line->question->tightening;
+    Ruling ruling = {0};
+    if (rule_permits(item->workspace_rule)) {
+        return ruling;
+    }
+    if (config->autonomy != AUTONOMY_DENY) {
+        hold_for_rule(line, &ruling, item->workspace_rule, ACTION_ESCALATE, DECISION_ESCALATE);
+        hold_for_rule(line, &ruling, item->workspace_rule, ACTION_ASK, DECISION_ASK);
+    }
+    if (ruling.decision == DECISION_ALLOW) {
+        check_autonomy(line, item, config, config->autonomy, &ruling);
+    }
+    return ruling;
+}
+
+Ruling table_decide(const Line *line, const Item *item)
+{
+    Ruling ruling = {0};
+    check_denials(line, item, &ruling);
+    if (ruling.decision == DECISION_DENY) {
+        return ruling;
+    }
+    ruling = owners_ruling(line, item);
+    const Ruling tightened = workspaces_ruling(line, item);
+    ruling = tightened.decision > ruling.decision ? tightened : ruling;
+    if (line->unenforced.count && ruling.decision != DECISION_DENY) {
+        ruling.grant = NULL;
+        hold(line, &ruling, ruling.decision == DECISION_ALLOW ? DECISION_ASK : ruling.decision,
+             "unenforced", line->unenforced.items[0].value);
+    }
+    /* Row 2 comes before the rest, but a grant is credited only where it makes the difference. */
+    const Grant *grant =
+        ruling.decision == DECISION_ALLOW ? NULL : cover_grant(line, item, item->needs);
+    return grant ? (Ruling){.grant = grant} : ruling;
+}

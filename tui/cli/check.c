@@ -1,0 +1,215 @@
+#include "engine/base/escape.h"
+#include "engine/base/path.h"
+#include "engine/base/quantity.h"
+#include "engine/pipeline/judge.h"
+#include "tui/cli/commands.h"
+#include "tui/cli/line_reader.h"
+#include "tui/cli/output.h"
+#include "tui/cli/request_options.h"
+#include "tui/format.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A command of the largest size, with every byte escaped, and room for other fields. */
+enum { LONGEST_BATCH_LINE = 8 * BYTES_PER_MB };
+
+/* What the parts name, less what every command has, then what the flags and the mode add. */
+static CapSet all_needs(const Judge *judge, Arena *arena, const Plan *plan)
+{
+    CapSet needs = {0};
+    for (size_t i = 0; i < plan->analysis.parts.count; i++) {
+        const Part *part = &plan->analysis.parts.items[i];
+        for (size_t n = 0; n < part->needs.count; n++) {
+            const Capability *need = &part->needs.items[n];
+            if (!path_within_any(&judge->places->devices, need->value)) {
+                VECTOR_PUSH(arena, &needs, *need);
+            }
+        }
+        if (part->writes_workspace) {
+            VECTOR_PUSH(arena, &needs, (Capability){CAP_WRITE, judge->places->workspace.root});
+        }
+    }
+    for (size_t i = 0; i < judge->requested.count; i++) {
+        VECTOR_PUSH(arena, &needs, judge->requested.items[i]);
+    }
+    capset_sort_unique(&needs);
+    return needs;
+}
+
+static json_t *parts_to_json(Arena *arena, const Analysis *analysis)
+{
+    json_t *parts = json_new_array(arena);
+    for (size_t i = 0; i < analysis->parts.count; i++) {
+        const Part *part = &analysis->parts.items[i];
+        json_t *object = json_new_object(arena);
+        json_put_string(arena, object, "program", part->program);
+        json_put_string(arena, object, "risk", RISK_NAMES[part->level]);
+        json_put_string(arena, object, "reason", part->reason);
+        json_push(arena, parts, object);
+    }
+    return parts;
+}
+
+static void print_as_json(const Judge *judge, Arena *arena, const CommandText *command,
+                          const Plan *plan)
+{
+    const Verdict *verdict = &plan->verdict;
+    const CapSet needs = all_needs(judge, arena, plan);
+    json_t *object = json_new_object(arena);
+    json_put_string(arena, object, "command",
+                    command->line ? command->line : escape_shell_words(arena, &command->argv));
+    json_put_bool(arena, object, "parsed", plan->analysis.parsed);
+    json_put_string(arena, object, "risk", RISK_NAMES[plan->analysis.level]);
+    json_put_string(arena, object, "decision", DECISION_NAMES[verdict->decision]);
+    json_put_strings(arena, object, "reasons", &verdict->reasons);
+    json_put_string(arena, object, "explanation", verdict->explanation);
+    json_put_strings(arena, object, "decided_by", &verdict->decided_by);
+    json_put(arena, object, "needs", capset_to_json(arena, &needs));
+    json_put(arena, object, "parts", parts_to_json(arena, &plan->analysis));
+    print_json(arena, object);
+}
+
+static void print_for_people(const Judge *judge, Arena *arena, const Plan *plan)
+{
+    const Verdict *verdict = &plan->verdict;
+    print_line(arena, "%s, %s%s%s", RISK_NAMES[plan->analysis.level],
+               DECISION_NAMES[verdict->decision], verdict->explanation ? ": " : "",
+               verdict->explanation ? verdict->explanation : "");
+    for (size_t i = 0; i < plan->analysis.parts.count; i++) {
+        const Part *part = &plan->analysis.parts.items[i];
+        const bool named = part->program && *part->program;
+        print_line(arena, "  %-10s %s%s%s", RISK_NAMES[part->level], named ? part->program : "",
+                   named ? " " : "", part->reason);
+    }
+    for (size_t i = 0; i < verdict->diff.count; i++) {
+        const Capability *added = &verdict->diff.items[i];
+        print_line(arena, "  + %-8s %s", CAP_KIND_NAMES[added->kind],
+                   format_capability(arena, judge->engine->host.home, added));
+    }
+    for (size_t i = 0; verdict->decision == DECISION_ALLOW && i < verdict->decided_by.count; i++) {
+        print_line(arena, "  %-10s %s", "by", verdict->decided_by.items[i]);
+    }
+}
+
+static bool check_one(Judge *judge, Arena *arena, const CommandText *command, bool json,
+                      Error *error)
+{
+    Plan plan;
+    if (!judge_command(judge, arena, command, &plan, error)) {
+        return false;
+    }
+    if (json) {
+        print_as_json(judge, arena, command, &plan);
+    } else {
+        print_for_people(judge, arena, &plan);
+    }
+    return true;
+}
+
+static const char *read_row(Arena *arena, const InputLine *line, Error *error)
+{
+    if (line->too_long) {
+        error_set(error, "it is longer than the limit of 1 MiB for a command");
+        return NULL;
+    }
+    json_error_t problem;
+    json_t *row =
+        json_loadb(line->bytes, line->length, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &problem);
+    const json_t *field = json_object_get(row, "command");
+    const char *command = json_as_string(arena, field);
+    if (!row) {
+        error_set(error, "not JSON: %s", problem.text);
+    } else if (!command) {
+        error_set(error, "expected an object with a \"command\" string");
+    } else if (strlen(json_string_value(field)) != json_string_length(field)) {
+        error_set(error, "a command cannot hold a NUL character");
+        command = NULL;
+    }
+    json_decref(row);
+    return command;
+}
+
+/* A bad row is answered too, and denied, so that the answers stay in step with the rows. */
+static void reject_row(Arena *arena, const Error *error)
+{
+    const Strings reasons = STRINGS(arena, "blocked");
+    json_t *object = json_new_object(arena);
+    json_put_string(arena, object, "command", NULL);
+    json_put_bool(arena, object, "parsed", false);
+    json_put_string(arena, object, "risk", RISK_NAMES[RISK_UNKNOWN]);
+    json_put_string(arena, object, "decision", DECISION_NAMES[DECISION_DENY]);
+    json_put_strings(arena, object, "reasons", &reasons);
+    json_put(arena, object, "needs", capset_to_json(arena, &(CapSet){0}));
+    json_put_string(arena, object, "error", error->message);
+    print_json(arena, object);
+    print_notice(arena, "%s", error->message);
+}
+
+static int check_batch(Cli *cli, Judge *judge)
+{
+    LineReader reader = line_reader_new(cli->arena, STDIN_FILENO, LONGEST_BATCH_LINE, stdout);
+    int status = STATUS_OK;
+    InputLine line;
+    while (line_reader_next(&reader, &line) && !ferror(stdout)) {
+        AUTO_ARENA Arena *scratch = arena_child(cli->arena);
+        const CommandText command = {.line = read_row(scratch, &line, &cli->error)};
+        if (!command.line) {
+            error_prefix(&cli->error, "line %zu", line.number);
+            reject_row(scratch, &cli->error);
+            status = STATUS_FAILED;
+        } else if (!check_one(judge, scratch, &command, true, &cli->error)) {
+            return cli_fail(cli);
+        }
+    }
+    if (reader.failed) {
+        error_errno(&cli->error, "cannot read the input");
+        return cli_fail(cli);
+    }
+    return status;
+}
+
+static int check(Cli *cli)
+{
+    Request request = {0};
+    const bool batch = cli_has(cli, "--batch");
+    if (batch && (cli_has(cli, "-c") || cli->operands.count)) {
+        error_set(&cli->error, "--batch reads its commands from stdin, and takes no other");
+        return cli_fail_usage(cli);
+    }
+    if ((!batch && !request_read_command(cli, &request.command)) ||
+        !request_read_options(cli, &request)) {
+        return cli_fail_usage(cli);
+    }
+    Judge *judge = judge_open(cli->engine, cli->arena, &request, &cli->error);
+    if (!judge) {
+        return cli_fail_usage(cli);
+    }
+    selection_confirm(&judge->selection);
+    if (batch) {
+        return check_batch(cli, judge);
+    }
+    const bool json = cli_has(cli, "--json");
+    return check_one(judge, cli->arena, &request.command, json, &cli->error) ? STATUS_OK
+                                                                             : cli_fail(cli);
+}
+
+static const Option OPTIONS[] = {
+    REQUEST_OPTIONS,
+    {"--json", NULL, "print JSON", false},
+    {"--batch", NULL, "answer each {\"command\": ...} line of stdin, in JSON", false},
+    {0},
+};
+
+const Command CHECK_COMMAND = {
+    .name = "check",
+    .operands = "-c 'LINE' | -- PROGRAM ARG... | --batch",
+    .summary = "Analyse a command and decide; run nothing and record nothing",
+    .options = OPTIONS,
+    .most_operands = SIZE_MAX,
+    .takes_argv = true,
+    .examples = "bailiff check -c 'sed -i s/a/b/ notes.txt'\n"
+                "echo '{\"command\": \"git log | head\"}' | bailiff check --batch",
+    .run = check,
+};

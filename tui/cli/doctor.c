@@ -1,0 +1,175 @@
+#include "engine/base/file.h"
+#include "engine/pipeline/judge.h"
+#include "tui/cli/commands.h"
+#include "tui/cli/output.h"
+
+typedef struct {
+    const Backend *backend;
+    const char *unavailable; /* why, or NULL */
+    Strings enforces;
+    Strings gaps;
+} BackendReport;
+
+typedef struct {
+    const char *config;
+    const char *state;
+    const Backend *chosen;
+    VECTOR(BackendReport) backends;
+    Strings problems; /* what would stop a run */
+} Report;
+
+static Strings guard_names(Arena *arena, unsigned guards)
+{
+    static const struct {
+        Guard guard;
+        const char *name;
+    } NAMES[] = {
+        {GUARD_WRITES, "writes"},
+        {GUARD_READS, "reads"},
+        {GUARD_NETWORK, "network"},
+        {GUARD_LISTED_HOSTS, "listed hosts"},
+        {GUARD_PROTECTED_NAMES, "protected names"},
+        {GUARD_SENSITIVE_PATHS, "sensitive paths"},
+        {GUARD_PRIVATE_TMP, "private /tmp"},
+        {GUARD_SOCKETS, "sockets"},
+        {GUARD_PROCESSES, "processes"},
+        {GUARD_LIMITS, "limits"},
+    };
+    Strings names = {0};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+        if (guards & NAMES[i].guard) {
+            strings_push(arena, &names, NAMES[i].name);
+        }
+    }
+    return names;
+}
+
+static BackendReport examine_backend(Arena *arena, const Places *places, const Backend *backend)
+{
+    BackendReport report = {.backend = backend};
+    Error why;
+    if (!backend->available(arena, places->host, &why)) {
+        report.unavailable = str_copy(arena, why.message);
+        return report;
+    }
+    report.enforces = guard_names(arena, backend->guards(places->host));
+    backend->gaps(arena, places, NULL, &report.gaps);
+    return report;
+}
+
+static void note_problem(Cli *cli, Report *report)
+{
+    strings_push(cli->arena, &report->problems, str_copy(cli->arena, cli->error.message));
+}
+
+/* False when a file of the owner's is broken, so that nothing else can be examined. */
+static bool examine(Cli *cli, Report *report)
+{
+    static const Request PLAIN_REQUEST = {0};
+    Engine *engine = cli->engine;
+    const Judge *judge =
+        engine ? judge_open(engine, cli->arena, &PLAIN_REQUEST, &cli->error) : NULL;
+    if (!judge) {
+        note_problem(cli, report);
+        return false;
+    }
+    report->config = engine->config.path;
+    report->state = engine->host.state_directory;
+    if (!engine_store(engine, &cli->error)) {
+        note_problem(cli, report);
+    }
+    report->chosen = engine_backend(engine, &cli->error);
+    if (!report->chosen) {
+        error_prefix(&cli->error, "'fallback: %s' applies",
+                     FALLBACK_NAMES[engine->config.fallback]);
+        note_problem(cli, report);
+    }
+    for (size_t i = 0; i < engine->registry->count; i++) {
+        VECTOR_PUSH(cli->arena, &report->backends,
+                    examine_backend(cli->arena, judge->places, engine->registry->backends[i]));
+    }
+    return true;
+}
+
+static void print_as_json(Arena *arena, const Report *report)
+{
+    json_t *backends = json_new_array(arena);
+    for (size_t i = 0; i < report->backends.count; i++) {
+        const BackendReport *examined = &report->backends.items[i];
+        json_t *backend = json_new_object(arena);
+        json_put_string(arena, backend, "name", examined->backend->name);
+        json_put_bool(arena, backend, "available", !examined->unavailable);
+        json_put_string(arena, backend, "reason", examined->unavailable);
+        json_put_strings(arena, backend, "enforces", &examined->enforces);
+        json_put_strings(arena, backend, "gaps", &examined->gaps);
+        json_push(arena, backends, backend);
+    }
+    json_t *object = json_new_object(arena);
+    json_put_string(arena, object, "version", BAILIFF_VERSION);
+    json_put_string(arena, object, "config", report->config);
+    json_put_string(arena, object, "state", report->state);
+    json_put_string(arena, object, "backend", report->chosen ? report->chosen->name : NULL);
+    json_put(arena, object, "backends", backends);
+    json_put_strings(arena, object, "problems", &report->problems);
+    print_json(arena, object);
+}
+
+static void print_backend(Arena *arena, const BackendReport *report, bool chosen)
+{
+    print_line(arena, "%s", "");
+    print_line(arena, "%s%s: %s", report->backend->name, chosen ? " (in use)" : "",
+               report->backend->summary);
+    if (report->unavailable) {
+        print_line(arena, "  unavailable  %s", report->unavailable);
+        return;
+    }
+    print_line(arena, "  enforces     %s", strings_join(arena, &report->enforces, ", "));
+    for (size_t i = 0; i < report->gaps.count; i++) {
+        print_line(arena, "  gap          %s", report->gaps.items[i]);
+    }
+}
+
+static void print_for_people(Arena *arena, const Report *report)
+{
+    print_line(arena, "bailiff %s", BAILIFF_VERSION);
+    if (report->config) {
+        print_line(arena, "config  %s%s", report->config,
+                   file_exists(report->config) ? "" : " (not there, so the defaults apply)");
+        print_line(arena, "state   %s", report->state);
+    }
+    for (size_t i = 0; i < report->backends.count; i++) {
+        const BackendReport *backend = &report->backends.items[i];
+        print_backend(arena, backend, backend->backend == report->chosen);
+    }
+    print_line(arena, "%s", "");
+    for (size_t i = 0; i < report->problems.count; i++) {
+        print_line(arena, "Problem: %s", report->problems.items[i]);
+    }
+    if (report->problems.count == 0) {
+        print_line(arena, "No problems found.");
+    }
+}
+
+static int doctor(Cli *cli)
+{
+    Report report = {0};
+    const bool configured = examine(cli, &report);
+    if (cli_has(cli, "--json")) {
+        print_as_json(cli->arena, &report);
+    } else if (configured) {
+        print_for_people(cli->arena, &report);
+    }
+    if (!configured) {
+        return cli_fail_usage(cli);
+    }
+    return report.problems.count ? STATUS_FAILED : STATUS_OK;
+}
+
+const Command DOCTOR_COMMAND = {
+    .name = "doctor",
+    .summary = "Check the set-up, and show what each backend enforces here",
+    .options = JSON_ONLY_OPTIONS,
+    .tolerates_bad_config = true,
+    .examples = "bailiff doctor",
+    .run = doctor,
+};
