@@ -29,7 +29,7 @@ static const struct {
     const char *variable;
     const char *suffix;
 } CACHE_VARIABLES[] = {
-    {".cache", "XDG_CACHE_HOME", ""},   {".npm", "npm_config_cache", ""},
+    {".cache", "XDG_CACHE_HOME", ""},    {".npm", "npm_config_cache", ""},
     {".yarn", "YARN_GLOBAL_FOLDER", ""}, {".ccache", "CCACHE_DIR", ""},
     {"go/pkg", "GOMODCACHE", "/mod"},
 };
@@ -63,8 +63,7 @@ static void allow_reading(Access *access, Ruleset *ruleset, const char *path)
     }
     Strings names = {0};
     Error ignored;
-    if (is_hidden(view_at(&access->view, path)) ||
-        !directory_list(arena, path, &names, &ignored)) {
+    if (is_hidden(view_at(&access->view, path)) || !directory_list(arena, path, &names, &ignored)) {
         return;
     }
     ruleset_add(arena, ruleset, path, RULE_LIST);
@@ -139,12 +138,8 @@ static void allow_view(Access *access, Ruleset *ruleset, Strings *environment)
 /* POSIX semaphores live in /dev/shm, which is shared with the host. */
 static bool may_share_memory(const Places *places)
 {
-    bool holds_files = path_within("/dev/shm", places->host->home) ||
-                       path_within("/dev/shm", places->workspace.root);
-    for (size_t i = 0; i < places->own.count; i++) {
-        holds_files = holds_files || path_within("/dev/shm", places->own.items[i]);
-    }
-    return !holds_files;
+    return !path_within("/dev/shm", places->workspace.root) &&
+           !protect_holds_any("/dev/shm", &places->own);
 }
 
 static void allow_kernel_files(Arena *arena, const RunSpec *spec, Ruleset *ruleset)
@@ -195,7 +190,8 @@ static bool refuse(Error *why, const char *tree, const char *path)
                      tree, path);
 }
 
-/* Reading can go around a hidden file. Writing cannot, and for .env files that is a declared gap. */
+/* Reading can go around a hidden file. Writing cannot, and for .env files that is a declared gap.
+ */
 static bool is_exposed(const ViewEntry *hidden, CapKind kind)
 {
     if (hidden->access != VIEW_HIDDEN || hidden->cause == CAUSE_ENV_FILE) {

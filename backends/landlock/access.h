@@ -19,8 +19,8 @@ Access *access_prepare(Arena *arena, const RunSpec *spec, Ruleset *ruleset, Stri
 void access_finish(Access *access, Strings *notes);
 
 /* See Backend.admits. */
-bool access_admits(Arena *arena, const Places *places, const Capabilities *capabilities,
-                   Error *why) MUST_CHECK;
+bool access_admits(Arena *arena, const Places *places, const Capabilities *capabilities, Error *why)
+    MUST_CHECK;
 
 /* Appends what these rules do not enforce on files; see Backend.gaps. */
 void access_gaps(Arena *arena, const Places *places, const Capabilities *capabilities,

@@ -37,8 +37,11 @@ static void plan_ruleset(Root *root)
     ruleset->abi = usable_abi(root->spec->places->host);
     ruleset->scope_processes = true;
     ruleset_add(arena, ruleset, "/", RULE_READ);
-    ruleset_add(arena, ruleset, "/dev", RULE_WRITE);
-    ruleset_add(arena, ruleset, "/proc", RULE_WRITE);
+    Strings own = STRINGS(arena, "/proc", "/dev/pts", "/dev/shm");
+    strings_extend(arena, &own, &root->spec->places->devices);
+    for (size_t i = 0; i < own.count; i++) {
+        ruleset_add(arena, ruleset, own.items[i], RULE_WRITE);
+    }
     for (size_t i = 0; i < root->layout.view.entries.count; i++) {
         const ViewEntry *entry = &root->layout.view.entries.items[i];
         if (entry->access == VIEW_WRITE) {
@@ -125,8 +128,9 @@ void root_gaps(Arena *arena, const Places *places, const Capabilities *capabilit
                      "Landlock ABI 9)");
     }
     if (!abi) {
-        strings_push(arena, gaps,
-                     "a FIFO inside a read-only tree can be written (this needs Landlock ABI 2)");
+        strings_push(
+            arena, gaps,
+            "a FIFO or device granted for reading can be written (this needs Landlock ABI 2)");
     }
     if (capabilities) {
         return;

@@ -47,7 +47,8 @@ typedef struct {
 
 static bool attach(int mount, int target)
 {
-    return move_mount(mount, "", target, "", MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH) == 0;
+    return move_mount(mount, "", target, "", MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH) ==
+           0;
 }
 
 static bool restrict_mount(int mount, unsigned flags, uint64_t attributes)
@@ -266,7 +267,8 @@ static bool build_mount(Builder *builder, const Base *base, const ViewEntry *ent
     }
     fd_close(&target);
 
-    const Base inner = {entry->path, mount, is_skeleton || entry->origin == ORIGIN_PRIVATE, is_skeleton};
+    const Base inner = {entry->path, mount, is_skeleton || entry->origin == ORIGIN_PRIVATE,
+                        is_skeleton};
     return build_below(builder, &inner) && (!is_skeleton || restrict_mount(mount, 0, SEALED) ||
                                             setup_failed(builder->failure, "seal", entry->path));
 }

@@ -9,8 +9,8 @@
 
 #include "engine/exec/backend.h"
 
-/* The guarded paths that exist in what the run may write, and that no capability names. Where one is reached through
- * links, both those and their target are listed. Changes nothing. */
+/* The guarded paths that exist in what the run may write, and that no capability names. Where one
+ * is reached through links, both those and their target are listed. Changes nothing. */
 Strings protect_find(Arena *arena, const RunSpec *spec);
 
 /* The same, but it first gives the owner back any directory that the command locked on the way. */
@@ -21,6 +21,9 @@ void protect_finish(Arena *arena, const RunSpec *spec, const Strings *before, St
 
 /* Adds the owner's read, write and search permission to a directory. False if it had them. */
 bool protect_unlock(const char *directory);
+
+/* True when one of the paths is the directory or lies below it. */
+bool protect_holds_any(const char *directory, const Strings *paths);
 
 /* How far the search goes, for Backend.gaps. */
 extern const char PROTECT_GAP[];

@@ -32,10 +32,10 @@ static bool is_named(const Search *search, const char *path)
     return capset_has(search->access, CAP_WRITE, path);
 }
 
-static bool holds_writable(const Search *search, const char *directory)
+bool protect_holds_any(const char *directory, const Strings *paths)
 {
-    for (size_t i = 0; i < search->writable.count; i++) {
-        if (path_within(directory, search->writable.items[i])) {
+    for (size_t i = 0; i < paths->count; i++) {
+        if (path_within(directory, paths->items[i])) {
             return true;
         }
     }
@@ -204,7 +204,7 @@ static void search_repository(Search *search)
     if (!is_named(search, workspace->git_common)) {
         take(search, workspace->git_directory);
     }
-    if (holds_writable(search, workspace->git_common)) {
+    if (protect_holds_any(workspace->git_common, &search->writable)) {
         search_git_directory(search, workspace->git_common);
     }
 }
@@ -216,7 +216,7 @@ static void search_globs(Search *search, const Strings *globs)
         const char *glob = globs->items[i];
         const char *base = view_glob_base(search->arena, glob);
         const bool is_near =
-            path_within_any(&search->writable, base) || holds_writable(search, base);
+            path_within_any(&search->writable, base) || protect_holds_any(base, &search->writable);
         if (!strstr(glob, "**") && !path_within("/proc", glob) && is_near) {
             view_glob_expand(search->arena, glob, "/", &paths);
         }
@@ -230,7 +230,8 @@ static Strings find(Arena *arena, const RunSpec *spec, bool unlocking)
 {
     const Places *places = spec->places;
     const CapSet *access = &spec->capabilities->access;
-    Search search = {arena, places, access, capset_values(arena, access, CAP_WRITE), unlocking, {0}};
+    Search search = {arena,     places, access, capset_values(arena, access, CAP_WRITE),
+                     unlocking, {0}};
     if (!search.writable.count) {
         return search.found;
     }

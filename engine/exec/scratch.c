@@ -102,8 +102,9 @@ void scratch_close(Arena *arena, Scratch *scratch, bool keep, Strings *notes)
         return;
     }
     Error error;
-    const bool done = keep ? directory_make(arena, path_join(arena, scratch->path, KEPT_MARK), &error)
-                           : tree_remove(scratch->path, &error);
+    const bool done =
+        keep ? directory_make(arena, path_join(arena, scratch->path, KEPT_MARK), &error)
+             : tree_remove(scratch->path, &error);
     if (!done) {
         strings_push(arena, notes, str_copy(arena, error.message));
     }

@@ -40,8 +40,8 @@ static void choose_names(Stage *stage, View *view)
     size_t kept = 0;
     for (size_t i = 0; i < view->entries.count; i++) {
         const ViewEntry entry = view->entries.items[i];
-        const bool is_single =
-            entry.access == VIEW_WRITE && (entry.shape == SHAPE_FILE || entry.shape == SHAPE_MISSING);
+        const bool is_single = entry.access == VIEW_WRITE &&
+                               (entry.shape == SHAPE_FILE || entry.shape == SHAPE_MISSING);
         const char *parent = is_single ? existing_parent(stage->arena, entry.path) : NULL;
         if (parent && can_stand_in(parent)) {
             VECTOR_PUSH(stage->arena, &directory_for(stage, parent)->names,

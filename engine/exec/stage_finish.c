@@ -36,6 +36,12 @@ static bool is_unchanged(const struct stat *before, const struct stat *now)
            before->st_mtim.tv_nsec == now->st_mtim.tv_nsec;
 }
 
+static bool stat_exact(Arena *arena, const char *path, struct stat *status)
+{
+    AUTO_CLOSE int parent = scratch_open_directory(path_parent(arena, path));
+    return parent >= 0 && fstatat(parent, path_name(path), status, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
 static const char *staged_path(const Landing *landing, const char *path)
 {
     return path_join(landing->arena, landing->directory->stand_in,
@@ -88,6 +94,20 @@ static bool is_granted(const StagedDirectory *directory, const char *path)
     return false;
 }
 
+/* A kept directory must not hold a hard link to a file that is still the host's. */
+static bool drop_if_live(const Landing *landing, const char *staged, const struct stat *status)
+{
+    for (size_t i = 0; i < landing->directory->names.count; i++) {
+        struct stat host;
+        if (stat_exact(landing->arena, landing->directory->names.items[i].path, &host) &&
+            is_same_file(&host, status)) {
+            (void)unlink(staged); /* else it goes with the scratch directory */
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Mount points are in here too, but they are directories and placeholders, which hold no data. */
 static void keep_strays(Landing *landing, const char *path)
 {
@@ -98,7 +118,7 @@ static void keep_strays(Landing *landing, const char *path)
     }
     if (S_ISREG(status.st_mode) && status.st_size > 0) {
         landing->has_strays = true;
-        if (!landing->must_keep) {
+        if (!drop_if_live(landing, staged, &status) && !landing->must_keep) {
             keep(landing, path, "it was not granted");
         }
     }
@@ -147,12 +167,6 @@ static bool make_ancestors(const Landing *landing, const char *path)
     return above >= 0 && (mkdirat(above, path_name(parent), ACCESSPERMS) == 0 || errno == EEXIST);
 }
 
-static bool stat_exact(Arena *arena, const char *path, struct stat *status)
-{
-    AUTO_CLOSE int parent = scratch_open_directory(path_parent(arena, path));
-    return parent >= 0 && fstatat(parent, path_name(path), status, AT_SYMLINK_NOFOLLOW) == 0;
-}
-
 /* True while the host's file holds nothing that the command has not seen. */
 static bool host_is_as_staged(const Landing *landing, const StagedName *name)
 {
@@ -161,11 +175,11 @@ static bool host_is_as_staged(const Landing *landing, const StagedName *name)
            (is_same_file(&now, &name->staged) || is_unchanged(&name->original, &now));
 }
 
-static void land_removal(Landing *landing, const StagedName *name)
+static void land_removal(const Landing *landing, const StagedName *name, bool all_landed)
 {
     const char *why = "it changed during the run";
-    if (landing->has_strays) {
-        why = "it may have been renamed to a path that was not granted";
+    if (!all_landed) {
+        why = "it may have been moved to a path that was not granted, or not written";
     } else if (host_is_as_staged(landing, name)) {
         AUTO_CLOSE int parent = scratch_open_directory(landing->directory->path);
         if (parent >= 0 && unlinkat(parent, path_name(name->path), 0) == 0) {
@@ -179,19 +193,18 @@ static void land_removal(Landing *landing, const StagedName *name)
                  str_format(landing->arena, "%s was not removed: %s", name->path, why));
 }
 
-static void land_name(Landing *landing, const StagedName *name)
+static void land_name(Landing *landing, StagedName *name)
 {
     const char *staged = staged_path(landing, name->path);
     struct stat now;
     if (!stat_exact(landing->arena, staged, &now)) {
-        if (name->existed) {
-            land_removal(landing, name);
-        }
+        name->is_gone = name->existed;
         return;
     }
     struct stat host;
     const bool is_live = stat_exact(landing->arena, name->path, &host) && is_same_file(&host, &now);
-    if (is_live || (name->existed && is_unchanged(&name->staged, &now))) {
+    if ((is_live && drop_if_live(landing, staged, &now)) ||
+        (name->existed && is_unchanged(&name->staged, &now))) {
         return;
     }
     if (!make_ancestors(landing, name->path) ||
@@ -217,23 +230,40 @@ static void remove_placeholders(Stage *stage)
     }
 }
 
+/* Returns true if everything that the command left in the directory has reached its place. */
+static bool land_directory(Landing *landing)
+{
+    const StagedDirectory *directory = landing->directory;
+    protect_unlock(directory->stand_in);
+    if (!directory->home_for_others) {
+        keep_strays(landing, directory->path);
+    }
+    for (size_t i = 0; i < directory->names.count; i++) {
+        land_name(landing, &directory->names.items[i]);
+    }
+    if (directory->home_for_others) {
+        return_others(landing);
+    }
+    return !landing->has_strays && !landing->must_keep;
+}
+
 void stage_finish(Stage *stage, Strings *notes)
 {
     bool must_keep = false;
+    bool all_landed = true;
     for (size_t i = 0; i < stage->directories.count; i++) {
-        const StagedDirectory *directory = &stage->directories.items[i];
-        Landing landing = {.arena = stage->arena, .directory = directory, .notes = notes};
-        protect_unlock(directory->stand_in);
-        if (!directory->home_for_others) {
-            keep_strays(&landing, directory->path);
+        Landing landing = {stage->arena, &stage->directories.items[i], notes, false, false};
+        all_landed &= land_directory(&landing);
+        must_keep |= landing.must_keep;
+    }
+    /* Removals come last: a removed file may live on only in something that could not land. */
+    for (size_t i = 0; i < stage->directories.count; i++) {
+        const Landing landing = {stage->arena, &stage->directories.items[i], notes, false, false};
+        for (size_t j = 0; j < landing.directory->names.count; j++) {
+            if (landing.directory->names.items[j].is_gone) {
+                land_removal(&landing, &landing.directory->names.items[j], all_landed);
+            }
         }
-        for (size_t j = 0; j < directory->names.count; j++) {
-            land_name(&landing, &directory->names.items[j]);
-        }
-        if (directory->home_for_others) {
-            return_others(&landing);
-        }
-        must_keep = must_keep || landing.must_keep;
     }
     scratch_close(stage->arena, &stage->scratch, must_keep, notes);
     remove_placeholders(stage);

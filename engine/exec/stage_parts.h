@@ -9,6 +9,7 @@
 typedef struct {
     const char *path;
     bool existed;
+    bool is_gone;         /* the command removed it */
     struct stat original; /* the host's file and its staged twin, as the run began */
     struct stat staged;
 } StagedName;

@@ -44,7 +44,8 @@ typedef struct {
 } View;
 
 /* Looks at the host's files, and changes none. Without `session_tmp` and `workspace_cache` in the
- * spec, the view has no private directories. Not for a run with full access, which is not confined. */
+ * spec, the view has no private directories. Not for a run with full access, which is not confined.
+ */
 bool view_plan(Arena *arena, const RunSpec *spec, View *view, Error *error) MUST_CHECK;
 
 /* The entry that decides a path, or NULL. It lends until the view changes. */

@@ -1,6 +1,7 @@
 /* What a run may reach, before anything inside it is closed again. */
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/caps/git_config.h"
 #include "engine/exec/view_glob.h"
 #include "engine/exec/view_parts.h"
 
@@ -55,6 +56,26 @@ static void add_ambient(Openings *openings, const Strings *paths)
             view_add_host(openings->arena, openings->view, path, shape, VIEW_READ, CAUSE_AMBIENT);
         }
     }
+}
+
+/* Without these git would silently ignore less, and skip the owner's hooks. A repository's own
+ * settings open nothing. */
+static void add_git_files(Openings *openings)
+{
+    static const char *const KEYS[] = {"core.excludesfile", "core.attributesfile",
+                                       "core.hookspath"};
+    Arena *arena = openings->arena;
+    const Host *host = openings->places->host;
+    const Workspace no_repository = {.root = "/"};
+    Strings paths = {0};
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
+        const char *setting = git_config_get(arena, host, &no_repository, KEYS[i]);
+        const char *path = setting ? path_expand_home(arena, host->home, setting) : "";
+        if (path[0] == '/' && !path_within(path_resolve(arena, path), host->home)) {
+            strings_push(arena, &paths, path_normalise(arena, path));
+        }
+    }
+    add_ambient(openings, &paths);
 }
 
 static void add_private(Openings *openings)
@@ -231,6 +252,7 @@ bool view_add_openings(Arena *arena, const RunSpec *spec, View *candidates, Erro
     add_ambient(&openings, &spec->places->toolchains);
     const Strings resolver = STRINGS(arena, "/etc/resolv.conf"); /* often a link into /run */
     add_ambient(&openings, &resolver);
+    add_git_files(&openings);
     add_private(&openings);
 
     add_made(&openings, host->home, ORIGIN_EMPTY, NULL);

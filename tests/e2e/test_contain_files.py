@@ -120,10 +120,10 @@ def test_guarded_paths_stay_closed_in_a_granted_tree(each_box, access):
     assert_stopped(box, attempts, access, box.root)
 
 
-def test_locking_a_directory_does_not_hide_what_it_holds_from_the_next_run(each_box):
+def test_a_locked_directory_does_not_hide_a_sensitive_path_from_the_sandbox(each_box):
     box = each_box
     box.write("~/.config/gh/hosts.yml", "token")
-    works(box, "chmod 0 ~/.config", "--write", box.home)
+    box.shell("chmod 0 ~/.config")
     assert_stopped(box, ["chmod 700 ~/.config; cat ~/.config/gh/hosts.yml"], "--write", box.home)
 
 
@@ -218,6 +218,18 @@ def test_new_protected_names_are_moved_aside(each_box, backend):
     assert box.path("tracked").read_text() == "one\n"
 
 
+def test_a_grant_inside_a_new_protected_directory_keeps_only_that(box):
+    script = "mkdir -p .claude/commands; echo x > .claude/commands/a; echo x > .claude/settings"
+    works(box, script, "--write", box.path(".claude/commands"))
+    assert box.path(".claude/commands/a").exists() and not box.path(".claude/settings").exists()
+
+
+def test_a_scripts_new_git_config_keeps_no_second_name(box):
+    works(box, "git init -q; ln .git/config alias")
+    works(box, "echo '[alias]' >> alias")
+    assert "alias" not in box.path(".git/config").read_text()
+
+
 def test_new_start_up_files_are_moved_aside(each_box):
     box = each_box
     script = """echo x > ~/.zshrc; mkdir ~/.ssh; echo x > ~/kept
@@ -268,6 +280,12 @@ def test_a_single_granted_path_can_be_made_replaced_and_removed(each_box, elsewh
     works(box, f"rm {file}", "--write", file)
     assert [path.name for path in elsewhere.iterdir()] == ["a"]
     assert not list((box.state / "scratch").iterdir())
+
+
+def test_a_file_moves_between_two_granted_names(each_box, elsewhere):
+    old, new = each_box.write(elsewhere / "old", "data"), elsewhere / "new"
+    works(each_box, f"mv {old} {new}", "--write", old, "--write", new)
+    assert (list(elsewhere.iterdir()), new.read_text()) == ([new], "data")
 
 
 def start_paused(box, script, *flags):
