@@ -1,4 +1,4 @@
-#include "tui/cli/cli.h"
+#include "tui/cli/commands.h"
 #include "tui/console/loop.h"
 
 static int run(Cli *cli)

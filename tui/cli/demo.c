@@ -6,11 +6,11 @@
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/store/history.h"
-#include "tui/cli/cli.h"
+#include "tui/cli/commands.h"
 #include "tui/cli/output.h"
+#include "tui/console/interrupts.h"
 #include "tui/console/loop.h"
-#include "tui/console/signals.h"
-#include "tui/console/terminal.h"
+#include "tui/console/screen.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -123,10 +123,10 @@ static void say_what_next(Arena *arena)
 
 static int run(Cli *cli)
 {
-    if (!terminal_check(&cli->error)) {
+    if (!screen_check(&cli->error)) {
         return cli_fail(cli);
     }
-    (void)signals_catch(); /* from here on, a signal waits until it can be cleaned up after */
+    (void)interrupts_catch(); /* from here on, a signal waits until it can be cleaned up after */
     const char *home = make_scratch_home(cli->arena, &cli->error);
     if (!home) {
         return cli_fail(cli);

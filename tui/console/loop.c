@@ -2,8 +2,8 @@
 
 #include "engine/approval/watch.h"
 #include "engine/base/clock.h"
-#include "tui/console/signals.h"
-#include "tui/console/terminal.h"
+#include "tui/console/interrupts.h"
+#include "tui/console/screen.h"
 
 #include <unistd.h>
 
@@ -11,7 +11,7 @@ enum { SIGNAL_STATUS_BASE = 128 };
 
 typedef struct {
     Console *console;
-    Terminal *terminal;
+    Screen *screen;
     Watch *watch;
     sigset_t sleeping_mask;
     int ending_signal;
@@ -22,14 +22,14 @@ static int64_t show(Loop *loop, Arena *arena)
 {
     Console *console = loop->console;
     AUTO_ARENA Arena *scratch = arena_child(arena);
-    const Pen pen = {scratch, terminal_is_ascii(loop->terminal), console->engine->host.home,
+    const Pen pen = {scratch, screen_is_ascii(loop->screen), console->engine->host.home,
                      clock_wall_ms()};
-    const Rect area = terminal_area(loop->terminal);
+    const Rect area = screen_area(loop->screen);
     const int64_t subject = console->subject;
     console->steady_ms = clock_steady_ms();
     const Frame frame = console_draw(console, &pen, area.width, area.height);
-    terminal_paint(loop->terminal, &frame.canvas);
-    terminal_announce(loop->terminal, console_waiting(console), console->ringing);
+    screen_paint(loop->screen, &frame.canvas);
+    screen_announce(loop->screen, console_waiting(console), console->ringing);
     console->ringing = false;
 
     const int64_t sleep_ms = console_sleep_ms(console, &frame);
@@ -45,7 +45,7 @@ static void take_keys(Loop *loop)
 {
     Key keys[KEY_BATCH];
     size_t count = 0;
-    if (!terminal_read(loop->terminal, keys, &count)) {
+    if (!screen_read(loop->screen, keys, &count)) {
         loop->ending_signal = SIGHUP;
         return;
     }
@@ -57,17 +57,17 @@ static void take_keys(Loop *loop)
 /* True when the screen has been disturbed, and must be drawn before any key counts. */
 static bool take_signals(Loop *loop)
 {
-    Signals signals = signals_take(&loop->sleeping_mask);
+    Interrupts signals = interrupts_take(&loop->sleeping_mask);
     if (signals.suspend && !signals.ending) {
-        terminal_release(loop->terminal);
-        signals_stop();
+        screen_release(loop->screen);
+        interrupts_stop();
         /* `kill %1` continues it only to end it, and taking the screen would stop it again. */
-        signals.ending = signals_take(&loop->sleeping_mask).ending;
+        signals.ending = interrupts_take(&loop->sleeping_mask).ending;
     }
     loop->ending_signal = signals.ending;
     loop->console->steady_ms = clock_steady_ms();
     if (!signals.ending && (signals.suspend || signals.redraw)) {
-        terminal_reset(loop->terminal);
+        screen_reset(loop->screen);
         console_disarm(loop->console);
     }
     return signals.ending || signals.suspend || signals.redraw;
@@ -98,7 +98,7 @@ static bool turn(Arena *arena, void *context, Error *error)
 
 bool console_run(Arena *arena, Engine *engine, const Guide *guide, int *status, Error *error)
 {
-    if (!terminal_check(error) || !engine_store(engine, error)) {
+    if (!screen_check(error) || !engine_store(engine, error)) {
         return false;
     }
     Error why_not; /* the header points to `doctor`, which has room to explain */
@@ -107,12 +107,12 @@ bool console_run(Arena *arena, Engine *engine, const Guide *guide, int *status, 
     if (!loop.watch) {
         return false;
     }
-    loop.sleeping_mask = signals_catch();
-    loop.terminal = terminal_open(arena, &engine->host.environment, error);
+    loop.sleeping_mask = interrupts_catch();
+    loop.screen = screen_open(arena, &engine->host.environment, error);
     /* Under a guard of its own, so that the terminal is restored even when memory runs out. */
-    const bool succeeded = loop.terminal && arena_guard(arena, turn, &loop, error);
-    if (loop.terminal) {
-        terminal_close(loop.terminal);
+    const bool succeeded = loop.screen && arena_guard(arena, turn, &loop, error);
+    if (loop.screen) {
+        screen_close(loop.screen);
     }
     watch_close(loop.watch);
     *status = loop.ending_signal ? SIGNAL_STATUS_BASE + loop.ending_signal : 0;

@@ -1,4 +1,4 @@
-#include "tui/console/terminal.h"
+#include "tui/console/screen.h"
 
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
@@ -42,8 +42,8 @@ static const struct {
     [ROLE_DANGER] = {203, COLOR_RED},
 };
 
-struct Terminal {
-    SCREEN *screen;
+struct Screen {
+    SCREEN *curses;
     bool ascii;
     bool coloured;
     bool rich;
@@ -83,15 +83,15 @@ static short pair_for(Style role, Look look)
     return (short)(1 + look * ROLE_COUNT + role);
 }
 
-static void set_up_colours(Terminal *terminal, const Strings *environment)
+static void set_up_colours(Screen *screen, const Strings *environment)
 {
     const char *refused = environment_get(environment, "NO_COLOR");
-    terminal->coloured =
+    screen->coloured =
         !(refused && *refused) && has_colors() && start_color() == OK && use_default_colors() == OK;
-    terminal->rich = terminal->coloured && COLORS == RICH_COLOURS;
-    for (Style role = 0; terminal->coloured && role < ROLE_COUNT; role++) {
+    screen->rich = screen->coloured && COLORS == RICH_COLOURS;
+    for (Style role = 0; screen->coloured && role < ROLE_COUNT; role++) {
         const short rich = COLOURS[role].rich;
-        if (!terminal->rich) {
+        if (!screen->rich) {
             init_pair(pair_for(role, LOOK_NORMAL), COLOURS[role].basic, -1);
             continue;
         }
@@ -102,34 +102,34 @@ static void set_up_colours(Terminal *terminal, const Strings *environment)
     }
 }
 
-static void apply_style(const Terminal *terminal, Style style)
+static void apply_style(const Screen *screen, Style style)
 {
     Style role = style & STYLE_ROLE_MASK;
     attr_t attributes = style & STYLE_BOLD ? A_BOLD : A_NORMAL;
     Look look = LOOK_NORMAL;
     if (style & STYLE_BADGE) {
-        look = terminal->rich && role != ROLE_PLAIN ? LOOK_BADGE : LOOK_NORMAL;
+        look = screen->rich && role != ROLE_PLAIN ? LOOK_BADGE : LOOK_NORMAL;
         attributes |= look == LOOK_BADGE ? A_NORMAL : A_REVERSE;
     } else if (style & STYLE_SELECTED) {
-        look = terminal->rich ? LOOK_SELECTED : LOOK_NORMAL;
-        role = terminal->rich ? role : ROLE_PLAIN;
-        attributes |= terminal->rich ? A_NORMAL : A_REVERSE;
-    } else if (!terminal->rich && (role == ROLE_QUIET || role == ROLE_BORDER)) {
+        look = screen->rich ? LOOK_SELECTED : LOOK_NORMAL;
+        role = screen->rich ? role : ROLE_PLAIN;
+        attributes |= screen->rich ? A_NORMAL : A_REVERSE;
+    } else if (!screen->rich && (role == ROLE_QUIET || role == ROLE_BORDER)) {
         attributes |= A_DIM;
     }
-    attr_set(attributes, (short)(terminal->coloured ? pair_for(role, look) : 0), NULL);
+    attr_set(attributes, (short)(screen->coloured ? pair_for(role, look) : 0), NULL);
 }
 
-static void take_screen(Terminal *terminal)
+static void take_screen(Screen *screen)
 {
     send_sequence(PASTE_MARKS_ON);
-    send_sequence(terminal->titled ? SAVE_TITLE : "");
-    terminal->announced = SIZE_MAX;
+    send_sequence(screen->titled ? SAVE_TITLE : "");
+    screen->announced = SIZE_MAX;
     flushinp();
     rescue.ready = true;
 }
 
-void terminal_release(Terminal *terminal)
+void screen_release(Screen *screen)
 {
     if (!rescue.ready) {
         return;
@@ -138,42 +138,42 @@ void terminal_release(Terminal *terminal)
     flushinp(); /* or the rest of a paste would reach the shell */
     endwin();
     send_sequence(PASTE_MARKS_OFF);
-    send_sequence(terminal->titled ? RESTORE_TITLE : "");
+    send_sequence(screen->titled ? RESTORE_TITLE : "");
 }
 
-bool terminal_check(Error *error)
+bool screen_check(Error *error)
 {
     return (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO)) ||
            error_set(error, "the console needs a terminal; without one, use `bailiff pending`, "
                             "`bailiff approve` and `bailiff deny`");
 }
 
-Terminal *terminal_open(Arena *arena, const Strings *environment, Error *error)
+Screen *screen_open(Arena *arena, const Strings *environment, Error *error)
 {
-    if (!terminal_check(error)) {
+    if (!screen_check(error)) {
         return NULL;
     }
     if (tcgetattr(STDIN_FILENO, &rescue.modes) != 0) {
         error_errno(error, "cannot read the terminal's settings");
         return NULL;
     }
-    Terminal *terminal = ARENA_NEW(arena, Terminal);
-    terminal->ascii = !setlocale(LC_CTYPE, "") || !str_equal(nl_langinfo(CODESET), "UTF-8");
+    Screen *screen = ARENA_NEW(arena, Screen);
+    screen->ascii = !setlocale(LC_CTYPE, "") || !str_equal(nl_langinfo(CODESET), "UTF-8");
     const char *type = environment_get(environment, "TERM");
-    terminal->screen = type && *type ? newterm(type, stdout, stdin) : NULL;
-    if (!terminal->screen || !*capability("cup")) {
-        if (terminal->screen) {
+    screen->curses = type && *type ? newterm(type, stdout, stdin) : NULL;
+    if (!screen->curses || !*capability("cup")) {
+        if (screen->curses) {
             endwin();
-            delscreen(terminal->screen);
+            delscreen(screen->curses);
         }
         error_set(error, "cannot draw on a terminal of type '%s'; set TERM, say to xterm-256color",
                   type ? type : "");
         return NULL;
     }
-    terminal->titled = tigetflag("XT") > 0 || *capability("tsl") || str_starts_with(type, "screen");
+    screen->titled = tigetflag("XT") > 0 || *capability("tsl") || str_starts_with(type, "screen");
     /* A sequence too long for the buffer is cut, which costs only tidiness after a crash. */
     (void)snprintf(rescue.sequence, sizeof rescue.sequence, "%s%s%s%s%s%s", PASTE_MARKS_OFF,
-                   terminal->titled ? RESTORE_TITLE : "", capability("sgr0"), capability("rmkx"),
+                   screen->titled ? RESTORE_TITLE : "", capability("sgr0"), capability("rmkx"),
                    capability("cnorm"), capability("rmcup"));
 
     /* What a terminal cannot do of these, the console does without. */
@@ -186,18 +186,18 @@ Terminal *terminal_open(Arena *arena, const Strings *environment, Error *error)
     set_escdelay(ESCAPE_DELAY_MS);
     define_key("\033[200~", PASTE_START);
     define_key("\033[201~", PASTE_END);
-    set_up_colours(terminal, environment);
-    take_screen(terminal);
-    return terminal;
+    set_up_colours(screen, environment);
+    take_screen(screen);
+    return screen;
 }
 
-void terminal_close(Terminal *terminal)
+void screen_close(Screen *screen)
 {
-    terminal_release(terminal);
-    delscreen(terminal->screen);
+    screen_release(screen);
+    delscreen(screen->curses);
 }
 
-void terminal_rescue(void)
+void screen_rescue(void)
 {
     if (rescue.ready) {
         send_sequence(rescue.sequence);
@@ -205,11 +205,11 @@ void terminal_rescue(void)
     }
 }
 
-void terminal_reset(Terminal *terminal)
+void screen_reset(Screen *screen)
 {
     if (!rescue.ready) {
         refresh();
-        take_screen(terminal);
+        take_screen(screen);
     }
     struct winsize size;
     if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 0 && size.ws_col > 0) {
@@ -219,18 +219,18 @@ void terminal_reset(Terminal *terminal)
     clearok(curscr, true);
 }
 
-bool terminal_is_ascii(const Terminal *terminal)
+bool screen_is_ascii(const Screen *screen)
 {
-    return terminal->ascii;
+    return screen->ascii;
 }
 
-Rect terminal_area(const Terminal *terminal)
+Rect screen_area(const Screen *screen)
 {
-    (void)terminal;
+    (void)screen;
     return (Rect){0, 0, COLS, LINES};
 }
 
-void terminal_paint(Terminal *terminal, const Canvas *canvas)
+void screen_paint(Screen *screen, const Canvas *canvas)
 {
     erase();
     const Cell *cell = canvas->cells;
@@ -238,7 +238,7 @@ void terminal_paint(Terminal *terminal, const Canvas *canvas)
         for (int x = 0; x < canvas->width; x++, cell++) {
             if (cell->width > 0 && (cell->character != ' ' || cell->style != ROLE_PLAIN)) {
                 const wchar_t character = (wchar_t)cell->character;
-                apply_style(terminal, cell->style);
+                apply_style(screen, cell->style);
                 mvaddnwstr(y, x, &character, 1);
             }
         }
@@ -246,13 +246,13 @@ void terminal_paint(Terminal *terminal, const Canvas *canvas)
     refresh();
 }
 
-void terminal_announce(Terminal *terminal, size_t waiting, bool ring)
+void screen_announce(Screen *screen, size_t waiting, bool ring)
 {
-    if (terminal->titled && waiting != terminal->announced) {
+    if (screen->titled && waiting != screen->announced) {
         char title[SEQUENCE_SIZE];
         (void)snprintf(title, sizeof title, "\033]2;(%zu) bailiff\a", waiting); /* it fits */
         send_sequence(waiting > 0 ? title : "\033]2;bailiff\a");
-        terminal->announced = waiting;
+        screen->announced = waiting;
     }
     if (ring) {
         beep();
@@ -285,7 +285,7 @@ static uint32_t character_key(wint_t character)
     return character == '\b' ? PRESS_BACKSPACE : character;
 }
 
-bool terminal_read(Terminal *terminal, Key keys[KEY_BATCH], size_t *count)
+bool screen_read(Screen *screen, Key keys[KEY_BATCH], size_t *count)
 {
     *count = 0;
     wint_t key = 0;
@@ -293,16 +293,16 @@ bool terminal_read(Terminal *terminal, Key keys[KEY_BATCH], size_t *count)
     while (*count < KEY_BATCH && (kind = get_wch(&key)) != ERR) {
         const int64_t now_ms = clock_steady_ms();
         const bool special = kind == KEY_CODE_YES;
-        const bool pasted = now_ms < terminal->pasting_until_ms || (special && key == PASTE_START);
+        const bool pasted = now_ms < screen->pasting_until_ms || (special && key == PASTE_START);
         const bool ends_paste = special && key == PASTE_END;
-        terminal->pasting_until_ms = pasted && !ends_paste ? now_ms + PASTE_LAPSE_MS : 0;
+        screen->pasting_until_ms = pasted && !ends_paste ? now_ms + PASTE_LAPSE_MS : 0;
         keys[(*count)++] = (Key){special ? function_key(key) : character_key(key),
                                  pasted ? ORIGIN_PASTED : ORIGIN_TYPED};
     }
-    for (size_t i = 0; i < *count && (*count > 1 || terminal->cut_short); i++) {
+    for (size_t i = 0; i < *count && (*count > 1 || screen->cut_short); i++) {
         keys[i].origin = keys[i].origin == ORIGIN_TYPED ? ORIGIN_BURST : keys[i].origin;
     }
-    terminal->cut_short = *count == KEY_BATCH;
+    screen->cut_short = *count == KEY_BATCH;
 
     struct pollfd input = {.fd = STDIN_FILENO};
     return poll(&input, 1, 0) <= 0; /* with no events asked for, only a hang-up is reported */

@@ -1,7 +1,7 @@
 /* With constant arguments such as these, the signal calls cannot fail. */
-#include "tui/console/signals.h"
+#include "tui/console/interrupts.h"
 
-#include "tui/console/terminal.h"
+#include "tui/console/screen.h"
 
 static const int CAUGHT[] = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT, SIGPIPE,  SIGALRM,
                              SIGUSR1, SIGUSR2, SIGTSTP, SIGCONT, SIGWINCH, SIGCHLD};
@@ -24,11 +24,11 @@ static void note(int number)
 
 static void crash(int number)
 {
-    terminal_rescue();
+    screen_rescue();
     (void)raise(number); /* its handler has been reset, so this ends the process */
 }
 
-sigset_t signals_catch(void)
+sigset_t interrupts_catch(void)
 {
     sigset_t caught;
     sigset_t sleeping;
@@ -47,20 +47,20 @@ sigset_t signals_catch(void)
     return sleeping;
 }
 
-Signals signals_take(const sigset_t *sleeping_mask)
+Interrupts interrupts_take(const sigset_t *sleeping_mask)
 {
     /* A sleep that ends at once, because input is ready, lets no signal in. */
     sigset_t awake;
     sigprocmask(SIG_SETMASK, sleeping_mask, &awake);
     sigprocmask(SIG_SETMASK, &awake, NULL);
 
-    const Signals arrived = {ending, suspend != 0, redraw != 0};
+    const Interrupts arrived = {ending, suspend != 0, redraw != 0};
     suspend = 0;
     redraw = 0;
     return arrived;
 }
 
-void signals_stop(void)
+void interrupts_stop(void)
 {
     struct sigaction handler;
     sigset_t stop;
