@@ -9,6 +9,7 @@
 #include <net/if.h>
 #include <string.h>
 #include <sys/mount.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { HELPER_STACK_SIZE = 64 * 1024, STACK_ALIGNMENT = 16 };
@@ -34,6 +35,19 @@ static bool write_setting(const char *path, const char *value, SetupFailure *fai
            setup_failed(failure, "write", path);
 }
 
+/* Called with no path, each says ENOENT unless an old kernel or a container's filter lacks it. */
+static bool has_mount_calls(SetupFailure *failure)
+{
+    struct mount_attr change = {.attr_set = MOUNT_ATTR_RDONLY};
+    if (mount_setattr(AT_FDCWD, "", 0, &change, sizeof change) != 0 && errno != ENOENT) {
+        return setup_failed(failure, "call", "mount_setattr");
+    }
+    if (syscall(SYS_pivot_root, "", "") != 0 && errno != ENOENT) {
+        return setup_failed(failure, "call", "pivot_root");
+    }
+    return true;
+}
+
 /* Creating namespaces proves little. AppArmor may have left them without privileges, and a
  * container that masks parts of /proc rules out mounting another. */
 static bool claim(const Namespaces *namespaces, SetupFailure *failure)
@@ -43,8 +57,10 @@ static bool claim(const Namespaces *namespaces, SetupFailure *failure)
         !write_setting("/proc/self/gid_map", namespaces->gid_map, failure)) {
         return false;
     }
-    return mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL) == 0 ||
-           setup_failed(failure, "mount", "/proc");
+    if (mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL) != 0) {
+        return setup_failed(failure, "mount", "/proc");
+    }
+    return has_mount_calls(failure);
 }
 
 /* It shares errno with its parent, and so writes it only when the run is lost anyway. */
@@ -92,11 +108,9 @@ static bool enter_network_and_root(const Root *root, int channel, SetupFailure *
 static bool hide_first_process(SetupFailure *failure)
 {
     AUTO_CLOSE int settings = fspick(AT_FDCWD, "/proc", FSPICK_CLOEXEC);
-    if (settings >= 0 && fsconfig(settings, FSCONFIG_SET_STRING, "hidepid", "ptraceable", 0) != 0 &&
-        errno == EINVAL) {
-        return true; /* before Linux 5.8; its memory and environment are closed all the same */
-    }
-    return (settings >= 0 && fsconfig(settings, FSCONFIG_CMD_RECONFIGURE, NULL, NULL, 0) == 0) ||
+    return (settings >= 0 &&
+            fsconfig(settings, FSCONFIG_SET_STRING, "hidepid", "ptraceable", 0) == 0 &&
+            fsconfig(settings, FSCONFIG_CMD_RECONFIGURE, NULL, NULL, 0) == 0) ||
            setup_failed(failure, "hide the first process in", "/proc");
 }
 

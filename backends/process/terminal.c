@@ -39,6 +39,12 @@ static bool in_foreground(const Terminal *terminal)
     return group < 0 || group == getpgrp();
 }
 
+static int bytes_typed(const Terminal *terminal)
+{
+    int count = 0;
+    return ioctl(terminal->real, FIONREAD, &count) == 0 ? count : 0;
+}
+
 void terminal_open(Terminal *terminal, const int streams[STANDARD_STREAMS], TerminalPlan *plan)
 {
     *terminal = (Terminal){.real = -1, .master = -1, .keys.source = -1, .screen.source = -1};
@@ -55,7 +61,10 @@ void terminal_open(Terminal *terminal, const int streams[STANDARD_STREAMS], Term
         return;
     }
     (void)ioctl(terminal->real, TIOCGWINSZ, &plan->size); /* an unknown size stays zero */
-    terminal->wanted = terminal->carries[STDIN_FILENO] && terminal->carries[STDOUT_FILENO];
+    if (terminal->carries[STDIN_FILENO] && terminal->carries[STDOUT_FILENO]) {
+        terminal->typed_ahead = bytes_typed(terminal);
+        terminal->wanted = terminal->typed_ahead == 0;
+    }
     terminal->handed_over = terminal->wanted && in_foreground(terminal);
     plan->wanted = true;
     plan->foreground = terminal->handed_over;
@@ -143,7 +152,7 @@ void terminal_notice_unread_input(Terminal *terminal)
     bool unread = terminal->carries[STDIN_FILENO] && in_foreground(terminal) &&
                   tcgetattr(terminal->real, &modes) == 0 && (modes.c_lflag & ICANON) != 0 &&
                   poll(&(struct pollfd){.fd = terminal->real, .events = POLLIN}, 1, 0) > 0;
-    if (!unread) {
+    if (!unread || (terminal->typed_ahead > 0 && bytes_typed(terminal) == terminal->typed_ahead)) {
         terminal->unread_since = 0;
     } else if (terminal->unread_since == 0) {
         terminal->unread_since = clock_steady_ms();

@@ -3,8 +3,8 @@
  *   terminal_open -> terminal_connect -> (terminal_take, terminal_release)... -> terminal_close
  *
  * Taking it means putting it in raw mode and relaying its keys. That happens at once for a
- * foreground command whose input and output are both the terminal. Any other may be sharing it, as
- * in `... | less`, so it starts in the background of its private terminal, where the kernel stops
+ * foreground command whose input and output are both the terminal, if nothing was typed ahead.
+ * Otherwise the keys may be meant for someone else, as in `... | less`, so the command starts in the background of its private terminal, where the kernel stops
  * it when it first needs one. */
 #pragma once
 
@@ -19,6 +19,7 @@ typedef struct {
     bool taken;       /* it is in raw mode, and `saved` has the modes to go back to */
     bool handed_over; /* the command has been put in its private terminal's foreground */
     bool suspend_typed;
+    int typed_ahead; /* bytes that were waiting at the start, perhaps for the shell */
     int64_t unread_since;
     struct termios saved;
     Relay keys;

@@ -161,6 +161,12 @@ def test_a_piped_command_that_polls_gets_its_input(each_box, terminal):
     assert terminal.status() == 0
 
 
+def test_pasted_lines_go_to_whoever_reads_them(terminal):
+    terminal.type("bailiff run -- sleep 0.5\nbailiff run -c 'read a; echo got $a'\nword\n")
+    terminal.expect("got word")
+    assert terminal.status() == 0
+
+
 def test_in_the_background_it_prints_and_stops_only_to_read(terminal):
     assert "one\r\ntwo\r\n" in terminal.output_of("bailiff run -c 'echo one; echo two' & wait")
     terminal.output_of("set -b; bailiff run -c 'read a; echo got $a' & wait")
