@@ -18,7 +18,7 @@ typedef struct {
     pid_t pid;
     pid_t parent;
     bool zombie;
-    pid_t thread; /* `pid`, or another thread if the first has ended */
+    pid_t thread;        /* `pid`, or another thread if the first has ended */
     int64_t resident_kb; /* counts shared pages in full */
     char name[PROCESS_NAME_SIZE];
 } Member;

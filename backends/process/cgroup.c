@@ -75,15 +75,17 @@ static void remove_abandoned(Arena *arena, const char *parent)
 
 static bool set_limits(Arena *arena, const Cgroup *cgroup, const Capabilities *limits)
 {
-    if (!write_setting(cgroup, "memory.max", str_format(arena, "%" PRId64 "M", limits->memory_mb)) ||
+    if (!write_setting(cgroup, "memory.max",
+                       str_format(arena, "%" PRId64 "M", limits->memory_mb)) ||
         !write_setting(cgroup, "memory.oom.group", "1")) {
         return false;
     }
     /* These two exist only with swap accounting and the pids controller. Sampling covers both. */
     (void)write_setting(cgroup, "memory.swap.max", "0");
     if (limits->max_processes > 0) {
-        (void)write_setting(cgroup, "pids.max",
-                            str_format(arena, "%" PRId64, limits->max_processes + THREAD_ALLOWANCE));
+        (void)write_setting(
+            cgroup, "pids.max",
+            str_format(arena, "%" PRId64, limits->max_processes + THREAD_ALLOWANCE));
     }
     return true;
 }

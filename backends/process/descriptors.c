@@ -4,21 +4,12 @@
 #include "engine/base/file.h"
 
 #include <fcntl.h>
-#include <limits.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 static void close_between(int first, int last)
 {
-    if (first > last || syscall(SYS_close_range, first, last, 0) == 0) {
-        return;
-    }
-    /* Before Linux 5.9, or under a container's filter. */
-    struct rlimit limit = {.rlim_max = USHRT_MAX};
-    (void)getrlimit(RLIMIT_NOFILE, &limit); /* the guess above stands */
-    for (int fd = first; fd <= last && (rlim_t)fd < limit.rlim_max; fd++) {
-        (void)close(fd); /* most are not open */
+    for (int fd = first; fd <= last; fd++) {
+        (void)close(fd); /* some are not open */
     }
 }
 
@@ -87,7 +78,7 @@ bool descriptors_arrange(Launch *launch, int *terminal, SetupFailure *failure)
     int high = other < launch->channel ? launch->channel : other;
     close_between(STANDARD_STREAMS, low - 1);
     close_between(low + 1, high - 1);
-    close_between(high + 1, INT_MAX);
+    closefrom(high + 1);
     return true;
 }
 

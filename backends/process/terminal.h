@@ -4,8 +4,8 @@
  *
  * Taking it means putting it in raw mode and relaying its keys. That happens at once for a
  * foreground command whose input and output are both the terminal, if nothing was typed ahead.
- * Otherwise the keys may be meant for someone else, as in `... | less`, so the command starts in the background of its private terminal, where the kernel stops
- * it when it first needs one. */
+ * Otherwise the keys may be meant for someone else, as in `... | less`, so the command starts in
+ * the background of its private terminal, where the kernel stops it when it first needs one. */
 #pragma once
 
 #include "backends/process/launch.h"
