@@ -59,9 +59,9 @@ static void use_name(Resolver *resolver, const char *name, const char *rest, Eva
     if (!only_assigned && !variable_read(resolver, name).number) {
         meet_unknown_text(resolver);
     }
-    evaluation->certainly &= only_assigned && !subscripted;
+    evaluation->certainly &= only_assigned && !subscripted && is_safe_constant(rest + 1);
     const Binding *binding = flow_find(&resolver->flow, name, false);
-    if (evaluation->certainly && is_safe_constant(rest + 1)) {
+    if (evaluation->certainly) {
         variable_assign(resolver, name, value_number(false));
     } else if (only_assigned && !binding && !variable_may_be_set(resolver, name)) {
         variable_assign(resolver, name, value_number(true));

@@ -23,8 +23,8 @@ static void check_status_argument(Resolver *resolver, const Values *words)
 static Exits apply_exit(Resolver *resolver, const Values *words)
 {
     check_status_argument(resolver, words);
-    /* `exit --help` does not exit. */
-    const bool exits = words->count == 1 || words->items[1].number;
+    /* `exit --help` does not exit, and unseen code may have defined a function of that name. */
+    const bool exits = (words->count == 1 || words->items[1].number) && !resolver->flow.forgotten;
     return exits ? jump_to(resolver, NULL) : flow_exits(resolver);
 }
 
@@ -65,18 +65,28 @@ static void forget_directory_stack(Resolver *resolver, const Values *words)
     }
 }
 
-static void change_commands(Resolver *resolver, const Values *words)
+static const char CHANGES_COMMANDS[] = "changes which commands bash has";
+
+static void apply_enable(Resolver *resolver, const Values *words)
 {
-    const bool only_resets = words->count == 2 && str_equal(value_text(&words->items[1]), "-r");
-    if (words->count > 1 && !only_resets && !str_equal(words->items[0].word.text, "hash")) {
-        resolver_give_up(resolver, "changes which commands bash has");
+    if (words->count > 1) {
+        resolver_give_up(resolver, CHANGES_COMMANDS);
     }
+}
+
+static void apply_hash(Resolver *resolver, const Values *words)
+{
     for (size_t i = 1; i < words->count; i++) {
         const char *text = value_text(&words->items[i]);
         if (!text || (text[0] == '-' && strchr(text, 'p'))) {
-            resolver_set_opaque(resolver, "changes which commands bash has");
+            resolver_set_opaque(resolver, CHANGES_COMMANDS);
         }
     }
+}
+
+static void apply_alias(Resolver *resolver, const Values *words)
+{
+    resolver->has_aliases |= words->count > 1;
 }
 
 typedef struct {
@@ -86,23 +96,24 @@ typedef struct {
 } Builtin;
 
 static const Builtin BUILTINS[] = {
-    {"cd", NULL, directory_change},     {"pushd", NULL, directory_change},
-    {"popd", NULL, directory_change},   {"exit", NULL, apply_exit},
-    {"return", NULL, apply_return},     {"break", NULL, apply_break},
-    {"continue", NULL, apply_break},    {"dirs", forget_directory_stack, NULL},
-    {"eval", run_unseen_code, NULL},    {"source", run_unseen_code, NULL},
-    {".", run_unseen_code, NULL},       {"fc", run_unseen_code, NULL},
-    {"compgen", run_unseen_code, NULL}, {"enable", change_commands, NULL},
-    {"hash", change_commands, NULL},    {"declare", builtin_declare, NULL},
-    {"typeset", builtin_declare, NULL}, {"local", builtin_declare, NULL},
-    {"export", builtin_declare, NULL},  {"readonly", builtin_declare, NULL},
-    {"read", builtin_read, NULL},       {"mapfile", builtin_read, NULL},
-    {"readarray", builtin_read, NULL},  {"getopts", builtin_getopts, NULL},
-    {"printf", builtin_printf, NULL},   {"wait", builtin_wait, NULL},
-    {"unset", builtin_unset, NULL},     {"let", builtin_let, NULL},
-    {"test", builtin_test, NULL},       {"[", builtin_test, NULL},
-    {"set", builtin_set, NULL},         {"shift", builtin_shift, NULL},
-    {"shopt", builtin_shopt, NULL},     {"trap", builtin_trap, NULL},
+    {"cd", NULL, directory_change},      {"pushd", NULL, directory_change},
+    {"popd", NULL, directory_change},    {"exit", NULL, apply_exit},
+    {"return", NULL, apply_return},      {"break", NULL, apply_break},
+    {"continue", NULL, apply_break},     {"dirs", forget_directory_stack, NULL},
+    {"eval", run_unseen_code, NULL},     {"source", run_unseen_code, NULL},
+    {".", run_unseen_code, NULL},        {"fc", run_unseen_code, NULL},
+    {"compgen", run_unseen_code, NULL},  {"enable", apply_enable, NULL},
+    {"alias", apply_alias, NULL},        {"hash", apply_hash, NULL},
+    {"declare", builtin_declare, NULL},  {"typeset", builtin_declare, NULL},
+    {"local", builtin_declare, NULL},    {"export", builtin_declare, NULL},
+    {"readonly", builtin_declare, NULL}, {"read", builtin_read, NULL},
+    {"mapfile", builtin_read, NULL},     {"readarray", builtin_read, NULL},
+    {"getopts", builtin_getopts, NULL},  {"printf", builtin_printf, NULL},
+    {"wait", builtin_wait, NULL},        {"unset", builtin_unset, NULL},
+    {"let", builtin_let, NULL},          {"test", builtin_test, NULL},
+    {"[", builtin_test, NULL},           {"set", builtin_set, NULL},
+    {"shift", builtin_shift, NULL},      {"shopt", builtin_shopt, NULL},
+    {"trap", builtin_trap, NULL},
 };
 
 /* Drops `command`, `builtin` and `jobs -x`, which run a builtin in this very shell. */

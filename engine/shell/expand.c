@@ -57,6 +57,10 @@ static void add_expansion(Field *field, const Piece *piece)
         value.sources = arithmetic_evaluate(resolver, piece->inner, false);
     } else if (piece->kind == PIECE_COMMAND) {
         value = substitution_output(resolver, piece->body);
+        if (value.word.may_split && (piece->quoted || field->mode != FIELD_WORDS)) {
+            value =
+                (Value){value_unknown().word, .sources = value.sources}; /* lines, kept together */
+        }
     } else if (piece->kind == PIECE_READ_PIPE || piece->kind == PIECE_WRITE_PIPE) {
         value = pipe_value(resolver, piece);
         spelling.quoted = true;

@@ -1,12 +1,14 @@
 #include "engine/shell/field.h"
 
+#include "engine/base/path.h"
+
 #include <string.h>
 
 static const char BLANKS[] = " \t\n";
 
 static FieldDraft empty_draft(Arena *arena)
 {
-    return (FieldDraft){.text = text_new(arena), .pattern = text_new(arena)};
+    return (FieldDraft){.text = text_new(arena), .pattern = text_new(arena), .glob_at = SIZE_MAX};
 }
 
 Field field_new(Resolver *resolver, FieldMode mode, Span span, Values *words)
@@ -23,22 +25,16 @@ static void end_pattern_at(FieldDraft *draft, size_t length)
     }
 }
 
-static void add_glob_character(Field *field, char character)
+static void add_glob_character(FieldDraft *draft, char character, size_t text_at)
 {
-    FieldDraft *draft = &field->draft;
-    if (field->resolver->flow.globs_differ && strchr("*?[", character)) {
-        const char *pattern = text_string(&draft->pattern);
-        const char *slash = strrchr(pattern, '/');
-        end_pattern_at(draft, slash ? (size_t)(slash + 1 - pattern) : 0);
-        draft->unknown = true;
-        draft->globs = true;
-        return;
+    if (!draft->globs && !draft->in_bracket) {
+        draft->glob_at = text_at;
     }
     if (character == '[' && !draft->in_bracket) {
         draft->in_bracket = true;
         draft->bracket_at = draft->pattern.length;
     }
-    draft->globs |= character == '*' || character == '?' || (character == ']' && draft->in_bracket);
+    draft->globs |= character == '*' || character == '?' || character == ']';
     text_add_char(&draft->pattern, character);
 }
 
@@ -55,7 +51,7 @@ static void add_to_pattern(Field *field, const char *text, size_t length, bool a
             return;
         }
         if (active && text[at] != '\\') {
-            add_glob_character(field, text[at]);
+            add_glob_character(draft, text[at], draft->text.length + at);
         } else {
             text_add_bytes(&draft->pattern, (const char[]){'\\', text[at]}, 2);
         }
@@ -66,14 +62,13 @@ void field_add_text(Field *field, const char *text, size_t length, bool quoted)
 {
     FieldDraft *draft = &field->draft;
     const bool active = !quoted && (field->mode == FIELD_WORDS || field->mode == FIELD_PATTERN);
-    const bool was_known = !draft->unknown;
+
     add_to_pattern(field, text, length, active);
     text_add_bytes(&draft->text, text, length);
-    if (was_known && !draft->globs) {
+    if (!draft->unknown) {
         draft->known_length = draft->text.length;
-    } else if (was_known && draft->known_length == draft->text.length - length) {
-        draft->known_length += active ? strcspn(text, "*?[") : 0;
     }
+    draft->globs |= draft->open_ended && active && strpbrk(text, "*?[");
     draft->started |= quoted || length;
     draft->parts += length ? 2 : 0; /* text is never the one part whose value is kept */
     draft->loose |= strcspn(text, " \t\n*?[\\") < length;
@@ -103,7 +98,7 @@ static void add_unknown(Field *field, const Value *value, const Piece *piece, bo
     }
     const ShellWord *word = &value->word;
     const bool spelled = word->known_length || word->kind == WORD_GLOB;
-    if (!draft->unknown && !draft->globs) {
+    if (!draft->unknown) {
         draft->known_length = draft->text.length + word->known_length;
     }
     text_add_bytes(&draft->text, spelled ? word->text : piece->text,
@@ -114,9 +109,9 @@ static void add_unknown(Field *field, const Value *value, const Piece *piece, bo
     } else if (!draft->open_ended) {
         text_add(&draft->pattern, word->pattern);
     }
-    if (splits) {
-        end_pattern_at(draft, draft->pattern.length -
-                                  (draft->open_ended ? 0 : !strcmp(word->pattern, "*")));
+    if (splits && !draft->open_ended) {
+        const bool ends_in_star = str_equal(word->pattern, "*");
+        end_pattern_at(draft, draft->pattern.length - ends_in_star);
     }
     draft->first = *value;
     draft->parts += splits ? 2 : 1;
@@ -169,9 +164,28 @@ static WordKind kind_of(const FieldDraft *draft)
     return draft->parts == 1 ? draft->first.word.kind : WORD_COMPUTED;
 }
 
+/* With options such as nocaseglob, only the directories before the glob are certain. */
+static void widen_glob(Arena *arena, FieldDraft *draft)
+{
+    const char *text = text_string(&draft->text);
+    const char *slash = memrchr(text, '/', draft->known_length);
+    draft->known_length = slash ? (size_t)(slash + 1 - text) : 0;
+    text_truncate(&draft->pattern, 0);
+    text_add(&draft->pattern,
+             path_escape_glob(arena, str_copy_n(arena, text, draft->known_length)));
+    text_add_char(&draft->pattern, '*');
+    draft->unknown = true;
+}
+
 Value field_take(Field *field)
 {
-    const FieldDraft *draft = &field->draft;
+    FieldDraft *draft = &field->draft;
+    if (draft->globs && draft->glob_at < draft->known_length) {
+        draft->known_length = draft->glob_at;
+    }
+    if (draft->globs && field->resolver->flow.globs_differ) {
+        widen_glob(field->resolver->arena, draft);
+    }
     const char *text = text_string(&draft->text);
     Value value;
     if (!draft->unknown && !draft->globs) {
@@ -181,7 +195,7 @@ Value field_take(Field *field)
             .word = {kind_of(draft), text, text_string(&draft->pattern), draft->known_length,
                      .may_split = draft->may_split || draft->globs},
             .number = draft->parts == 1 && draft->first.number,
-            .solid = !draft->loose && !draft->may_split,
+            .solid = !draft->loose,
         };
     }
     value.word.span = field->span;

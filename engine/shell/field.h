@@ -20,6 +20,7 @@ typedef struct {
     size_t parts;
     Value first; /* a word of this one part keeps what is known about it */
     size_t known_length;
+    size_t glob_at;    /* in the text: the first unquoted glob character */
     size_t bracket_at; /* in the pattern, while `in_bracket` */
     ShellIndexes sources;
     bool started;

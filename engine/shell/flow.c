@@ -113,8 +113,11 @@ static const Binding *merge_binding(Resolver *resolver, const Binding *left, con
 /* Related flows mostly keep their bindings in the same places. */
 static const Binding *counterpart(const Flow *flow, const Binding *binding, size_t likely_at)
 {
-    if (likely_at < flow->bindings->count && flow->bindings->items[likely_at] == binding) {
-        return binding;
+    const Binding *likely =
+        likely_at < flow->bindings->count ? flow->bindings->items[likely_at] : NULL;
+    if (likely && likely->is_function == binding->is_function &&
+        str_equal(likely->name, binding->name)) {
+        return likely;
     }
     return flow_find(flow, binding->name, binding->is_function);
 }

@@ -247,6 +247,9 @@ Node *parse_coprocess(Parser *parser)
             parser->at = start;
         }
     }
-    node->body = find_compound(parser) ? parse_compound(parser) : parse_simple(parser);
+    if (scan_sees_keyword(parser, "coproc") || scan_sees_keyword(parser, "function")) {
+        scan_unexpected(parser);
+    }
+    node->body = parse_command(parser);
     return node;
 }

@@ -100,6 +100,7 @@ typedef struct {
     size_t most_commands; /* that the script ever held: a loop's first passes are dropped */
     bool hidden_calls;    /* functions could be called where that cannot be seen */
     bool lost;            /* nothing about variables or directories is certain any more */
+    bool has_aliases;
     size_t detail_left;
     size_t upkeep_left;
 } Resolver;

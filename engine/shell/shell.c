@@ -46,6 +46,9 @@ static void start_flow(Resolver *resolver)
 static void walk_lines(Resolver *resolver, const Node *lines)
 {
     for (const Node *line = lines; line; line = line->next) {
+        if (resolver->has_aliases) { /* sh applies them from the next line on */
+            resolver_set_opaque(resolver, "defines an alias that could change its later lines");
+        }
         resolver->abandoned = flow_unreachable(&resolver->flow);
         flow_continue(resolver, walk_node(resolver, line));
         resolver->flow = flow_merge(resolver, &resolver->flow, &resolver->abandoned);

@@ -118,7 +118,7 @@ static Value printed_by(Resolver *resolver, const ShellCommand *command)
         return value_unknown();
     }
     if (str_equal(name, "cat") && count == 1 && input && input->kind == REDIRECT_TEXT &&
-        input->target.kind == WORD_LITERAL) {
+        input->descriptor == 0 && input->target.kind == WORD_LITERAL) {
         return without_last_newlines(resolver, input->target.text);
     }
     if (str_equal(name, "pwd") && count == 1 && !command->redirects.count) {
