@@ -29,8 +29,7 @@ bool scratch_claim_own(Arena *arena, const RunSpec *spec, Error *error)
     for (size_t i = 0; i < own->count; i++) {
         /* Behind a directory that cannot be entered, the view closes that directory instead. */
         if (path_within_any(&writable, own->items[i]) && !file_exists(own->items[i]) &&
-            errno != EACCES &&
-            !directory_make(arena, own->items[i], error)) {
+            errno != EACCES && !directory_make(arena, own->items[i], error)) {
             return false;
         }
     }
