@@ -108,7 +108,7 @@ static const char *read_setting(Search *search, const char *file, const Text *se
     if (str_equal(text_string(&key), search->key)) {
         search->value = text_string(&value);
     }
-    if (is_include(text_string(&key))) {
+    if (is_include(text_string(&key)) && search->files.count < MOST_FILES) {
         const char *included = path_expand_home(arena, search->home, text_string(&value));
         search_file(search, path_join(arena, path_parent(arena, file), included));
     }
@@ -120,7 +120,7 @@ static void search_file(Search *search, const char *file)
     Text content = text_new(search->arena);
     Text section = text_new(search->arena);
     Error unreadable; /* git has no settings from such a file either */
-    if (search->files.count >= MOST_FILES ||
+    if (strings_contain(&search->files, file) ||
         !file_read(file, LARGEST_FILE, &content, &unreadable)) {
         return;
     }
