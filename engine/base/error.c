@@ -12,14 +12,14 @@ static void compose(Error *error, const char *cause, const char *format, va_list
 static void compose(Error *error, const char *cause, const char *format, va_list arguments)
 {
     static const char SEPARATOR[] = ": ";
-    const size_t cause_length = cause ? strnlen(cause, ERROR_MESSAGE_SIZE * 3 / 4) : 0;
+    const size_t cause_length = strnlen(cause, ERROR_MESSAGE_SIZE * 3 / 4);
     const size_t room = ERROR_MESSAGE_SIZE - cause_length - sizeof SEPARATOR;
     Error composed = {{0}};
 
     if (vsnprintf(composed.message, room, format, arguments) < 0) {
         composed.message[0] = '\0';
     }
-    if (cause) {
+    if (cause_length) {
         char *end = stpcpy(composed.message + strlen(composed.message), SEPARATOR);
         memcpy(end, cause, cause_length);
     }
@@ -30,7 +30,7 @@ bool error_set(Error *error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    compose(error, NULL, format, arguments);
+    compose(error, "", format, arguments);
     va_end(arguments);
     return false;
 }
