@@ -54,7 +54,7 @@ void resolver_give_up(Resolver *resolver, const char *reason)
 
 void resolver_add_sources(Resolver *resolver, ShellIndexes *list, const ShellIndexes *more)
 {
-    if (!afford_upkeep(resolver, more->count * (sizeof(size_t) + list->count / 64))) {
+    if (!afford_upkeep(resolver, more->count * (sizeof(size_t) + list->count / 4))) {
         return;
     }
     const size_t earlier = list->count;

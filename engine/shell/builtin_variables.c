@@ -20,7 +20,7 @@ static Value input_value(const Resolver *resolver)
 static void assign_named(Resolver *resolver, const char *text_or_null, Value value, bool array)
 {
     const char *name = variable_named_by(resolver, text_or_null);
-    if (name && name[0]) {
+    if (text_or_null && name[0]) {
         const bool element = text_or_null[strlen(name)] == '[';
         (array || element ? variable_assign_array : variable_assign)(resolver, name, value);
     }

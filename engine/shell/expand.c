@@ -4,14 +4,16 @@
 #include <string.h>
 
 /* Expands the ~ prefix that `text` starts with and returns its length, or 0 if there is none. */
-static size_t add_tilde(Field *field, const char *text, bool ends_word)
+static size_t add_tilde(Field *field, const char *text, bool ends_word, bool in_value)
 {
     const size_t length = text[0] == '~' ? strcspn(text, "/:") : 0;
     if (!length || (!text[length] && !ends_word)) {
         return 0;
     }
     const char *name = length == 1 ? "HOME" : length == 2 && text[1] == '+' ? "PWD" : NULL;
-    const Value value = name ? variable_peek(field->resolver, name) : value_unknown();
+    /* Outside a value, quotes after a colon decide whether the ~ before it expands. */
+    const bool certain = name && (in_value || text[length] != ':');
+    const Value value = certain ? variable_peek(field->resolver, name) : value_unknown();
     field_add_value(field, &value, &(Piece){.quoted = true, .text = text, .length = length});
     return length;
 }
@@ -25,7 +27,7 @@ static void add_bare_text(Field *field, const Piece *piece, bool starts_word, bo
         return;
     }
     for (bool may_expand = starts_word, first = starts_word; *text; may_expand = true) {
-        text += may_expand ? add_tilde(field, text, !piece->next) : 0;
+        text += may_expand ? add_tilde(field, text, !piece->next, in_value) : 0;
         const bool at_name = first && field->mode == FIELD_WORDS;
         size_t length = strcspn(text, !in_value ? "" : at_name ? "=" : ":");
         length += text[length] != '\0';

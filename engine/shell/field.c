@@ -124,8 +124,9 @@ static void add_unknown(Field *field, const Value *value, const Piece *piece, bo
 /* A word costs its length, and a Value for each word that it could split into. */
 static bool afford_value(Field *field, const Value *value, bool splits)
 {
-    const size_t length = strnlen(value->word.text, field->resolver->detail_left + 1);
-    if (afford_detail(field->resolver, length * (splits ? sizeof(Value) / 2 : 4))) {
+    const size_t most = field->resolver->detail_left + 1;
+    const size_t length = strnlen(value->word.text, most) + strnlen(value->word.pattern, most);
+    if (afford_detail(field->resolver, length * (splits ? sizeof(Value) / 4 : 2))) {
         return true;
     }
     field->resolver->detail_left = 0; /* measuring it was work too */

@@ -5,12 +5,17 @@
 
 enum { MOST_BINDINGS = 256 };
 
+static bool is_named(const Binding *binding_or_null, const char *name, bool is_function)
+{
+    const Binding *binding = binding_or_null;
+    return binding && binding->is_function == is_function && strcmp(binding->name, name) == 0;
+}
+
 /* The position of a binding, or the count. */
 static size_t position_of(const Bindings *bindings, const char *name, bool is_function)
 {
     size_t at = 0;
-    while (at < bindings->count && (bindings->items[at]->is_function != is_function ||
-                                    strcmp(bindings->items[at]->name, name) != 0)) {
+    while (at < bindings->count && !is_named(bindings->items[at], name, is_function)) {
         at++;
     }
     return at;
@@ -115,8 +120,7 @@ static const Binding *counterpart(const Flow *flow, const Binding *binding, size
 {
     const Binding *likely =
         likely_at < flow->bindings->count ? flow->bindings->items[likely_at] : NULL;
-    if (likely && likely->is_function == binding->is_function &&
-        str_equal(likely->name, binding->name)) {
+    if (is_named(likely, binding->name, binding->is_function)) {
         return likely;
     }
     return flow_find(flow, binding->name, binding->is_function);

@@ -7,7 +7,7 @@
 
 static bool means_all(const char *text)
 {
-    return str_equal(text, "@") || str_equal(text, "*");
+    return (text[0] == '@' || text[0] == '*') && !text[1];
 }
 
 /* "@" or "*" when the parameter stands for a whole list, or NULL. */
@@ -182,8 +182,8 @@ static Value indirect(Resolver *resolver, const Piece *piece)
 
 static bool add_elements(Field *field, const Piece *piece, const Values *elements)
 {
-    const bool joined = piece->quoted && str_equal(list_symbol(piece->parameter), "*");
-    if (!elements || !elements->count || joined || field->mode != FIELD_WORDS ||
+
+    if (!elements || !elements->count || field->mode != FIELD_WORDS ||
         !afford_detail(field->resolver, elements->count * sizeof(Value))) {
         return false;
     }
@@ -220,7 +220,7 @@ void parameter_expand(Field *field, const Piece *piece)
     const bool several = value.word.may_split || str_equal(list, "@");
     if (parameter->operation[0]) {
         value = operate(field, piece, &value);
-    } else if (list && add_elements(field, piece, value.elements)) {
+    } else if (list && (several || !piece->quoted) && add_elements(field, piece, value.elements)) {
         return;
     }
     /* An operand can be "$@" itself. */

@@ -125,14 +125,19 @@ Node *parse_simple(Parser *parser)
         } else if (!scan_sees_word(parser)) {
             break;
         } else if (node->words) {
-            *next_word = parse_argument(parser, node->words, declares);
-            next_word = &(*next_word)->next;
+            Word *word = parse_argument(parser, node->words, declares);
+            *next_word = word;
+            next_word = &word->next;
         } else {
             Word *word = parse_assignable(parser, PLACE_COMMAND);
-            Word ***link = word->assignment ? &next_assignment : &next_word;
-            **link = word;
-            *link = &word->next;
-            declares = takes_assignments(word);
+            if (word->assignment) {
+                *next_assignment = word;
+                next_assignment = &word->next;
+            } else {
+                node->words = word;
+                next_word = &word->next;
+                declares = takes_assignments(word);
+            }
         }
     }
     const bool only_words = !node->assignments && !node->redirections;

@@ -25,8 +25,9 @@ static bool is_text(const Piece *piece, bool quoted)
 /* Borrows the text until draft_finish(). */
 void draft_add_text(Parser *parser, WordDraft *draft, const char *text, size_t length, bool quoted)
 {
-    if (is_text(draft->last, quoted) && draft->last->text + draft->last->length == text) {
-        draft->last->length += length;
+    Piece *last = draft->last;
+    if (last && is_text(last, quoted) && last->text + last->length == text) {
+        last->length += length;
         return;
     }
     draft_add(parser, draft,
@@ -160,8 +161,14 @@ Word *parse_document_text(Parser *parser)
 {
     WordDraft draft = draft_start(parser);
     while (scan_peek(parser)) {
+        Piece *complete = draft.last;
         if (!parse_special(parser, &draft, QUOTING_DOCUMENT)) {
             take_run(parser, &draft, "\\$`", true);
+        }
+        if (parser->status != SHELL_OK) {
+            /* What came before is still walked, but half a tree must not be. */
+            *(complete ? &complete->next : &draft.word->pieces) = NULL;
+            break;
         }
     }
     return draft_finish(parser, &draft);

@@ -87,7 +87,7 @@ typedef enum { DIALECT_PLAIN, DIALECT_PATTERN, DIALECT_REGEX } Dialect;
 WordDraft draft_start(Parser *parser);
 Piece *draft_add(Parser *parser, WordDraft *draft, Piece piece);
 void draft_add_text(Parser *parser, WordDraft *draft, const char *text, size_t length, bool quoted);
-Word *draft_finish(Parser *parser, WordDraft *draft);
+Word *draft_finish(Parser *parser, WordDraft *draft) NEVER_NULL;
 
 Word *parse_word(Parser *parser, Dialect dialect); /* fails if there is none */
 void parse_word_rest(Parser *parser, WordDraft *draft, Dialect dialect);

@@ -194,12 +194,22 @@ static ShellWords plain_words(Resolver *resolver, const Values *words, ShellInde
     return plain;
 }
 
-Exits walk_simple(Resolver *resolver, const Node *node)
+static Values expand_arguments(Resolver *resolver, const Node *node)
 {
     Values words = {0};
     for (const Word *word = node->words; word; word = word->next) {
+        words.capacity++; /* most give exactly one */
+    }
+    words.items = arena_array(resolver->arena, words.capacity, sizeof(Value));
+    for (const Word *word = node->words; word; word = word->next) {
         expand_words(resolver, word, &words);
     }
+    return words;
+}
+
+Exits walk_simple(Resolver *resolver, const Node *node)
+{
+    const Values words = expand_arguments(resolver, node);
     ShellCommand command = {0};
     /* Without a command, bash assigns before it redirects. */
     if (!words.count) {

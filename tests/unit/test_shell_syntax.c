@@ -71,6 +71,7 @@ static void accepts_the_grammar(void **state)
         "echo if then } ]] a#b",
         "echo \\",
         "a=1 if",
+        "cat <<A\n$(f() g)\nA",
     };
     for (size_t i = 0; i < COUNT_OF(TEXTS); i++) {
         expect_status(state, TEXTS[i], SHELL_OK);
@@ -193,6 +194,7 @@ static void growth_ends_in_a_computed_word(void **state)
                    nest(state, "x=(${x[@]} ${x[@]}); ", "a ${x[@]}", "", 200)),
         str_format(arena, "a %s", nest(state, "{a,b}", "", "", 60)),
         "a {1..99999999999}",
+        nest(state, "x=\"$x-$x\"; ", "a $x", "", 200),
         nest(state, "for x in a b c; do ", "a $x", "; done", 60),
         nest(state, "while a; do x=1; ", "read x; a $x", "; done", 60),
     };
