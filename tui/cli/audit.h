@@ -1,0 +1,35 @@
+/* What the `audit` subcommands share. */
+#pragma once
+
+#include "engine/store/history.h"
+#include "tui/cli/cli.h"
+
+/* The options that audit_filter() reads, for a table of options. */
+/* clang-format off */
+#define AUDIT_FILTER_OPTIONS                                                                       \
+    {"--limit", "N", "only the latest N", false},                                                  \
+    {"--search", "TEXT", "only commands that contain TEXT, in any letter case", false},            \
+    {"--risk", "LEVEL", "only safe, caution, unknown or dangerous", false},                        \
+    {"--outcome", "OUTCOME", "only success, denied, expired, timeout, error, ...", false},         \
+    {"--session", "ID", "only this session", false},                                               \
+    {"--since", "TIME", "only from a date, a date and time, or an age such as 2h", false}
+/* clang-format on */
+
+bool audit_filter(Cli *cli, HistoryFilter *filter) MUST_CHECK;
+
+/* Reads "2026-03-01", "2026-03-01 14:05[:09][Z|+02:00]" or an age such as "2h". A time without a
+ * zone is local. Leaves the output alone when the option is absent. */
+bool audit_time(Cli *cli, const char *option, int64_t *time_ms) MUST_CHECK;
+
+/* Opens the store and reaps dead requests. Where there is no store yet, it makes none: `store` is
+ * then NULL. */
+bool audit_open(Cli *cli, Store **store) MUST_CHECK;
+
+/* "exit 0", "denied" */
+const char *audit_result(Arena *arena, const Record *record);
+
+/* "policy", "console, session", or "-". */
+const char *audit_answer(Arena *arena, const Record *record);
+
+/* For a RecordVisitor to return: stops a listing that nobody reads any more. */
+bool audit_check_output(Error *error) MUST_CHECK;
