@@ -53,14 +53,15 @@ static bool fail_at(const Check *check, int64_t seq, int64_t request, const char
 
 static bool find_start(Check *check)
 {
-    Query query = QUERY(check->store, check->error, SELECT_EVENTS "WHERE kind = ? ORDER BY seq DESC",
-                        sql_text(EVENT_PRUNED));
+    Query query = QUERY(check->store, check->error,
+                        SELECT_EVENTS "WHERE kind = ? ORDER BY seq DESC", sql_text(EVENT_PRUNED));
     int64_t forged = 0;
     while (check->start.seq == 0 && query_next(&query)) {
         const Event event = event_from_row(&query);
         json_auto_t *body = event_body(&event);
         const char *mac = json_get_string(check->arena, body, FIELD_LAST_MAC);
-        if (event_is_authentic(check->store, &event) && signature_from_hex(mac, &check->start.mac)) {
+        if (event_is_authentic(check->store, &event) &&
+            signature_from_hex(mac, &check->start.mac)) {
             check->start.seq = json_get_number(body, FIELD_LAST_EVENT);
             check->last_pruned_request = json_get_number(body, FIELD_LAST_REQUEST);
         } else {

@@ -10,10 +10,11 @@ enum { FORMAT_JSONL, FORMAT_CSV };
 static const char *const FORMAT_NAMES[] = {"jsonl", "csv", NULL};
 
 /* Fields of record_to_json(). New ones go at the end. */
-static const char *const COLUMNS[] = {
-    "id",      "time",      "command",     "tool",        "cwd",   "session",
-    "risk",    "decision",  "reasons",     "answered_by", "scope", "capabilities",
-    "backend", "exit_code", "duration_ms", "outcome",     "message", "altered", NULL};
+static const char *const COLUMNS[] = {"id",      "time",        "command",     "tool",
+                                      "cwd",     "session",     "risk",        "decision",
+                                      "reasons", "answered_by", "scope",       "capabilities",
+                                      "backend", "exit_code",   "duration_ms", "outcome",
+                                      "message", "altered",     NULL};
 
 static void add_cell(Text *row, const json_t *value)
 {
@@ -76,7 +77,8 @@ static int run_export(Cli *cli)
     const bool exported =
         audit_open(cli, &store) &&
         (!csv || write_row(strings_join(cli->arena, &header, ","), &cli->error)) &&
-        (!store || history_each(store, &filter, csv ? export_csv : export_jsonl, NULL, &cli->error));
+        (!store ||
+         history_each(store, &filter, csv ? export_csv : export_jsonl, NULL, &cli->error));
     return exported ? STATUS_OK : cli_fail(cli);
 }
 

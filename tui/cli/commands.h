@@ -13,6 +13,12 @@ extern const Command DENY_COMMAND;
 extern const Command GRANTS_COMMAND;
 extern const Command GRANTS_REVOKE_COMMAND;
 extern const Command SESSION_END_COMMAND;
+extern const Command AUDIT_COMMAND;
+extern const Command AUDIT_SHOW_COMMAND;
+extern const Command AUDIT_VERIFY_COMMAND;
+extern const Command AUDIT_HEAD_COMMAND;
+extern const Command AUDIT_EXPORT_COMMAND;
+extern const Command AUDIT_PRUNE_COMMAND;
 extern const Command DOCTOR_COMMAND;
 
 /* In the order of the help. Ends with NULL. */
