@@ -11,7 +11,7 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-enum { FILE_CHUNK = 64 * 1024, NULL_MAJOR = 1, NULL_MINOR = 3 };
+enum { LARGEST_LOAN = 64 * 1024, NULL_MAJOR = 1, NULL_MINOR = 3 };
 
 static bool is_empty_by_nature(const struct stat *status)
 {
@@ -30,13 +30,6 @@ static InputKind kind_of(mode_t mode)
     return S_ISSOCK(mode) ? INPUT_SOCKET : INPUT_DEVICE;
 }
 
-/* Only the front of a stream can be looked at, so each loan must be read before the next. A pipe of
- * one page has room exactly when it is empty. */
-static bool shrink_to_one_page(const Input *input)
-{
-    return fcntl(input->feed, F_SETPIPE_SZ, PIPE_BUF) >= 0;
-}
-
 bool input_open(Input *input, int source)
 {
     *input = INPUT_NONE;
@@ -49,10 +42,12 @@ bool input_open(Input *input, int source)
     if (pipe2(ends, O_CLOEXEC) != 0) {
         return false;
     }
-    *input = (Input){
-        .kind = kind_of(status.st_mode), .source = source, .feed = ends[1], .command_end = ends[0]};
-    return fcntl(input->feed, F_SETFL, O_NONBLOCK) == 0 &&
-           (input->kind == INPUT_FILE || shrink_to_one_page(input));
+    input->kind = kind_of(status.st_mode);
+    input->source = source;
+    input->feed = ends[1];
+    input->command_end = ends[0];
+    input->null = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    return input->null >= 0 && fcntl(input->feed, F_SETFL, O_NONBLOCK) == 0;
 }
 
 struct pollfd input_interest(const Input *input)
@@ -69,42 +64,74 @@ static size_t bytes_waiting(int fd)
     return ioctl(fd, FIONREAD, &count) == 0 && count > 0 ? (size_t)count : 0;
 }
 
-static void take_what_was_read(Input *input)
+/* Never blocks: another reader may have been quicker. Returns how many bytes went, or -1. */
+static ssize_t discard(const Input *input, int from, size_t most)
+{
+    ssize_t count = 0;
+    if (most > 0 && from == input->source && input->kind == INPUT_SOCKET) {
+        char unused[LARGEST_LOAN];
+        count = recv(from, unused, most, MSG_DONTWAIT);
+    } else if (most > 0) {
+        count = splice(from, NULL, input->null, NULL, most, SPLICE_F_NONBLOCK);
+    }
+    return count < 0 && errno == EAGAIN ? 0 : count;
+}
+
+/* Only the front of a stream can be looked at, so each loan is settled before the next: what the
+ * command has not read comes back out of the pipe, and the rest is taken from the source. */
+static bool settle_stream(Input *input)
+{
+    ssize_t unread = discard(input, input->command_end, LARGEST_LOAN);
+    if (unread < 0) {
+        return false;
+    }
+    size_t taken = input->lent > (size_t)unread ? input->lent - (size_t)unread : 0;
+    input->lent = 0;
+    input->appetite = unread > 0 ? taken : 2 * taken;
+    return discard(input, input->source, taken) >= 0;
+}
+
+static bool settle_file(Input *input)
 {
     size_t unread = bytes_waiting(input->command_end);
     size_t taken = input->lent > unread ? input->lent - unread : 0;
     input->lent -= taken;
-    if (taken == 0 || input->kind == INPUT_DEVICE) {
-        return;
-    }
-    bool moved = false;
-    if (input->kind == INPUT_FILE) {
-        moved = lseek(input->source, (off_t)taken, SEEK_CUR) >= 0;
-    } else {
-        /* Another reader may have been quicker, and this must not block. */
-        char discarded[PIPE_BUF];
-        size_t waiting = bytes_waiting(input->source);
-        taken = taken < waiting ? taken : waiting;
-        moved = read(input->source, discarded, taken < PIPE_BUF ? taken : PIPE_BUF) >= 0;
-    }
-    if (!moved) {
+    return lseek(input->source, (off_t)taken, SEEK_CUR) >= 0;
+}
+
+static void take_what_was_read(Input *input)
+{
+    if (input->kind != INPUT_DEVICE &&
+        !(input->kind == INPUT_FILE ? settle_file(input) : settle_stream(input))) {
         fd_close(&input->feed); /* going on would repeat those bytes */
     }
+}
+
+/* The pipe is sized so that the loan fills it: then room in it means that the command has read. */
+static size_t fit_pipe_to_loan(const Input *input)
+{
+    size_t waiting = bytes_waiting(input->source);
+    size_t size = PIPE_BUF;
+    while (size < LARGEST_LOAN && 2 * size <= waiting && 2 * size <= input->appetite) {
+        size *= 2;
+    }
+    /* Refused when the user's pipes are too many, or the command has written into this one. */
+    return fcntl(input->feed, F_SETPIPE_SZ, (int)size) >= 0 ? size : PIPE_BUF;
 }
 
 /* As write: 0 at the end of the input. */
 static ssize_t lend(const Input *input)
 {
     if (input->kind == INPUT_PIPE) {
-        return tee(input->source, input->feed, PIPE_BUF, SPLICE_F_NONBLOCK);
+        return tee(input->source, input->feed, fit_pipe_to_loan(input), SPLICE_F_NONBLOCK);
     }
-    char bytes[FILE_CHUNK];
+    char bytes[LARGEST_LOAN];
     ssize_t count = 0;
     if (input->kind == INPUT_FILE) {
         off_t position = lseek(input->source, 0, SEEK_CUR);
         count = pread(input->source, bytes, sizeof bytes, position + (off_t)input->lent);
     } else if (input->kind == INPUT_SOCKET) {
-        count = recv(input->source, bytes, PIPE_BUF, MSG_PEEK | MSG_DONTWAIT);
+        count = recv(input->source, bytes, fit_pipe_to_loan(input), MSG_PEEK | MSG_DONTWAIT);
     } else {
         count = read(input->source, bytes, PIPE_BUF);
     }
@@ -115,10 +142,7 @@ void input_advance(Input *input)
 {
     if (input->wants_room) {
         take_what_was_read(input);
-        input->wants_room = input->kind != INPUT_FILE && input->lent > 0;
-        if (input->wants_room && !shrink_to_one_page(input)) {
-            fd_close(&input->feed); /* the command enlarged the pipe, and filled it itself */
-        }
+        input->wants_room = false;
         return;
     }
     ssize_t count = lend(input);
@@ -137,4 +161,5 @@ void input_close(Input *input)
     }
     fd_close(&input->feed);
     fd_close(&input->command_end);
+    fd_close(&input->null);
 }

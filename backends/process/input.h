@@ -17,11 +17,13 @@ typedef struct {
     int source;      /* borrowed */
     int feed;        /* the pipe's write end; -1 at the end of the input */
     int command_end; /* its read end; -1 when there is no input to give */
+    int null;
     size_t lent;     /* put in the pipe, and not yet taken from the source */
+    size_t appetite; /* how much of a stream the command is likely to read at once */
     bool wants_room;
 } Input;
 
-#define INPUT_NONE ((Input){.source = -1, .feed = -1, .command_end = -1})
+#define INPUT_NONE ((Input){.source = -1, .feed = -1, .command_end = -1, .null = -1})
 
 /* Fails with errno set. */
 bool input_open(Input *input, int source) MUST_CHECK;

@@ -39,6 +39,16 @@ def test_100_mb_byte_for_byte(box, backend, feed):
     assert box.shell(f"{feed} | sha256sum").split()[0] == hashlib.sha256(data).hexdigest()
 
 
+def test_a_socket_as_input_byte_for_byte(box):
+    data = os.urandom(5_000_003)
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        child = box.start("run", "--", "sha256sum", stdin=theirs)
+        ours.settimeout(PATIENCE)
+        ours.sendall(data)
+    assert box.finish(child).stdout.split()[0] == hashlib.sha256(data).hexdigest()
+
+
 @confining_backends
 def test_head_ends_the_command_by_sigpipe(each_box, backend):
     use(each_box, backend)
@@ -86,6 +96,17 @@ def test_unread_input_is_left_for_the_next_reader(box, backend, source):
         box.write("lines", "one\ntwo\n")
         output = box.shell(f"cat lines | ({line})" if source == "pipe" else f"({line}) <lines")
     assert output == "got one\ntwo\n"
+
+
+@pytest.mark.parametrize("block", [1000, 5000, 70000])
+def test_a_long_stream_splits_where_the_command_stopped(box, block):
+    data = box.write("data", os.urandom(6_000_000)).read_bytes()
+    reader = f"dd bs={block} count={3_500_000 // block} iflag=fullblock status=none"
+    box.write("probe", f"#!/bin/sh\nexec {reader}", mode=0o755)
+    use(box, "linux")
+    box.shell("cat data | (bailiff run -- ./probe >first; cat >rest)")
+    assert box.path("first").read_bytes() == data[:3_500_000]
+    assert box.path("rest").read_bytes() == data[3_500_000:]
 
 
 @confining_backends
