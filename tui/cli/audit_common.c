@@ -8,12 +8,22 @@
 #include <string.h>
 #include <time.h>
 
+/* Reads a fraction of a second, if there is one, and returns what follows it. */
+static const char *parse_fraction(const char *rest, int *milliseconds)
+{
+    if (*rest != '.') {
+        return rest;
+    }
+    rest++;
+    for (int unit = MS_PER_SECOND / 10; *rest >= '0' && *rest <= '9'; rest++, unit /= 10) {
+        *milliseconds += (*rest - '0') * unit;
+    }
+    return rest;
+}
+
 /* What may follow the time of day. Sets `zoned`, and calendar->tm_gmtoff, if it names a zone. */
 static bool parse_zone(const char *rest, struct tm *calendar, bool *zoned)
 {
-    if (*rest == '.') {
-        rest += 1 + strspn(rest + 1, "0123456789");
-    }
     *zoned = *rest != '\0';
     rest = *zoned ? strptime(rest, "%z", calendar) : rest;
     return rest && !*rest;
@@ -26,11 +36,12 @@ static bool parse_date(const char *text, int64_t *time_ms)
         struct tm calendar = {.tm_isdst = -1};
         const char *rest = strptime(text, FORMS[i], &calendar);
         bool zoned = false;
-        if (rest && parse_zone(rest, &calendar, &zoned)) {
+        int milliseconds = 0;
+        if (rest && parse_zone(parse_fraction(rest, &milliseconds), &calendar, &zoned)) {
             const int day = calendar.tm_mday;
             const long offset = zoned ? calendar.tm_gmtoff : 0;
             const time_t seconds = zoned ? timegm(&calendar) : mktime(&calendar);
-            *time_ms = ((int64_t)seconds - offset) * MS_PER_SECOND;
+            *time_ms = ((int64_t)seconds - offset) * MS_PER_SECOND + milliseconds;
             return calendar.tm_mday == day; /* 30 February would have become March */
         }
     }
