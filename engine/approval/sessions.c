@@ -128,13 +128,19 @@ static bool end_unless_busy(Store *store, Arena *arena, const char *session, int
     return end_session(store, arena, session, ANSWERED_BY_POLICY, &(size_t){0}, error);
 }
 
+/* 0 for a session that is not known. */
+static bool read_last_seen(Store *store, const char *session, int64_t *last_seen, Error *error)
+{
+    return query_one(
+        QUERY(store, error, "SELECT last_seen FROM sessions WHERE name = ?", sql_text(session)),
+        last_seen);
+}
+
 bool session_touch(Store *store, Arena *arena, const char *session, bool *ended, Error *error)
 {
     const int64_t now = clock_wall_ms();
     int64_t last_seen = 0;
-    if (!query_one(
-            QUERY(store, error, "SELECT last_seen FROM sessions WHERE name = ?", sql_text(session)),
-            &last_seen)) {
+    if (!read_last_seen(store, session, &last_seen, error)) {
         return false;
     }
     if (last_seen && session_is_idle(last_seen, now)) {
@@ -142,6 +148,31 @@ bool session_touch(Store *store, Arena *arena, const char *session, bool *ended,
                mark_seen(store, session, now, error);
     }
     return last_seen > now - TOUCH_INTERVAL_MS || mark_seen(store, session, now, error);
+}
+
+bool session_resume(Store *store, const char *session, Error *error)
+{
+    int64_t last_seen = 0;
+    if (!read_last_seen(store, session, &last_seen, error)) {
+        return false;
+    }
+    /* One that is about to go idle is touched here too, or it could do so before the request. */
+    const int64_t now = clock_wall_ms();
+    if (!last_seen ||
+        !(session_is_idle(last_seen, now) || session_is_idle(last_seen, now + MINUTE_MS))) {
+        return true;
+    }
+    AUTO_ARENA Arena *scratch = arena_child(store->arena);
+    if (!transaction_begin_write(store, error)) {
+        return false;
+    }
+    const bool touched = requests_reap(store, scratch, error) &&
+                         session_touch(store, scratch, session, &(bool){false}, error);
+    if (!transaction_end(store, touched, error)) {
+        return false;
+    }
+    sessions_clean_up(store, scratch);
+    return true;
 }
 
 static bool sweep(Store *store, Arena *arena, int64_t now, bool *ended, Error *error)

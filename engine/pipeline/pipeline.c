@@ -149,6 +149,9 @@ static Strings command_argv(Arena *arena, const CommandText *command)
 static RunResult execute(Run *run, Error *error)
 {
     Arena *arena = run->arena;
+    if (!session_resume(run->store, run->judge->session, error)) {
+        return (RunResult){.end = RUN_FAILED};
+    }
     const Places *places = run->judge->places;
     const RunSpec spec = {
         .places = places,

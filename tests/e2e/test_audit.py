@@ -127,6 +127,15 @@ def test_only_the_end_of_the_output_is_kept_and_for_30_days(box):
     assert verify(box)[0] == 0
 
 
+def test_the_first_command_after_an_idle_session_gets_a_fresh_tmp(box):
+    box.run("touch $TMPDIR/old", scope="session")
+    assert box.run("ls $TMPDIR").stdout == "old\n"
+    tamper(box, "UPDATE sessions SET last_seen = last_seen - 13 * 3600000")
+    result = box.bailiff("run", "-c", "ls -A $TMPDIR; stat -c %h $TMPDIR")
+    assert result.returncode == 0 and int(result.stdout) > 0  # empty, and not itself removed
+    assert box.json("grants") == []
+
+
 RENUMBER = "UPDATE events SET seq = -seq WHERE seq >= {}; UPDATE events SET seq = {} - seq WHERE seq < 0;"
 COPY = "INSERT INTO events SELECT {}, time, kind, request, previous, link, mac, body FROM events WHERE seq = 1"
 
