@@ -228,6 +228,19 @@ static bool is_placeholder(const Scan *scan, Span value)
     return at == value.end;
 }
 
+/* In x-token:abc@a.test/r, the owner must still see where the command connects. */
+static size_t end_before_host(const Scan *scan, Span value)
+{
+    bool has_separator = false;
+    for (size_t at = value.end; at > value.start; at--) {
+        if (scan->bytes[at - 1] == '@' && has_separator) {
+            return at - 1;
+        }
+        has_separator = has_separator || char_is_in(scan->bytes[at - 1], "./:");
+    }
+    return value.end;
+}
+
 /* Masks the value at `at` if it is a literal. Returns where to read on. */
 static size_t mask_value(Reader *reader, Span name, Lead lead, size_t at)
 {
@@ -247,7 +260,7 @@ static size_t mask_value(Reader *reader, Span name, Lead lead, size_t at)
                                variable_use(reader, name) == USE_AS_CODE))) {
         return value.end;
     }
-    scan_add(scan, value.start, value.end);
+    scan_add(scan, value.start, scan->may_be_code ? end_before_host(scan, value) : value.end);
     return value.end;
 }
 
@@ -303,7 +316,10 @@ static size_t read_word(Reader *reader, Span word)
         return mask_value(reader, word, is_option ? AFTER_OPTION : AFTER_ASSIGNMENT, sign + 1);
     }
     const size_t value = scan_skip(scan, sign + 1, is_blank);
-    const bool is_literal = mark == ':' || !scan->may_be_code || skip_quote(scan, value) > value;
+    /* Without a space, only a header: my-token:main is a refspec, and token = x is code. */
+    const bool is_label =
+        mark == ':' && (value > sign + 1 || char_is_upper(scan->bytes[word.start]));
+    const bool is_literal = is_label || !scan->may_be_code || skip_quote(scan, value) > value;
     return is_literal ? mask_value(reader, word, AFTER_LABEL, value) : word.end;
 }
 
