@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { GITMODULES_LIMIT = 1024 * 1024 };
+enum { GITMODULES_LIMIT = 1024 * 1024, POINTER_LIMIT = 8192 };
 
 typedef struct {
     Arena *arena;
@@ -149,6 +149,29 @@ static void search_git_directory(Search *search, const char *directory)
     search_git_children(search, path_join(search->arena, directory, "worktrees"), true);
 }
 
+/* A grant of modules/ or worktrees/ includes the .git files that point there. */
+static bool is_granted_pointer(const Search *search, const char *path)
+{
+    static const char PREFIX[] = "gitdir: ";
+    Arena *arena = search->arena;
+    Text content = text_new(arena);
+    Error ignored;
+    if (view_shape(path) != SHAPE_FILE || !file_read(path, POINTER_LIMIT, &content, &ignored) ||
+        !str_starts_with(text_string(&content), PREFIX)) {
+        return false;
+    }
+    const char *target = str_trim(arena, text_string(&content) + strlen(PREFIX));
+    target = path_resolve(arena, path_join(arena, path_parent(arena, path), target));
+    for (size_t i = 0; i < search->writable.count; i++) {
+        const char *granted = search->writable.items[i];
+        if (path_within(granted, target) &&
+            (str_ends_with(granted, ".git/modules") || str_ends_with(granted, ".git/worktrees"))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void search_dot_git(Search *search, const char *top)
 {
     const char *path = path_join(search->arena, top, ".git");
@@ -158,7 +181,7 @@ static void search_dot_git(Search *search, const char *top)
     const Shape shape = look(search, path);
     if (shape == SHAPE_DIRECTORY) {
         search_git_directory(search, path);
-    } else if (shape != SHAPE_MISSING) {
+    } else if (shape != SHAPE_MISSING && !is_granted_pointer(search, path)) {
         take(search, path);
     }
 }
@@ -169,6 +192,27 @@ static void search_top(Search *search, const char *top)
         guard_names(search, top, &search->places->protected_names);
         search_dot_git(search, top);
     }
+}
+
+static void search_granted_tree(Search *search, const char *top)
+{
+    Arena *arena = search->arena;
+    if (str_equal(path_name(top), ".git")) {
+        if (!str_equal(top, search->places->workspace.git_common)) {
+            search_git_directory(search, top);
+        }
+        return;
+    }
+    /* Inside another grant it is no top, and may be there to be moved or removed. */
+    if (!str_equal(top, "/") && path_within_any(&search->writable, path_parent(arena, top))) {
+        return;
+    }
+    /* A clone or a new worktree may check out anything: it was allowed to write hooks as well. */
+    if (is_named(search, path_join(arena, top, ".git/hooks")) ||
+        is_granted_pointer(search, path_join(arena, top, ".git"))) {
+        return;
+    }
+    search_top(search, top);
 }
 
 static void search_submodules(Search *search, const char *root)
@@ -235,18 +279,13 @@ static Strings find(Arena *arena, const RunSpec *spec, bool unlocking)
     if (!search.writable.count) {
         return search.found;
     }
+    const char *root = places->workspace.root;
     for (size_t i = 0; i < search.writable.count; i++) {
-        const char *top = search.writable.items[i];
-        if (!str_equal(path_name(top), ".git")) {
-            search_top(&search, top);
-        } else if (!str_equal(top, places->workspace.git_common)) {
-            search_git_directory(&search, top);
+        if (!str_equal(search.writable.items[i], root)) {
+            search_granted_tree(&search, search.writable.items[i]);
         }
     }
-    const char *root = places->workspace.root;
-    if (!is_named(&search, root)) {
-        search_top(&search, root);
-    }
+    search_top(&search, root);
     for (const char *top = places->host->cwd; path_within(root, top) && !str_equal(top, root);
          top = path_parent(arena, top)) {
         search_top(&search, top);

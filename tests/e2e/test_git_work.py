@@ -80,16 +80,31 @@ def test_a_linked_worktree(each_box):
     assert_stopped(box, attempts, cwd=linked)
 
 
-def test_adding_a_worktree(box):
+def test_adding_and_removing_a_worktree(box):
+    box.write(".claude/settings.json", "{}")
     box.shell(GIT_SETUP)
     git(box, "git worktree add -q -b side ../linked")
     assert box.shell("git log --format=%s", cwd=box.path("~/linked")) == "first\n"
+    git(box, "git worktree remove ../linked")
+    assert not box.path("~/linked").exists()
+
+
+def test_cloning_moving_and_removing_a_repository_outside(box):
+    box.write(".claude/settings.json", "{}")
+    box.shell(GIT_SETUP)
+    git(box, "git clone -q . ~/copies/one")
+    git(box, "mv ~/copies/one ~/copies/two")
+    assert box.shell("git status --porcelain; git remote", cwd=box.path("~/copies/two")) == "origin\n"
+    git(box, "rm -rf ~/copies/two")
+    assert not list(box.path("~/copies").iterdir())
 
 
 def test_a_submodules_pointer_is_protected(box):
     box.shell(f"cd {box.outside} && {GIT_SETUP}")
     box.shell(f"{GIT_SETUP} && git -c protocol.file.allow=always submodule -q add {box.outside} lib")
     git(box, "git commit -qm second && git status")
+    git(box, "git submodule -q deinit lib")
+    git(box, "git submodule -q update --init")
     assert_stopped(box, ["echo x > lib/.git", "mv lib other"])
 
 

@@ -140,3 +140,28 @@ def test_allowed_paths_are_readable(box, backend):
     box.configure(f"paths: {{allow: ['{box.outside}/*.txt']}}")
     script = f"cd {box.outside}; cat a.txt; ! cat b.key"
     assert works(box, script, "--backend", backend) == "one"
+
+
+def test_lines_that_name_private_paths_stay_private(box):
+    name = f"/tmp/{box.root.name}"
+    assert box.run(f"echo one > {name}; echo two > ~/.cache/x").returncode == 0
+    assert box.run(f"cat {name} ~/.cache/x; ls /tmp").stdout == f"one\ntwo\n{box.root.name}\n"
+    box.shell(f"test ! -e {name} && test ! -e ~/.cache")
+
+
+def test_file_commands_outside_the_workspace(each_box):
+    box = each_box
+    box.write("a", "one\n")
+    for line in (
+        "mkdir -p ~/out/deep && cp a ~/out/deep/",
+        "cp a ~/b",
+        "sed -i s/one/two/ ~/b",
+        "mv ~/b ~/c",
+        "ln -s c ~/link",
+        "rm ~/link",
+        "mv ~/c back",
+        "rm -r ~/out",
+    ):
+        result = box.run(line)
+        assert result.returncode == 0 and "was not" not in result.stderr, result
+    assert box.shell("cat back; ls ~") == "two\nproject\n"
