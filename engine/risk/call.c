@@ -1,0 +1,179 @@
+/* Turns a judged call into parts: its own, or those of the commands that it wraps. */
+#include "engine/risk/call.h"
+
+#include <string.h>
+
+/* Looking for a duplicate takes linear time, so a part with more needs may list one twice. */
+enum { MOST_NEEDS_COMPARED = 256 };
+
+Call call_new(Job *job, const Scope *scope)
+{
+    Call call = {.job = job, .scope = *scope};
+    call.part.program = "";
+    call.part.span = scope->span;
+    call.part.wrappers = scope->wrappers;
+    /* The copies share their items with the caller's: without capacity, a push copies them. */
+    call.scope.assignments.capacity = scope->assignments.count;
+    call.scope.circumstances.capacity = scope->circumstances.count;
+    call.scope.wrappers.capacity = scope->wrappers.count;
+    call.part.wrappers.capacity = scope->wrappers.count;
+    return call;
+}
+
+static void part_raise(Part *part, RiskLevel level, const char *reason)
+{
+    if (level > part->level || (level == part->level && !part->reason)) {
+        part->level = level;
+        part->reason = reason;
+    }
+}
+
+static void part_need(Arena *arena, Part *part, Capability need)
+{
+    if (part->needs.count < MOST_NEEDS_COMPARED) {
+        capset_add(arena, &part->needs, need.kind, need.value);
+    } else {
+        VECTOR_PUSH(arena, &part->needs, need);
+    }
+}
+
+void call_raise(Call *call, RiskLevel level, const char *reason)
+{
+    part_raise(&call->part, level, reason);
+}
+
+void call_runs_code(Call *call, RiskLevel level, const char *reason)
+{
+    call_raise(call, level, reason);
+    call->part.runs_code = true;
+    call->part.writes_workspace = true;
+}
+
+void call_block(Call *call, const char *reason)
+{
+    if (!call->part.blocked) {
+        call->part.blocked = reason;
+        call->part.level = RISK_DANGEROUS;
+        call->part.reason = reason;
+    }
+}
+
+void call_need(Call *call, CapKind kind, const char *value)
+{
+    part_need(call->job->arena, &call->part, (Capability){kind, value});
+}
+
+static void judge_assignments(Call *call)
+{
+    Arena *arena = call->job->arena;
+    const Catalogue *catalogue = call->job->analyser->catalogue;
+    const bool starts_program = !call->is_builtin && !str_equal(call->part.program, "");
+    for (size_t i = 0; starts_program && i < call->scope.assignments.count; i++) {
+        const ShellAssignment *assignment = &call->scope.assignments.items[i];
+        const char *text = str_format(arena, "%s=%s", assignment->name, assignment->value.text);
+        strings_push(arena, &call->part.circumstances, text);
+        if (globs_match(&catalogue->code_variables, assignment->name) &&
+            !(assignment->value.kind == WORD_LITERAL &&
+              globs_match(&catalogue->harmless_assignments, text))) {
+            call_runs_code(
+                call, RISK_CAUTION,
+                str_format(arena, "runs with %s set, which changes what runs", assignment->name));
+            call->scope.exact_only = true;
+        }
+    }
+}
+
+static void complete_part(Call *call)
+{
+    Arena *arena = call->job->arena;
+    Part *part = &call->part;
+    for (size_t i = 0; i < call->scope.directories.count; i++) {
+        strings_push(arena, &part->circumstances,
+                     str_format(arena, "in %s", call->scope.directories.items[i]));
+    }
+    if (call->scope.directory_unknown) {
+        strings_push(arena, &part->circumstances, "in a computed directory");
+    }
+    strings_extend(arena, &part->circumstances, &call->scope.circumstances);
+    judge_assignments(call);
+    judge_working_directory(call);
+    judge_blocked(call);
+    if (call->writes_outside && part->level == RISK_CAUTION) {
+        part->reason = str_format(arena, "%s, writes outside the workspace", part->reason);
+    }
+    part_raise(part, RISK_SAFE, "only reads");
+    if (call->scope.exact_only || !part->program) {
+        part->stem = (Strings){0};
+    }
+}
+
+static Taint judge_nested(const Call *call, const Scope *scope, const Nested *nested)
+{
+    Job *job = call->job;
+    const size_t cost = nested->words.count + (nested->text ? strlen(nested->text) : 0);
+    if (scope->depth > SHELL_MAX_DEPTH || cost > job->nested_budget) {
+        job->analysis.refusal = "its commands are nested too deeply to judge";
+    }
+    if (job->analysis.refusal) {
+        return (Taint){0};
+    }
+    job->nested_budget -= cost;
+    if (nested->text) {
+        return judge_text(job, scope, nested->text, nested->words);
+    }
+    Call inner = call_new(job, scope);
+    judge_program(&inner, nested->words);
+    return call_finish(&inner);
+}
+
+/* The wrapper at `outer` leaves the list, and what it does goes to its riskiest command. */
+static void fold_wrapper(Job *job, size_t outer)
+{
+    Part *parts = job->analysis.parts.items;
+    const Part wrapper = parts[outer];
+    const size_t count = --job->analysis.parts.count;
+    memmove(parts + outer, parts + outer + 1, (count - outer) * sizeof *parts);
+
+    Part *heir = &parts[outer];
+    for (size_t i = outer + 1; i < count; i++) {
+        heir = parts[i].level > heir->level ? &parts[i] : heir;
+    }
+    part_raise(heir, wrapper.level, wrapper.reason);
+    heir->runs_code |= wrapper.runs_code;
+    heir->writes_workspace |= wrapper.writes_workspace;
+    for (size_t i = 0; i < wrapper.needs.count; i++) {
+        part_need(job->arena, heir, wrapper.needs.items[i]);
+    }
+}
+
+Taint call_finish(Call *call)
+{
+    Job *job = call->job;
+    complete_part(call);
+    const size_t outer = job->analysis.parts.count;
+    VECTOR_PUSH(job->arena, &job->analysis.parts, call->part);
+    Taint output = {capset_has_kind(&call->part.needs, CAP_NET), call->reads_secret};
+    if (!call->nested.count) {
+        return output;
+    }
+
+    job->analysis.plain = false;
+    Scope scope = call->scope;
+    scope.depth++;
+    scope.input.secret |= call->reads_secret;
+    strings_push(job->arena, &scope.wrappers, call->part.program);
+    for (size_t i = 0; i < call->nested.count; i++) {
+        const Taint inner = judge_nested(call, &scope, &call->nested.items[i]);
+        output.download |= inner.download;
+        output.secret |= inner.secret;
+    }
+    if (call->stands_alone) {
+        return output;
+    }
+    if (call->part.level < RISK_UNKNOWN && job->analysis.parts.count > outer + 1) {
+        fold_wrapper(job, outer);
+    } else {
+        job->analysis.parts.items[outer].stem = (Strings){0};
+    }
+    return output;
+}

@@ -1,0 +1,178 @@
+/* One command while it is being judged, and what the analyser's files share. Private to
+ * engine/risk. A Job is one line; each command in it is a Call, which ends as a Part. */
+#pragma once
+
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+#include "engine/risk/catalogue.h"
+
+enum { RESOLVED_SLOTS = 64 };
+
+typedef struct {
+    const char *written;
+    const char *resolved;
+} ResolvedPath;
+
+typedef struct {
+    Arena *arena;
+    const Analyser *analyser;
+    const Places *places;
+    Analysis analysis;
+    size_t nested_budget; /* for nested text and words, so that the work stays linear */
+    ResolvedPath resolved[RESOLVED_SLOTS];
+} Job;
+
+/* Where some text may have come from. */
+typedef struct {
+    bool download;
+    bool secret;
+} Taint;
+
+/* What a command inherits from the line and from its wrappers. */
+typedef struct {
+    Strings directories;
+    bool directory_unknown;
+    ShellAssignments assignments;
+    Strings wrappers;
+    Strings circumstances;
+    const ShellWord *input_text; /* a here-document on stdin, or NULL */
+    Taint input;
+    Taint substituted;
+    bool exact_only; /* no wildcard grant may stand for it */
+    Span span;
+    size_t depth;
+} Scope;
+
+/* Words that belong to someone else. */
+typedef struct {
+    const ShellWord *items;
+    size_t count;
+} Words;
+
+/* A command or shell text that the call starts. */
+typedef struct {
+    const char *text; /* NULL for a command */
+    Words words;      /* the command, or the text's $0, $1, ... */
+} Nested;
+
+typedef struct {
+    const char *path;
+    bool removed; /* with all that it holds; otherwise only written */
+} Target;
+
+typedef struct {
+    Job *job;
+    Scope scope;
+    Part part;
+    Strings command;     /* the program's name and its subcommands */
+    Strings given;       /* flags by their full names, and operands */
+    VECTOR(Target) targets;
+    VECTOR(Nested) nested;
+    Strings git_writes;
+    const char *git_remote;       /* the URL or path that a clone takes its name from */
+    bool creates_repository;
+    const ShellWord *destination; /* of a copy or a move */
+    const char *placeholder;      /* what xargs replaces */
+    bool reads_secret;
+    bool has_code;       /* it was given its code, so stdin is data */
+    bool stands_alone;   /* it stays a part beside what it starts */
+    bool is_builtin;
+    bool only_informs;   /* --help and its like */
+    bool writes_outside;
+} Call;
+
+/* ---- call.c ---- */
+
+Call call_new(Job *job, const Scope *scope);
+
+/* Lifts the level. The first reason at the highest level stands. */
+void call_raise(Call *call, RiskLevel level, const char *reason);
+void call_runs_code(Call *call, RiskLevel level, const char *reason);
+void call_block(Call *call, const char *reason);
+void call_need(Call *call, CapKind kind, const char *value);
+
+/* Adds the call's part, and those of whatever it starts. Returns what its output may hold. */
+Taint call_finish(Call *call);
+
+/* ---- word.c ---- */
+
+Words words_from(Words words, size_t first);
+bool word_is(const ShellWord *word, const char *text);
+
+/* True when it is not literal, and could start with a dash or split into a word that does. */
+bool word_could_be_flag(const ShellWord *word);
+
+/* What follows the first `offset` bytes, which must be certain. */
+const ShellWord *word_after(Arena *arena, const ShellWord *word, size_t offset);
+
+/* `prefix`, then text that is known only at run time. `shown` stands for the whole. */
+ShellWord word_computed(Arena *arena, const char *prefix, const char *shown);
+
+/* ---- analysis.c ---- */
+
+/* Adds the parts of shell text. `parameters` are its $0, $1, ... */
+Taint judge_text(Job *job, const Scope *scope, const char *text, Words parameters);
+
+/* True when the host has the variable, and a command gets it only by asking. */
+bool job_withholds(const Job *job, const char *name);
+
+/* ---- program.c ---- */
+
+/* Judges a program and its arguments, of which there is at least the first. */
+void judge_program(Call *call, Words words);
+
+/* ---- roles.c ---- */
+
+/* `rest` starts at the word. Only roles from ROLE_MODULE on look further. */
+void judge_role(Call *call, Role role, Words rest);
+void judge_word(Call *call, Role role, const ShellWord *word);
+
+/* For code, or a program's name, that is not literal. `reason` applies unless it was downloaded. */
+void judge_computed_code(Call *call, const char *reason);
+void judge_input(Call *call, Input input);
+void judge_redirect(Call *call, const ShellRedirect *redirect);
+
+/* ---- paths.c ---- */
+
+/* path_resolve, remembered for the line. */
+const char *job_resolve(Job *job, const char *absolute);
+
+/* `role` is one of those for local files. */
+void judge_path(Call *call, Role role, const ShellWord *word);
+void judge_resolved_path(Call *call, Role role, const char *path);
+void judge_destination(Call *call, Words sources);
+void judge_directory_change(Call *call, const ShellWord *word);
+
+/* A program that works on its directory needs it, when that is outside the workspace. */
+void judge_working_directory(Call *call);
+
+/* ---- reach.c ---- */
+
+/* Appends the guarded paths that `glob`, relative to the resolved `directory`, could name. */
+void glob_reach(const Call *call, const char *directory, const char *glob, Role role,
+                Strings *reached);
+
+/* ---- hosts.c ---- */
+
+void judge_host_name(Call *call, const char *host);
+void judge_url(Call *call, const ShellWord *word, const char *default_scheme);
+void judge_port(Call *call, const ShellWord *word);
+
+/* True for scheme://... and [user@]host:path. */
+bool word_is_remote(const ShellWord *word);
+
+/* ---- programs with a language inside ---- */
+
+void judge_find(Call *call, Words arguments);
+void judge_sed(Call *call, const char *script);
+void judge_awk(Call *call, const char *program);
+void judge_xargs(Call *call, Words command);
+
+/* ---- git.c ---- */
+
+void judge_git_word(Call *call, Role role, const ShellWord *word);
+void judge_git_repository(Call *call);
+
+/* ---- blocked.c ---- */
+
+void judge_blocked(Call *call);

@@ -1,0 +1,65 @@
+#include "engine/risk/catalogue.h"
+
+#include "engine/base/bundle.h"
+#include "engine/base/doc_value.h"
+#include "engine/base/path.h"
+#include "engine/base/text.h"
+
+const char *const RISK_NAMES[] = {"safe", "caution", "unknown", "dangerous", NULL};
+
+static bool read_blocked(Catalogue *catalogue, Error *error)
+{
+    static const char *const KEYS[] = {"reason", "commands", "words", "removes", "writes", NULL};
+    Arena *arena = catalogue->arena;
+    const DocNode *list = bundle_find("data/blocked.yaml");
+    for (size_t i = 0; i < doc_count(list); i++) {
+        const DocNode *node = doc_at(list, i);
+        BlockedPattern pattern = {0};
+        if (!doc_expect_fields(node, KEYS, error) ||
+            !doc_string(doc_get(node, "reason"), &pattern.reason, error) ||
+            !doc_strings(arena, doc_get(node, "commands"), &pattern.commands, error) ||
+            !doc_strings(arena, doc_get(node, "words"), &pattern.words, error) ||
+            !doc_strings(arena, doc_get(node, "removes"), &pattern.removes, error) ||
+            !doc_strings(arena, doc_get(node, "writes"), &pattern.writes, error)) {
+            return false;
+        }
+        if (!pattern.reason) {
+            return doc_fail(node, error, "a blocked pattern needs a reason");
+        }
+        VECTOR_PUSH(arena, &catalogue->blocked, pattern);
+    }
+    return true;
+}
+
+static bool read_owners(Catalogue *catalogue, const Host *host, Error *error)
+{
+    Arena *arena = catalogue->arena;
+    const char *path = path_join(arena, host->config_directory, "catalogue.yaml");
+    const DocNode *root = doc_load(arena, path, true, error);
+    if (!root || !doc_expect_map(root, error)) {
+        return false;
+    }
+    entry_table_add(arena, &catalogue->owners, root);
+    return entry_table_check(arena, &catalogue->owners, error);
+}
+
+Catalogue *catalogue_open(Arena *arena, const Host *host, Error *error)
+{
+    Catalogue *catalogue = ARENA_NEW(arena, Catalogue);
+    catalogue->arena = arena;
+    for (size_t i = 0; i < BUNDLED_FILE_COUNT; i++) {
+        if (str_starts_with(BUNDLED_FILES[i].name, CATALOGUE_DIRECTORY)) {
+            entry_table_add(arena, &catalogue->bundled, BUNDLED_FILES[i].root);
+        }
+    }
+    const DocNode *assignments = bundle_find("data/assignments.yaml");
+    catalogue->code_variables = bundle_strings(arena, doc_get(assignments, "changes_code"));
+    catalogue->harmless_assignments = bundle_strings(arena, doc_get(assignments, "harmless"));
+    return read_blocked(catalogue, error) && read_owners(catalogue, host, error) ? catalogue : NULL;
+}
+
+const Entry *catalogue_find(Catalogue *catalogue, const char *spelling, const char **name)
+{
+    const Entry *entry = entry_table_find(catalogue->arena, &catalogue->owners, spelling, name);
+    return entry ? entry : entry_table_find(catalogue->arena, &catalogue->bundled, spelling, name);
+}

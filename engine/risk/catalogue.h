@@ -1,0 +1,28 @@
+/* The analyser's data: programs, blocked patterns, and variables that change what runs.
+ * Private to engine/risk and its tests. */
+#pragma once
+
+#include "engine/risk/entry.h"
+
+#define CATALOGUE_DIRECTORY "data/catalogue/"
+
+/* One row of data/blocked.yaml. Every condition that is given must hold. */
+typedef struct {
+    const char *reason;
+    Strings commands; /* globs for the program and its subcommands, joined by spaces */
+    Strings words;    /* flags or operands, of which one is present */
+    Strings removes;  /* paths that go, alone or with a tree around them */
+    Strings writes;   /* globs */
+} BlockedPattern;
+
+struct Catalogue {
+    Arena *arena;
+    EntryTable owners;
+    EntryTable bundled;
+    VECTOR(BlockedPattern) blocked;
+    Strings code_variables;       /* globs for names */
+    Strings harmless_assignments; /* globs for NAME=value */
+};
+
+/* The entry for a program's spelling, and the catalogue's name for it. NULL if there is none. */
+const Entry *catalogue_find(Catalogue *catalogue, const char *spelling, const char **name);

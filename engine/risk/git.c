@@ -1,0 +1,220 @@
+/* What a git command needs that depends on the repository: its directories, its remotes, and
+ * whether a branch has or gets settings in its config. */
+#include "engine/base/file.h"
+#include "engine/caps/git_config.h"
+#include "engine/risk/call.h"
+
+#include <string.h>
+
+enum { MOST_PACKED_REFS_BYTES = 64 * 1024 * 1024 };
+
+/* The repository that git would find from `directory`. Without one, its git fields are NULL. */
+static Workspace repository_at(const Call *call, const char *directory)
+{
+    const Places *places = call->job->places;
+    Host host = *places->host;
+    host.cwd = job_resolve(call->job, directory);
+    if (str_equal(host.cwd, places->workspace.root) && places->workspace.git_directory) {
+        return places->workspace;
+    }
+    Workspace found;
+    Error error;
+    if (!workspace_find(call->job->arena, &host, NULL, &found, &error)) {
+        return (Workspace){.root = host.cwd};
+    }
+    return found;
+}
+
+static Workspace repository(const Call *call)
+{
+    const Strings *directories = &call->scope.directories;
+    return directories->count ? repository_at(call, directories->items[directories->count - 1])
+                              : call->job->places->workspace;
+}
+
+static bool has_ref(Arena *arena, const char *common, const char *ref)
+{
+    Text packed = text_new(arena);
+    Error error;
+    const char *loose = path_join(arena, common, ref);
+    return (file_exists(loose) && !file_is_directory(loose)) ||
+           (file_read(path_join(arena, common, "packed-refs"), MOST_PACKED_REFS_BYTES, &packed,
+                      &error) &&
+            strstr(text_string(&packed), str_format(arena, " %s\n", ref)));
+}
+
+/* Checking out a name that only a remote has creates a branch that tracks it. */
+static bool is_only_remote(Arena *arena, const char *common, const char *branch)
+{
+    Strings remotes = {0};
+    Error error;
+    if (has_ref(arena, common, str_format(arena, "refs/heads/%s", branch)) ||
+        !directory_list(arena, path_join(arena, common, "refs/remotes"), &remotes, &error)) {
+        return false;
+    }
+    strings_push_unique(arena, &remotes, "origin"); /* its refs may all be packed */
+    for (size_t i = 0; !str_equal(branch, "HEAD") && i < remotes.count; i++) {
+        if (has_ref(arena, common, str_format(arena, "refs/remotes/%s/%s", remotes.items[i], branch))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *setting(const Call *call, const Workspace *found, const char *key)
+{
+    return git_config_get(call->job->arena, call->job->places->host, found, key);
+}
+
+static bool writes_config(const Call *call, Role role, const ShellWord *word)
+{
+    Arena *arena = call->job->arena;
+    const Workspace found = repository(call);
+    if (!found.git_common || word->kind != WORD_LITERAL) {
+        return role == ROLE_GIT_CONFIGURED && word->kind != WORD_LITERAL;
+    }
+    if (role == ROLE_GIT_CONFIGURED) {
+        return setting(call, &found, str_format(arena, "branch.%s.remote", word->text)) != NULL;
+    }
+    if (role == ROLE_GIT_START) {
+        return has_ref(arena, found.git_common, str_format(arena, "refs/remotes/%s", word->text));
+    }
+    return is_only_remote(arena, found.git_common, word->text);
+}
+
+/* The remote of the current branch. */
+static const char *default_remote(const Call *call, const Workspace *found)
+{
+    static const char PREFIX[] = "ref: refs/heads/";
+    Arena *arena = call->job->arena;
+    Text head = text_new(arena);
+    Error error;
+    const char *remote = NULL;
+    if (found->git_directory &&
+        file_read(path_join(arena, found->git_directory, "HEAD"), DOC_MAX_BYTES, &head, &error) &&
+        str_starts_with(text_string(&head), PREFIX)) {
+        const char *branch = str_trim(arena, text_string(&head) + strlen(PREFIX));
+        remote = setting(call, found, str_format(arena, "branch.%s.remote", branch));
+    }
+    return remote ? remote : "origin";
+}
+
+static void judge_remote(Call *call, const ShellWord *word)
+{
+    Arena *arena = call->job->arena;
+    const bool pushes = strings_contain(&call->command, "push");
+    ShellWord address = *word;
+    if (word->kind == WORD_LITERAL && !word_is_remote(word) &&
+        !strings_contain(&call->command, "clone")) {
+        const Workspace found = repository(call);
+        const char *name = word_is(word, "@") ? default_remote(call, &found) : word->text;
+        const char *url =
+            pushes ? setting(call, &found, str_format(arena, "remote.%s.pushurl", name)) : NULL;
+        url = url ? url : setting(call, &found, str_format(arena, "remote.%s.url", name));
+        if (!url && !strpbrk(name, "./")) {
+            judge_host_name(call, "all");
+            return;
+        }
+        address = shell_literal(arena, url ? url : name);
+    }
+    call->git_remote = address.kind == WORD_LITERAL ? address.text : NULL;
+    if (str_starts_with(address.text, "file://")) {
+        address = *word_after(arena, &address, strlen("file://"));
+    }
+    if (strstr(address.text, "::")) {
+        call_runs_code(call, RISK_UNKNOWN, "runs a remote helper");
+    }
+    if (word_is_remote(&address) || (address.kind == WORD_COMPUTED && !address.known_length)) {
+        judge_url(call, &address, "ssh");
+    } else {
+        judge_path(call, pushes ? ROLE_WRITE : ROLE_KEY, &address);
+    }
+}
+
+/* The directory that a clone names after its source. */
+static const char *clone_name(Arena *arena, const char *remote)
+{
+    Strings pieces = strings_split(arena, remote, '/');
+    pieces.count -= pieces.count > 1 && str_equal(pieces.items[pieces.count - 1], ".git") ? 1 : 0;
+    const char *name = pieces.count ? pieces.items[pieces.count - 1] : ".";
+    const char *colon = strrchr(name, ':');
+    name = colon ? colon + 1 : name;
+    return str_copy_n(arena, name, strlen(name) - (str_ends_with(name, ".git") ? strlen(".git") : 0));
+}
+
+static void need_in(Call *call, const char *git_directory, const char *name)
+{
+    call_need(call, CAP_WRITE, path_join(call->job->arena, git_directory, name));
+}
+
+static void judge_new_repository(Call *call, const ShellWord *word)
+{
+    Arena *arena = call->job->arena;
+    ShellWord place = *word;
+    if (word_is(word, "@")) {
+        place = call->git_remote ? shell_literal(arena, clone_name(arena, call->git_remote))
+                                 : word_computed(arena, "", "@");
+    }
+    judge_path(call, ROLE_WRITE, &place);
+    call->creates_repository = true;
+    for (size_t i = 0; place.kind == WORD_LITERAL && i < call->scope.directories.count; i++) {
+        const char *root = path_join(arena, call->scope.directories.items[i], place.text);
+        const char *git_directory = path_join(arena, job_resolve(call->job, root), ".git");
+        call_need(call, CAP_WRITE, git_directory);
+        need_in(call, git_directory, "config");
+        need_in(call, git_directory, "hooks");
+    }
+}
+
+void judge_git_word(Call *call, Role role, const ShellWord *word)
+{
+    if (role == ROLE_GIT_REMOTE) {
+        judge_remote(call, word);
+    } else if (role == ROLE_GIT_NEW) {
+        judge_new_repository(call, word);
+    } else if (!strings_contain(&call->git_writes, "config") && writes_config(call, role, word)) {
+        strings_push(call->job->arena, &call->git_writes, "config");
+    }
+}
+
+static void need_repository(Call *call, const char *directory)
+{
+    Arena *arena = call->job->arena;
+    const Workspace *workspace = &call->job->places->workspace;
+    Workspace found = repository_at(call, directory);
+    if (!found.git_directory) { /* an earlier command of the line may create it */
+        found.git_directory = path_join(arena, found.root, ".git");
+        found.git_common = found.git_directory;
+    }
+    if (!path_within(workspace->root, found.root) && !path_within(found.root, workspace->root)) {
+        const bool writes = call->git_writes.count && call->part.writes_workspace;
+        judge_resolved_path(call, writes ? ROLE_WRITE : ROLE_KEY, found.root);
+    }
+    if (!call->git_writes.count) {
+        return;
+    }
+    call_need(call, CAP_WRITE, found.git_directory);
+    call_need(call, CAP_WRITE, found.git_common);
+    for (size_t i = 0; i < call->git_writes.count; i++) {
+        if (!str_equal(call->git_writes.items[i], "data")) {
+            need_in(call, found.git_common, call->git_writes.items[i]);
+        }
+    }
+}
+
+void judge_git_repository(Call *call)
+{
+    const Strings *directories = &call->scope.directories;
+    if (call->creates_repository) {
+        return;
+    }
+    for (size_t i = 0; i < directories->count; i++) {
+        if (call->git_writes.count ||
+            !path_within(call->job->places->workspace.root, directories->items[i])) {
+            need_repository(call, directories->items[i]);
+        }
+    }
+    if (call->scope.directory_unknown && call->git_writes.count) {
+        need_repository(call, call->job->places->workspace.root);
+    }
+}

@@ -1,0 +1,102 @@
+/* The catalogue's form: every bundled entry and its examples, and the owner's additions. */
+#include "tests/unit/risk_support.h"
+
+#include "engine/base/bundle.h"
+#include "engine/base/path.h"
+#include "engine/risk/catalogue.h"
+
+static void every_bundled_entry_is_valid(void **state)
+{
+    Fixture *fixture = *state;
+    const Analyser analyser = risk_analyser(fixture);
+    assert_true(analyser.catalogue->bundled.exact.count > 0);
+    assert_ok(fixture,
+              entry_table_check(fixture->arena, &analyser.catalogue->bundled, &fixture->error));
+}
+
+typedef struct {
+    size_t run;
+    size_t failed;
+} Tally;
+
+static void run_examples(Fixture *fixture, const Analyser *analyser, const DocNode *entries,
+                         Tally *tally)
+{
+    for (size_t i = 0; i < doc_count(entries); i++) {
+        const DocNode *examples = doc_get(doc_at(entries, i), "examples");
+        for (size_t k = 0; k < doc_count(examples); k++) {
+            const DocNode *example = doc_at(examples, k);
+            const char *expected = doc_text(example) ? doc_text(example) : "";
+            tally->run++;
+            if (!risk_meets(fixture, analyser, doc_key(example), expected)) {
+                print_error("  at %s:%u\n", doc_file(example), example->line);
+                tally->failed++;
+            }
+        }
+        run_examples(fixture, analyser, doc_get(doc_at(entries, i), "subcommands"), tally);
+    }
+}
+
+static void every_example_holds(void **state)
+{
+    const Analyser analyser = risk_analyser(*state);
+    Tally tally = {0};
+    for (size_t i = 0; i < BUNDLED_FILE_COUNT; i++) {
+        if (str_starts_with(BUNDLED_FILES[i].name, CATALOGUE_DIRECTORY)) {
+            run_examples(*state, &analyser, BUNDLED_FILES[i].root, &tally);
+        }
+    }
+    assert_true(tally.run > 0);
+    assert_int_equal(tally.failed, 0);
+}
+
+static void write_catalogue(Fixture *fixture, const char *yaml)
+{
+    fixture_write(fixture,
+                  path_join(fixture->arena, fixture->host.config_directory, "catalogue.yaml"), yaml);
+}
+
+static void the_owner_adds_and_replaces_entries(void **state)
+{
+    assert_risk(*state, "peek /srv/a", "unknown");
+    write_catalogue(*state, "peek|peek2: read\nls: {level: dangerous}\nsudo: data\n");
+    assert_risk(*state, "peek2 /srv/a", "safe read:/srv/a stem:peek");
+    assert_risk(*state, "ls", "dangerous");
+    assert_risk(*state, "sudo id", "dangerous blocked");
+}
+
+static void a_broken_entry_is_named_with_its_line(void **state)
+{
+    static const char *const BROKEN[][2] = {
+        {"a: read\nb: {levle: safe}\n", "catalogue.yaml:2: unknown key 'levle'"},
+        {"a: raed\n", "catalogue.yaml:1: a: unknown word 'raed'"},
+        {"a:\n", "the entry is empty"},
+        {"a: {level: fine}\n", "level: expected safe"},
+        {"a: {flags: {o: write}}\n", "'o' is not a flag"},
+        {"a: {switches: -o, flags: {-o: write}}\n", "-o has two meanings"},
+        {"a: {cases: {with: -x}}\n", "'-x' is not among the flags"},
+        {"a: {cases: {count: many}}\n", "count: expected"},
+        {"a: command read\n", "'command' must come last"},
+        {"a: read... write...\n", "only one role may repeat"},
+        {"a b: read\nb: read\n", "'b' is already described"},
+        {"a:\n  subcommands:\n    b: {git: head}\n", "catalogue.yaml:3: git: unknown word"},
+        {"- a\n", "expected 'key: value' pairs"},
+    };
+    Fixture *fixture = *state;
+    for (size_t i = 0; i < COUNT_OF(BROKEN); i++) {
+        write_catalogue(fixture, BROKEN[i][0]);
+        assert_null(catalogue_open(fixture->arena, &fixture->host, &fixture->error));
+        assert_contains(fixture->error.message, BROKEN[i][1]);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(every_bundled_entry_is_valid),
+        FIXTURE_TEST(every_example_holds),
+        FIXTURE_TEST(the_owner_adds_and_replaces_entries),
+        FIXTURE_TEST(a_broken_entry_is_named_with_its_line),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
