@@ -136,6 +136,19 @@ static void end_word(const Scan *scan, Quoting *quoting)
     quoting->word_start = quoting->at + 1;
 }
 
+static void follow_unquoted(const Scan *scan, Quoting *quoting, char character)
+{
+    if (character == '\'' || character == '"') {
+        quoting->quote = character;
+    } else if (is_blank(character)) {
+        end_word(scan, quoting);
+    } else if (char_is_in(character, ";&|\n")) {
+        *quoting = (Quoting){.at = quoting->at, .word_start = quoting->at + 1};
+    } else {
+        quoting->lost = char_is_in(character, "#<>([");
+    }
+}
+
 static void follow_quoting(const Scan *scan, Quoting *quoting, size_t until)
 {
     for (; quoting->at < until && !quoting->lost; quoting->at++) {
@@ -149,16 +162,8 @@ static void follow_quoting(const Scan *scan, Quoting *quoting, size_t until)
             quoting->at++;
         } else if (character == '`' || (character == '$' && char_is_in(next, "({['"))) {
             quoting->lost = true;
-        } else if (quoting->quote) {
-            continue;
-        } else if (character == '\'' || character == '"') {
-            quoting->quote = character;
-        } else if (is_blank(character)) {
-            end_word(scan, quoting);
-        } else if (char_is_in(character, ";&|\n")) {
-            *quoting = (Quoting){.at = quoting->at, .word_start = quoting->at + 1};
-        } else {
-            quoting->lost = char_is_in(character, "#<>([");
+        } else if (!quoting->quote) {
+            follow_unquoted(scan, quoting, character);
         }
     }
 }

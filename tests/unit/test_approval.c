@@ -270,7 +270,7 @@ static void a_watch_wakes_at_a_change_and_at_a_death(void **state)
 {
     Desk *desk = *state;
     Watch *watch = watch_open(desk->store, desk->arena, desk->error);
-    WatchEvents events;
+    WatchEvents events = {0};
     assert_done(desk, watch && watch_wait(watch, -1, 0, NULL, &events, desk->error));
     assert_false(events.changed);
     Asked *asked = ask(desk, DECISION_ASK);

@@ -178,9 +178,10 @@ static void output_is_masked_before_it_is_cut(void **state)
 static void masking_never_removes_unquoted_syntax(void **state)
 {
     static const char *const PIECES[] = {
-        "TOKEN=", "--password ", "curl -u a:", "x://a:",   "@",       GITHUB,    KEY_START, KEY_END,
-        RANDOM,   ";",           "|",          "&",        "$(",      ")",       "`",       "\n",
-        " ",      ">",           "\\",         "secret: ", "Bearer ", "mysql -p"};
+        "TOKEN=",    "--password ", "curl -u a:", "x://a:",  "@", (GITHUB),
+        (KEY_START), (KEY_END),     (RANDOM),     ";",       "|", "&",
+        "$(",        ")",           "`",          "\n",      " ", ">",
+        "\\",        "secret: ",    "Bearer ",    "mysql -p"};
     Fixture *fixture = *state;
     uint32_t random = 1;
     for (int round = 0; round < 3000; round++) {
