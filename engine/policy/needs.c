@@ -176,13 +176,15 @@ static void share_needs(Line *line, const Item *flags)
 {
     const bool all_answer =
         line->question->analysis->level == RISK_SAFE || line->mode == MODE_FULL_ACCESS;
+    CapSet *shared = ARENA_NEW(line->arena, CapSet); /* the Line itself is returned by value */
+    *shared = line->needs;
     for (size_t i = 0; i < line->items.count; i++) {
         Item *item = &line->items.items[i];
         item->forbidden = item->forbidden ? item->forbidden : flags->forbidden;
         if (all_answer) {
             capset_add_all(line->arena, &item->own_needs, &flags->own_needs);
         }
-        item->needs = item->part->level == RISK_SAFE ? &item->own_needs : &line->needs;
+        item->needs = item->part->level == RISK_SAFE ? &item->own_needs : shared;
     }
 }
 
