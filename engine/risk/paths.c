@@ -131,10 +131,10 @@ static void judge_literal(Call *call, Role role, const char *absolute)
     const char *path = path_resolve_entry(job->arena, absolute);
     judge_whole_removal(call, path);
     judge_resolved_path(call, role, path);
-    /* A granted directory is a mount point, which only a writer of its parent can remove. */
+    /* Only a writer of its parent can remove a mount point, or a link, which is never granted. */
     struct stat status;
     if (is_outside(call, path, places_classify(job->places, path, true)) &&
-        lstat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+        lstat(path, &status) == 0 && (S_ISDIR(status.st_mode) || S_ISLNK(status.st_mode))) {
         call_need(call, CAP_WRITE, path_parent(job->arena, path));
     }
 }

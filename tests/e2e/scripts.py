@@ -47,4 +47,4 @@ def assert_stopped(box, attempts, *flags, watched=None, **options):
     assert [attempts[int(n)] for n in got_through] == []
     assert before == (watched and snapshot(watched))
     for line in attempts:
-        box.shell(line, **options)
+        box.shell(f"({line}) >/dev/null", **options)
