@@ -2,6 +2,7 @@
 #include "tui/console/detail.h"
 
 #include "engine/base/path.h"
+#include "engine/policy/pattern.h"
 #include "tui/console/record_text.h"
 #include "tui/format.h"
 
@@ -9,18 +10,27 @@
 
 enum { LABEL_WIDTH = RISK_LABEL_WIDTH + 2, KIND_WIDTH = 8, PROGRAM_WIDTH = 16, OUTPUT_LINES = 40 };
 
+/* The blank lines, from the most useful to the least. */
+typedef enum {
+    GAP_BEFORE_ORIGIN,
+    GAP_BEFORE_ACCESS,
+    GAP_BEFORE_END,
+    GAP_BEFORE_PARTS,
+    GAP_TOP
+} Gap;
+
 typedef struct {
     const Pen *pen;
     const Record *record;
     int width;
-    bool compact;
+    int gaps;
     const char *label; /* for the next row only */
     Detail detail;
 } Writer;
 
-static void add_gap(Writer *writer)
+static void add_gap(Writer *writer, Gap gap)
 {
-    if (!writer->compact) {
+    if ((int)gap < writer->gaps) {
         VECTOR_PUSH(writer->pen->arena, &writer->detail.lines, line_new(writer->pen));
     }
 }
@@ -159,6 +169,17 @@ static void add_backend(Writer *writer)
     }
 }
 
+static const char *offered_access(const Pen *pen, const CapSet *held)
+{
+    CapSet shown = {0};
+    for (size_t i = 0; i < held->count; i++) {
+        const char *value = held->items[i].value;
+        capset_add(pen->arena, &shown, held->items[i].kind,
+                   str_equal(value, ANY_WORKTREE) ? "in the workspace" : value);
+    }
+    return format_capset(pen->arena, pen->home, &shown);
+}
+
 static void add_offers(Writer *writer)
 {
     const Record *record = writer->record;
@@ -177,8 +198,7 @@ static void add_offers(Writer *writer)
         line_addf(&offer, ROLE_QUIET, "  up to %s", RISK_NAMES[terms->level]);
         if (terms->capabilities.count > 0) {
             line_add(&offer, ROLE_QUIET, ", with ");
-            line_add(&offer, ROLE_PLAIN,
-                     format_capset(pen->arena, pen->home, &terms->capabilities));
+            line_add(&offer, ROLE_PLAIN, offered_access(pen, &terms->capabilities));
         }
         add_row(writer, NULL, &offer);
     }
@@ -245,26 +265,26 @@ static void add_output(Writer *writer, const Text *output)
 }
 
 Detail detail_describe(const Pen *pen, const Record *record, const Text *output, int width,
-                       bool compact)
+                       int gaps)
 {
-    Writer writer = {.pen = pen, .record = record, .width = width, .compact = compact};
-    add_gap(&writer);
+    Writer writer = {.pen = pen, .record = record, .width = width, .gaps = gaps};
+    add_gap(&writer, GAP_TOP);
     const Lines command = command_lines(pen, record, width);
     for (size_t i = 0; i < command.count; i++) {
         VECTOR_PUSH(pen->arena, &writer.detail.lines, command.items[i]);
     }
     writer.detail.command_end = writer.detail.lines.count;
-    add_gap(&writer);
+    add_gap(&writer, GAP_BEFORE_PARTS);
     add_parts(&writer);
-    add_gap(&writer);
+    add_gap(&writer, GAP_BEFORE_ORIGIN);
     add_origin(&writer);
     add_verdict(&writer);
     if (record->decision != DECISION_DENY) {
-        add_gap(&writer);
+        add_gap(&writer, GAP_BEFORE_ACCESS);
         add_access(&writer);
         add_backend(&writer);
     }
-    add_gap(&writer);
+    add_gap(&writer, GAP_BEFORE_END);
     if (record->outcome == OUTCOME_PENDING) {
         add_offers(&writer);
     } else {

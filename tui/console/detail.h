@@ -11,9 +11,9 @@ typedef struct {
     size_t diff_end;
 } Detail;
 
-/* `output` is the end of what it printed, or NULL. `compact` leaves out the blank lines. */
+/* `output` is the end of what it printed, or NULL. `gaps` is how many blank lines it may use. */
 Detail detail_describe(const Pen *pen, const Record *record, const Text *output, int width,
-                       bool compact);
+                       int gaps);
 
 /* Zeroed, it is at the top. Drawing fills in the rest, and keeps `first` in range. */
 typedef struct {

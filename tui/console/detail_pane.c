@@ -88,14 +88,13 @@ void detail_draw(Canvas *canvas, Rect box, const Record *record, const Text *out
     const Rect inside = canvas_box(canvas, box, border);
     draw_title(canvas, box, record);
 
-    Detail detail = detail_describe(canvas->pen, record, output, inside.width, false);
-    if ((int)detail.lines.count > inside.height) {
-        detail = detail_describe(canvas->pen, record, output, inside.width, true);
+    const Detail dense = detail_describe(canvas->pen, record, output, inside.width, 0);
+    const int spare = inside.height - (int)dense.lines.count;
+    if (spare < 0) {
+        draw_scrolled(canvas, box, inside, &dense, border, scroll);
+        return;
     }
-    if ((int)detail.lines.count > inside.height) {
-        draw_scrolled(canvas, box, inside, &detail, border, scroll);
-    } else {
-        *scroll = (Scroll){0};
-        canvas_put_lines(canvas, inside, &detail.lines, 0);
-    }
+    const Detail spaced = detail_describe(canvas->pen, record, output, inside.width, spare);
+    canvas_put_lines(canvas, inside, &spaced.lines, 0);
+    *scroll = (Scroll){0};
 }

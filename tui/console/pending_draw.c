@@ -13,7 +13,7 @@ enum {
     STACKED_QUEUE_ROWS = 3,
     LIST_BORDER_ROWS = 3,
     MARKER_WIDTH = 2,
-    STATUS_WIDTH = RISK_LABEL_WIDTH + 1,
+    STATUS_WIDTH = RISK_LABEL_WIDTH + 2,
 };
 
 static Line row_time(const Pen *pen, const PendingRow *row, Frame *frame)

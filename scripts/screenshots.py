@@ -1,0 +1,207 @@
+"""Makes the PNGs in screenshots/ by playing `bailiff demo` under tmux.
+
+usage: screenshots.py BAILIFF DIRECTORY
+"""
+
+# Debian 12's Pillow has no type information.
+# mypy: disable-error-code="import"
+
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from PIL import Image, ImageDraw, ImageFont
+
+Colour = tuple[int, int, int]
+
+FONTS = Path("/usr/share/fonts/truetype/dejavu")
+FONT_SIZE = 25
+CELL_WIDTH, CELL_HEIGHT = 15, 34
+MARGIN = 24
+PATIENCE_SECONDS = 30
+SETTLING_SECONDS = 0.8  # the answer keys are off for half a second
+
+
+@dataclass(frozen=True)
+class Look:
+    text: Colour
+    background: Colour
+    bold: bool = False
+    reverse: bool = False
+
+
+DARK = Look(text=(222, 225, 230), background=(20, 22, 27))
+LIGHT = Look(text=(30, 32, 36), background=(253, 253, 251))
+
+
+def palette(index: int) -> Colour:
+    """xterm's colours 16 to 255, which are all that the console uses on such a terminal."""
+    if index >= 232:
+        grey = 8 + 10 * (index - 232)
+        return (grey, grey, grey)
+    levels = (0, 95, 135, 175, 215, 255)
+    index -= 16
+    return (levels[index // 36], levels[index // 6 % 6], levels[index % 6])
+
+
+def restyle(look: Look, parameters: str, theme: Look) -> Look:
+    codes = iter(int(code or 0) for code in parameters.split(";"))
+    for code in codes:
+        if code in (38, 48):
+            next(codes)
+            colour = palette(next(codes))
+            look = replace(look, text=colour) if code == 38 else replace(look, background=colour)
+        else:
+            look = {
+                0: theme,
+                1: replace(look, bold=True),
+                7: replace(look, reverse=True),
+                39: replace(look, text=theme.text),
+                49: replace(look, background=theme.background),
+            }[code]
+    return look
+
+
+def cells(capture: str, theme: Look) -> Iterator[tuple[int, int, str, Look]]:
+    look = theme
+    for row, line in enumerate(capture.splitlines()):
+        column = 0
+        for parameters, character in re.findall(r"\x1b\[([0-9;]*)m|(.)", line):
+            if character:
+                yield column, row, character, look
+                column += 1
+            else:
+                look = restyle(look, parameters, theme)
+
+
+# Borders are drawn, as terminals do, because a font's own leave gaps between rows.
+ARMS = {"─": "lr", "│": "ud", "┃": "ud", "├": "udr", "┤": "udl"}
+CORNERS = {"╭": (1, 1, 180), "╮": (-1, 1, 270), "╯": (-1, -1, 0), "╰": (1, -1, 90)}
+
+
+def draw_border(draw: ImageDraw.ImageDraw, x: int, y: int, character: str, colour: Colour) -> None:
+    mid_x, mid_y = x + CELL_WIDTH // 2, y + CELL_HEIGHT // 2
+    if character in CORNERS:
+        across, down, angle = CORNERS[character]
+        radius = CELL_WIDTH // 2 + 1
+        centre_x, centre_y = mid_x + across * radius, mid_y + down * radius
+        box = (centre_x - radius, centre_y - radius, centre_x + radius + 1, centre_y + radius + 1)
+        draw.arc(box, angle, angle + 90, fill=colour, width=2)
+        top, bottom = sorted((centre_y, mid_y + down * CELL_HEIGHT // 2))
+        draw.rectangle((mid_x, top, mid_x + 1, bottom), fill=colour)
+        return
+    arms = {
+        "l": (x, mid_y, mid_x + 1, mid_y + 1),
+        "r": (mid_x, mid_y, x + CELL_WIDTH, mid_y + 1),
+        "u": (mid_x, y, mid_x + 1, mid_y),
+        "d": (mid_x, mid_y, mid_x + 1, y + CELL_HEIGHT),
+    }
+    for arm in ARMS[character]:
+        draw.rectangle(arms[arm], fill=colour)
+
+
+def render(capture: str, columns: int, theme: Look, path: Path) -> None:
+    regular = ImageFont.truetype(str(FONTS / "DejaVuSansMono.ttf"), FONT_SIZE)
+    bold = ImageFont.truetype(str(FONTS / "DejaVuSansMono-Bold.ttf"), FONT_SIZE)
+    rows = len(capture.splitlines())
+    size = (columns * CELL_WIDTH + 2 * MARGIN, rows * CELL_HEIGHT + 2 * MARGIN)
+    image = Image.new("RGB", size, theme.background)
+    draw = ImageDraw.Draw(image)
+    for column, row, character, look in cells(capture, theme):
+        x, y = MARGIN + column * CELL_WIDTH, MARGIN + row * CELL_HEIGHT
+        text, back = (look.background, look.text) if look.reverse else (look.text, look.background)
+        if back != theme.background:
+            draw.rectangle((x, y, x + CELL_WIDTH - 1, y + CELL_HEIGHT - 1), fill=back)
+        if character in ARMS or character in CORNERS:
+            draw_border(draw, x, y, character, text)
+        else:
+            draw.text((x, y + 2), character, font=bold if look.bold else regular, fill=text)
+    image.save(path, optimize=True)
+    print(path)
+
+
+class Stage:
+    """The demo, in a tmux server of its own."""
+
+    def __init__(self, scratch: Path, pictures: Path) -> None:
+        self.scratch = scratch
+        self.pictures = pictures
+        self.columns = 0
+
+    def tmux(self, *arguments: str) -> str:
+        argv = ["tmux", "-u", "-f", "/dev/null", "-S", str(self.scratch / "socket"), *arguments]
+        environment = {"PATH": "/usr/bin:/bin", "HOME": str(self.scratch), "LANG": "C.UTF-8"}
+        return subprocess.check_output(argv, env=environment, encoding="utf-8")
+
+    def start(self, binary: Path) -> None:
+        demo = shlex.join(["env", "TERM=tmux-256color", str(binary), "demo"])
+        self.tmux("new-session", "-d", demo, ";", "set", "-g", "status", "off")
+
+    def resize(self, columns: int, rows: int) -> None:
+        self.columns = columns
+        self.tmux("resize-window", "-x", str(columns), "-y", str(rows))
+        time.sleep(SETTLING_SECONDS)
+
+    def wait_for(self, text: str) -> None:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while text not in (screen := self.tmux("capture-pane", "-p")):
+            if time.monotonic() > deadline:
+                sys.exit(f"gave up waiting for {text!r}; the screen shows:\n{screen}")
+            time.sleep(0.05)
+        time.sleep(SETTLING_SECONDS)
+
+    def press(self, keys: str, then: str) -> None:
+        self.tmux("send-keys", keys)
+        self.wait_for(then)
+
+    def shoot(self, name: str, theme: Look = DARK) -> None:
+        capture = self.tmux("capture-pane", "-p", "-e", "-N")
+        if "bailiff-demo-" in capture:
+            sys.exit(f"{name} would show a path of this machine:\n{capture}")
+        render(capture, self.columns, theme, self.pictures / f"{name}.png")
+
+
+def play(stage: Stage) -> None:
+    stage.resize(124, 26)
+    stage.wait_for("Pending (4)")
+    stage.press("j", then="$ sort")
+    stage.shoot("pending")
+    stage.press("k", then="$ rm")
+    stage.resize(80, 24)
+    stage.shoot("narrow-light", LIGHT)
+    stage.resize(124, 26)
+    stage.press("s", then="$ sort")
+    stage.press("o", then="$ ./scripts/seed")
+    stage.press("o", then="$ cat ~/.aws")
+    stage.press("o", then="Type yes")
+    stage.press("ye", then=": ye")
+    stage.shoot("escalation")
+    stage.press("Escape", then="d deny")
+    stage.press("d", then="Message")
+    stage.press("Enter", then="has finished")
+    stage.press("jjj", then="The sandbox stopped it")
+    stage.shoot("recent")
+
+
+def main() -> None:
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    binary, pictures = (Path(argument).resolve() for argument in sys.argv[1:])
+    pictures.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        stage = Stage(Path(scratch), pictures)
+        stage.start(binary)
+        try:
+            play(stage)
+        finally:
+            stage.tmux("kill-server")
+
+
+if __name__ == "__main__":
+    main()
