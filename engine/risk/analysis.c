@@ -21,7 +21,8 @@ static Strings usable_environment(const Job *job, const char *text)
         }
         memcpy(name, all->items[i], length);
         name[length] = '\0';
-        const bool wanted = str_equal(name, "PATH") || str_equal(name, "HOME") || strstr(text, name);
+        const bool wanted =
+            str_equal(name, "PATH") || str_equal(name, "HOME") || strstr(text, name);
         if (wanted && variable_is_passed(job->analyser->config, name)) {
             strings_push(job->arena, &usable, all->items[i]);
         }

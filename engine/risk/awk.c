@@ -10,11 +10,11 @@
 typedef struct {
     Call *call;
     const char *at;
-    bool after_value;  /* so a slash divides, and does not start a regular expression */
-    bool in_print;     /* so a > outside parentheses redirects */
-    bool in_getline;   /* so a < names a file */
-    bool continues;    /* the last token lets the statement go on after a newline */
-    size_t depth;      /* of parentheses */
+    bool after_value; /* so a slash divides, and does not start a regular expression */
+    bool in_print;    /* so a > outside parentheses redirects */
+    bool in_getline;  /* so a < names a file */
+    bool continues;   /* the last token lets the statement go on after a newline */
+    size_t depth;     /* of parentheses */
     size_t print_depth;
 } Scanner;
 
@@ -64,8 +64,8 @@ static void read_file(Scanner *scanner, Role role)
 
 static void read_name(Scanner *scanner)
 {
-    static const char *const KEYWORDS[] = {"print", "printf", "return", "in", "else", "do",
-                                           "case", NULL};
+    static const char *const KEYWORDS[] = {"print", "printf", "return", "in",
+                                           "else",  "do",     "case",   NULL};
     const size_t length = strspn(scanner->at, NAME_CHARACTERS);
     const char *name = str_copy_n(scanner->call->job->arena, scanner->at, length);
     scanner->at += length;

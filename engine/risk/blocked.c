@@ -20,8 +20,8 @@ static bool has_target(const Call *call, const Strings *listed, bool removed)
         const char *path = str_equal(listed->items[k], "~") ? home : listed->items[k];
         for (size_t i = 0; i < call->targets.count; i++) {
             const Target *target = &call->targets.items[i];
-            if (target->removed == removed && (removed ? path_within(target->path, path)
-                                                       : fnmatch(path, target->path, 0) == 0)) {
+            if (target->removed == removed &&
+                (removed ? path_within(target->path, path) : fnmatch(path, target->path, 0) == 0)) {
                 return true;
             }
         }

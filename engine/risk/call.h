@@ -64,20 +64,20 @@ typedef struct {
     Job *job;
     Scope scope;
     Part part;
-    Strings command;     /* the program's name and its subcommands */
-    Strings given;       /* flags by their full names, and operands */
+    Strings command; /* the program's name and its subcommands */
+    Strings given;   /* flags by their full names, and operands */
     VECTOR(Target) targets;
     VECTOR(Nested) nested;
     Strings git_writes;
-    const char *git_remote;       /* the URL or path that a clone takes its name from */
+    const char *git_remote; /* the URL or path that a clone takes its name from */
     bool creates_repository;
     const ShellWord *destination; /* of a copy or a move */
     const char *placeholder;      /* what xargs replaces */
     bool reads_secret;
-    bool has_code;       /* it was given its code, so stdin is data */
-    bool stands_alone;   /* it stays a part beside what it starts */
+    bool has_code;     /* it was given its code, so stdin is data */
+    bool stands_alone; /* it stays a part beside what it starts */
     bool is_builtin;
-    bool only_informs;   /* --help and its like */
+    bool only_informs; /* --help and its like */
     bool writes_outside;
 } Call;
 

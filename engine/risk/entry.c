@@ -12,14 +12,27 @@
 
 enum { MOST_STEM_OPERANDS = 9 };
 
-static const char *const ROLE_NAMES[] = {
-    "data", "argument", "list", "read", "key", "at-file", "directory", "variable", "source",
-    "placeholder", "assignment", "git-branch", "git-start", "git-configured", "write", "change",
-    "remove", "move", "into", "target", "url", "host", "port", "socket", "listen", "git-remote",
-    "git-new", "code", "sed", "awk", "shell", "script", "module", "command", "xargs",
-    "shell-words", "shell-script", NULL};
-static const char *const STYLE_NAMES[] = {"ordered", "words", "bundled", "no-flags", "inherit",
-                                          "builtin", "any-path", "find", "git", NULL};
+static const char *const ROLE_NAMES[] = {"data",         "argument",
+                                         "list",         "read",
+                                         "key",          "at-file",
+                                         "directory",    "variable",
+                                         "source",       "placeholder",
+                                         "assignment",   "git-branch",
+                                         "git-start",    "git-configured",
+                                         "write",        "change",
+                                         "remove",       "move",
+                                         "into",         "target",
+                                         "url",          "host",
+                                         "port",         "socket",
+                                         "listen",       "git-remote",
+                                         "git-new",      "code",
+                                         "sed",          "awk",
+                                         "shell",        "script",
+                                         "module",       "command",
+                                         "xargs",        "shell-words",
+                                         "shell-script", NULL};
+static const char *const STYLE_NAMES[] = {"ordered", "words",    "bundled", "no-flags", "inherit",
+                                          "builtin", "any-path", "find",    "git",      NULL};
 static const char *const GIT_NAMES[] = {"data", "config", "hooks", "worktrees", "modules", NULL};
 static const char *const INPUT_NAMES[] = {"data", "code", "shell", NULL};
 
@@ -159,7 +172,8 @@ static bool read_effect(Arena *arena, const DocNode *map, Effect *effect, Error 
 
 static bool read_flag(Arena *arena, const DocNode *node, Flag *flag, Error *error)
 {
-    static const char *const KEYS[] = {EFFECT_KEYS, "value", "only", "except", "last", "keep", NULL};
+    static const char *const KEYS[] = {EFFECT_KEYS, "value", "only", "except",
+                                       "last",      "keep",  NULL};
     flag->effect.stem = STEM_UNSET;
     if (doc_kind(node) != DOC_MAP) {
         return read_pattern(arena, node, &flag->values, error);
@@ -198,8 +212,9 @@ static bool name_flag(Arena *arena, Entry *entry, const DocNode *node, const Str
     for (size_t i = 0; i < names->count; i++) {
         const char *name = names->items[i];
         if (name[0] != '-' && name[0] != '+' && !str_ends_with(name, "=")) {
-            return doc_fail(node, error, "%s: '%.200s' is not a flag, such as -x, +x or key=",
-                            doc_key(node), name);
+            return doc_fail(node, error,
+                            "%s: '%.200s' is not a flag, such as -x, +x or key=", doc_key(node),
+                            name);
         }
         VECTOR_PUSH(arena, &entry->flags, (FlagName){name, flag});
     }
@@ -278,7 +293,8 @@ static bool read_recasts(Arena *arena, const DocNode *map, Case *choice, Error *
 
 static bool read_cases(Arena *arena, const DocNode *list, Entry *entry, Error *error)
 {
-    static const char *const KEYS[] = {EFFECT_KEYS, "with", "without", "first", "any", "count", "recast", NULL};
+    static const char *const KEYS[] = {EFFECT_KEYS, "with",  "without", "first",
+                                       "any",       "count", "recast",  NULL};
     for (size_t i = 0; i < doc_item_count(list); i++) {
         const DocNode *node = doc_item(list, i);
         Case choice = {0};
@@ -292,8 +308,8 @@ static bool read_cases(Arena *arena, const DocNode *list, Entry *entry, Error *e
             !read_count(arena, doc_field(node, "count"), &choice, error)) {
             return false;
         }
-        entry->has_harmful_flags |= effect_is_harmful(&choice.effect) ||
-                                    effect_is_harmful(&entry->effect);
+        entry->has_harmful_flags |=
+            effect_is_harmful(&choice.effect) || effect_is_harmful(&entry->effect);
         VECTOR_PUSH(arena, &entry->cases, choice);
     }
     return true;
@@ -328,8 +344,8 @@ static bool read_manner(Arena *arena, const DocNode *node, Entry *entry, Error *
 
 Entry *entry_compile(Arena *arena, const DocNode *node, Error *error)
 {
-    static const char *const KEYS[] = {EFFECT_KEYS, "flags", "switches", "cases", "subcommands",
-                                       "style", "stdin", "info", "examples", NULL};
+    static const char *const KEYS[] = {EFFECT_KEYS, "flags", "switches", "cases",    "subcommands",
+                                       "style",     "stdin", "info",     "examples", NULL};
     Entry *entry = ARENA_NEW(arena, Entry);
     entry->effect.stem = STEM_UNSET;
     if (doc_kind(node) == DOC_EMPTY) {
@@ -346,7 +362,8 @@ Entry *entry_compile(Arena *arena, const DocNode *node, Error *error)
     if (!doc_expect_fields(node, KEYS, error) || !read_effect(arena, node, &entry->effect, error) ||
         !read_manner(arena, node, entry, error) || !read_flags(arena, node, entry, error) ||
         !read_cases(arena, doc_field(node, "cases"), entry, error) ||
-        !doc_expect_map(subcommands, error) || !doc_expect_map(doc_field(node, "examples"), error)) {
+        !doc_expect_map(subcommands, error) ||
+        !doc_expect_map(doc_field(node, "examples"), error)) {
         return NULL;
     }
     entry_table_add(arena, &entry->subcommands, subcommands);

@@ -9,19 +9,23 @@ static const char *const WRITING[] = {"-fprint", "-fprint0", "-fls", "-fprintf",
 static const char *const READING[] = {"-newer",    "-anewer",      "-cnewer",
                                       "-samefile", "-files0-from", NULL};
 static const char *const TESTS_WITH_VALUE[] = {
-    "-name", "-iname", "-path", "-ipath", "-wholename", "-iwholename", "-regex", "-iregex",
-    "-lname", "-ilname", "-size", "-perm", "-user", "-group", "-uid", "-gid", "-mtime", "-atime",
-    "-ctime", "-mmin", "-amin", "-cmin", "-links", "-inum", "-used", "-fstype", "-context", NULL};
-static const char *const TESTS[] = {"-empty", "-nouser", "-nogroup", "-readable", "-writable",
-                                    "-executable", "-false", NULL};
-static const char *const OTHERS_WITH_VALUE[] = {"-type", "-xtype", "-maxdepth", "-mindepth",
+    "-name",   "-iname", "-path",   "-ipath", "-wholename", "-iwholename", "-regex",
+    "-iregex", "-lname", "-ilname", "-size",  "-perm",      "-user",       "-group",
+    "-uid",    "-gid",   "-mtime",  "-atime", "-ctime",     "-mmin",       "-amin",
+    "-cmin",   "-links", "-inum",   "-used",  "-fstype",    "-context",    NULL};
+static const char *const TESTS[] = {"-empty",    "-nouser",     "-nogroup", "-readable",
+                                    "-writable", "-executable", "-false",   NULL};
+static const char *const OTHERS_WITH_VALUE[] = {"-type",   "-xtype",     "-maxdepth", "-mindepth",
                                                 "-printf", "-regextype", NULL};
-static const char *const OTHERS[] = {
-    "-print", "-print0", "-ls", "-prune", "-quit", "-true", "-depth", "-d", "-xdev", "-mount",
-    "-follow", "-daystart", "-noleaf", "-nowarn", "-warn", "-ignore_readdir_race", "-not", "-and",
-    "-or", "-a", "-o", "!", "(", ")", ",", NULL};
-static const char *const LEADING[] = {"-H", "-L", "-P", "-E", "-X", "-x", "-s", "-O1", "-O2",
-                                      "-O3", "--", NULL};
+static const char *const OTHERS[] = {"-print",  "-print0", "-ls",     "-prune",
+                                     "-quit",   "-true",   "-depth",  "-d",
+                                     "-xdev",   "-mount",  "-follow", "-daystart",
+                                     "-noleaf", "-nowarn", "-warn",   "-ignore_readdir_race",
+                                     "-not",    "-and",    "-or",     "-a",
+                                     "-o",      "!",       "(",       ")",
+                                     ",",       NULL};
+static const char *const LEADING[] = {"-H", "-L",  "-P",  "-E",  "-X", "-x",
+                                      "-s", "-O1", "-O2", "-O3", "--", NULL};
 
 enum { MOST_STARTS_EXPANDED = 16 };
 
@@ -54,8 +58,8 @@ static bool could_be_action(const ShellWord *word)
 static void doubt(Call *call, const ShellWord *word)
 {
     call_runs_code(call, RISK_CAUTION,
-                   str_format(call->job->arena, "is given %.60s, which could be an action that writes",
-                              word->text));
+                   str_format(call->job->arena,
+                              "is given %.60s, which could be an action that writes", word->text));
 }
 
 /* Some file below a starting point. */

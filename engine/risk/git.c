@@ -54,7 +54,8 @@ static bool is_only_remote(Arena *arena, const char *common, const char *branch)
     }
     strings_push_unique(arena, &remotes, "origin"); /* its refs may all be packed */
     for (size_t i = 0; !str_equal(branch, "HEAD") && i < remotes.count; i++) {
-        if (has_ref(arena, common, str_format(arena, "refs/remotes/%s/%s", remotes.items[i], branch))) {
+        if (has_ref(arena, common,
+                    str_format(arena, "refs/remotes/%s/%s", remotes.items[i], branch))) {
             return true;
         }
     }
@@ -139,7 +140,8 @@ static const char *clone_name(Arena *arena, const char *remote)
     const char *name = pieces.count ? pieces.items[pieces.count - 1] : ".";
     const char *colon = strrchr(name, ':');
     name = colon ? colon + 1 : name;
-    return str_copy_n(arena, name, strlen(name) - (str_ends_with(name, ".git") ? strlen(".git") : 0));
+    return str_copy_n(arena, name,
+                      strlen(name) - (str_ends_with(name, ".git") ? strlen(".git") : 0));
 }
 
 static void need_in(Call *call, const char *git_directory, const char *name)

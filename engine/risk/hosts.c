@@ -10,8 +10,8 @@
 static const char *scheme_port(const char *scheme)
 {
     static const char *const PORTS[][2] = {
-        {"http", "80"}, {"https", "443"}, {"ws", "80"},     {"wss", "443"},
-        {"ssh", "22"},  {"sftp", "22"},   {"scp", "22"},    {"git", "9418"},
+        {"http", "80"},   {"https", "443"},  {"ws", "80"},         {"wss", "443"},
+        {"ssh", "22"},    {"sftp", "22"},    {"scp", "22"},        {"git", "9418"},
         {"rsync", "873"}, {"git+ssh", "22"}, {"git+https", "443"},
     };
     for (size_t i = 0; scheme && i < COUNT_OF(PORTS); i++) {

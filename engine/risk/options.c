@@ -205,8 +205,8 @@ Options options_read(Arena *arena, const Entry *entry, const Entry *inherited, W
     Reader reader = {.arena = arena, .entries = {entry, inherited}, .words = arguments};
     const bool ordered = flags_come_first(entry);
     reader.flags_ended = entry->style[STYLE_NO_FLAGS];
-    if (entry->style[STYLE_BUNDLED] && arguments.count &&
-        arguments.items[0].kind == WORD_LITERAL && arguments.items[0].text[0] != '-') {
+    if (entry->style[STYLE_BUNDLED] && arguments.count && arguments.items[0].kind == WORD_LITERAL &&
+        arguments.items[0].text[0] != '-') {
         read_bundle(&reader);
     }
     while (reader.next < arguments.count) {

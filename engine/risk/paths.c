@@ -74,7 +74,8 @@ static void judge_sensitive(Call *call, Role role, const char *path)
     Arena *arena = call->job->arena;
     call->reads_secret |= role == ROLE_READ;
     call_raise(call, RISK_DANGEROUS,
-               str_format(arena, "%s the sensitive path %s", role_writes(role) ? "changes" : "reads",
+               str_format(arena, "%s the sensitive path %s",
+                          role_writes(role) ? "changes" : "reads",
                           path_abbreviate_home(arena, call->job->places->host->home, path)));
 }
 
@@ -247,7 +248,8 @@ void judge_path(Call *call, Role role, const ShellWord *word)
         judge_argument(call, word);
         return;
     }
-    if ((word->kind == WORD_COMPUTED && word->pattern[0] == '*') || strlen(word->text) >= PATH_MAX) {
+    if ((word->kind == WORD_COMPUTED && word->pattern[0] == '*') ||
+        strlen(word->text) >= PATH_MAX) {
         judge_unknown_path(call, role, word);
         return;
     }

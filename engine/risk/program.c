@@ -13,7 +13,7 @@ typedef enum {
 static bool is_environment_directory(const char *directory)
 {
     static const char *const GLOBS[] = {"*/node_modules/.bin", "*venv*/bin", "*/env/bin",
-                                        "*/envs/*/bin",        "*/.tox/*/bin"};
+                                        "*/envs/*/bin", "*/.tox/*/bin"};
     for (size_t i = 0; i < COUNT_OF(GLOBS); i++) {
         if (fnmatch(GLOBS[i], directory, 0) == 0) {
             return true;
@@ -24,8 +24,8 @@ static bool is_environment_directory(const char *directory)
 
 static Origin find_origin(const Call *call, const Entry *entry, const char *word)
 {
-    static const char *const SYSTEM[] = {"/bin",           "/sbin",           "/usr/bin", "/usr/sbin",
-                                         "/usr/local/bin", "/usr/local/sbin", NULL};
+    static const char *const SYSTEM[] = {
+        "/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/usr/local/sbin", NULL};
     Arena *arena = call->job->arena;
     if (!strchr(word, '/')) {
         return ORIGIN_SYSTEM;
@@ -38,8 +38,9 @@ static Origin find_origin(const Call *call, const Entry *entry, const char *word
         return ORIGIN_INSTALLED;
     }
     /* No project installs its own ls or git: a grant for those must not extend to a copy. */
-    const bool is_tool = !entry->style[STYLE_GIT] &&
-                         (entry->effect.level == RISK_CAUTION || entry->subcommands.exact.count);
+    const bool is_tool =
+        !entry->style[STYLE_GIT] && (entry->effect.level == RISK_CAUTION ||
+                                     entry->input == INPUT_CODE || entry->subcommands.exact.count);
     const bool in_toolchain =
         word[0] == '/' &&
         places_classify(call->job->places, job_resolve(call->job, word), false) == PLACE_AMBIENT;
@@ -51,9 +52,9 @@ static Origin find_origin(const Call *call, const Entry *entry, const char *word
 static const char *certain_name(const ShellWord *word)
 {
     const char *name = path_name(word->text);
-    const bool certain = word->kind == WORD_LITERAL ||
-                         (name != word->text && str_equal(name, path_name(word->pattern)) &&
-                          !path_has_glob(name));
+    const bool certain =
+        word->kind == WORD_LITERAL ||
+        (name != word->text && str_equal(name, path_name(word->pattern)) && !path_has_glob(name));
     return certain ? name : NULL;
 }
 

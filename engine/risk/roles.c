@@ -91,9 +91,9 @@ static void judge_at_file(Call *call, const ShellWord *word)
     }
     if (word->kind == WORD_LITERAL) {
         const char *path = text + mark + 1;
-        const ShellWord file = shell_literal(
-            arena, path_expand_home(arena, call->job->places->host->home,
-                                    str_copy_n(arena, path, strcspn(path, ";"))));
+        const ShellWord file =
+            shell_literal(arena, path_expand_home(arena, call->job->places->host->home,
+                                                  str_copy_n(arena, path, strcspn(path, ";"))));
         judge_path(call, ROLE_READ, &file);
     } else if (mark < word->known_length) {
         judge_path(call, ROLE_READ, word_after(arena, word, mark + 1));
@@ -262,7 +262,8 @@ void judge_role(Call *call, Role role, Words rest)
 /* Bash itself connects for /dev/tcp/HOST/PORT. */
 static bool judge_connection(Call *call, const ShellWord *target)
 {
-    if (!str_starts_with(target->text, "/dev/tcp/") && !str_starts_with(target->text, "/dev/udp/")) {
+    if (!str_starts_with(target->text, "/dev/tcp/") &&
+        !str_starts_with(target->text, "/dev/udp/")) {
         return false;
     }
     const Strings pieces = strings_split(call->job->arena, target->text + strlen("/dev/tcp/"), '/');
@@ -276,13 +277,15 @@ static bool judge_connection(Call *call, const ShellWord *target)
 
 void judge_redirect(Call *call, const ShellRedirect *redirect)
 {
-    static const char *const SIGNS[] = {[REDIRECT_READ] = "<", [REDIRECT_WRITE] = ">",
-                                        [REDIRECT_DESCRIPTOR] = ">&", [REDIRECT_TEXT] = "<<"};
+    static const char *const SIGNS[] = {[REDIRECT_READ] = "<",
+                                        [REDIRECT_WRITE] = ">",
+                                        [REDIRECT_DESCRIPTOR] = ">&",
+                                        [REDIRECT_TEXT] = "<<"};
     Arena *arena = call->job->arena;
     const ShellWord *target = &redirect->target;
-    strings_push(arena, &call->scope.circumstances,
-                 str_format(arena, "%d%s%s", redirect->descriptor, SIGNS[redirect->kind],
-                            target->text));
+    strings_push(
+        arena, &call->scope.circumstances,
+        str_format(arena, "%d%s%s", redirect->descriptor, SIGNS[redirect->kind], target->text));
     if (redirect->descriptor == 0) {
         call->scope.input_text = redirect->kind == REDIRECT_TEXT ? target : NULL;
         call->scope.input.download |=

@@ -141,7 +141,8 @@ static Holds case_holds(const Case *choice, const Options *options)
     }
     Holds holds = count_holds(choice, operands);
     if (choice->first.count) {
-        holds = weaker(holds, any_matches(&choice->first, operands->items, operands->count ? 1 : 0));
+        holds =
+            weaker(holds, any_matches(&choice->first, operands->items, operands->count ? 1 : 0));
     }
     if (choice->any.count) {
         holds = weaker(holds, any_matches(&choice->any, operands->items, operands->count));
@@ -252,7 +253,8 @@ static void apply_operands(Call *call, const Reading *reading, Words operands)
     Arena *arena = call->job->arena;
     Pattern pattern = *reading->operands;
     if (pattern.roles.count > 1 && pattern.roles.items[0] == ROLE_ASSIGNMENT) {
-        for (; operands.count && is_assignment(operands.items); operands = words_from(operands, 1)) {
+        for (; operands.count && is_assignment(operands.items);
+             operands = words_from(operands, 1)) {
             judge_word(call, ROLE_ASSIGNMENT, operands.items);
         }
         pattern.roles.items++;
@@ -281,9 +283,9 @@ static void apply_operands(Call *call, const Reading *reading, Words operands)
 /* `decides_command`: the doubtful word could shift which word is the command or subcommand. */
 static void judge_doubt(Call *call, const char *word, bool decides_command)
 {
-    const char *reason = str_format(
-        call->job->arena, "is given %.60s, which could be an option that writes or runs something",
-        word);
+    const char *reason =
+        str_format(call->job->arena,
+                   "is given %.60s, which could be an option that writes or runs something", word);
     if (decides_command) {
         call_runs_code(call, RISK_UNKNOWN, reason);
         call->scope.exact_only = true;
@@ -388,7 +390,10 @@ static void walk(Call *call, const Entry *entry, const Entry *inherited, Words a
     build_stem(call, &options, &reading, arguments);
     judge_input(call, entry->input);
 
-    const bool wraps = call->nested.count && !call->stands_alone;
+    const Pattern *operands = reading.operands;
+    const bool wraps =
+        (call->nested.count && !call->stands_alone) ||
+        (operands->roles.count && operands->roles.items[operands->roles.count - 1] >= ROLE_COMMAND);
     if (options.doubt &&
         (wraps || entry->has_harmful_flags || (inherited && inherited->has_harmful_flags))) {
         judge_doubt(call, options.doubt, wraps);

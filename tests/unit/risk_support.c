@@ -17,7 +17,8 @@ static Strings list_facts(Arena *arena, const Analysis *analysis)
     Strings facts = STRINGS(arena, RISK_NAMES[analysis->level]);
     for (size_t i = 0; i < analysis->parts.count; i++) {
         const Part *part = &analysis->parts.items[i];
-        strings_push(arena, &facts, str_format(arena, "stem:%s", strings_join(arena, &part->stem, ",")));
+        strings_push(arena, &facts,
+                     str_format(arena, "stem:%s", strings_join(arena, &part->stem, ",")));
         if (part->blocked) {
             strings_push(arena, &facts, "blocked");
         }

@@ -52,8 +52,8 @@ static void every_example_holds(void **state)
 
 static void write_catalogue(Fixture *fixture, const char *yaml)
 {
-    fixture_write(fixture,
-                  path_join(fixture->arena, fixture->host.config_directory, "catalogue.yaml"), yaml);
+    fixture_write(
+        fixture, path_join(fixture->arena, fixture->host.config_directory, "catalogue.yaml"), yaml);
 }
 
 static void the_owner_adds_and_replaces_entries(void **state)
