@@ -184,8 +184,12 @@ static void judge_pattern(Call *call, Role role, const ShellWord *word, const ch
     if (everything && role == ROLE_REMOVE) {
         judge_whole_removal(call, directory);
     }
+    const size_t targets = call->targets.count;
     if (everything || word->kind == WORD_GLOB || role_writes(role) || !str_equal(directory, "/")) {
         judge_resolved_path(call, role, directory);
+    }
+    if (!everything && role == ROLE_CHANGE) {
+        call->targets.count = targets; /* changing some files below / is not changing / */
     }
     judge_reach(call, role, directory, glob);
 }

@@ -13,6 +13,8 @@ static void lines_get_their_level_and_needs(void **state)
         {"cat /srv/logs/*.txt", "safe read:/srv/logs"},
         {"cat \"$d\"/.ssh/id", "dangerous"},
         {"cat src/*/../../../.aws/x", "dangerous"},
+        {"find / -uid 7 -exec chown a {} +", "dangerous"},
+        {"chmod 777 /*", "dangerous blocked"},
         {"timeout $x", "unknown"},
         {"$x a", "unknown stem:"},
         {"ls (", "unknown"},
