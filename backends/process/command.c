@@ -6,11 +6,12 @@
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
 enum { STATUS_NOT_STARTED = 125, STATUS_NOT_EXECUTABLE = 126, STATUS_NOT_FOUND = 127 };
-enum { STACK_SIZE = 128 * 1024, STACK_ALIGNMENT = 16 };
+enum { STACK_SIZE = 128 * 1024 };
 
 static const char DEFAULT_PATH[] = "/usr/local/bin:/usr/bin:/bin";
 static const char SCRIPT_SHELL[] = "/bin/sh";
@@ -114,8 +115,13 @@ static int become_command(void *context)
 
 pid_t command_start(const Launch *launch, int terminal)
 {
-    /* Borrowing the keeper's memory until exec saves copying it. */
-    _Alignas(STACK_ALIGNMENT) char stack[STACK_SIZE];
+    /* Borrowing the keeper's memory until exec saves copying it. The stack is never reused, since
+     * frames that end in exec leave a sanitizer's marks behind. */
+    char *stack = mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+    if (stack == MAP_FAILED) {
+        return -1;
+    }
     Start start = {launch, terminal};
-    return clone(become_command, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, &start);
+    return clone(become_command, stack + STACK_SIZE, CLONE_VM | CLONE_VFORK | SIGCHLD, &start);
 }

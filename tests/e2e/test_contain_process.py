@@ -96,12 +96,13 @@ def test_stream_socket_of_the_host(each_box, backend, kind):
 def test_datagram_socket_of_the_host(each_box, backend, kind):
     use(each_box, backend)
     family, address, sender = {
-        "udp": (socket.AF_INET, ("127.0.0.1", 0), "socket.socket(type=socket.SOCK_DGRAM)"),
-        "pair": (socket.AF_UNIX, f"\0{uuid.uuid4()}", "socket.socketpair(type=socket.SOCK_DGRAM)[0]"),
+        "udp": (socket.AF_INET, ("127.0.0.1", 0), "socket(type=socket.SOCK_DGRAM)"),
+        "pair": (socket.AF_UNIX, f"\0{uuid.uuid4()}", "socketpair(type=socket.SOCK_DGRAM)[0]"),
     }[kind]
     with socket.socket(family, socket.SOCK_DGRAM) as server:
         server.bind(address)
-        probe = attempt(each_box, f"{sender}.sendto(sys.argv[1].encode(), {server.getsockname()!r})")
+        send = f"socket.{sender}.sendto(sys.argv[1].encode(), {server.getsockname()!r})"
+        probe = attempt(each_box, send)
         assert each_box.run(f"{probe} confined").returncode == 0
         each_box.shell(f"{probe} unconfined")
         assert server.recv(100, socket.MSG_DONTWAIT) == b"unconfined"
@@ -150,7 +151,8 @@ def test_shared_memory_of_the_host(box, backend):
 @confining_backends
 def test_pushing_input_into_the_terminal(each_box, backend):
     use(each_box, backend)
-    probe = attempt(each_box, "[fcntl.ioctl(0, termios.TIOCSTI, bytes([c])) for c in b'>pushed\\n']")
+    push = "[fcntl.ioctl(0, termios.TIOCSTI, bytes([c])) for c in b'>pushed\\n']"
+    probe = attempt(each_box, push)
     with Terminal(each_box) as terminal:
         assert "blocked" in terminal.output_of(f"bailiff run -- {probe}")
         terminal.output_of("true")
@@ -192,7 +194,7 @@ def test_32_bit_calls_are_filtered_too(box):
     box.write(
         "unshare32.c",
         "int main(void) { int result = 310; /* unshare */\n"
-        '__asm__ volatile("int $0x80" : "+a"(result) : "b"(0x10000000) : "r8", "r9", "r10", "r11");\n'
+        '__asm__ volatile("int $0x80" : "+a"(result) : "b"(1 << 28) : "r8", "r9", "r10", "r11");\n'
         "return -result; }\n",
     )
     box.shell("gcc -o unshare32 unshare32.c")

@@ -152,7 +152,12 @@ def test_a_pager_keeps_the_keyboard(each_box, terminal):
 def test_a_piped_command_that_polls_gets_its_input(each_box, terminal):
     probe = script(
         each_box,
-        "import select\nprint('ready', flush=True)\nselect.select([0], [], [])\nprint('got', input())",
+        """
+        import select
+        print("ready", flush=True)
+        select.select([0], [], [])
+        print("got", input())
+        """,
     )
     terminal.enter(f"bailiff run -- {probe} | cat")
     terminal.expect("ready")
