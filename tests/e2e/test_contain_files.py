@@ -309,7 +309,9 @@ def test_a_file_that_the_host_made_meanwhile_is_not_overwritten(box):
 
 def test_what_a_killed_run_left_is_swept(box):
     child = start_paused(box, "true", "--write", box.outside / "file")
-    works(box, "true", "--write", box.outside / "other")
+    beside = box.start("run", "--write", box.outside / "other", "-c", "true")
+    box.bailiff("approve", box.pending()[0]["id"], "--confirm")
+    assert box.finish(beside).returncode == 0
     assert len(list((box.state / "scratch").iterdir())) == 1
     child.kill()
     box.finish(child)

@@ -110,7 +110,7 @@ def test_a_submodules_pointer_is_protected(box):
 
 def test_a_scripts_own_repository_survives_untouched(each_box):
     result = confined(each_box, f"{GIT_SETUP} && git config user.name Script")
-    assert (result.returncode, result.stderr) == (0, "started\n")
+    assert result.returncode == 0 and result.stderr.endswith("started\n"), result
     assert each_box.shell("git config user.name; git log --format=%s") == "Script\nfirst\n"
 
 

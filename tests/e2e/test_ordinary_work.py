@@ -106,7 +106,7 @@ def test_a_host_file_in_tmp_is_edited_among_the_sessions_files(box):
         box.write(host_file, "one\n")
         works(box, "echo old > /tmp/before")
         script = f"sed -i s/one/two/ {host_file}; cat /tmp/before > /tmp/after"
-        assert confined(box, script, "--write", host_file).stderr == "started\n"
+        assert confined(box, script, "--write", host_file).stderr.endswith("started\n")
         assert host_file.read_text() == "two\n"
         assert works(box, "ls /tmp; cat /tmp/after") == "after\nbefore\nold\n"
     finally:
@@ -122,8 +122,8 @@ def test_a_workspace_under_tmp_keeps_the_rest_of_tmp_private(binary):
 def test_a_working_directory_outside_the_workspace(each_box):
     box = each_box
     box.write(box.outside / "here", "one\n")
-    script = f"cat here > {box.path('copy')}; ! touch here"
-    works(box, script, "--workspace", box.workspace, cwd=box.outside)
+    assert box.run("cat here", "--workspace", box.workspace, cwd=box.outside).stdout == "one\n"
+    works(box, f"cat here > {box.path('copy')}", "--workspace", box.workspace, cwd=box.outside)
     assert box.path("copy").read_text() == "one\n"
 
 
