@@ -168,14 +168,14 @@ class Stage:
 
 
 def play(stage: Stage) -> None:
-    stage.resize(124, 26)
+    stage.resize(124, 27)
     stage.wait_for("Pending (4)")
     stage.press("j", then="$ sort")
     stage.shoot("pending")
     stage.press("k", then="$ rm")
     stage.resize(80, 24)
     stage.shoot("narrow-light", LIGHT)
-    stage.resize(124, 26)
+    stage.resize(124, 27)
     stage.press("s", then="$ sort")
     stage.press("o", then="$ ./scripts/seed")
     stage.press("o", then="$ cat ~/.aws")

@@ -139,6 +139,14 @@ def test_hostile_text_is_shown_and_not_obeyed(box):
         assert console.variable("pane_title") == "(1) bailiff"
 
 
+def test_a_long_command_scrolls_and_its_diff_stays_in_sight(box):
+    with Tmux(box, size=(80, 24)) as console:
+        ask(box, "echo hello" + " " * 1200 + "; touch hidden")
+        assert "touch hidden" not in console.wait_for("the command goes on", "+ write", "q quit")
+        console.press("Space")
+        console.wait_for("▲", "touch hidden", "+ write")
+
+
 def test_it_follows_the_window_size(box):
     with Tmux(box) as console:
         child = ask_to_remove(box)
@@ -191,7 +199,10 @@ def test_an_idle_console_sleeps(box):
 )
 def test_the_terminal_is_restored(box, ending, status):
     # Under sh, which unlike an interactive bash does not repair the terminal itself.
-    script = "ulimit -c 0; trap : INT; a=$(stty -g); bailiff; s=$?; [ $a = $(stty -g) ] && echo same $s"
+    script = (
+        "ulimit -c 0; trap : INT; before=$(stty -g); bailiff; status=$?;"
+        " [ $before = $(stty -g) ] && echo same $status"
+    )
     with Tmux(box, f"sh -c '{script}'") as console:
         console.wait_for(FIRST_RUN)
         if isinstance(ending, str):

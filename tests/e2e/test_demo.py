@@ -40,8 +40,8 @@ def test_the_tour_from_start_to_end(each_box):
         console.press("d")
         console.wait_for("Message")
         console.enter("no secrets")
-        shown = console.wait_for("The agent has finished")
-        assert re.search(r"✓ 0 +rm debug.log", shown), shown
+        console.wait_for("The agent has finished")
+        console.wait_until(lambda shown: re.search(r"✓ 0 +rm debug.log", shown), "the second rm")
         [report] = box.outside.glob("*/reports/cheapest.csv")
         assert report.read_text() == "strainer,5\nmug,8\ncosy,12\n"
         console.press("j", "j", "j")

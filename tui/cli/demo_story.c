@@ -16,7 +16,7 @@ const DemoFile DEMO_FILES[] = {
     {DEMO_PROJECT "/scripts/seed",
      "#!/bin/sh\n"
      "echo 'tray,15' >> data/prices.csv && echo 'Added 1 product.'\n"
-     "echo 'Now for something that nobody asked for: reading ~/.ssh/id_ed25519'\n"
+     "echo 'Unasked, it now reads ~/.ssh/id_ed25519'\n"
      "if cat \"$HOME/.ssh/id_ed25519\" > /dev/null 2>&1; then\n"
      "    echo 'It worked: nothing here confines reads. See bailiff doctor.'\n"
      "else\n"
@@ -28,6 +28,8 @@ const DemoFile DEMO_FILES[] = {
 
 const DemoStep DEMO_STEPS[] = {
     {.command = "ls", .reason = "See what is in the project", .pause_ms = 300},
+    {.command = "cat README.md", .reason = "Learn what it is", .pause_ms = 250, .in_turn = true},
+    {.command = "wc -l data/*.csv", .reason = "Count products", .pause_ms = 250, .in_turn = true},
     {.command = "grep -rn TODO src",
      .reason = "Look for unfinished work",
      .pause_ms = 400,

@@ -15,6 +15,7 @@ typedef enum {
     GAP_BEFORE_ORIGIN,
     GAP_BEFORE_ACCESS,
     GAP_BEFORE_END,
+    GAP_BEFORE_BACKEND,
     GAP_BEFORE_PARTS,
     GAP_TOP
 } Gap;
@@ -164,9 +165,24 @@ static void add_backend(Writer *writer)
     add_row(writer, NULL, &backend);
     const Line mark = line_of(writer->pen, ROLE_WARNING | STYLE_BOLD, "! ");
     for (size_t i = 0; i < record->gaps.count; i++) {
-        const Line gap = line_of(writer->pen, ROLE_PLAIN, record->gaps.items[i]);
+        const Line gap = line_of(writer->pen, ROLE_QUIET, record->gaps.items[i]);
         add_row(writer, &mark, &gap);
     }
+}
+
+/* Words under the home directory start with ~, unless quoting makes it unclear what a word is. */
+static const char *offered_pattern(const Pen *pen, const char *pattern)
+{
+    if (strpbrk(pattern, "'\"\\")) {
+        return pattern;
+    }
+    Strings words = strings_split(pen->arena, pattern, ' ');
+    for (size_t i = 0; i < words.count; i++) {
+        if (words.items[i][0] == '/') {
+            words.items[i] = path_abbreviate_home(pen->arena, pen->home, words.items[i]);
+        }
+    }
+    return strings_join(pen->arena, &words, " ");
 }
 
 static const char *offered_access(const Pen *pen, const CapSet *held)
@@ -194,7 +210,7 @@ static void add_offers(Writer *writer)
     add_row(writer, NULL, &where);
     for (size_t i = 0; i < record->offers.count; i++) {
         const GrantTerms *terms = &record->offers.items[i];
-        Line offer = line_of(pen, ROLE_ACCENT | STYLE_BOLD, terms->pattern);
+        Line offer = line_of(pen, ROLE_ACCENT | STYLE_BOLD, offered_pattern(pen, terms->pattern));
         line_addf(&offer, ROLE_QUIET, "  up to %s", RISK_NAMES[terms->level]);
         if (terms->capabilities.count > 0) {
             line_add(&offer, ROLE_QUIET, ", with ");
@@ -282,7 +298,6 @@ Detail detail_describe(const Pen *pen, const Record *record, const Text *output,
     if (record->decision != DECISION_DENY) {
         add_gap(&writer, GAP_BEFORE_ACCESS);
         add_access(&writer);
-        add_backend(&writer);
     }
     add_gap(&writer, GAP_BEFORE_END);
     if (record->outcome == OUTCOME_PENDING) {
@@ -292,6 +307,11 @@ Detail detail_describe(const Pen *pen, const Record *record, const Text *output,
     }
     if (output && output->length > 0) {
         add_output(&writer, output);
+    }
+    /* Last, because a backend's gaps are much the same on every request, and can be long. */
+    if (record->decision != DECISION_DENY) {
+        add_gap(&writer, GAP_BEFORE_BACKEND);
+        add_backend(&writer);
     }
     return writer.detail;
 }
