@@ -128,11 +128,12 @@ def test_only_the_end_of_the_output_is_kept_and_for_30_days(box):
 
 
 def test_the_first_command_after_an_idle_session_gets_a_fresh_tmp(box):
-    box.run("touch $TMPDIR/old", scope="session")
-    assert box.run("ls $TMPDIR").stdout == "old\n"
+    box.write("probe", 'cd "${TMPDIR:-/tmp}" && ls -A && touch mark\n')
+    assert [box.run("sh probe", scope="session").stdout for _ in range(2)] == ["", "mark\n"]
     tamper(box, "UPDATE sessions SET last_seen = last_seen - 13 * 3600000")
-    result = box.bailiff("run", "-c", "ls -A $TMPDIR; stat -c %h $TMPDIR")
-    assert result.returncode == 0 and int(result.stdout) > 0  # empty, and not itself removed
+    box.configure("autonomy: contained")  # unasked, so it is recorded after /tmp is mounted
+    result = box.bailiff("run", "--wait", "0", "-c", "sh probe")
+    assert (result.returncode, result.stdout) == (0, "")
     assert box.json("grants") == []
 
 
