@@ -3,6 +3,7 @@ project(bailiff VERSION 0.1.0 LANGUAGES C)
 
 option(BAILIFF_TESTS "Build the unit tests (needs cmocka)" OFF)
 option(BAILIFF_WERROR "Treat warnings as errors" OFF)
+option(BAILIFF_STATIC "Link the system's static libraries where it has them: a run starts 1 ms sooner" ON)
 option(BAILIFF_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -17,7 +18,7 @@ include(GNUInstallDirs)
 add_compile_definitions(_GNU_SOURCE BAILIFF_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
                     -Wformat=2 -Wvla -fstack-protector-strong -fvisibility=hidden)
-add_link_options(LINKER:--as-needed LINKER:-z,relro)
+add_link_options(LINKER:--as-needed LINKER:-z,relro LINKER:-z,now)
 include_directories(${PROJECT_SOURCE_DIR})
 if(BAILIFF_WERROR)
   add_compile_options(-Werror)
@@ -31,16 +32,17 @@ elseif(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
 endif()
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
-pkg_check_modules(ENGINE_LIBS REQUIRED IMPORTED_TARGET sqlite3 jansson libpcre2-8 libsodium)
-pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
-pkg_check_modules(CURSES REQUIRED IMPORTED_TARGET ncursesw)
+include(cmake/system_library.cmake)
+system_library(YAML yaml-0.1)
+system_library(ENGINE_LIBS sqlite3 jansson libpcre2-8 libsodium)
+system_library(SECCOMP libseccomp)
+system_library(CURSES ncursesw)
 
 # data/ and presets/ become C, through the engine's own YAML reader.
 set(READER_SOURCES arena.c doc.c doc_read.c error.c file.c path.c text.c vector.c)
 list(TRANSFORM READER_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/engine/base/)
 add_library(reader OBJECT ${READER_SOURCES})
-target_link_libraries(reader PUBLIC PkgConfig::YAML)
+target_link_libraries(reader PUBLIC System::YAML)
 add_executable(embed_data cmake/embed_data.c)
 target_link_libraries(embed_data PRIVATE reader)
 file(GLOB_RECURSE BUNDLED RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
@@ -52,11 +54,11 @@ add_custom_command(OUTPUT bundled.c
 file(GLOB_RECURSE ENGINE_SOURCES CONFIGURE_DEPENDS engine/*.c)
 list(REMOVE_ITEM ENGINE_SOURCES ${READER_SOURCES})
 add_library(engine STATIC ${ENGINE_SOURCES} bundled.c)
-target_link_libraries(engine PUBLIC reader PkgConfig::ENGINE_LIBS)
+target_link_libraries(engine PUBLIC reader System::ENGINE_LIBS)
 
 # The seccomp filters are compiled now, which saves a millisecond on every run.
 add_executable(generate_filters backends/process/generate/filters.c)
-target_link_libraries(generate_filters PRIVATE PkgConfig::SECCOMP)
+target_link_libraries(generate_filters PRIVATE System::SECCOMP)
 add_custom_command(OUTPUT filter_programs.c
                    COMMAND generate_filters ${PROJECT_BINARY_DIR}/filter_programs.c
                    DEPENDS generate_filters VERBATIM)
@@ -69,7 +71,7 @@ target_link_libraries(backends PUBLIC engine)
 file(GLOB_RECURSE TUI_SOURCES CONFIGURE_DEPENDS tui/*.c)
 list(REMOVE_ITEM TUI_SOURCES ${PROJECT_SOURCE_DIR}/tui/main.c)
 add_library(tui STATIC ${TUI_SOURCES})
-target_link_libraries(tui PUBLIC backends PkgConfig::CURSES)
+target_link_libraries(tui PUBLIC backends System::CURSES)
 
 add_executable(bailiff tui/main.c)
 target_link_libraries(bailiff PRIVATE tui)

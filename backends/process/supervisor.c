@@ -41,6 +41,9 @@ static bool start_keeper(Supervision *supervision, Error *error)
         return error_errno(error, "cannot create namespaces");
     }
     streams_launched(&run->streams);
+    if (run->hooks->launched != NULL) {
+        run->hooks->launched(run->hooks->context);
+    }
     Usability usability = channel_await_usable(run->channel, error);
     if (usability == USABILITY_REFUTED) {
         supervision->result.end = RUN_UNAVAILABLE;

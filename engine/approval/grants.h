@@ -19,8 +19,9 @@ bool grants_add(Store *store, Grant *grant, Answerer by, Error *error) MUST_CHEC
 bool grants_revoke(Store *store, int64_t id, Answerer by, Error *error) MUST_CHECK;
 
 /* Call it before using the session's /tmp. It ends a session that has gone idle now, rather than
- * when the request is stored, which would take that directory from under the command. */
-bool session_resume(Store *store, const char *session, Error *error) MUST_CHECK;
+ * when the request is stored, which would take that directory from under the command. `renewed`
+ * says whether the directory may have been removed. */
+bool session_resume(Store *store, const char *session, bool *renewed, Error *error) MUST_CHECK;
 
 /* Revokes the session's grants and removes its /tmp. Fails when there is no such session. */
 bool session_end(Store *store, const char *session, Answerer by, size_t *revoked, Error *error)

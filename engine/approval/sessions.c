@@ -150,9 +150,10 @@ bool session_touch(Store *store, Arena *arena, const char *session, bool *ended,
     return last_seen > now - TOUCH_INTERVAL_MS || mark_seen(store, session, now, error);
 }
 
-bool session_resume(Store *store, const char *session, Error *error)
+bool session_resume(Store *store, const char *session, bool *renewed, Error *error)
 {
     int64_t last_seen = 0;
+    *renewed = false;
     if (!read_last_seen(store, session, &last_seen, error)) {
         return false;
     }
@@ -162,6 +163,7 @@ bool session_resume(Store *store, const char *session, Error *error)
         !(session_is_idle(last_seen, now) || session_is_idle(last_seen, now + MINUTE_MS))) {
         return true;
     }
+    *renewed = true;
     AUTO_ARENA Arena *scratch = arena_child(store->arena);
     if (!transaction_begin_write(store, error)) {
         return false;

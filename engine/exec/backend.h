@@ -21,6 +21,8 @@ typedef enum { STREAM_OUTPUT, STREAM_ERRORS } Stream;
 
 typedef struct {
     void *context;
+    /* Optional. Called as soon as the sandbox is under way, for work that can go on beside it. */
+    void (*launched)(void *context);
     /* Called once, when the backend is known to work here and before the command can start. The
      * sandbox may still be under construction meanwhile. False stops the run. */
     bool (*starting)(void *context, Error *error);

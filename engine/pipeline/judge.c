@@ -129,10 +129,15 @@ static void check_admission(const Judge *judge, Arena *arena, Plan *plan)
 bool judge_command(Judge *judge, Arena *arena, const CommandText *command, Plan *plan, Error *error)
 {
     *plan = (Plan){0};
-    const unsigned guards = choose_backend(judge, arena, plan);
-    judge->places->private_tmp = guards & GUARD_PRIVATE_TMP;
+    judge->places->private_tmp = choose_backend(judge, arena, plan) & GUARD_PRIVATE_TMP;
     plan->analysis = command->line ? analyse_line(arena, &judge->analyser, command->line)
                                    : analyse_argv(arena, &judge->analyser, &command->argv);
+    return judge_again(judge, arena, plan, error);
+}
+
+bool judge_again(Judge *judge, Arena *arena, Plan *plan, Error *error)
+{
+    const unsigned guards = choose_backend(judge, arena, plan);
     Question question = {
         .analysis = &plan->analysis,
         .places = judge->places,

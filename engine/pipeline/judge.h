@@ -15,7 +15,7 @@ typedef struct {
     Analyser analyser;
     CapSet requested;
     Selection selection;
-    bool has_grants; /* false while there is no store to read them from */
+    bool has_grants; /* false keeps the store shut: there is none, or it is not needed yet */
 } Judge;
 
 typedef struct {
@@ -32,6 +32,9 @@ Judge *judge_open(Engine *engine, Arena *arena, const Request *request, Error *e
 /* Decides for the selection's present backend. Fails only when the grants cannot be read. */
 bool judge_command(Judge *judge, Arena *arena, const CommandText *command, Plan *plan, Error *error)
     MUST_CHECK;
+
+/* Decides again on the same analysis, with the grants as they are now. */
+bool judge_again(Judge *judge, Arena *arena, Plan *plan, Error *error) MUST_CHECK;
 
 /* What the plan's backend would not enforce. */
 Strings judge_gaps(const Judge *judge, Arena *arena, const Plan *plan);

@@ -1,0 +1,34 @@
+/* One request on its way through the pipeline. Private to pipeline/. */
+#pragma once
+
+#include "engine/approval/claim.h"
+#include "engine/pipeline/judge.h"
+#include "engine/pipeline/pipeline.h"
+
+typedef struct {
+    Arena *arena;
+    const Request *request;
+    const Frontend *frontend;
+    Store *store;
+    Judge *judge;
+    Plan plan;
+    bool provisional; /* the plan was made without the store, and may not start until confirmed */
+    Record *record;
+    Claim *claim; /* NULL until the record is stored */
+    Text output;  /* the end of it */
+} Run;
+
+/* run_record.c */
+bool run_open_store(Run *run, Error *error) MUST_CHECK;
+bool run_decide(Run *run, Error *error) MUST_CHECK; /* fills the plan and the record */
+bool run_store(Run *run, Outcome outcome, Error *error) MUST_CHECK;
+
+/* Records Bailiff's own failure, as far as the store still works. Returns false. */
+bool run_fail(Run *run, const Error *error);
+
+/* run_execute.c */
+RunResult run_execute(Run *run, Error *error);
+bool run_finish(Run *run, const RunResult *result, Error *error) MUST_CHECK;
+
+/* run_ask.c: stores the request, waits, and runs it if it is approved. */
+bool run_ask(Run *run, Error *error) MUST_CHECK;

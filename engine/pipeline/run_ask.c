@@ -1,0 +1,82 @@
+#include "engine/pipeline/run.h"
+
+#include "engine/base/clock.h"
+#include "engine/base/path.h"
+
+/* What runs is what was shown: a path that has since come to lead elsewhere is not that. */
+static bool check_paths_unmoved(const Run *run, Error *error)
+{
+    const CapSet *access = &run->record->capabilities.access;
+    for (size_t i = 0; i < access->count; i++) {
+        const char *path = access->items[i].value;
+        const char *now = *path == '/' ? path_resolve_entry(run->arena, path) : path;
+        if (!str_equal(now, path)) {
+            return error_set(error, "%s now leads to %s, which was not approved", path, now);
+        }
+    }
+    return true;
+}
+
+static bool run_approved(Run *run, const GrantIds *settled_by, Error *error)
+{
+    if (!claim_start(run->claim, settled_by, error)) {
+        return run->record->outcome == OUTCOME_DENIED || run_fail(run, error);
+    }
+    if (!check_paths_unmoved(run, error)) {
+        return run_fail(run, error);
+    }
+    const RunResult result = run_execute(run, error);
+    return run_finish(run, &result, error);
+}
+
+/* True when a new grant now covers the waiting request; the record then has its capabilities. */
+static bool is_settled_by_grant(Run *run)
+{
+    Plan plan = run->plan;
+    Error unreadable; /* then the request waits on, and the owner can still answer it */
+    if (!judge_again(run->judge, run->arena, &plan, &unreadable) ||
+        plan.verdict.decision != DECISION_ALLOW || plan.backend != run->plan.backend) {
+        return false;
+    }
+    run->plan = plan;
+    run->record->capabilities = plan.capabilities;
+    run->record->answered_by = ANSWERED_BY_GRANT;
+    return true;
+}
+
+static void answer_in_place(Run *run)
+{
+    const Frontend *frontend = run->frontend;
+    Answer answer = {.by = ANSWERED_BY_TTY};
+    Error error;
+    if (frontend->on_input(frontend->context, run->record, &answer) &&
+        !queue_answer(run->store, run->record->id, &answer, &error) && frontend->on_warning) {
+        frontend->on_warning(frontend->context, error.message);
+    }
+}
+
+bool run_ask(Run *run, Error *error)
+{
+    const Frontend *frontend = run->frontend;
+    const int64_t wait_ms = run->request->wait_ms;
+    const int64_t deadline_ms = clock_steady_ms() + wait_ms;
+    run->record->deadline_ms = clock_wall_ms() + wait_ms;
+    if (!run_store(run, wait_ms ? OUTCOME_PENDING : OUTCOME_EXPIRED, error) || !wait_ms) {
+        return run->claim != NULL;
+    }
+    int input = frontend->on_waiting ? frontend->on_waiting(frontend->context, run->record) : -1;
+    for (;;) {
+        const WaitResult woken = claim_wait(run->claim, deadline_ms, input, error);
+        if (woken == WAIT_GRANTS_CHANGED && is_settled_by_grant(run)) {
+            return run_approved(run, &run->plan.verdict.used, error);
+        }
+        if (woken == WAIT_INPUT) {
+            answer_in_place(run);
+            input = -1;
+        } else if (woken == WAIT_APPROVED) {
+            return run_approved(run, NULL, error);
+        } else if (woken != WAIT_GRANTS_CHANGED) {
+            return woken != WAIT_FAILED || run_fail(run, error);
+        }
+    }
+}

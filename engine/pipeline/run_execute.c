@@ -1,0 +1,127 @@
+#include "engine/pipeline/run.h"
+
+#include "engine/approval/grants.h"
+#include "engine/base/file.h"
+#include "engine/caps/variables.h"
+
+#include <string.h>
+
+/* More than is stored, so that a secret across the cut is still recognised. */
+enum { KEPT_OUTPUT_BYTES = STORED_OUTPUT_BYTES + 8 * 1024 };
+
+/* Confirms a provisional plan, unless a grant adds to it or its session's /tmp has just gone. */
+static void on_launched(void *context)
+{
+    Run *run = context;
+    Plan plan = run->plan;
+    bool renewed = false;
+    Error error; /* the second attempt meets the same failure, and reports it */
+    if (run->provisional && run_open_store(run, &error) &&
+        session_resume(run->store, run->judge->session, &renewed, &error) && !renewed &&
+        judge_again(run->judge, run->arena, &plan, &error)) {
+        run->provisional =
+            plan.verdict.decision != DECISION_ALLOW ||
+            !capabilities_equal(run->arena, &plan.capabilities, &run->plan.capabilities);
+    }
+}
+
+/* The record is written while the sandbox is being built, and before the command can start. */
+static bool on_starting(void *context, Error *error)
+{
+    Run *run = context;
+    if (run->provisional) {
+        return error_set(error, "the plan has changed");
+    }
+    if (!run->claim && !run_store(run, OUTCOME_RUNNING, error)) {
+        return false;
+    }
+    if (run->plan.warning && run->frontend->on_warning) {
+        run->frontend->on_warning(run->frontend->context, run->plan.warning);
+    }
+    return true;
+}
+
+static void keep_tail(Text *tail, const char *bytes, size_t length)
+{
+    if (length >= KEPT_OUTPUT_BYTES) {
+        bytes += length - KEPT_OUTPUT_BYTES;
+        length = KEPT_OUTPUT_BYTES;
+        text_truncate(tail, 0);
+    } else if (tail->length + length > (size_t)KEPT_OUTPUT_BYTES * 3) {
+        memmove(tail->bytes, tail->bytes + tail->length - KEPT_OUTPUT_BYTES, KEPT_OUTPUT_BYTES);
+        text_truncate(tail, KEPT_OUTPUT_BYTES);
+    }
+    text_add_bytes(tail, bytes, length);
+}
+
+static void on_output(void *context, Stream stream, const char *bytes, size_t length)
+{
+    Run *run = context;
+    keep_tail(&run->output, bytes, length);
+    if (run->frontend->on_output) {
+        run->frontend->on_output(run->frontend->context, stream, bytes, length);
+    }
+}
+
+static Strings command_argv(Arena *arena, const CommandText *command)
+{
+    if (!command->line) {
+        return command->argv;
+    }
+    /* By its path, because PATH may lead into the workspace. --norc, because bash reads ~/.bashrc
+     * when its stdin is a socket. */
+    const char *bash = file_exists("/bin/bash") ? "/bin/bash" : "bash";
+    return STRINGS(arena, bash, "--norc", "-c", "--", command->line, "bash");
+}
+
+RunResult run_execute(Run *run, Error *error)
+{
+    Arena *arena = run->arena;
+    if (!run->provisional &&
+        !session_resume(run->store, run->judge->session, &(bool){false}, error)) {
+        return (RunResult){.end = RUN_FAILED};
+    }
+    const Places *places = run->judge->places;
+    const RunSpec spec = {
+        .places = places,
+        .capabilities = &run->record->capabilities,
+        .argv = command_argv(arena, &run->request->command),
+        .environment = variables_for_run(arena, places->host, &run->record->capabilities),
+        .session_tmp = session_tmp_directory(arena, places->host, run->judge->session),
+        .workspace_cache = workspace_cache_directory(arena, places->host, places->workspace.owner),
+        .input = run->frontend->input,
+        .output = run->frontend->output,
+        .errors = run->frontend->errors,
+    };
+    const RunHooks hooks = {
+        .context = run, .launched = on_launched, .starting = on_starting, .output = on_output};
+    return run->plan.backend->execute(arena, &spec, &hooks, error);
+}
+
+bool run_finish(Run *run, const RunResult *result, Error *error)
+{
+    static const Outcome OUTCOMES[] = {
+        [RUN_EXITED] = OUTCOME_SUCCESS,
+        [RUN_TIMED_OUT] = OUTCOME_TIMEOUT,
+        [RUN_OVER_LIMIT] = OUTCOME_ERROR,
+        [RUN_INTERRUPTED] = OUTCOME_INTERRUPTED,
+    };
+    Record *record = run->record;
+    record->notes = result->notes;
+    if (result->end == RUN_FAILED || result->end == RUN_UNAVAILABLE) {
+        return run_fail(run, error);
+    }
+    record->outcome = OUTCOMES[result->end];
+    record->exit_code = result->exit_code;
+    record->duration_ms = result->duration_ms;
+    if (!run->claim) {
+        return run_store(run, record->outcome, error);
+    }
+    /* The command has run, so its status stands. To report a failure would invite a second run. */
+    if (!claim_finish(run->claim, &run->output, error)) {
+        strings_push(run->arena, &record->notes,
+                     str_format(run->arena, "the command ran, but its end was not recorded: %s",
+                                error->message));
+    }
+    return true;
+}
