@@ -148,11 +148,16 @@ class Box:
         def settled():
             if child.poll() is not None:
                 return True
-            for row in self.json("audit", "--limit", "1"):
+            runs = [c for c in self._children if c.args[1:2] == ["run"] and c.poll() is None]
+            rows = self.json("audit", "--limit", "100")
+            live = [row for row in rows if row["outcome"] in ("pending", "running")]
+            # Until every run has its row, the newest may be another's.
+            if live and len(live) >= len(runs):
+                row = max(live, key=lambda row: row["id"])
                 if row["outcome"] == "pending":
                     answer = self.bailiff("approve", row["id"], "--scope", scope, "--confirm")
                     assert answer.returncode == 0, answer
-                return row["outcome"] in ("pending", "running")
+                return True
             return False
 
         eventually(settled, "the request")
