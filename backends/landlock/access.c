@@ -241,17 +241,13 @@ void access_gaps(Arena *arena, const Places *places, const Capabilities *capabil
 {
     const int abi = landlock_abi(places->host);
     if (!capabilities || capset_has_kind(&capabilities->access, CAP_WRITE)) {
-        strings_push(arena, gaps,
-                     "in a writable tree, .git, protected names and start-up files can be changed, "
-                     "and .env files can be read");
-        strings_push(arena, gaps,
-                     "a single granted path outside a writable tree can be written as a file, but "
-                     "not removed, replaced or made a directory");
+        strings_push(arena, gaps, ".git, protected names and start-up files are writable");
+        strings_push(arena, gaps, ".env files in a writable tree can be read");
+        strings_push(arena, gaps, "a single outside file cannot be removed or replaced");
         if (abi < LANDLOCK_ABI_RENAME) {
             strings_push(arena, gaps, "renaming between directories fails (needs Landlock ABI 2)");
         }
     }
-    strings_push(arena, gaps, "any file can be seen to exist, and its mode and times changed");
-    strings_push(arena, gaps,
-                 "/tmp is not private (TMPDIR is), and /dev/shm is shared with the host");
+    strings_push(arena, gaps, "any file's mode and times can be read and changed");
+    strings_push(arena, gaps, "no private /tmp or /dev/shm; TMPDIR is private");
 }

@@ -51,11 +51,9 @@ static void landlock_gaps(Arena *arena, const Places *places, const Capabilities
     int abi = landlock_abi(places->host);
     access_gaps(arena, places, capabilities, gaps);
     socket_gaps(arena, abi, capabilities, gaps);
-    strings_push(arena, gaps,
-                 "the command can list your processes with their arguments, and slow them down");
+    strings_push(arena, gaps, "it can see your command lines and slow your processes");
     if (abi < LANDLOCK_ABI_SCOPES) {
-        strings_push(arena, gaps,
-                     "the command can signal your processes, even the one that limits it");
+        strings_push(arena, gaps, "it can signal your processes, and so escape its limits");
     }
 }
 

@@ -6,6 +6,7 @@
 #include "backends/process/network.h"
 #include "backends/process/privileges.h"
 #include "backends/process/supervisor.h"
+#include "engine/exec/env_files.h"
 
 enum { STRENGTH = 100 };
 
@@ -65,6 +66,11 @@ static RunResult linux_execute(Arena *arena, const RunSpec *spec, const RunHooks
     if (spec->capabilities->full_access) {
         return LOCAL_BACKEND.execute(arena, spec, hooks, error);
     }
+    Strings env_files = {0};
+    if (capset_has_kind(&spec->capabilities->access, CAP_WRITE) &&
+        !env_files_find(arena, spec->places, &env_files, error)) {
+        return (RunResult){.end = RUN_FAILED};
+    }
     Strings environment = {0};
     strings_extend(arena, &environment, &spec->environment);
     Sandbox sandbox = {
@@ -78,6 +84,7 @@ static RunResult linux_execute(Arena *arena, const RunSpec *spec, const RunHooks
     Confinement confinement = {&sandbox, NAMESPACE_FLAGS, enter, restrict_command};
     RunResult result = supervise(arena, spec, &environment, &confinement, hooks, error);
     root_finish(sandbox.root, &result.notes);
+    env_files_finish(arena, spec, &env_files, &result.notes);
     return result;
 }
 

@@ -22,8 +22,7 @@ static void local_gaps(Arena *arena, const Places *places, const Capabilities *c
                        Strings *gaps)
 {
     (void)places;
-    strings_push(arena, gaps,
-                 "no isolation: the command can reach every file, host and process that you can");
+    strings_push(arena, gaps, "no isolation: it can reach everything that you can");
     if (capabilities != NULL && !capabilities->may_fork) {
         strings_push(arena, gaps, "the command can start other processes");
     }

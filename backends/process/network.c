@@ -9,7 +9,6 @@ bool network_is_shared(const Capabilities *capabilities)
 void network_gaps(Arena *arena, const Capabilities *capabilities, Strings *gaps)
 {
     if (capabilities == NULL || network_is_shared(capabilities)) {
-        strings_push(arena, gaps,
-                     "any network grant shares the host's whole network, local services included");
+        strings_push(arena, gaps, "a network grant opens the whole network, localhost too");
     }
 }

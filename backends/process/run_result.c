@@ -75,6 +75,14 @@ static RunEnd end_of(const Run *run)
     return RUN_EXITED;
 }
 
+static CtrlC ctrl_c_of(const Run *run)
+{
+    if (run->signals.interrupt_typed) {
+        return CTRL_C_SIGNALLED;
+    }
+    return run->streams.terminal.interrupt_typed ? CTRL_C_RELAYED : CTRL_C_NONE;
+}
+
 RunResult run_result(const Run *run)
 {
     RunResult result = {.end = end_of(run), .duration_ms = run->duration_ms};
@@ -87,6 +95,7 @@ RunResult run_result(const Run *run)
     }
     result.exit_code =
         result.signal != 0 ? STATUS_SIGNAL_BASE + result.signal : WEXITSTATUS(run->status);
+    result.ctrl_c = result.signal == SIGINT ? ctrl_c_of(run) : CTRL_C_NONE;
     add_notes(run, &result.notes);
     return result;
 }

@@ -27,10 +27,16 @@ bool signals_catch(Signals *signals, Error *error)
     return true;
 }
 
-int signals_next(const Signals *signals)
+int signals_next(Signals *signals)
 {
     struct signalfd_siginfo event;
-    return read(signals->events, &event, sizeof event) > 0 ? (int)event.ssi_signo : 0;
+    if (read(signals->events, &event, sizeof event) <= 0) {
+        return 0;
+    }
+    if (event.ssi_signo == SIGINT) {
+        signals->interrupt_typed = event.ssi_code == SI_KERNEL;
+    }
+    return (int)event.ssi_signo;
 }
 
 bool signals_suspend(int number, bool whole_group)

@@ -9,12 +9,13 @@
 typedef struct {
     int events; /* readable when signals_next has one */
     sigset_t previous_mask;
+    bool interrupt_typed; /* the last SIGINT came from the terminal */
 } Signals;
 
 bool signals_catch(Signals *signals, Error *error) MUST_CHECK;
 
 /* The next signal that arrived, or 0. */
-int signals_next(const Signals *signals);
+int signals_next(Signals *signals);
 
 /* Stops this process, or its whole group, as job-control signal `number` would, and returns when it
  * is continued. False if it never stopped, because no shell is there to continue it. */

@@ -187,6 +187,8 @@ void terminal_relay_keys(Terminal *terminal)
         int suspend_key = terminal->saved.c_cc[VSUSP];
         terminal->suspend_typed =
             memchr(terminal->keys.buffer, suspend_key, terminal->keys.end) != NULL;
+        terminal->interrupt_typed =
+            memchr(terminal->keys.buffer, terminal->saved.c_cc[VINTR], terminal->keys.end) != NULL;
     }
 }
 

@@ -24,6 +24,7 @@ typedef struct {
     struct termios saved;
     Relay keys;
     Relay screen;
+    bool interrupt_typed; /* the last keys relayed held Ctrl-C */
 } Terminal;
 
 /* Finds the terminal among the streams, if there is one, and plans a private one like it. */

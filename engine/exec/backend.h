@@ -39,8 +39,16 @@ typedef enum {
     RUN_UNAVAILABLE, /* this backend cannot work here, and `starting` was not called */
 } RunEnd;
 
+/* Whether the command died of a Ctrl-C typed at the requester's terminal. */
+typedef enum {
+    CTRL_C_NONE,
+    CTRL_C_SIGNALLED, /* the terminal signalled the requester's whole job */
+    CTRL_C_RELAYED,   /* as a key, so nobody else in that job has heard of it */
+} CtrlC;
+
 typedef struct {
     RunEnd end;
+    CtrlC ctrl_c;
     int exit_code; /* as a shell reports it: 127 not found, 126 not executable, 128+N signal */
     int signal;    /* the one that ended the command, or 0 */
     int64_t duration_ms;

@@ -4,8 +4,12 @@
 
 #include "engine/exec/view.h"
 
-/* The content of an excludes file: the owner's own, then the hidden files. Empty when nothing in
- * the workspace is hidden. */
+/* True when the words look like `git stash` or `git clean`, which stop halfway at an untracked file
+ * that they cannot remove. A guess, on which no confinement rests. */
+bool git_sweeps_untracked(Arena *arena, const Strings *argv);
+
+/* The content of an excludes file: the owner's own, then the hidden and spared files. Empty when
+ * the workspace has none. */
 Text git_excludes_for(Arena *arena, const Places *places, const View *view);
 
 /* Makes git use `path` as its excludes file, through `environment`. */

@@ -10,9 +10,7 @@
 
 enum { CONFIG_LIMIT = 65536 };
 
-const char PROTECT_GAP[] =
-    "a new protected name is moved aside only after the run, and protected names are looked for "
-    "only in git directories, at the top of granted trees and down to the working directory";
+const char PROTECT_GAP[] = "new or deeply nested protected names can be written";
 
 static bool move_aside(Arena *arena, const char *path, Strings *notes)
 {

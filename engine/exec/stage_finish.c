@@ -116,7 +116,7 @@ static void keep_strays(Landing *landing, const char *path)
     if (is_granted(landing->directory, path) || lstat(staged, &status) != 0) {
         return;
     }
-    if (S_ISREG(status.st_mode) && status.st_size > 0) {
+    if (S_ISREG(status.st_mode) && !is_placeholder(&status)) {
         landing->has_strays = true;
         if (!drop_if_live(landing, staged, &status) && !landing->must_keep) {
             keep(landing, path, "it was not granted");

@@ -1,14 +1,13 @@
 /* What stays closed, or read-only, inside the trees that a run may reach. */
 #include "engine/base/path.h"
-#include "engine/exec/git_index.h"
+#include "engine/exec/env_files.h"
+#include "engine/exec/git_excludes.h"
 #include "engine/exec/protect.h"
 #include "engine/exec/view_glob.h"
 #include "engine/exec/view_parts.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct {
@@ -97,16 +96,6 @@ static void close_globs(Guards *guards, const Strings *globs, ViewCause cause)
 
 static void close_env_file(Guards *guards, const char *path)
 {
-    const Workspace *workspace = &guards->places->workspace;
-    struct stat status;
-    if (stat(path, &status) != 0 || S_ISDIR(status.st_mode)) {
-        return; /* a directory of this name is a virtual environment */
-    }
-    if (workspace->git_directory && path_within(workspace->root, path) &&
-        git_index_tracks(guards->arena, workspace->git_directory,
-                         path_below(workspace->root, path))) {
-        return;
-    }
     const Shape shape = view_shape(path);
     const char *target = shape == SHAPE_LINK ? path_resolve(guards->arena, path) : path;
     const bool named_by_target =
@@ -117,30 +106,23 @@ static void close_env_file(Guards *guards, const char *path)
     }
 }
 
-static bool close_env_files(Guards *guards, const char *directory, Error *error)
+static bool close_env_files(Guards *guards, Error *error)
 {
-    DIR *listing = opendir(directory);
-    if (!listing) {
-        return errno == ENOENT || error_errno(error, "cannot list %s", directory);
-    }
     Strings paths = {0};
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        if (places_is_env_file(entry->d_name)) {
-            strings_push(guards->arena, &paths, path_join(guards->arena, directory, entry->d_name));
-        }
+    if (!env_files_find(guards->arena, guards->places, &paths, error)) {
+        return false;
     }
-    (void)closedir(listing); /* it was only read */
     for (size_t i = 0; i < paths.count; i++) {
         close_env_file(guards, paths.items[i]);
     }
     return true;
 }
 
-static void keep_read_only(Guards *guards, const char *path)
+static void keep_read_only(Guards *guards, const char *path, ViewCause cause)
 {
     const Shape shape = view_shape(path);
     if (shape != SHAPE_MISSING) {
-        view_add_host(guards->arena, guards->view, path, shape, VIEW_READ, CAUSE_PROTECTED);
+        view_add_host(guards->arena, guards->view, path, shape, VIEW_READ, cause);
     }
 }
 
@@ -157,11 +139,10 @@ bool view_add_guards(Arena *arena, const RunSpec *spec, View *candidates, Error 
     close_globs(&guards, &places->sensitive, CAUSE_SENSITIVE);
 
     candidates->guarded = protect_find(arena, spec);
+    const bool is_swept = candidates->guarded.count && git_sweeps_untracked(arena, &spec->argv);
+    const ViewCause cause = is_swept ? CAUSE_SPARED : CAUSE_PROTECTED;
     for (size_t i = 0; i < candidates->guarded.count; i++) {
-        keep_read_only(&guards, candidates->guarded.items[i]);
+        keep_read_only(&guards, candidates->guarded.items[i], cause);
     }
-    const char *root = places->workspace.root;
-    return close_env_files(&guards, root, error) &&
-           (str_equal(places->host->cwd, root) ||
-            close_env_files(&guards, places->host->cwd, error));
+    return close_env_files(&guards, error);
 }

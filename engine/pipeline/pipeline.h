@@ -18,6 +18,8 @@ typedef struct {
     int (*on_waiting)(void *context, const Record *record);
     /* That descriptor is readable. Returns false when no answer will come from there. */
     bool (*on_input)(void *context, const Record *record, Answer *answer);
+    /* The command died of Ctrl-C. May be NULL. */
+    void (*on_ctrl_c)(void *context, CtrlC how);
 } Frontend;
 
 /* Fills `record`, unmasked, in the arena; its outcome says how the request ended. False means that

@@ -108,6 +108,9 @@ bool run_finish(Run *run, const RunResult *result, Error *error)
     };
     Record *record = run->record;
     record->notes = result->notes;
+    if (result->ctrl_c != CTRL_C_NONE && run->frontend->on_ctrl_c) {
+        run->frontend->on_ctrl_c(run->frontend->context, result->ctrl_c);
+    }
     if (result->end == RUN_FAILED || result->end == RUN_UNAVAILABLE) {
         return run_fail(run, error);
     }

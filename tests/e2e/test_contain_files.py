@@ -251,6 +251,12 @@ def test_a_granted_file_comes_without_its_siblings(each_box):
     assert "was not granted" in result.stderr
 
 
+def test_an_empty_sibling_is_reported_too(box):
+    result = confined(box, f"touch {box.outside}/sibling", "--write", box.outside / "granted")
+    assert "sibling was not written" in result.stderr
+    assert not list(box.outside.iterdir())
+
+
 @pytest.fixture(params=["same filesystem", "another filesystem"])
 def elsewhere(each_box, request):
     """A directory outside the workspace."""

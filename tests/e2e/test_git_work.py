@@ -61,6 +61,45 @@ def test_a_tracked_env_file_is_readable_in_every_index_format(box, setup):
     assert works(box, "cat .env; ! cat .env.local") == "TRACKED=1"
 
 
+@pytest.mark.parametrize("setup", ["true", GIT_SETUP])
+def test_a_run_cannot_open_an_env_file_by_tracking_it(box, setup):
+    box.shell(setup)
+    box.write(".env", "TOKEN=1")
+    track = "git update-index --add --cacheinfo 100644,$(git hash-object -w /dev/null),.env"
+    flags = ["--write", box.path(".git")] if box.path(".git").exists() else []
+    result = confined(box, f"test -d .git || git init -q; {track}", *flags)
+    assert box.shell("git ls-files .env") == ".env\n"
+    assert_stopped(box, ["cat .env"])
+    assert "stays closed" in result.stderr
+    git(box, "git reset -q")
+    box.shell("git add .env")
+    assert works(box, "cat .env") == "TOKEN=1"
+
+
+@pytest.mark.parametrize("line", ["git stash -u", "git -C . clean -fd && git checkout ."])
+def test_git_sweeps_around_untracked_protected_names(box, line):
+    box.shell(GIT_SETUP)
+    box.write(".claude/settings.json", "{}")
+    box.write(".bailiff.yaml")
+    box.write("tracked", "changed")
+    box.write("fresh")
+    git(box, line)
+    assert git(box, "git status --porcelain") == "?? .bailiff.yaml\n?? .claude/\n"
+    git(box, "git add -A && git commit -qm 'clean settings'")
+    assert box.shell("git ls-files") == ".bailiff.yaml\n.claude/settings.json\ntracked\n"
+
+
+def test_switching_branches_beside_tracked_settings(box):
+    box.write(".claude/settings.json", "{}")
+    box.shell(GIT_SETUP)
+    git(box, "git switch -qc side && echo two > tracked && git commit -qam second")
+    git(box, "git switch -q main")
+    assert box.shell("git status --porcelain; cat tracked") == "one\n"
+    box.shell("git switch -q side && echo new > .claude/settings.json && git commit -qam third")
+    result = box.run("git switch -q main", "--write", ".claude")
+    assert result.returncode == 0 and box.shell("git status --porcelain") == "", result
+
+
 def test_existing_hooks_run(each_box):
     box = each_box
     box.shell(GIT_SETUP)

@@ -61,6 +61,27 @@ def test_ctrl_c_without_a_handler(terminal):
     assert terminal.status() == 130
 
 
+@pytest.mark.parametrize("redirection", ["", "</dev/null >/dev/null 2>&1"])
+def test_ctrl_c_ends_a_script_around_the_run(each_box, terminal, redirection):
+    sleeper = unique_sleep()
+    each_box.write("loop", f"for i in 1; do bailiff run -- {sleeper} {redirection}; touch on; done")
+    terminal.enter("bash loop")
+    eventually(lambda: states_of(sleeper), "the command")
+    terminal.type("\x03")
+    terminal.expect(terminal.PROMPT)
+    assert "130" in terminal.output_of("echo $?")
+    assert not each_box.path("on").exists()
+    assert each_box.json("audit")[0]["exit_code"] == 130
+
+
+def test_a_sigint_from_elsewhere_is_an_exit_status(box):
+    sleeper = unique_sleep()
+    child = box.start("run", "-c", sleeper)
+    eventually(lambda: states_of(sleeper), "the command")
+    child.send_signal(signal.SIGINT)
+    assert box.finish(child).returncode == 130
+
+
 @pytest.mark.parametrize("pipe", ["", " | cat"])
 def test_ctrl_z_stops_the_whole_tree_and_fg_resumes_it(each_box, terminal, pipe):
     sleeper = unique_sleep()

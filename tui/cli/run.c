@@ -8,6 +8,8 @@
 #include "tui/format.h"
 
 #include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
 #include <unistd.h>
 
 enum { MOST_CAPTURED_BYTES = 64 * BYTES_PER_MB };
@@ -18,6 +20,7 @@ typedef struct {
     int terminal;     /* for `prompt: tty`, or -1 */
     Text captured[2]; /* by Stream, for --json */
     bool truncated;
+    CtrlC ctrl_c;
 } Runner;
 
 static void capture(void *context, Stream stream, const char *bytes, size_t length)
@@ -56,6 +59,20 @@ static bool read_answer(void *context, const Record *record, Answer *answer)
 {
     const Runner *runner = context;
     return prompt_read(runner->terminal, record, answer);
+}
+
+static void note_ctrl_c(void *context, CtrlC how)
+{
+    Runner *runner = context;
+    runner->ctrl_c = how;
+}
+
+/* A shell leaves its loop or script only if it got the SIGINT too, and its child died of it. */
+static void pass_on_ctrl_c(CtrlC how)
+{
+    if (how != CTRL_C_NONE && fflush(stdout) == 0) {
+        (void)kill(how == CTRL_C_RELAYED ? 0 : getpid(), SIGINT); /* else the status says it */
+    }
 }
 
 static void report_refusal(const Runner *runner, const Record *record)
@@ -142,6 +159,7 @@ static int run(Cli *cli)
         .on_warning = warn,
         .on_waiting = announce_wait,
         .on_input = read_answer,
+        .on_ctrl_c = note_ctrl_c,
     };
     Record record;
     const bool ran =
@@ -153,7 +171,9 @@ static int run(Cli *cli)
     if (json && record.id) {
         print_result(&runner, &record);
     }
-    return ran ? report(&runner, &record) : cli_fail(cli);
+    const int status = ran ? report(&runner, &record) : cli_fail(cli);
+    pass_on_ctrl_c(runner.ctrl_c);
+    return status;
 }
 
 static const Option OPTIONS[] = {

@@ -1,0 +1,12 @@
+/* Which .env files hold secrets: those that git does not track. A run that may write the index
+ * could claim that one is tracked, so such a claim leaves a mark in the state directory, and counts
+ * for nothing until the file has left the index again. */
+#pragma once
+
+#include "engine/exec/backend.h"
+
+/* Appends the secret ones in the workspace root and the working directory. */
+bool env_files_find(Arena *arena, const Places *places, Strings *paths, Error *error) MUST_CHECK;
+
+/* After the run: marks those of `before` that it was not granted and that are now in the index. */
+void env_files_finish(Arena *arena, const RunSpec *spec, const Strings *before, Strings *notes);
