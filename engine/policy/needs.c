@@ -13,6 +13,25 @@ static bool workspace_is_too_wide(const Places *places, bool writing)
     return places->workspace.holds_home;
 }
 
+/* Making .git/hooks or ~/.local/bin the workspace must not be a way to write there unasked. A
+ * repository is a project wherever it lies: agents keep worktrees under .claude. */
+static bool workspace_is_protected(const Line *line)
+{
+    const Places *places = line->places;
+    const char *root = places->workspace.root;
+    if (places->workspace.git_directory) {
+        return false;
+    }
+    const Strings names = strings_split(line->arena, root, '/');
+    for (size_t i = 0; i < places->protected_names.count; i++) {
+        if (strings_contain(&names, places->protected_names.items[i])) {
+            return true;
+        }
+    }
+    return strings_contain(&names, ".git") ||
+           (path_within(places->host->home, root) && path_within_any(&places->toolchains, root));
+}
+
 Place line_place_of(const Line *line, const Capability *need)
 {
     if (need->kind != CAP_READ && need->kind != CAP_WRITE && need->kind != CAP_SOCKET) {
@@ -23,9 +42,13 @@ Place line_place_of(const Line *line, const Capability *need)
     if (need->kind == CAP_SOCKET) {
         return place < PLACE_SENSITIVE ? PLACE_OUTSIDE : place;
     }
-    const bool too_wide = str_equal(need->value, line->places->workspace.root) &&
-                          workspace_is_too_wide(line->places, writing);
-    return too_wide && place < PLACE_SENSITIVE ? PLACE_SENSITIVE : place;
+    if (place >= PLACE_SENSITIVE || !str_equal(need->value, line->places->workspace.root)) {
+        return place;
+    }
+    if (workspace_is_too_wide(line->places, writing)) {
+        return PLACE_SENSITIVE;
+    }
+    return writing && workspace_is_protected(line) ? PLACE_PROTECTED : place;
 }
 
 bool line_shares_host_network(const Line *line, const CapSet *needs)

@@ -110,12 +110,12 @@ static void find_access(const Line *line, Verdict *verdict)
 static void find_diff(const Line *line, const Ruling *rulings, Verdict *verdict)
 {
     Arena *arena = line->arena;
-    bool added_line_needs = false;
+    const CapSet *shared = NULL; /* the same set for every part that is not safe */
     for (size_t i = 0; i < line->items.count; i++) {
-        const CapSet *needs = line->items.items[i].needs;
-        if (rulings[i].decision != DECISION_ALLOW && !added_line_needs) {
-            capset_add_all(arena, &verdict->diff, needs);
-            added_line_needs = needs == &line->needs;
+        const Item *item = &line->items.items[i];
+        if (rulings[i].decision != DECISION_ALLOW && item->needs != shared) {
+            capset_add_all(arena, &verdict->diff, item->needs);
+            shared = item->needs == &item->own_needs ? shared : item->needs;
         }
     }
     if (line->mode == MODE_WORKSPACE_WRITE) {

@@ -37,7 +37,7 @@ static void check_denials(const Line *line, const Item *item, Ruling *ruling)
 {
     if (item->part->blocked) {
         hold(line, ruling, DECISION_DENY, "blocked",
-             str_format(line->arena, "%s is blocked: %s", name_of(item), item->part->blocked));
+             str_format(line->arena, "%s is blocked: it %s", name_of(item), item->part->blocked));
     }
     if (item->forbidden) {
         hold(line, ruling, DECISION_DENY, "blocked", item->forbidden);
@@ -86,7 +86,9 @@ static void check_escalations(const Line *line, const Item *item, Ruling *ruling
                         is_workspace ? "the workspace, and holds more than a project"
                                      : "a sensitive path"));
     }
-    if (item->part->level == RISK_DANGEROUS && !first_sensitive(line, &item->part->needs)) {
+    /* A sensitive path is why such a part is dangerous, and one reason is enough. */
+    const bool explained = sensitive && first_sensitive(line, &item->part->needs);
+    if (item->part->level == RISK_DANGEROUS && !explained) {
         hold(line, ruling, DECISION_ESCALATE, "high_risk",
              str_format(arena, "%s %s", name_of(item), item->part->reason));
     }
@@ -101,6 +103,23 @@ static void check_escalations(const Line *line, const Item *item, Ruling *ruling
     }
 }
 
+static const char *explain_capability(const Line *line, const Capability *need)
+{
+    switch (need->kind) {
+    case CAP_ENV:
+        return str_format(line->arena, "it needs the variable %s", need->value);
+    case CAP_TIMEOUT:
+        return str_format(line->arena, "it may run for %s s, longer than usual", need->value);
+    case CAP_MEMORY:
+        return str_format(line->arena, "it may use %s MB, more than usual", need->value);
+    case CAP_BACKEND:
+        return str_format(line->arena, "it asks for the weaker backend %s", need->value);
+    default:
+        return str_format(line->arena, "it needs the %s %s", CAP_KIND_NAMES[need->kind],
+                          shown(line, need));
+    }
+}
+
 static void hold_for_need(const Line *line, Ruling *ruling, const Capability *need)
 {
     Arena *arena = line->arena;
@@ -108,8 +127,7 @@ static void hold_for_need(const Line *line, Ruling *ruling, const Capability *ne
     if (need->kind == CAP_NET || need->kind == CAP_LISTEN) {
         hold(line, ruling, DECISION_ASK, "network", "it uses the network");
     } else if (need->kind != CAP_READ && need->kind != CAP_WRITE) {
-        hold(line, ruling, DECISION_ASK, "capability",
-             str_format(arena, "it needs %s %s", CAP_KIND_NAMES[need->kind], shown(line, need)));
+        hold(line, ruling, DECISION_ASK, "capability", explain_capability(line, need));
     } else if (place == PLACE_PROTECTED || place == PLACE_GIT) {
         hold(line, ruling, DECISION_ASK, "capability",
              str_format(arena, "%s is protected", shown(line, need)));
@@ -127,6 +145,18 @@ static void check_questions(const Line *line, const Item *item, Ruling *ruling)
     }
 }
 
+/* By its stem, since `git commit` can be new where `git add` has a grant. */
+static const char *explain_first_execution(const Line *line, const Item *item)
+{
+    const Part *part = item->part;
+    if (!part->program) {
+        return "what it would run cannot be told from its words";
+    }
+    return str_format(line->arena, "no rule or grant covers %s yet",
+                      part->stem.count ? strings_join(line->arena, &part->stem, " ")
+                                       : name_of(item));
+}
+
 static void check_autonomy(const Line *line, const Item *item, const Config *config,
                            Autonomy autonomy, Ruling *ruling)
 {
@@ -136,8 +166,7 @@ static void check_autonomy(const Line *line, const Item *item, const Config *con
              str_format(line->arena, "no rule or grant allows %s, and %s says 'autonomy: deny'",
                         name_of(item), config->path));
     } else if (autonomy == AUTONOMY_STRICT || (autonomy == AUTONOMY_ASK && !is_safe)) {
-        hold(line, ruling, DECISION_ASK, "first_execution",
-             str_format(line->arena, "no rule or grant covers %s yet", name_of(item)));
+        hold(line, ruling, DECISION_ASK, "first_execution", explain_first_execution(line, item));
     }
 }
 

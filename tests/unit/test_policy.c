@@ -58,6 +58,16 @@ static void a_line_gets_the_lowest_mode_that_it_needs(void **state)
     assert_verdict(&trial, "ls", "escalate high_risk");
 }
 
+static void a_dangerous_command_escalates_in_read_only_mode_too(void **state)
+{
+    static const Mode READ_ONLY = MODE_READ_ONLY;
+    Trial trial = trial_new(*state, "autonomy: contained");
+    trial.question.fixed_mode = &READ_ONLY;
+    assert_verdict(&trial, "rm .env", "escalate high_risk");
+    assert_verdict(&trial, "rm .env /srv/x", "escalate high_risk");
+    assert_string_equal(trial_grant(&trial, "rm .env /srv/x"), "rm .env /srv/x");
+}
+
 static void flags_are_needs(void **state)
 {
     Fixture *fixture = *state;
@@ -140,6 +150,7 @@ int main(void)
         FIXTURE_TEST(the_table_by_default),
         FIXTURE_TEST(autonomy_moves_the_last_rows),
         FIXTURE_TEST(a_line_gets_the_lowest_mode_that_it_needs),
+        FIXTURE_TEST(a_dangerous_command_escalates_in_read_only_mode_too),
         FIXTURE_TEST(flags_are_needs),
         FIXTURE_TEST(a_workspace_around_the_home_directory_escalates),
         FIXTURE_TEST(what_a_backend_cannot_enforce_is_asked),
