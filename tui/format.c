@@ -2,8 +2,10 @@
 
 #include "engine/base/clock.h"
 #include "engine/base/path.h"
+#include "engine/policy/pattern.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <time.h>
 
 enum { SIXTY = 60 };
@@ -43,7 +45,9 @@ const char *format_capability(Arena *arena, const char *home, const Capability *
     case CAP_READ:
     case CAP_WRITE:
     case CAP_SOCKET:
-        return path_abbreviate_home(arena, home, capability->value);
+        return str_equal(capability->value, ANY_WORKTREE)
+                   ? "in the workspace"
+                   : path_abbreviate_home(arena, home, capability->value);
     case CAP_TIMEOUT:
         return str_format(arena, "%s s", capability->value);
     case CAP_MEMORY:
@@ -61,6 +65,27 @@ const char *format_capset(Arena *arena, const char *home, const CapSet *set)
                   format_capability(arena, home, &set->items[i]));
     }
     return text_string(&text);
+}
+
+const char *format_pattern(Arena *arena, const char *home, const char *pattern)
+{
+    if (strpbrk(pattern, "'\"\\")) {
+        return pattern;
+    }
+    Strings words = strings_split(arena, pattern, ' ');
+    for (size_t i = 0; i < words.count; i++) {
+        if (words.items[i][0] == '/') {
+            words.items[i] = path_abbreviate_home(arena, home, words.items[i]);
+        }
+    }
+    return strings_join(arena, &words, " ");
+}
+
+const char *format_terms(Arena *arena, const char *home, const GrantTerms *terms)
+{
+    return str_format(arena, "%s  up to %s%s%s", format_pattern(arena, home, terms->pattern),
+                      RISK_NAMES[terms->level], terms->capabilities.count ? ", with " : "",
+                      format_capset(arena, home, &terms->capabilities));
 }
 
 const char *format_limits(Arena *arena, const Capabilities *capabilities)

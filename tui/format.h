@@ -1,7 +1,7 @@
 /* Wording that the command line and the console share. Results live in the arena, unescaped. */
 #pragma once
 
-#include "engine/caps/capability.h"
+#include "engine/policy/verdict.h"
 
 /* "4 ms", "12 s", "3 min 20 s", "2 h 5 min" */
 const char *format_duration(Arena *arena, int64_t milliseconds);
@@ -14,6 +14,12 @@ const char *format_capability(Arena *arena, const char *home, const Capability *
 
 /* "read ~/a, net example.test", or "" for none. */
 const char *format_capset(Arena *arena, const char *home, const CapSet *set);
+
+/* Words under `home` start with ~, unless quoting makes it unclear what a word is. */
+const char *format_pattern(Arena *arena, const char *home, const char *pattern);
+
+/* "cp *  up to caution, with read ~/a, write in the workspace" */
+const char *format_terms(Arena *arena, const char *home, const GrantTerms *terms);
 
 /* "10 min, 512 MB, restricted environment" */
 const char *format_limits(Arena *arena, const Capabilities *capabilities);

@@ -216,3 +216,61 @@ def test_typing_answers_neither_by_default_nor_an_escalation(box, config, line):
         assert box.bailiff("deny", box.pending()[0]["id"]).returncode == 0
         assert box.finish(child).returncode == 126
         assert terminal.read(4096) == b"o\r\n"
+
+
+def test_listings_say_what_a_grant_holds(box):
+    source = box.write("~/data.txt")
+    terms = "cp *  up to caution, with read ~/data.txt, write in the workspace"
+    child = box.start("run", "-c", f"cp {source} copy")
+    [request] = box.pending()
+    assert terms in box.bailiff("pending").stdout
+    box.bailiff("approve", request["id"], "--scope", "session")
+    assert box.finish(child).returncode == 0
+    assert terms in box.bailiff("grants").stdout
+    assert terms in box.bailiff("audit", "show", request["id"]).stdout
+
+    box.write("~/.ssh/key")
+    box.run("cat ~/.ssh/key", scope="session")
+    assert "cat ~/.ssh/key  up to dangerous, with read ~/.ssh/key" in box.bailiff("grants").stdout
+
+
+def test_a_computed_program_can_only_be_approved_once(box):
+    box.write("name", "true")
+    child = box.start("run", "-c", "$(cat name)")
+    [request] = box.pending()
+    assert "only be approved once" in box.bailiff("pending").stdout
+    assert box.bailiff("approve", request["id"], "--scope", "session").returncode == 1
+    assert box.bailiff("approve", request["id"]).returncode == 0
+    assert box.finish(child).returncode == 0
+
+
+@pytest.mark.parametrize("name", [".git", ".git/hooks", ".claude/commands", "~/.local/bin"])
+def test_a_protected_directory_is_not_opened_by_making_it_the_workspace(box, name):
+    box.configure("autonomy: contained")
+    box.shell("git init -q")
+    inside = box.mkdir(name)
+    assert unasked(box, "touch new", "--workspace", ".", cwd=inside).returncode == 126
+    assert not (inside / "new").exists()
+    assert unasked(box, "ls", "--workspace", ".", cwd=inside).returncode == 0
+    assert box.run("touch new", "--workspace", ".", cwd=inside, scope="session").returncode == 0
+    assert unasked(box, "touch new", "--workspace", ".", cwd=inside).returncode == 0
+
+
+def test_a_worktree_under_a_protected_name_is_an_ordinary_workspace(box):
+    box.configure("autonomy: contained")
+    box.shell("git init -q; git commit -q --allow-empty -m a; git worktree add -q .claude/w")
+    assert unasked(box, "touch new", cwd=box.path(".claude/w")).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "line, flags, explanation",
+    [
+        ("git commit -m x", [], "no rule or grant covers git commit yet"),
+        ("$X", [], "what it would run cannot be told from its words"),
+        ("ls", ["--env", "TOKEN"], "it needs the variable TOKEN"),
+        ("ls", ["--timeout", "1h"], "it may run for 3600 s, longer than usual"),
+        ("sudo ls", [], "sudo is blocked: it takes another user's privileges"),
+    ],
+)
+def test_a_decision_explains_itself(box, line, flags, explanation):
+    assert box.check(line, *flags)["explanation"] == explanation

@@ -43,7 +43,7 @@ static int deny(Cli *cli)
 
 static const Option APPROVE_OPTIONS[] = {
     {"--scope", "SCOPE", "once (the default), session or permanent", false},
-    {"--confirm", NULL, "needed for an escalation", false},
+    {"--confirm", NULL, "confirm an escalation", false},
     {0},
 };
 
@@ -59,7 +59,7 @@ const Command APPROVE_COMMAND = {
 };
 
 static const Option DENY_OPTIONS[] = {
-    {"--message", "TEXT", "shown to the requester", false},
+    {"--message", "TEXT", "tell the requester why", false},
     {0},
 };
 

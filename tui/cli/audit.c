@@ -98,9 +98,9 @@ static int run_audit(Cli *cli)
 }
 
 static const Option OPTIONS[] = {
-    {"--json", NULL, "one JSON object a request", false},
+    {"--json", NULL, "print JSON, one object a line", false},
     AUDIT_FILTER_OPTIONS,
-    {"--follow", NULL, "keep going, and list a request again whenever it changes", false},
+    {"--follow", NULL, "keep listing requests as they arrive or change", false},
     {0},
 };
 

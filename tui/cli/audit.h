@@ -7,12 +7,12 @@
 /* The options that audit_filter() reads, for a table of options. */
 /* clang-format off */
 #define AUDIT_FILTER_OPTIONS                                                                       \
-    {"--limit", "N", "only the latest N", false},                                                  \
+    {"--limit", "N", "only the latest N requests", false},                                         \
     {"--search", "TEXT", "only commands that contain TEXT, in any letter case", false},            \
-    {"--risk", "LEVEL", "only safe, caution, unknown or dangerous", false},                        \
-    {"--outcome", "OUTCOME", "only success, denied, expired, timeout, error, ...", false},         \
+    {"--risk", "LEVEL", "only this level: safe, caution, unknown or dangerous", false},            \
+    {"--outcome", "OUTCOME", "only this outcome, such as success, denied or expired", false},      \
     {"--session", "ID", "only this session", false},                                               \
-    {"--since", "TIME", "only from a date, a date and time, or an age such as 2h", false}
+    {"--since", "TIME", "only since a date, a date and time, or an age such as 2h", false}
 /* clang-format on */
 
 bool audit_filter(Cli *cli, HistoryFilter *filter) MUST_CHECK;

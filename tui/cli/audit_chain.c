@@ -72,7 +72,7 @@ static int run_prune(Cli *cli)
 }
 
 static const Option VERIFY_OPTIONS[] = {
-    {"--head", "TOKEN", "also find a cut tail, given an earlier `audit head`", false},
+    {"--head", "TOKEN", "also check that nothing is lost up to this 'audit head'", false},
     {0},
 };
 

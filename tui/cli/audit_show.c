@@ -57,7 +57,7 @@ static void print_decision(Arena *arena, const char *home, const Record *record)
     const bool lasted = record->scope == SCOPE_SESSION || record->scope == SCOPE_PERMANENT;
     const char *label = lasted ? "Remembered" : "Offered";
     for (size_t i = 0; i < record->offers.count; i++) {
-        print_field(arena, i ? "" : label, record->offers.items[i].pattern);
+        print_field(arena, i ? "" : label, format_terms(arena, home, &record->offers.items[i]));
     }
 }
 
@@ -143,14 +143,14 @@ static int run_show(Cli *cli)
 }
 
 static const Option OPTIONS[] = {
-    {"--json", NULL, "one JSON object, with the stored output", false},
+    {"--json", NULL, "print JSON, with the stored output", false},
     {0},
 };
 
 const Command AUDIT_SHOW_COMMAND = {
     .name = "audit show",
     .operands = "ID",
-    .summary = "Show all of one request, with the end of its output",
+    .summary = "Show one request in full, with the end of its output",
     .options = OPTIONS,
     .least_operands = 1,
     .most_operands = 1,

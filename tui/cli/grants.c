@@ -22,14 +22,12 @@ static json_t *grant_to_json(Arena *arena, const Grant *grant)
 
 static void print_grant(Arena *arena, const char *home, const Grant *grant)
 {
-    const CapSet *capabilities = &grant->terms.capabilities;
     print_line(arena, "#%-4" PRId64 " %-9s  %s", grant->id, SCOPE_NAMES[grant->scope],
-               grant->terms.pattern);
-    print_line(arena, "      in %s%s%s; used %" PRId64 " time%s%s%s",
+               format_terms(arena, home, &grant->terms));
+    print_line(arena, "      in %s%s%s; used %" PRId64 " time%s",
                path_abbreviate_home(arena, home, grant->workspace),
                grant->session ? ", session " : "", grant->session ? grant->session : "",
-               grant->uses, grant->uses == 1 ? "" : "s", capabilities->count ? "; " : "",
-               format_capset(arena, home, capabilities));
+               grant->uses, grant->uses == 1 ? "" : "s");
 }
 
 static int list_grants(Cli *cli)

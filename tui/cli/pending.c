@@ -28,9 +28,12 @@ static void print_request(Arena *arena, const char *home, const Record *record)
     for (size_t i = 0; i < record->gaps.count; i++) {
         print_line(arena, "    gap of %s: %s", record->backend, record->gaps.items[i]);
     }
+    if (record->offers.count == 0) {
+        print_line(arena, "    it can only be approved once");
+    }
     for (size_t i = 0; i < record->offers.count; i++) {
         print_line(arena, "    session and permanent remember: %s",
-                   record->offers.items[i].pattern);
+                   format_terms(arena, home, &record->offers.items[i]));
     }
 }
 

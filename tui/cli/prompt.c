@@ -30,7 +30,7 @@ static Text compose_question(Arena *arena, const char *home, const Record *recor
         add_line(&question, "gap", record->gaps.items[i]);
     }
     for (size_t i = 0; i < record->offers.count; i++) {
-        add_line(&question, "remembers", record->offers.items[i].pattern);
+        add_line(&question, "remembers", format_terms(arena, home, &record->offers.items[i]));
     }
     text_addf(&question, "[o]nce, %s[d]eny? ",
               record->offers.count ? "[s]ession, [p]ermanent, " : "");

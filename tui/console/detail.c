@@ -2,7 +2,6 @@
 #include "tui/console/detail.h"
 
 #include "engine/base/path.h"
-#include "engine/policy/pattern.h"
 #include "tui/console/record_text.h"
 #include "tui/format.h"
 
@@ -170,32 +169,6 @@ static void add_backend(Writer *writer)
     }
 }
 
-/* Words under the home directory start with ~, unless quoting makes it unclear what a word is. */
-static const char *offered_pattern(const Pen *pen, const char *pattern)
-{
-    if (strpbrk(pattern, "'\"\\")) {
-        return pattern;
-    }
-    Strings words = strings_split(pen->arena, pattern, ' ');
-    for (size_t i = 0; i < words.count; i++) {
-        if (words.items[i][0] == '/') {
-            words.items[i] = path_abbreviate_home(pen->arena, pen->home, words.items[i]);
-        }
-    }
-    return strings_join(pen->arena, &words, " ");
-}
-
-static const char *offered_access(const Pen *pen, const CapSet *held)
-{
-    CapSet shown = {0};
-    for (size_t i = 0; i < held->count; i++) {
-        const char *value = held->items[i].value;
-        capset_add(pen->arena, &shown, held->items[i].kind,
-                   str_equal(value, ANY_WORKTREE) ? "in the workspace" : value);
-    }
-    return format_capset(pen->arena, pen->home, &shown);
-}
-
 static void add_offers(Writer *writer)
 {
     const Record *record = writer->record;
@@ -210,11 +183,13 @@ static void add_offers(Writer *writer)
     add_row(writer, NULL, &where);
     for (size_t i = 0; i < record->offers.count; i++) {
         const GrantTerms *terms = &record->offers.items[i];
-        Line offer = line_of(pen, ROLE_ACCENT | STYLE_BOLD, offered_pattern(pen, terms->pattern));
+        Line offer = line_of(pen, ROLE_ACCENT | STYLE_BOLD,
+                             format_pattern(pen->arena, pen->home, terms->pattern));
         line_addf(&offer, ROLE_QUIET, "  up to %s", RISK_NAMES[terms->level]);
         if (terms->capabilities.count > 0) {
             line_add(&offer, ROLE_QUIET, ", with ");
-            line_add(&offer, ROLE_PLAIN, offered_access(pen, &terms->capabilities));
+            line_add(&offer, ROLE_PLAIN,
+                     format_capset(pen->arena, pen->home, &terms->capabilities));
         }
         add_row(writer, NULL, &offer);
     }
