@@ -6,12 +6,29 @@
 #include "backends/process/run.h"
 #include "engine/base/file.h"
 
+#include <sched.h>
+
 typedef struct {
     Run run;
     Launch launch;
     Cgroup cgroup;
     RunResult result;
 } Supervision;
+
+/* A new child often waits behind its parent, though another processor is idle and both have a
+ * millisecond of work. Barring it from this one for a moment moves it. */
+static bool move_to_another_processor(pid_t child)
+{
+    cpu_set_t allowed;
+    const int here = sched_getcpu();
+    if (here < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) {
+        return true;
+    }
+    cpu_set_t others = allowed;
+    CPU_CLR((size_t)here, &others);
+    return sched_setaffinity(child, sizeof others, &others) != 0 ||
+           sched_setaffinity(child, sizeof allowed, &allowed) == 0;
+}
 
 /* Leaves RUN_UNAVAILABLE in the result where another backend might do better. */
 static bool start_keeper(Supervision *supervision, Error *error)
@@ -40,6 +57,7 @@ static bool start_keeper(Supervision *supervision, Error *error)
         supervision->result.end = RUN_UNAVAILABLE;
         return error_errno(error, "cannot create namespaces");
     }
+    move_to_another_processor(run->keeper);
     streams_launched(&run->streams);
     if (run->hooks->launched != NULL) {
         run->hooks->launched(run->hooks->context);

@@ -82,12 +82,18 @@ static void add_private(Openings *openings)
 {
     const RunSpec *spec = openings->spec;
     const Places *places = openings->places;
+    const bool only_reads = !capset_has_kind(&spec->capabilities->access, CAP_WRITE) &&
+ !capset_has_kind(&spec->capabilities->access, CAP_NET);
     if (spec->session_tmp && places->private_tmp) {
         add_made(openings, "/tmp", ORIGIN_PRIVATE, spec->session_tmp);
     }
     for (size_t i = 0; spec->workspace_cache && i < places->caches.count; i++) {
-        /* Flat names, so that a command is never given the parent of a later run's source. */
+        /* Each costs a mount. A run that only reads starts no tool's first download. */
         const char *path = places->caches.items[i];
+        if (only_reads && places_lacks(places, path) && !str_equal(path_name(path), ".cache")) {
+            continue;
+        }
+        /* Flat names, so that a command is never given the parent of a later run's source. */
         char *name = str_copy(openings->arena, path_below(places->host->home, path));
         for (char *slash = name; (slash = strchr(slash, '/'));) {
             *slash = '-';
