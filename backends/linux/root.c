@@ -124,20 +124,16 @@ void root_gaps(Arena *arena, const Places *places, const Capabilities *capabilit
     const int abi = usable_abi(places->host);
     if (abi < LANDLOCK_ABI_SOCKETS) {
         strings_push(arena, gaps,
-                     "a socket of the host's inside a granted tree can be reached (this needs "
-                     "Landlock ABI 9)");
+                     "host sockets in a granted tree can be reached");
     }
     if (!abi) {
         strings_push(
             arena, gaps,
-            "a FIFO or device granted for reading can be written (this needs Landlock ABI 2)");
+            "a FIFO or device granted for reading can be written");
     }
     if (capabilities) {
         return;
     }
     strings_push(arena, gaps, "a FIFO of the host's inside a granted tree is granted with it");
     strings_push(arena, gaps, "a closed file that the host replaces during a run loses its mask");
-    if (geteuid() == 0) {
-        strings_push(arena, gaps, "as root, a command can change the modes of files in /proc");
-    }
 }

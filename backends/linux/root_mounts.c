@@ -183,30 +183,14 @@ static bool build_dev(const Builder *builder)
            place(builder, new_filesystem("tmpfs", shared, INERT), "/dev/shm", true);
 }
 
-/* /proc itself stays writable: debuggers write /proc/PID/mem. */
+/* Uid 0 owns the kernel's settings there, even without capabilities, and a chmod of one would show
+ * on the host. Debuggers prefer to write /proc/PID/mem, but fall back on ptrace. */
 static bool build_proc(const Builder *builder)
 {
-    static const char *const KERNEL_SETTINGS[] = {
-        "/proc/sys",  "/proc/sysrq-trigger", "/proc/irq",           "/proc/bus",
-        "/proc/fs",   "/proc/acpi",          "/proc/scsi",          "/proc/asound",
-        "/proc/mtrr", "/proc/driver",        "/proc/dynamic_debug", "/proc/latency_stats",
-    };
     const char *const no_options[] = {NULL};
-    if (!place(builder, new_filesystem("proc", no_options, INERT | MOUNT_ATTR_NOEXEC), "/proc",
-               true)) {
-        return false;
-    }
-    for (size_t i = 0; builder->layout->is_superuser && i < COUNT_OF(KERNEL_SETTINGS); i++) {
-        AUTO_CLOSE int target = open_exact(builder->root, RELATIVE(KERNEL_SETTINGS[i]), 0);
-        if (target < 0 && errno == ENOENT) {
-            continue;
-        }
-        AUTO_CLOSE int copy = target < 0 ? -1 : copy_tree(target, "", SEALED);
-        if (copy < 0 || !attach(copy, target)) {
-            return setup_failed(builder->failure, "mount", KERNEL_SETTINGS[i]);
-        }
-    }
-    return true;
+    const unsigned attributes = builder->layout->is_superuser ? SEALED : INERT;
+    return place(builder, new_filesystem("proc", no_options, attributes | MOUNT_ATTR_NOEXEC),
+                 "/proc", true);
 }
 
 /* The next entry, if it lies within `path`. */
