@@ -104,16 +104,6 @@ static bool enter_network_and_root(const Root *root, int channel, SetupFailure *
                        setup_failed(failure, "enter the network namespace", NULL));
 }
 
-/* Even the command line of a process that cannot be traced is public, unless /proc hides it. */
-static bool hide_first_process(SetupFailure *failure)
-{
-    AUTO_CLOSE int settings = fspick(AT_FDCWD, "/proc", FSPICK_CLOEXEC);
-    return (settings >= 0 &&
-            fsconfig(settings, FSCONFIG_SET_STRING, "hidepid", "ptraceable", 0) == 0 &&
-            fsconfig(settings, FSCONFIG_CMD_RECONFIGURE, NULL, NULL, 0) == 0) ||
-           setup_failed(failure, "hide the first process in", "/proc");
-}
-
 bool namespaces_enter(const Namespaces *namespaces, const Root *root, int channel,
                       SetupFailure *failure)
 {
@@ -121,10 +111,10 @@ bool namespaces_enter(const Namespaces *namespaces, const Root *root, int channe
         return false;
     }
     if (namespaces->own_network) {
-        return enter_network_and_root(root, channel, failure) && hide_first_process(failure);
+        return enter_network_and_root(root, channel, failure);
     }
     channel_say(channel, REPORT_USABLE, 0);
-    return root_enter(root, failure) && hide_first_process(failure);
+    return root_enter(root, failure);
 }
 
 bool namespaces_probe(Arena *arena, Error *why)

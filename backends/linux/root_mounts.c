@@ -187,9 +187,10 @@ static bool build_dev(const Builder *builder)
  * on the host. Debuggers prefer to write /proc/PID/mem, but fall back on ptrace. */
 static bool build_proc(const Builder *builder)
 {
-    const char *const no_options[] = {NULL};
+    /* Even the command line of the first process would be public otherwise. */
+    const char *const options[] = {"hidepid", "ptraceable", NULL};
     const unsigned attributes = builder->layout->is_superuser ? SEALED : INERT;
-    return place(builder, new_filesystem("proc", no_options, attributes | MOUNT_ATTR_NOEXEC),
+    return place(builder, new_filesystem("proc", options, attributes | MOUNT_ATTR_NOEXEC),
                  "/proc", true);
 }
 

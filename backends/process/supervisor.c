@@ -16,7 +16,8 @@ typedef struct {
 } Supervision;
 
 /* A new child often waits behind its parent, though another processor is idle and both have a
- * millisecond of work. Barring it from this one for a moment moves it. */
+ * millisecond of work. Barring it from this one for a moment moves it. False only if it
+ * is left barred. */
 static bool move_to_another_processor(pid_t child)
 {
     cpu_set_t allowed;
@@ -57,8 +58,10 @@ static bool start_keeper(Supervision *supervision, Error *error)
         supervision->result.end = RUN_UNAVAILABLE;
         return error_errno(error, "cannot create namespaces");
     }
-    move_to_another_processor(run->keeper);
     streams_launched(&run->streams);
+    if (!move_to_another_processor(run->keeper)) {
+        return error_errno(error, "cannot give the command all processors");
+    }
     if (run->hooks->launched != NULL) {
         run->hooks->launched(run->hooks->context);
     }
