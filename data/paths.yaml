@@ -2,7 +2,7 @@
 
 # Readable by every command.
 system: [/usr, /bin, /sbin, /lib, /lib32, /lib64, /libx32, /etc, /opt, /nix/store, /snap, /sys,
-         /proc, /var/lib/dpkg, /var/lib/apt, /var/lib/rpm, /var/cache/fontconfig, /var/cache/man]
+         /proc, /var/lib/dpkg, /var/lib/apt, /var/lib/rpm, /var/cache/fontconfig]
 
 # Readable by every command too. A directory is never opened just because it is on PATH.
 toolchains: [

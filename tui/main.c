@@ -104,6 +104,10 @@ static int dispatch(Cli *cli, Strings arguments)
     }
     size_t name_words = 0;
     cli->command = find_command(cli->arena, &arguments, &name_words);
+    if (!cli->command && strings_contain(&arguments, HELP_OPTION.name) &&
+        help_group(cli->arena, arguments.items[0])) {
+        return STATUS_OK;
+    }
     if (!cli->command) {
         return fail_unknown_command(cli, arguments.items[0]);
     }

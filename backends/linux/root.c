@@ -123,13 +123,10 @@ void root_gaps(Arena *arena, const Places *places, const Capabilities *capabilit
     }
     const int abi = usable_abi(places->host);
     if (abi < LANDLOCK_ABI_SOCKETS) {
-        strings_push(arena, gaps,
-                     "host sockets in a granted tree can be reached");
+        strings_push(arena, gaps, "host sockets in a granted tree can be reached");
     }
     if (!abi) {
-        strings_push(
-            arena, gaps,
-            "a FIFO or device granted for reading can be written");
+        strings_push(arena, gaps, "a FIFO or device granted for reading can be written");
     }
     if (capabilities) {
         return;

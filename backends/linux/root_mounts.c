@@ -118,7 +118,8 @@ static int make_point(int base, const char *relative, bool is_directory)
     }
     const bool meets_link = errno == ELOOP;
     const char *name = path_name(relative);
-    AUTO_CLOSE int parent = make_parent(base, relative);
+    AUTO_CLOSE int made_parent = name == relative ? -1 : make_parent(base, relative);
+    const int parent = name == relative ? base : made_parent;
     char text = '\0';
     if (parent < 0 || (meets_link && readlinkat(parent, name, &text, 1) > 0 &&
                        unlinkat(parent, name, 0) != 0 && errno != ENOENT)) {
@@ -190,8 +191,8 @@ static bool build_proc(const Builder *builder)
     /* Even the command line of the first process would be public otherwise. */
     const char *const options[] = {"hidepid", "ptraceable", NULL};
     const unsigned attributes = builder->layout->is_superuser ? SEALED : INERT;
-    return place(builder, new_filesystem("proc", options, attributes | MOUNT_ATTR_NOEXEC),
-                 "/proc", true);
+    return place(builder, new_filesystem("proc", options, attributes | MOUNT_ATTR_NOEXEC), "/proc",
+                 true);
 }
 
 /* The next entry, if it lies within `path`. */

@@ -83,7 +83,7 @@ static void add_private(Openings *openings)
     const RunSpec *spec = openings->spec;
     const Places *places = openings->places;
     const bool only_reads = !capset_has_kind(&spec->capabilities->access, CAP_WRITE) &&
- !capset_has_kind(&spec->capabilities->access, CAP_NET);
+                            !capset_has_kind(&spec->capabilities->access, CAP_NET);
     if (spec->session_tmp && places->private_tmp) {
         add_made(openings, "/tmp", ORIGIN_PRIVATE, spec->session_tmp);
     }

@@ -47,19 +47,44 @@ Catalogue *catalogue_open(Arena *arena, const Host *host, Error *error)
 {
     Catalogue *catalogue = ARENA_NEW(arena, Catalogue);
     catalogue->arena = arena;
-    for (size_t i = 0; i < BUNDLED_FILE_COUNT; i++) {
-        if (str_starts_with(BUNDLED_FILES[i].name, CATALOGUE_DIRECTORY)) {
-            entry_table_add(arena, &catalogue->bundled, BUNDLED_FILES[i].root);
-        }
-    }
     const DocNode *assignments = bundle_find("data/assignments.yaml");
     catalogue->code_variables = bundle_strings(arena, doc_get(assignments, "changes_code"));
     catalogue->harmless_assignments = bundle_strings(arena, doc_get(assignments, "harmless"));
     return read_blocked(catalogue, error) && read_owners(catalogue, host, error) ? catalogue : NULL;
 }
 
+/* Lists the bundled entries whose key holds `text`; "" lists them all. */
+static void list_bundled(Catalogue *catalogue, const char *text, EntryTable *table)
+{
+    for (size_t i = 0; i < BUNDLED_FILE_COUNT; i++) {
+        if (str_starts_with(BUNDLED_FILES[i].name, CATALOGUE_DIRECTORY)) {
+            entry_table_add_holding(catalogue->arena, table, BUNDLED_FILES[i].root, text);
+        }
+    }
+}
+
+/* Listing every entry costs more than judging a usual line, so the first few programs are looked
+ * for in the files themselves. */
+static const Entry *find_bundled(Catalogue *catalogue, const char *spelling, const char **name)
+{
+    enum { DIRECT_LOOKUPS = 8 };
+    if (catalogue->lookups++ < DIRECT_LOOKUPS) {
+        EntryTable candidates = {0};
+        list_bundled(catalogue, spelling, &candidates);
+        candidates.globs.count = 0; /* an exact name outranks them, and not all are listed */
+        const Entry *entry = entry_table_find(catalogue->arena, &candidates, spelling, name);
+        if (entry) {
+            return entry;
+        }
+    }
+    if (!catalogue->bundled.exact.count) {
+        list_bundled(catalogue, "", &catalogue->bundled);
+    }
+    return entry_table_find(catalogue->arena, &catalogue->bundled, spelling, name);
+}
+
 const Entry *catalogue_find(Catalogue *catalogue, const char *spelling, const char **name)
 {
     const Entry *entry = entry_table_find(catalogue->arena, &catalogue->owners, spelling, name);
-    return entry ? entry : entry_table_find(catalogue->arena, &catalogue->bundled, spelling, name);
+    return entry ? entry : find_bundled(catalogue, spelling, name);
 }

@@ -18,7 +18,8 @@ typedef struct {
 struct Catalogue {
     Arena *arena;
     EntryTable owners;
-    EntryTable bundled;
+    EntryTable bundled; /* empty until it is needed */
+    size_t lookups;
     VECTOR(BlockedPattern) blocked;
     Strings code_variables;       /* globs for names */
     Strings harmless_assignments; /* globs for NAME=value */

@@ -153,6 +153,8 @@ Entry *entry_compile(Arena *arena, const DocNode *node, Error *error) MUST_CHECK
 
 /* Adds the names of a map of entries. Earlier names win. */
 void entry_table_add(Arena *arena, EntryTable *table, const DocNode *map);
+/* The same for only those entries whose key holds `text`. */
+void entry_table_add_holding(Arena *arena, EntryTable *table, const DocNode *map, const char *text);
 
 /* Compiles every entry and subcommand, and fails on a name that is there twice. */
 bool entry_table_check(Arena *arena, const EntryTable *table, Error *error) MUST_CHECK;

@@ -31,9 +31,14 @@ static void add_key(Arena *arena, EntryTable *table, EntrySlot *slot)
 
 void entry_table_add(Arena *arena, EntryTable *table, const DocNode *map)
 {
+    entry_table_add_holding(arena, table, map, "");
+}
+
+void entry_table_add_holding(Arena *arena, EntryTable *table, const DocNode *map, const char *text)
+{
     for (size_t i = 0; i < doc_count(map); i++) {
         const DocNode *node = doc_at(map, i);
-        if (!str_equal(doc_key(node), "_shared")) {
+        if (strstr(doc_key(node), text) && !str_equal(doc_key(node), "_shared")) {
             EntrySlot *slot = ARENA_NEW(arena, EntrySlot);
             slot->node = node;
             add_key(arena, table, slot);

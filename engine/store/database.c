@@ -82,7 +82,7 @@ bool database_connect(Store *store, Error *error)
     sqlite3_wal_hook(database, note_log_size, store); /* in place of automatic checkpoints */
     /* The lookaside pool costs a short run more page faults than it saves allocations. */
     return (sqlite3_db_config(database, SQLITE_DBCONFIG_LOOKASIDE, NULL, 0, 0) == SQLITE_OK &&
- sqlite3_busy_handler(database, pause_for_lock, NULL) == SQLITE_OK &&
+            sqlite3_busy_handler(database, pause_for_lock, NULL) == SQLITE_OK &&
             sqlite3_db_config(database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL) == SQLITE_OK &&
             sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL) == SQLITE_OK &&
             sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL) == SQLITE_OK) ||

@@ -9,6 +9,8 @@ static void every_bundled_entry_is_valid(void **state)
 {
     Fixture *fixture = *state;
     const Analyser analyser = risk_analyser(fixture);
+    const char *name = NULL;
+    assert_null(catalogue_find(analyser.catalogue, "not-there", &name)); /* lists them all */
     assert_true(analyser.catalogue->bundled.exact.count > 0);
     assert_ok(fixture,
               entry_table_check(fixture->arena, &analyser.catalogue->bundled, &fixture->error));

@@ -16,7 +16,8 @@ static void print_entry(Arena *arena, const char *name, const char *rest, const 
     print_line(arena, "  %-*s %s", NAME_COLUMNS, label, help);
 }
 
-static void print_commands(Arena *arena, const char *prefix)
+/* False when no command starts so. */
+static bool print_commands(Arena *arena, const char *prefix)
 {
     bool first = true;
     for (const Command *const *entry = COMMANDS; *entry; entry++) {
@@ -32,6 +33,12 @@ static void print_commands(Arena *arena, const char *prefix)
         print_entry(arena, command->name, command->takes_argv ? NULL : command->operands,
                     command->summary);
     }
+    return !first;
+}
+
+bool help_group(Arena *arena, const char *word)
+{
+    return print_commands(arena, str_format(arena, "%s ", word));
 }
 
 void help_overview(Arena *arena)

@@ -4,4 +4,8 @@
 #include "tui/cli/cli.h"
 
 void help_overview(Arena *arena);
+
+/* For a word that only starts commands, such as "session". False if it starts none. */
+bool help_group(Arena *arena, const char *word);
+
 void help_command(Arena *arena, const Command *command);
