@@ -18,7 +18,7 @@ include(GNUInstallDirs)
 add_compile_definitions(_GNU_SOURCE BAILIFF_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
                     -Wformat=2 -Wvla -fstack-protector-strong -fvisibility=hidden)
-add_link_options(LINKER:--as-needed LINKER:-z,relro LINKER:-z,now)
+add_link_options(LINKER:--as-needed LINKER:-z,relro LINKER:-z,now LINKER:--gc-sections)
 include(CheckLinkerFlag)
 check_linker_flag(C "LINKER:--fatal-warnings,-z,pack-relative-relocs" PACKS_RELOCATIONS)
 if(PACKS_RELOCATIONS)

@@ -57,7 +57,9 @@ static bool claim(const Namespaces *namespaces, SetupFailure *failure)
         !write_setting("/proc/self/gid_map", namespaces->gid_map, failure)) {
         return false;
     }
-    if (mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL) != 0) {
+    /* Without hidepid, the command line of the first process would be public. */
+    if (mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, "hidepid=ptraceable") !=
+        0) {
         return setup_failed(failure, "mount", "/proc");
     }
     return has_mount_calls(failure);

@@ -15,9 +15,9 @@ typedef struct Root Root;
 Root *root_prepare(Arena *arena, const RunSpec *spec, Strings *environment, Error *error)
     MUST_CHECK;
 
-/* In new user, mount and PID namespaces, with the ids mapped and capabilities still held: builds
- * the root, with its own /proc, /dev and /dev/pts, moves into it and changes to the working
- * directory. Async-signal-safe. */
+/* In new user, mount and PID namespaces, with the ids mapped, their own /proc mounted and
+ * capabilities still held: builds the root, with its own /dev and /dev/pts, moves into it and
+ * changes to the working directory. Async-signal-safe. */
 bool root_enter(const Root *root, SetupFailure *failure) MUST_CHECK;
 
 /* After no_new_privs: applies Landlock, if the kernel has it. Async-signal-safe. */

@@ -167,9 +167,16 @@ static bool build_dev(const Builder *builder)
         {"/dev/stdout", "/proc/self/fd/1"}, {"/dev/stderr", "/proc/self/fd/2"},
         {"/dev/ptmx", "pts/ptmx"},
     };
+    if (mkdirat(builder->root, "dev", OPEN_DIRECTORY_MODE) != 0) {
+        return setup_failed(builder->failure, "create", "/dev");
+    }
+    /* The new root holds no link yet, so these are placed by name, which takes fewer calls. */
     for (size_t i = 0; i < COUNT_OF(DEVICES); i++) {
-        if (!place(builder, copy_tree(AT_FDCWD, DEVICES[i], DEVICE), DEVICES[i], false)) {
-            return false;
+        const char *point = RELATIVE(DEVICES[i]);
+        AUTO_CLOSE int device = copy_tree(AT_FDCWD, DEVICES[i], DEVICE);
+        if (device < 0 || mknodat(builder->root, point, S_IFREG, 0) != 0 ||
+            move_mount(device, "", builder->root, point, MOVE_MOUNT_F_EMPTY_PATH) != 0) {
+            return setup_failed(builder->failure, "mount", DEVICES[i]);
         }
     }
     for (size_t i = 0; i < COUNT_OF(LINKS); i++) {
@@ -188,11 +195,8 @@ static bool build_dev(const Builder *builder)
  * on the host. Debuggers prefer to write /proc/PID/mem, but fall back on ptrace. */
 static bool build_proc(const Builder *builder)
 {
-    /* Even the command line of the first process would be public otherwise. */
-    const char *const options[] = {"hidepid", "ptraceable", NULL};
     const unsigned attributes = builder->layout->is_superuser ? SEALED : INERT;
-    return place(builder, new_filesystem("proc", options, attributes | MOUNT_ATTR_NOEXEC), "/proc",
-                 true);
+    return place(builder, copy_tree(AT_FDCWD, "/proc", attributes), "/proc", true);
 }
 
 /* The next entry, if it lies within `path`. */

@@ -12,8 +12,7 @@ enum { LARGEST_FILE = 4 * 1024 * 1024, MOST_FILES = 64 };
 typedef struct {
     Arena *arena;
     const char *home;
-    const char *key; /* the one wanted, or NULL */
-    const char *value;
+    GitSettings settings;
     Strings files; /* those read */
 } Search;
 
@@ -105,9 +104,7 @@ static const char *read_setting(Search *search, const char *file, const Text *se
         text_add(&value, "true");
         at = skip_line(at);
     }
-    if (str_equal(text_string(&key), search->key)) {
-        search->value = text_string(&value);
-    }
+    VECTOR_PUSH(arena, &search->settings, (GitSetting){text_string(&key), text_string(&value)});
     if (is_include(text_string(&key)) && search->files.count < MOST_FILES) {
         const char *included = path_expand_home(arena, search->home, text_string(&value));
         search_file(search, path_join(arena, path_parent(arena, file), included));
@@ -148,24 +145,40 @@ static void search_owner_files(Search *search, const Host *host)
     search_file(search, path_join(arena, host->home, ".gitconfig"));
 }
 
-const char *git_config_file_get(Arena *arena, const char *home, const char *file, const char *key)
+const char *git_settings_get(const GitSettings *settings, const char *key)
 {
-    Search search = {.arena = arena, .home = home, .key = key};
-    search_file(&search, file);
-    return search.value;
+    for (size_t i = settings->count; i-- > 0;) {
+        if (str_equal(settings->items[i].key, key)) {
+            return settings->items[i].value;
+        }
+    }
+    return NULL;
 }
 
-const char *git_config_get(Arena *arena, const Host *host, const Workspace *workspace,
-                           const char *key)
+const char *git_config_file_get(Arena *arena, const char *home, const char *file, const char *key)
 {
-    Search search = {.arena = arena, .home = host->home, .key = key};
+    Search search = {.arena = arena, .home = home};
+    search_file(&search, file);
+    return git_settings_get(&search.settings, key);
+}
+
+GitSettings git_config_read(Arena *arena, const Host *host, const Workspace *workspace)
+{
+    Search search = {.arena = arena, .home = host->home};
     search_file(&search, "/etc/gitconfig");
     search_owner_files(&search, host);
     if (workspace->git_common) {
         search_file(&search, path_join(arena, workspace->git_common, "config"));
         search_file(&search, path_join(arena, workspace->git_directory, "config.worktree"));
     }
-    return search.value;
+    return search.settings;
+}
+
+const char *git_config_get(Arena *arena, const Host *host, const Workspace *workspace,
+                           const char *key)
+{
+    const GitSettings settings = git_config_read(arena, host, workspace);
+    return git_settings_get(&settings, key);
 }
 
 Strings git_config_owner_files(Arena *arena, const Host *host)

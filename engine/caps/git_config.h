@@ -11,5 +11,16 @@ const char *git_config_file_get(Arena *arena, const char *home, const char *file
 const char *git_config_get(Arena *arena, const Host *host, const Workspace *workspace,
                            const char *key);
 
+typedef struct {
+    const char *key;
+    const char *value;
+} GitSetting;
+
+typedef VECTOR(GitSetting) GitSettings;
+
+/* The same in two steps, for several keys. */
+GitSettings git_config_read(Arena *arena, const Host *host, const Workspace *workspace);
+const char *git_settings_get(const GitSettings *settings, const char *key);
+
 /* The owner's own config files that exist, and the files that they include. */
 Strings git_config_owner_files(Arena *arena, const Host *host);

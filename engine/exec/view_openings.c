@@ -47,11 +47,13 @@ static const char *add_alias(Openings *openings, const char *written)
 static void add_ambient(Openings *openings, const Strings *paths)
 {
     for (size_t i = 0; i < paths->count; i++) {
-        if (left_to_backend(openings->places, paths->items[i]) || !file_exists(paths->items[i])) {
-            continue;
+        const char *path = paths->items[i];
+        Shape shape = left_to_backend(openings->places, path) ? SHAPE_MISSING : view_shape(path);
+        /* What is in `readable` has been resolved already. */
+        if (shape != SHAPE_MISSING && !strings_contain(&openings->places->readable, path)) {
+            path = add_alias(openings, path);
+            shape = view_shape(path);
         }
-        const char *path = add_alias(openings, paths->items[i]);
-        const Shape shape = view_shape(path);
         if (shape == SHAPE_DIRECTORY || shape == SHAPE_FILE) {
             view_add_host(openings->arena, openings->view, path, shape, VIEW_READ, CAUSE_AMBIENT);
         }
@@ -67,9 +69,10 @@ static void add_git_files(Openings *openings)
     Arena *arena = openings->arena;
     const Host *host = openings->places->host;
     const Workspace no_repository = {.root = "/"};
+    const GitSettings settings = git_config_read(arena, host, &no_repository);
     Strings paths = {0};
     for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
-        const char *setting = git_config_get(arena, host, &no_repository, KEYS[i]);
+        const char *setting = git_settings_get(&settings, KEYS[i]);
         const char *path = setting ? path_expand_home(arena, host->home, setting) : "";
         if (path[0] == '/' && !path_within(path_resolve(arena, path), host->home)) {
             strings_push(arena, &paths, path_normalise(arena, path));
