@@ -1,6 +1,6 @@
 # system_library(NAME MODULE...) makes the target System::NAME from pkg-config modules.
 # Loading a shared library costs each run more than deciding on the command does, so archives are
-# preferred. The C library always stays shared.
+# preferred.
 function(system_library name)
   pkg_check_modules(${name} REQUIRED IMPORTED_TARGET ${ARGN})
   add_library(System::${name} INTERFACE IMPORTED)
@@ -18,6 +18,24 @@ function(system_library name)
                  HINTS ${${name}_STATIC_LIBRARY_DIRS})
     if(FILE_OF_${library})
       target_link_libraries(System::${name} INTERFACE ${FILE_OF_${library}})
+      if(NOT FILE_OF_${library} MATCHES "\\.a$")
+        set_property(GLOBAL PROPERTY NEEDS_SHARED_LIBRARIES ON)
+      endif()
     endif()
   endforeach()
+endfunction()
+
+# With an archive of everything, the C library too, the program needs no dynamic loader. The linker
+# then warns of dlopen, which only SQLite's unused extensions call, and of getpwuid_r, which is
+# called only when HOME is not set.
+function(link_statically_if_possible target)
+  get_property(needs_shared GLOBAL PROPERTY NEEDS_SHARED_LIBRARIES)
+  if(BAILIFF_STATIC AND NOT BAILIFF_SANITIZE AND NOT needs_shared)
+    set(CMAKE_REQUIRED_FLAGS -fPIE)
+    set(CMAKE_REQUIRED_LIBRARIES m)
+    check_linker_flag(C -static-pie LINKS_STATIC_PIE)
+    if(LINKS_STATIC_PIE)
+      target_link_options(${target} PRIVATE -static-pie)
+    endif()
+  endif()
 endfunction()

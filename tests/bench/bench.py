@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
 
-ROUNDS = 500
+ROUNDS = 1000
 WARM_UP_ROUNDS = 20
 BWRAP = "bwrap --ro-bind / / --dev /dev --proc /proc --unshare-all --die-with-parent true".split()
 
@@ -53,7 +53,9 @@ def side_by_side(commands: dict[str, list[str]]) -> list[float]:
 
 def startup(bench: Bench) -> None:
     """A whole run of `true`: decided, confined and recorded"""
-    run = [bench.bailiff, "run", "--backend", "linux", "--", "true"]
+    run = [bench.bailiff, "run", "--", "true"]
+    if b'"backend":"linux"' not in subprocess.check_output([bench.bailiff, "doctor", "--json"]):
+        raise SystemExit("the linux backend is not available here")
     ours, theirs = side_by_side({"bailiff run -- true": run, "bubblewrap": BWRAP})
     print(f"  ratio of means {ours / theirs:.2f} (target: at most 1.00)")
 
