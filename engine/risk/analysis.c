@@ -50,7 +50,7 @@ static void judge_function_call(Call *call, const ShellCommand *command)
     Arena *arena = call->job->arena;
     for (size_t i = 0; i < command->words.count; i++) {
         strings_push(arena, &call->part.words, command->words.items[i].text);
-        strings_push(arena, &call->part.canonical, command->words.items[i].text);
+        call_add_word(call, &command->words.items[i]);
     }
     call->part.program = command->words.items[0].text;
     call->is_builtin = true;

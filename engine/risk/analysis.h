@@ -10,6 +10,8 @@ typedef enum { RISK_SAFE, RISK_CAUTION, RISK_UNKNOWN, RISK_DANGEROUS } RiskLevel
 
 extern const char *const RISK_NAMES[];
 
+typedef VECTOR(Strings) Invocations;
+
 /* One command of the line, with its wrappers seen through. */
 typedef struct {
     /* The catalogue's name for it ("python" for .venv/bin/python3), else the word as written. NULL
@@ -19,10 +21,16 @@ typedef struct {
     /* `program`, then the arguments without the options that precede a subcommand: `git -C x push`
      * gives git, push. Rules match this as well as `words`. */
     Strings canonical;
+    /* How many leading words of `canonical` are certainly what they read: not computed, not a
+     * glob, and not supplied by xargs or find. */
+    size_t certain_words;
     /* The start of `canonical` that a wildcard grant keeps: git, commit. Empty when no wildcard
      * may stand for this part. */
     Strings stem;
     Strings wrappers; /* the programs seen through, outermost first */
+    /* The `canonical` of each wrapper, outermost first: uv, run, pytest, -q. A program that runs
+     * a module counts as one: python, -m, pip, install, x. */
+    Invocations invocations;
     /* All else that changes what it does, for a grant of the exact words: its directory,
      * assignments, redirections, and any code that it is given on stdin. */
     Strings circumstances;
@@ -36,6 +44,8 @@ typedef struct {
     CapSet needs;
     bool writes_workspace; /* it may write files there that it does not name */
     bool runs_code;        /* it runs supplied or project code, or is unknown */
+    /* An assignment, git -c or the like changes what runs: its name does not say what it does. */
+    bool altered;
 } Part;
 
 typedef struct {

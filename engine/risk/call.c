@@ -16,6 +16,8 @@ Call call_new(Job *job, const Scope *scope)
     call.scope.assignments.capacity = scope->assignments.count;
     call.scope.circumstances.capacity = scope->circumstances.count;
     call.scope.wrappers.capacity = scope->wrappers.count;
+    call.scope.invocations.capacity = scope->invocations.count;
+    call.part.invocations = call.scope.invocations;
     call.part.wrappers.capacity = scope->wrappers.count;
     return call;
 }
@@ -58,6 +60,15 @@ void call_block(Call *call, const char *reason)
     }
 }
 
+void call_add_word(Call *call, const ShellWord *word)
+{
+    Part *part = &call->part;
+    if (word->kind == WORD_LITERAL && part->certain_words == part->canonical.count) {
+        part->certain_words++;
+    }
+    strings_push(call->job->arena, &part->canonical, word->text);
+}
+
 void call_need(Call *call, CapKind kind, const char *value)
 {
     part_need(call->job->arena, &call->part, (Capability){kind, value});
@@ -79,6 +90,7 @@ static void judge_assignments(Call *call)
                 call, RISK_CAUTION,
                 str_format(arena, "runs with %s set, which changes what runs", assignment->name));
             call->scope.exact_only = true;
+            call->scope.altered = true;
         }
     }
 }
@@ -102,6 +114,10 @@ static void complete_part(Call *call)
         part->reason = str_format(arena, "%s, writes outside the workspace", part->reason);
     }
     part_raise(part, RISK_SAFE, "only reads");
+    part->altered = call->scope.altered;
+    if (call->runs_module) {
+        VECTOR_PUSH(arena, &part->invocations, part->canonical);
+    }
     if (call->scope.exact_only || !part->program) {
         part->stem = (Strings){0};
     }
@@ -162,6 +178,7 @@ Taint call_finish(Call *call)
     scope.depth++;
     scope.input.secret |= call->reads_secret;
     strings_push(job->arena, &scope.wrappers, call->part.program);
+    VECTOR_PUSH(job->arena, &scope.invocations, call->part.canonical);
     for (size_t i = 0; i < call->nested.count; i++) {
         const Taint inner = judge_nested(call, &scope, &call->nested.items[i]);
         output.download |= inner.download;

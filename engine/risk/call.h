@@ -34,11 +34,13 @@ typedef struct {
     bool directory_unknown;
     ShellAssignments assignments;
     Strings wrappers;
+    Invocations invocations;
     Strings circumstances;
     const ShellWord *input_text; /* a here-document on stdin, or NULL */
     Taint input;
     Taint substituted;
     bool exact_only; /* no wildcard grant may stand for it */
+    bool altered;
     Span span;
     size_t depth;
 } Scope;
@@ -77,6 +79,7 @@ typedef struct {
     bool has_code;     /* it was given its code, so stdin is data */
     bool stands_alone; /* it stays a part beside what it starts */
     bool is_builtin;
+    bool runs_module;
     bool only_informs; /* --help and its like */
     bool writes_outside;
 } Call;
@@ -89,6 +92,9 @@ Call call_new(Job *job, const Scope *scope);
 void call_raise(Call *call, RiskLevel level, const char *reason);
 void call_runs_code(Call *call, RiskLevel level, const char *reason);
 void call_block(Call *call, const char *reason);
+
+/* Appends to the part's `canonical`. */
+void call_add_word(Call *call, const ShellWord *word);
 void call_need(Call *call, CapKind kind, const char *value);
 
 /* Adds the call's part, and those of whatever it starts. Returns what its output may hold. */

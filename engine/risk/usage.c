@@ -19,14 +19,14 @@ static void walk(Call *call, const Entry *entry, const Entry *inherited, Words a
 void call_keep_word(Call *call, const ShellWord *word)
 {
     strings_push(call->job->arena, &call->part.stem, word->text);
-    strings_push(call->job->arena, &call->part.canonical, word->text);
+    call_add_word(call, word);
     call->scope.exact_only |= word->kind != WORD_LITERAL;
 }
 
 static void add_canonical(Call *call, Words words)
 {
     for (size_t i = 0; i < words.count; i++) {
-        strings_push(call->job->arena, &call->part.canonical, words.items[i].text);
+        call_add_word(call, &words.items[i]);
     }
 }
 
@@ -185,6 +185,7 @@ static void judge_module(Call *call, const GivenFlag *given)
     call_keep_word(call, &flag);
     call_keep_word(call, module);
     call->has_code = true;
+    call->runs_module = true;
     if (entry && module->kind == WORD_LITERAL && ++call->scope.depth <= SHELL_MAX_DEPTH) {
         walk(call, entry, NULL, arguments);
     } else {
@@ -208,8 +209,10 @@ static const Pattern *value_roles(const GivenFlag *given, const Case *choice)
     return &given->flag->values;
 }
 
-static void apply_flags(Call *call, const Options *options, Reading *reading)
+/* A flag that runs code alters a program that would not have run any. */
+static void apply_flags(Call *call, const Entry *entry, const Options *options, Reading *reading)
 {
+    const bool runs_code_anyway = entry->effect.runs_code || entry->input != INPUT_DATA;
     for (size_t i = 0; i < options->flags.count; i++) {
         const GivenFlag *given = &options->flags.items[i];
         const Pattern *pattern = value_roles(given, reading->choice);
@@ -218,6 +221,7 @@ static void apply_flags(Call *call, const Options *options, Reading *reading)
         if (flag_applies(given)) {
             apply_effect(call, &given->flag->effect);
             amend_reading(reading, &given->flag->effect);
+            call->scope.altered |= given->flag->effect.runs_code && !runs_code_anyway;
         }
         for (size_t k = 0; k < values.count && k < pattern->roles.count; k++) {
             judge_role(call, pattern->roles.items[k], words_from(values, k));
@@ -289,6 +293,7 @@ static void judge_doubt(Call *call, const char *word, bool decides_command)
     if (decides_command) {
         call_runs_code(call, RISK_UNKNOWN, reason);
         call->scope.exact_only = true;
+        call->scope.altered = true;
     } else if (call->part.level == RISK_SAFE) {
         call_runs_code(call, RISK_CAUTION, reason);
     }
@@ -335,7 +340,7 @@ static bool enter_subcommand(Call *call, const Entry *entry, const Entry *inheri
         }
     }
     Reading unused = {0};
-    apply_flags(call, options, &unused);
+    apply_flags(call, entry, options, &unused);
     if (options->doubt) {
         judge_doubt(call, options->doubt, true);
     }
@@ -384,7 +389,7 @@ static void walk(Call *call, const Entry *entry, const Entry *inherited, Words a
     /* Flags can change the directory that the effect's paths are relative to. The effect's reason
      * still comes first. */
     call_raise(call, effect->level, effect->reason ? effect->reason : default_reason(effect));
-    apply_flags(call, &options, &reading);
+    apply_flags(call, entry, &options, &reading);
     apply_effect(call, effect);
     apply_operands(call, &reading, (Words){options.operands.items, options.operands.count});
     build_stem(call, &options, &reading, arguments);

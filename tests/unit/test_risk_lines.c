@@ -95,6 +95,32 @@ static void an_argv_is_not_shell_text(void **state)
     assert_string_equal(strings_join(fixture->arena, &part->wrappers, " "), "env");
 }
 
+static Part last_part(Fixture *fixture, const char *line)
+{
+    const Analyser analyser = risk_analyser(fixture);
+    const Analysis analysis = analyse_line(fixture->arena, &analyser, line);
+    return analysis.parts.items[analysis.parts.count - 1];
+}
+
+static void a_part_tells_rules_how_it_was_invoked(void **state)
+{
+    Fixture *fixture = *state;
+    Part part = last_part(fixture, "nice uv run pytest -q");
+    assert_int_equal(part.invocations.count, 2);
+    assert_string_equal(strings_join(fixture->arena, &part.invocations.items[1], " "),
+                        "uv run pytest -q");
+    part = last_part(fixture, "python3 -m pip install x");
+    assert_string_equal(strings_join(fixture->arena, &part.invocations.items[0], " "),
+                        "python -m pip install x");
+    assert_false(part.altered);
+    assert_int_equal(part.certain_words, 5);
+    assert_int_equal(last_part(fixture, "git push $x main").certain_words, 2);
+    assert_int_equal(last_part(fixture, "ls | xargs rm -f").certain_words, 2);
+    assert_true(last_part(fixture, "git -c core.pager=x log").altered);
+    assert_true(last_part(fixture, "PATH=. nice make").altered);
+    assert_false(last_part(fixture, "CI=1 git -c color.ui=never log").altered);
+}
+
 static void endless_wrappers_are_refused(void **state)
 {
     Fixture *fixture = *state;
@@ -116,6 +142,7 @@ int main(void)
         FIXTURE_TEST(git_needs_follow_the_repository),
         FIXTURE_TEST(a_withheld_variable_is_a_need_and_stays_unread),
         FIXTURE_TEST(an_argv_is_not_shell_text),
+        FIXTURE_TEST(a_part_tells_rules_how_it_was_invoked),
         FIXTURE_TEST(endless_wrappers_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
