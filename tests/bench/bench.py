@@ -1,6 +1,8 @@
 """Benchmarks: bench.py BAILIFF [NAME...]. docs/performance.md describes the method."""
 
+import json
 import os
+import resource
 import shutil
 import statistics
 import subprocess
@@ -11,9 +13,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
 
+from shapes import MIB, SHAPES
+
 ROUNDS = 1000
 WARM_UP_ROUNDS = 20
 BWRAP = "bwrap --ro-bind / / --dev /dev --proc /proc --unshare-all --die-with-parent true".split()
+BATCH_SIZE = 40000
+BATCH_ROUNDS = 3
+MOST_CPU_SECONDS = 10
+MOST_ADDRESS_SPACE = 2048 * MIB
+# Read now, because the benchmarks change the environment and the directory.
+CHOSEN_COMMANDS = os.environ.get("BENCH_COMMANDS") and Path(os.environ["BENCH_COMMANDS"]).resolve()
+OWN_COMMANDS = Path(__file__).resolve().with_name("commands.txt")
 
 
 @dataclass
@@ -60,7 +71,71 @@ def startup(bench: Bench) -> None:
     print(f"  ratio of means {ours / theirs:.2f} (target: at most 1.00)")
 
 
-BENCHMARKS: dict[str, Callable[[Bench], None]] = {"startup": startup}
+@dataclass
+class Cost:
+    seconds: float  # of CPU time, the kernel's included
+    megabytes: float
+
+
+def limit_child() -> None:
+    resource.setrlimit(resource.RLIMIT_CPU, (MOST_CPU_SECONDS, MOST_CPU_SECONDS))
+    resource.setrlimit(resource.RLIMIT_AS, (MOST_ADDRESS_SPACE, MOST_ADDRESS_SPACE))
+
+
+def check_batch(bench: Bench, commands: list[str]) -> Cost:
+    """The cost of one whole `check --batch`, which runs none of the commands."""
+    rows, peak = bench.root / "rows.jsonl", bench.root / "peak"
+    rows.write_text("".join(json.dumps({"command": command}) + "\n" for command in commands))
+    # A child of this process would inherit its peak memory, so GNU time stands between.
+    argv = ["time", "--format=%M", f"--output={peak}", bench.bailiff, "check", "--batch"]
+    with rows.open() as stdin:
+        child = subprocess.Popen(
+            argv, stdin=stdin, stdout=subprocess.DEVNULL, preexec_fn=limit_child
+        )
+        _, child.returncode, usage = os.wait4(child.pid, 0)
+    if child.returncode != 0:
+        raise SystemExit(f"check --batch failed on {commands[0][:40]!r}: {peak.read_text()}")
+    return Cost(usage.ru_utime + usage.ru_stime, int(peak.read_text()) / 1024)
+
+
+def batch_commands() -> list[str]:
+    if CHOSEN_COMMANDS:
+        rows = CHOSEN_COMMANDS.read_bytes().splitlines()
+        commands: list[str] = [json.loads(row)["command"] for row in rows if row.strip()]
+        return commands * max(1, round(BATCH_SIZE / len(commands)))
+    forms = [form.replace("\\n", "\n") for form in OWN_COMMANDS.read_text().splitlines()]
+    return [forms[n % len(forms)].replace("@", str(n)) for n in range(BATCH_SIZE)]
+
+
+def batch(bench: Bench) -> None:
+    """`check --batch` on agents' commands, or on the JSON Lines file that BENCH_COMMANDS names"""
+    commands = batch_commands()
+
+    def measure(name: str) -> None:
+        costs = [check_batch(bench, commands) for _ in range(BATCH_ROUNDS)]
+        rate = len(commands) / statistics.median(cost.seconds for cost in costs)
+        print(f"  {name:<24} {rate:7,.0f} commands a second   {costs[0].megabytes:.0f} MB")
+
+    measure("without a store")
+    subprocess.run([bench.bailiff, "run", "--", "true"], check=True)
+    measure("with a store")
+    print("  target: at least 25,000")
+
+
+def growth(bench: Bench) -> None:
+    """One hostile line of 16, 128 and 1,024 KiB: linear growth is 8 times a step"""
+    for name, shape in SHAPES.items():
+        costs = [check_batch(bench, [shape(size)]) for size in (MIB // 64, MIB // 8, MIB)]
+        columns = [f"{cost.seconds * 1000:6.0f} ms {cost.megabytes:4.0f} MB" for cost in costs]
+        print(f"  {name:<24}", "  ".join(columns), flush=True)
+    print("  target: at most 2,000 ms and 200 MB")
+
+
+BENCHMARKS: dict[str, Callable[[Bench], None]] = {
+    "startup": startup,
+    "batch": batch,
+    "growth": growth,
+}
 
 
 def enter_scratch(root: Path) -> None:
