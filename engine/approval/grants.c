@@ -98,6 +98,16 @@ static bool find_by_key(Store *store, Arena *arena, const char *workspace, const
     return true;
 }
 
+static bool holds_key(const Grants *grants, const char *key)
+{
+    for (size_t i = 0; i < grants->count; i++) {
+        if (str_equal(grants->items[i].terms.key, key)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool grants_find(Store *store, Arena *arena, const char *workspace, const char *session,
                  const Strings *keys, Grants *found, Error *error)
 {
@@ -106,8 +116,7 @@ bool grants_find(Store *store, Arena *arena, const char *workspace, const char *
     }
     bool succeeded = true;
     for (size_t i = 0; succeeded && i < keys->count; i++) {
-        const Strings earlier = {.items = keys->items, .count = i};
-        succeeded = strings_contain(&earlier, keys->items[i]) ||
+        succeeded = holds_key(found, keys->items[i]) ||
                     find_by_key(store, arena, workspace, session, keys->items[i], found, error);
     }
     return transaction_end(store, succeeded, error);

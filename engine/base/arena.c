@@ -25,7 +25,9 @@ struct Arena {
     Arena *parent;
     Arena *first_child;
     Arena *next_sibling;
-    jmp_buf *guard; /* on the root only */
+    jmp_buf *guard;      /* on the root only */
+    jmp_buf *over_quota; /* NULL when there is no quota */
+    size_t quota_left;
 };
 
 Arena *arena_new(void)
@@ -97,6 +99,33 @@ bool arena_guard(Arena *arena, ArenaTask task, void *context, Error *error)
     return succeeded;
 }
 
+bool arena_ration(Arena *parent, size_t quota, ArenaWork work, void *context)
+{
+    Arena *volatile arena = arena_child(parent);
+    jmp_buf over_quota;
+
+    if (setjmp(over_quota) != 0) {
+        arena_free(arena);
+        return false;
+    }
+    arena->over_quota = &over_quota;
+    arena->quota_left = quota;
+    work(arena, context);
+    arena->over_quota = NULL;
+    return true;
+}
+
+static void charge(Arena *arena, size_t size)
+{
+    if (!arena->over_quota) {
+        return;
+    }
+    if (size > arena->quota_left) {
+        longjmp(*arena->over_quota, 1);
+    }
+    arena->quota_left -= size;
+}
+
 void arena_exhausted(Arena *arena)
 {
     jmp_buf *guard = root_of(arena)->guard;
@@ -119,10 +148,12 @@ static char *add_block(Arena *arena, size_t size)
 
 void *arena_alloc(Arena *arena, size_t size)
 {
+    const size_t units = size ? (size - 1) / alignof(max_align_t) + 1 : 1;
+    const size_t padded = units * alignof(max_align_t);
+    charge(arena, padded);
     if (size + 1 > SHARED_BLOCK_SIZE / 4 || size == SIZE_MAX) {
         return memset(add_block(arena, size), 0, size);
     }
-    const size_t padded = (size / alignof(max_align_t) + 1) * alignof(max_align_t);
     if (padded > arena->spare_size) {
         arena->spare = add_block(arena, SHARED_BLOCK_SIZE);
         arena->spare_size = SHARED_BLOCK_SIZE;

@@ -14,6 +14,7 @@
 
 typedef struct Arena Arena;
 typedef bool (*ArenaTask)(Arena *arena, void *context, Error *error);
+typedef void (*ArenaWork)(Arena *arena, void *context);
 
 /* A root arena, or NULL when there is no memory. The caller frees it. */
 Arena *arena_new(void) MUST_CHECK;
@@ -26,6 +27,10 @@ void arena_free(Arena *arena);
 
 /* Returns what `task` returns, or false if this arena's family ran out of memory meanwhile. */
 bool arena_guard(Arena *arena, ArenaTask task, void *context, Error *error) MUST_CHECK;
+
+/* Runs `work` in a new child of `parent`. If it takes more than `quota` bytes from that very arena,
+ * it is abandoned there and then, the child is freed, and the result is false. */
+bool arena_ration(Arena *parent, size_t quota, ArenaWork work, void *context) MUST_CHECK;
 
 /* Leaves through the guard. For a library's own allocation failure. */
 _Noreturn void arena_exhausted(Arena *arena);

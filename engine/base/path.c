@@ -140,9 +140,11 @@ const char *path_name(const char *path)
 
 bool path_within(const char *tree, const char *path)
 {
-    const size_t length = strlen(tree);
-    if (strncmp(path, tree, length) != 0) {
-        return false;
+    size_t length = 0;
+    for (; tree[length]; length++) {
+        if (path[length] != tree[length]) {
+            return false;
+        }
     }
     return path[length] == '\0' || path[length] == '/' || str_equal(tree, "/");
 }
@@ -188,8 +190,28 @@ static bool component_matches(const char *glob, const char *path)
     return fnmatch(pattern, name, 0) == 0;
 }
 
+static bool is_ordinary(char character)
+{
+    static const bool SPECIAL[UCHAR_MAX + 1] = {
+        ['\0'] = true, ['*'] = true, ['?'] = true, ['['] = true, ['\\'] = true};
+    return !SPECIAL[(unsigned char)character];
+}
+
+/* Most globs part from a path before their first wildcard, which is quick to see. */
+static bool differs_plainly(const char *glob, const char *path)
+{
+    while (*glob == *path && is_ordinary(*glob)) {
+        glob++;
+        path++;
+    }
+    return is_ordinary(*glob) && *glob != '/' && *path != '/';
+}
+
 bool path_within_glob(const char *glob, const char *path)
 {
+    if (differs_plainly(glob, path)) {
+        return false;
+    }
     /* Only the latest `**` is ever retried, which keeps the time polynomial. */
     const char *retry_glob = NULL;
     const char *retry_path = NULL;

@@ -44,7 +44,10 @@ void text_add(Text *text, const char *string)
 
 void text_add_char(Text *text, char character)
 {
-    text_add_bytes(text, &character, 1);
+    char *end = reserve(text, 1);
+    end[0] = character;
+    end[1] = '\0';
+    text->length++;
 }
 
 void text_addv(Text *text, const char *format, va_list arguments)
@@ -114,12 +117,16 @@ char *str_trim(Arena *arena, const char *string)
 
 bool str_equal(const char *left, const char *right)
 {
-    return left && right ? strcmp(left, right) == 0 : left == right;
+    return left && right ? *left == *right && strcmp(left, right) == 0 : left == right;
 }
 
 bool str_starts_with(const char *string, const char *prefix)
 {
-    return strncmp(string, prefix, strlen(prefix)) == 0;
+    while (*prefix && *prefix == *string) {
+        prefix++;
+        string++;
+    }
+    return !*prefix;
 }
 
 bool str_ends_with(const char *string, const char *suffix)

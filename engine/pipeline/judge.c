@@ -2,7 +2,12 @@
 
 #include "engine/approval/grants.h"
 #include "engine/base/clock.h"
+#include "engine/base/quantity.h"
 #include "engine/pipeline/requester.h"
+
+/* What analysing one line may allocate. Nearly all of the work allocates, so this bounds its time
+ * too, even where counts multiply, as directories by paths do. */
+enum { ANALYSIS_QUOTA = 128 * BYTES_PER_MB };
 
 Judge *judge_open(Engine *engine, Arena *arena, const Request *request, Error *error)
 {
@@ -73,8 +78,14 @@ static bool load_grants(Judge *judge, Arena *arena, Question *question, Error *e
     }
     question->salt = store_salt(store);
     const Strings keys = policy_grant_keys(arena, question->analysis, question->salt);
-    return grants_find(store, arena, judge->places->workspace.owner, judge->session, &keys,
-                       &question->grants, error);
+    if (!grants_find(store, arena, judge->places->workspace.owner, judge->session, &keys,
+                     &question->grants, error)) {
+        return false;
+    }
+    if (judge->only_checks && !question->grants.count) {
+        question->salt = NULL; /* spares hashing every part again */
+    }
+    return true;
 }
 
 static void raise_limit(int64_t *limit, const char *value, int64_t unit)
@@ -126,12 +137,39 @@ static void check_admission(const Judge *judge, Arena *arena, Plan *plan)
                          .diff = verdict->diff};
 }
 
+typedef struct {
+    const Analyser *analyser;
+    const CommandText *command;
+    Analysis *analysis;
+} AnalysisWork;
+
+static void analyse(Arena *arena, void *context)
+{
+    const AnalysisWork *work = context;
+    const CommandText *command = work->command;
+    *work->analysis = command->line ? analyse_line(arena, work->analyser, command->line)
+                                    : analyse_argv(arena, work->analyser, &command->argv);
+}
+
+/* Refused, not asked about: padding a line must not get a blocked command past the analyser. */
+static Analysis too_much_to_judge(Arena *arena)
+{
+    Analysis analysis = {
+        .refusal = "it has too many commands, words or paths to judge; split it up",
+        .level = RISK_UNKNOWN,
+    };
+    VECTOR_PUSH(arena, &analysis.parts, (Part){.level = RISK_UNKNOWN, .reason = analysis.refusal});
+    return analysis;
+}
+
 bool judge_command(Judge *judge, Arena *arena, const CommandText *command, Plan *plan, Error *error)
 {
     *plan = (Plan){0};
     judge->places->private_tmp = choose_backend(judge, arena, plan) & GUARD_PRIVATE_TMP;
-    plan->analysis = command->line ? analyse_line(arena, &judge->analyser, command->line)
-                                   : analyse_argv(arena, &judge->analyser, &command->argv);
+    AnalysisWork work = {&judge->analyser, command, &plan->analysis};
+    if (!arena_ration(arena, ANALYSIS_QUOTA, analyse, &work)) {
+        plan->analysis = too_much_to_judge(arena);
+    }
     return judge_again(judge, arena, plan, error);
 }
 

@@ -16,6 +16,7 @@ typedef struct {
     CapSet requested;
     Selection selection;
     bool has_grants; /* false keeps the store shut: there is none, or it is not needed yet */
+    bool only_checks; /* nobody will be asked, so verdicts need not offer grants */
 } Judge;
 
 typedef struct {

@@ -127,8 +127,11 @@ static Taint judge_nested(const Call *call, const Scope *scope, const Nested *ne
 {
     Job *job = call->job;
     const size_t cost = nested->words.count + (nested->text ? strlen(nested->text) : 0);
-    if (scope->depth > SHELL_MAX_DEPTH || cost > job->nested_budget) {
-        job->analysis.refusal = "its commands are nested too deeply to judge";
+    if (scope->depth > SHELL_MAX_DEPTH) {
+        job->analysis.refusal =
+            str_format(job->arena, "nested deeper than %d levels", SHELL_MAX_DEPTH);
+    } else if (cost > job->nested_budget) {
+        job->analysis.refusal = "it nests too much text to judge; split it up";
     }
     if (job->analysis.refusal) {
         return (Taint){0};

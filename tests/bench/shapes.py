@@ -51,7 +51,7 @@ SHAPES: dict[str, Shape] = {
     "git options": repeated(" -c a.b@=c", "git", " log"),
     "git directories": repeated(" -C a", "git", " log"),
     "hosts": repeated(" h@.test", "curl"),
-    "redirections": repeated(">@", "ls"),
+    "redirections": repeated(">f@", "ls"),
     "here-documents": repeated("cat <<E\n$a\nE\n"),
     "here-document": repeated("$a `b`\n", "cat <<E\n", "E\n"),
     "here-strings": repeated("<<<a", "sh"),

@@ -186,6 +186,7 @@ static int check(Cli *cli)
     if (!judge) {
         return cli_fail_usage(cli);
     }
+    judge->only_checks = true;
     selection_confirm(&judge->selection);
     if (batch) {
         return check_batch(cli, judge);
