@@ -96,3 +96,21 @@ const char *format_limits(Arena *arena, const Capabilities *capabilities)
                       capabilities->may_fork ? "" : "no fork, ",
                       none ? "no" : ENVIRONMENT_POLICY_NAMES[capabilities->environment]);
 }
+
+const char *format_rule(Arena *arena, const char *home, const Rule *rule)
+{
+    const CapSet access = rule_written_access(arena, rule);
+    Text text = text_new(arena);
+    text_add(&text, rule_identity(arena, rule));
+    if (rule->priority) {
+        text_addf(&text, ", priority %" PRId64, rule->priority);
+    }
+    text_add(&text, rule->dangerous ? ", Dangerous too" : "");
+    if (access.count) {
+        text_addf(&text, ", with %s", format_capset(arena, home, &access));
+    }
+    if (rule->message) {
+        text_addf(&text, ": \"%s\"", rule->message);
+    }
+    return text_string(&text);
+}

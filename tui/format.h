@@ -23,3 +23,6 @@ const char *format_terms(Arena *arena, const char *home, const GrantTerms *terms
 
 /* "10 min, 512 MB, restricted environment" */
 const char *format_limits(Arena *arena, const Capabilities *capabilities);
+
+/* "allow prefix make, priority 5, with read ~/data" */
+const char *format_rule(Arena *arena, const char *home, const Rule *rule);

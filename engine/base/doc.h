@@ -45,5 +45,8 @@ const DocNode *doc_at(const DocNode *node, size_t index);
 /* The child with exactly this key, or NULL. */
 const DocNode *doc_get(const DocNode *map, const char *key);
 
+/* The string as a YAML scalar on one line, or NULL if it is not UTF-8. */
+const char *doc_quote(Arena *arena, const char *string);
+
 /* Fails with "file:line: " before the message. Returns false. */
 bool doc_fail(const DocNode *node, Error *error, const char *format, ...) PRINTF_LIKE(3, 4);

@@ -49,3 +49,42 @@ void utf8_add(Text *text, uint32_t character)
         text_add_char(text, (char)(0x80 | (character >> (6 * continuations) & 0x3f)));
     }
 }
+
+static uint32_t utf16_unit(const Text *content, size_t at, bool big_endian)
+{
+    const unsigned char *bytes = (const unsigned char *)content->bytes + at;
+    return (uint32_t)bytes[!big_endian] << 8 | bytes[big_endian];
+}
+
+/* A lone surrogate or an odd byte comes out as invalid UTF-8. */
+static Text from_utf16(Arena *arena, const Text *content, bool big_endian)
+{
+    Text text = text_new(arena);
+    for (size_t at = 0; at + 1 < content->length; at += 2) {
+        uint32_t character = utf16_unit(content, at, big_endian);
+        const uint32_t next = at + 3 < content->length ? utf16_unit(content, at + 2, big_endian) : 0;
+        if ((character & 0xfc00) == 0xd800 && (next & 0xfc00) == 0xdc00) {
+            character = 0x10000 + ((character & 0x3ff) << 10 | (next & 0x3ff));
+            at += 2;
+        }
+        utf8_add(&text, character);
+    }
+    text_add(&text, content->length % 2 ? "\xff" : "");
+    return text;
+}
+
+const char *utf8_from_file(Arena *arena, const Text *content)
+{
+    const bool big_endian = str_starts_with(text_string(content), "\xfe\xff");
+    const bool is_utf16 = big_endian || str_starts_with(text_string(content), "\xff\xfe");
+    const Text text = is_utf16 ? from_utf16(arena, content, big_endian) : *content;
+    const char *bytes = text_string(&text);
+    uint32_t character = 0;
+    for (size_t at = 0, size; at < text.length; at += size) {
+        size = utf8_decode(bytes + at, text.length - at, &character);
+        if (size == 0 || character == 0) {
+            return NULL;
+        }
+    }
+    return bytes + (str_starts_with(bytes, "\xef\xbb\xbf") ? 3 : 0);
+}

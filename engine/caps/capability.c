@@ -132,6 +132,21 @@ CapSet capset_from_json(Arena *arena, const json_t *object)
     return set;
 }
 
+CapSet rule_written_access(Arena *arena, const Rule *rule)
+{
+    const Strings *const lists[] = {
+        [CAP_READ] = &rule->read,     [CAP_WRITE] = &rule->write,   [CAP_NET] = &rule->net,
+        [CAP_LISTEN] = &rule->listen, [CAP_SOCKET] = &rule->socket, [CAP_ENV] = &rule->env,
+    };
+    CapSet access = {0};
+    for (CapKind kind = CAP_READ; kind < COUNT_OF(lists); kind++) {
+        for (size_t i = 0; i < lists[kind]->count; i++) {
+            capset_add(arena, &access, kind, lists[kind]->items[i]);
+        }
+    }
+    return access;
+}
+
 json_t *capabilities_to_json(Arena *arena, const Capabilities *capabilities)
 {
     json_t *object = capset_to_json(arena, &capabilities->access);

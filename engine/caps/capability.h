@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/base/json.h"
+#include "engine/config/rule.h"
 
 typedef enum {
     CAP_READ,       /* an absolute, resolved path: a file, or a tree */
@@ -41,6 +42,9 @@ bool capability_includes(const Capability *held, const Capability *needed);
 /* {"read": [...], "write": [...], "net": [...]}, and any other kind that is present. */
 json_t *capset_to_json(Arena *arena, const CapSet *set);
 CapSet capset_from_json(Arena *arena, const json_t *object);
+
+/* What a rule lists, with its paths as they are written. */
+CapSet rule_written_access(Arena *arena, const Rule *rule);
 
 typedef enum { ENVIRONMENT_NONE, ENVIRONMENT_RESTRICTED, ENVIRONMENT_FULL } EnvironmentPolicy;
 

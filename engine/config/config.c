@@ -4,6 +4,7 @@
 #include "engine/base/path.h"
 #include "engine/base/quantity.h"
 #include "engine/config/lists.h"
+#include "engine/config/rule_file.h"
 
 #include <arpa/inet.h>
 #include <sys/stat.h>
@@ -122,14 +123,20 @@ static bool check_ownership(const char *path, Error *error)
     return true;
 }
 
+const DocNode *config_load_trusted(Arena *arena, const char *path, Error *error)
+{
+    return check_ownership(path, error) ? doc_load(arena, path, true, error) : NULL;
+}
+
 bool config_load(Arena *arena, const Host *host, Config *config, Error *error)
 {
     *config = defaults(path_join(arena, host->config_directory, "config.yaml"), AUTONOMY_ASK);
-    if (!check_ownership(config->path, error)) {
+    const DocNode *root = config_load_trusted(arena, config->path, error);
+    if (!root || !read_settings(arena, root, config, error)) {
         return false;
     }
-    const DocNode *root = doc_load(arena, config->path, true, error);
-    return root && read_settings(arena, root, config, error);
+    root = config_load_trusted(arena, rule_file_path(arena, host), error);
+    return root && rules_read(arena, root, &config->rules, error);
 }
 
 bool config_load_workspace(Arena *arena, const char *workspace, Config *config, Error *error)

@@ -39,6 +39,10 @@ typedef struct {
     Rules rules;
 } Config;
 
+/* One of the owner's optional files, unless someone else could have written it. */
+const DocNode *config_load_trusted(Arena *arena, const char *path, Error *error) MUST_CHECK;
+
+/* config.yaml, and the rules of rules.yaml after its own. */
 bool config_load(Arena *arena, const Host *host, Config *config, Error *error) MUST_CHECK;
 
 /* A workspace's .bailiff.yaml, which can only tighten: it is judged apart from the owner's config,

@@ -2,7 +2,7 @@
 #include "engine/base/path.h"
 #include "engine/exec/protect.h"
 #include "engine/exec/view.h"
-#include "engine/exec/view_glob.h"
+#include "engine/base/path_glob.h"
 
 #include <errno.h>
 #include <string.h>
@@ -258,11 +258,11 @@ static void search_globs(Search *search, const Strings *globs)
     Strings paths = {0};
     for (size_t i = 0; i < globs->count; i++) {
         const char *glob = globs->items[i];
-        const char *base = view_glob_base(search->arena, glob);
+        const char *base = path_glob_base(search->arena, glob);
         const bool is_near =
             path_within_any(&search->writable, base) || protect_holds_any(base, &search->writable);
         if (!strstr(glob, "**") && !path_within("/proc", glob) && is_near) {
-            view_glob_expand(search->arena, glob, "/", &paths);
+            path_glob_expand(search->arena, glob, "/", &paths);
         }
     }
     for (size_t i = 0; i < paths.count; i++) {

@@ -3,7 +3,7 @@
 #include "engine/exec/env_files.h"
 #include "engine/exec/git_excludes.h"
 #include "engine/exec/protect.h"
-#include "engine/exec/view_glob.h"
+#include "engine/base/path_glob.h"
 #include "engine/exec/view_parts.h"
 
 #include <errno.h>
@@ -60,7 +60,7 @@ static void close_path(Guards *guards, const char *written, ViewCause cause)
 /* Searching the system for a glob such as ** would take seconds, unless the glob starts there. */
 static void expand_in_openings(Guards *guards, const char *glob, Strings *paths)
 {
-    const char *base = view_glob_base(guards->arena, glob);
+    const char *base = path_glob_base(guards->arena, glob);
     Strings searched = {0};
     for (size_t i = 0; i < guards->view->entries.count; i++) {
         const ViewEntry *entry = &guards->view->entries.items[i];
@@ -69,7 +69,7 @@ static void expand_in_openings(Guards *guards, const char *glob, Strings *paths)
         if (is_searched && entry->origin == ORIGIN_HOST &&
             !path_within_any(&searched, entry->path)) {
             strings_push(guards->arena, &searched, entry->path);
-            view_glob_expand(guards->arena, glob, entry->path, paths);
+            path_glob_expand(guards->arena, glob, entry->path, paths);
         }
     }
 }
@@ -86,7 +86,7 @@ static void close_globs(Guards *guards, const Strings *globs, ViewCause cause)
         if (strstr(glob, "**")) {
             expand_in_openings(guards, glob, &paths);
         } else {
-            view_glob_expand(guards->arena, glob, "/", &paths);
+            path_glob_expand(guards->arena, glob, "/", &paths);
         }
     }
     for (size_t i = 0; i < paths.count; i++) {

@@ -2,7 +2,7 @@
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/caps/git_config.h"
-#include "engine/exec/view_glob.h"
+#include "engine/base/path_glob.h"
 #include "engine/exec/view_parts.h"
 
 #include <errno.h>
@@ -239,7 +239,7 @@ static bool add_allowed(Openings *openings)
     const Places *places = openings->places;
     Strings paths = {0};
     for (size_t i = 0; i < places->allowed.count; i++) {
-        view_glob_expand(openings->arena, places->allowed.items[i], "/", &paths);
+        path_glob_expand(openings->arena, places->allowed.items[i], "/", &paths);
     }
     for (size_t i = 0; i < paths.count; i++) {
         /* A wildcard that matches a link does not allow wherever that leads. */

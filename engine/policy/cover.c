@@ -1,19 +1,15 @@
 #include "engine/policy/line.h"
 
-static const char *asking_identity(const Line *line, const Rule *rule)
-{
-    const bool asks = rule && (rule->action == ACTION_ASK || rule->action == ACTION_ESCALATE);
-    return asks ? rule_identity(line->arena, rule) : NULL;
-}
-
 const char *cover_asking_rules(const Line *line, const Item *item)
 {
-    const char *owners = asking_identity(line, item->rule);
-    const char *workspaces = asking_identity(line, item->workspace_rule);
-    if (owners && workspaces) {
-        return str_format(line->arena, "%s; %s", owners, workspaces);
+    const Rule *const rules[] = {item->rule, item->workspace_rule, item->possible_rule};
+    Strings identities = {0};
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        if (rules[i] && !rule_permits(rules[i])) {
+            strings_push(line->arena, &identities, rule_identity(line->arena, rules[i]));
+        }
     }
-    return owners ? owners : workspaces;
+    return identities.count ? strings_join(line->arena, &identities, "; ") : NULL;
 }
 
 static bool stays_in_workspace(const CapSet *capabilities)

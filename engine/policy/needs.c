@@ -129,6 +129,10 @@ static Item gather_item(Line *line, const Part *part)
         .writes_workspace =
             !is_read_only(line) && (part->writes_workspace || part->level == RISK_UNKNOWN),
     };
+    item.possible_rule = rules_possible(&question->config->rules, part, item.rule);
+    if (!item.possible_rule) {
+        item.possible_rule = rules_possible(&question->tightening->rules, part, item.workspace_rule);
+    }
     if (rule_permits(item.rule)) {
         item.rule_access = rule_access(line->arena, line->places, item.rule);
     }
@@ -180,8 +184,7 @@ static void add_supplied(Line *line, Item *item)
 {
     const Grant *grant = cover_grant(line, item, &item->own_needs);
     grant = grant ? grant : cover_latest_grant(line, item);
-    CapSet supplied = {0};
-    capset_add_all(line->arena, &supplied, &item->rule_access.plain);
+    CapSet supplied = rule_access_supplies(line->arena, line->places, &item->rule_access);
     if (grant) {
         capset_add_all(line->arena, &supplied, &grant->terms.capabilities);
     }

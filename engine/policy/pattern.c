@@ -28,7 +28,9 @@ static const char *make_key(Arena *arena, const char *salt, const char *kind, co
     add_field(&message, salt);
     add_field(&message, kind);
     add_list(&message, words);
-    add_list(&message, exact ? &exact->wrappers : NULL);
+    for (size_t i = 0; exact && i < exact->invocations.count; i++) {
+        add_list(&message, &exact->invocations.items[i]);
+    }
     add_list(&message, exact ? &exact->circumstances : NULL);
 
     unsigned char hash[crypto_hash_sha256_BYTES];

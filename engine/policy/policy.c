@@ -128,7 +128,7 @@ static void find_diff(const Line *line, const Ruling *rulings, Verdict *verdict)
 static GrantTerms terms_for(const Line *line, const Item *item, Decision decision)
 {
     const Part *part = item->part;
-    const bool wildcard = item->keys.wildcard && decision == DECISION_ASK &&
+    const bool wildcard = item->keys.wildcard && decision == DECISION_ASK && !item->possible_rule &&
                           !line->unenforced.count && (!item->needs->count || !part->runs_code);
     GrantTerms terms = {
         .key = wildcard ? item->keys.wildcard : item->keys.exact,

@@ -220,6 +220,12 @@ Ruling table_decide(const Line *line, const Item *item)
     ruling = owners_ruling(line, item);
     const Ruling tightened = workspaces_ruling(line, item);
     ruling = tightened.decision > ruling.decision ? tightened : ruling;
+    if (item->possible_rule && ruling.decision == DECISION_ALLOW) {
+        ruling = (Ruling){.rule = item->possible_rule};
+        hold(line, &ruling, DECISION_ASK, "rule",
+             str_format(line->arena, "a word that is known only when it runs could meet %s",
+                        rule_citation(line->arena, item->possible_rule)));
+    }
     if (line->unenforced.count && ruling.decision != DECISION_DENY) {
         ruling.grant = NULL;
         hold(line, &ruling, ruling.decision == DECISION_ALLOW ? DECISION_ASK : ruling.decision,

@@ -4,7 +4,7 @@
 #include "engine/base/path.h"
 #include "engine/exec/git_excludes.h"
 #include "engine/exec/protect.h"
-#include "engine/exec/view_glob.h"
+#include "engine/base/path_glob.h"
 
 #include <unistd.h>
 
@@ -131,7 +131,7 @@ static void test_hidden_files_join_the_owners_excludes(void **state)
 static const char *expanded(Fixture *fixture, const char *glob)
 {
     Strings paths = {0};
-    view_glob_expand(fixture->arena, fixture_path(fixture, glob), "/", &paths);
+    path_glob_expand(fixture->arena, fixture_path(fixture, glob), "/", &paths);
     for (size_t i = 0; i < paths.count; i++) {
         paths.items[i] = path_below(fixture->workspace, paths.items[i]);
     }

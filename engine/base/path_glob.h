@@ -4,9 +4,9 @@
 #include "engine/base/vector.h"
 
 /* The deepest directory that holds every match; for a glob without wildcards, the path itself. */
-const char *view_glob_base(Arena *arena, const char *glob);
+const char *path_glob_base(Arena *arena, const char *glob);
 
 /* Appends the matches, but none below another. A path without wildcards is appended unseen, and so
  * is a directory that cannot be listed. A `**` component is searched only in `tree`, and never
  * through a link. */
-void view_glob_expand(Arena *arena, const char *glob, const char *tree, Strings *paths);
+void path_glob_expand(Arena *arena, const char *glob, const char *tree, Strings *paths);

@@ -1,4 +1,4 @@
-#include "engine/exec/view_glob.h"
+#include "engine/base/path_glob.h"
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
@@ -33,7 +33,7 @@ static const char *split_base(Arena *arena, const char *glob, const char **rest)
     return base.length ? text_string(&base) : "/";
 }
 
-const char *view_glob_base(Arena *arena, const char *glob)
+const char *path_glob_base(Arena *arena, const char *glob)
 {
     const char *rest = NULL;
     return split_base(arena, glob, &rest);
@@ -66,7 +66,7 @@ static void search_tree(Arena *arena, const char *glob, const char *path, String
     }
 }
 
-void view_glob_expand(Arena *arena, const char *glob, const char *tree, Strings *paths)
+void path_glob_expand(Arena *arena, const char *glob, const char *tree, Strings *paths)
 {
     const char *rest = NULL;
     const char *base = split_base(arena, glob, &rest);
@@ -86,7 +86,7 @@ void view_glob_expand(Arena *arena, const char *glob, const char *tree, Strings 
     for (size_t i = 0; i < names.count; i++) {
         if (path_within_glob(pattern, names.items[i])) {
             const char *match = path_escape_glob(arena, path_join(arena, base, names.items[i]));
-            view_glob_expand(arena, str_format(arena, "%s%s", match, rest + length), tree, paths);
+            path_glob_expand(arena, str_format(arena, "%s%s", match, rest + length), tree, paths);
         }
     }
 }

@@ -1,0 +1,36 @@
+#include "engine/policy/import.h"
+
+#include "engine/base/file.h"
+#include "engine/base/utf8.h"
+#include "engine/config/rule_file.h"
+
+#include <string.h>
+
+enum { PRIORITY_OF_ALLOW = -1 };
+
+void import_add(Arena *arena, Import *import, Rule rule)
+{
+    rule.priority = rule.action == ACTION_ALLOW ? PRIORITY_OF_ALLOW : 0;
+    Error problem;
+    if (rule_file_check(arena, &rule, &problem)) {
+        VECTOR_PUSH(arena, &import->rules, rule);
+    } else {
+        strings_push(arena, &import->left_out,
+                     str_format(arena, "%s: %s", rule_identity(arena, &rule), problem.message));
+    }
+}
+
+bool import_rules(Arena *arena, const Host *host, const char *path, Import *import, Error *error)
+{
+    Text content = text_new(arena);
+    if (!file_read(path, DOC_MAX_BYTES, &content, error)) {
+        return false;
+    }
+    const char *text = utf8_from_file(arena, &content);
+    if (!text) {
+        return error_set(error, "%s is not text in UTF-8 or UTF-16", path);
+    }
+    const bool is_json = text[strspn(text, " \t\r\n")] == '{' || str_ends_with(path, ".json");
+    return is_json ? import_claude(arena, host, path, text, import, error)
+                   : import_codex(arena, path, text, import, error);
+}
