@@ -2,10 +2,10 @@
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/exec/view.h"
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* Splits a glob before its first component with a wildcard. */
 static const char *split_base(Arena *arena, const char *glob, const char **rest)
@@ -57,7 +57,8 @@ static void search_tree(Arena *arena, const char *glob, const char *path, String
         strings_push(arena, paths, str_copy(arena, path));
         return;
     }
-    if (view_shape(path) != SHAPE_DIRECTORY) {
+    struct stat status;
+    if (lstat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
         return;
     }
     const Strings names = list_or_take(arena, path, paths);

@@ -1,4 +1,4 @@
-/* Finds the paths that one of the globs in Places names. */
+/* Finds the paths that an absolute glob names, in the syntax of path_within_glob(). */
 #pragma once
 
 #include "engine/base/vector.h"

@@ -62,7 +62,8 @@ static Text from_utf16(Arena *arena, const Text *content, bool big_endian)
     Text text = text_new(arena);
     for (size_t at = 0; at + 1 < content->length; at += 2) {
         uint32_t character = utf16_unit(content, at, big_endian);
-        const uint32_t next = at + 3 < content->length ? utf16_unit(content, at + 2, big_endian) : 0;
+        const uint32_t next =
+            at + 3 < content->length ? utf16_unit(content, at + 2, big_endian) : 0;
         if ((character & 0xfc00) == 0xd800 && (next & 0xfc00) == 0xdc00) {
             character = 0x10000 + ((character & 0x3ff) << 10 | (next & 0x3ff));
             at += 2;

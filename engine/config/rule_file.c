@@ -66,7 +66,8 @@ static const char *rule_line(Arena *arena, const Rule *rule)
     return writer.invalid ? NULL : text_string(&writer.text);
 }
 
-static bool parse_rules(Arena *arena, const char *path, const Text *yaml, Rules *rules, Error *error)
+static bool parse_rules(Arena *arena, const char *path, const Text *yaml, Rules *rules,
+                        Error *error)
 {
     const DocNode *root = doc_parse(arena, path, text_string(yaml), yaml->length, error);
     return root && rules_read(arena, root, rules, error);
@@ -122,8 +123,10 @@ static bool extend(Arena *arena, const char *path, const Rules *rules, Text *yam
     }
     Rules all = {0};
     return (parse_rules(arena, path, yaml, &all, error) && all.count == lines.count) ||
-           error_set(error, "cannot add to %s: it must be UTF-8, with a - at the very start of each "
-                            "rule's line", path);
+           error_set(error,
+                     "cannot add to %s: it must be UTF-8, with a - at the very start of each "
+                     "rule's line",
+                     path);
 }
 
 bool rule_file_add(Arena *arena, const Host *host, const Rules *rules, size_t *added, Error *error)
@@ -142,7 +145,8 @@ bool rule_file_add(Arena *arena, const Host *host, const Rules *rules, size_t *a
         if (errno != ENOENT) {
             return false;
         }
-        text_add(&yaml, "# Rules from `bailiff rules add` and `import`. Edit or delete them freely.\n");
+        text_add(&yaml,
+                 "# Rules from `bailiff rules add` and `import`. Edit or delete them freely.\n");
     }
     return extend(arena, path, rules, &yaml, added, error) &&
            (*added == 0 || file_replace(arena, path, &yaml, error));

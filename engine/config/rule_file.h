@@ -10,5 +10,5 @@ const char *rule_file_path(Arena *arena, const Host *host);
 bool rule_file_check(Arena *arena, const Rule *rule, Error *error) MUST_CHECK;
 
 /* Appends the rules that are not there yet, all or none, and counts them. */
-bool rule_file_add(Arena *arena, const Host *host, const Rules *rules, size_t *added,
-                   Error *error) MUST_CHECK;
+bool rule_file_add(Arena *arena, const Host *host, const Rules *rules, size_t *added, Error *error)
+    MUST_CHECK;

@@ -1,8 +1,8 @@
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/base/path_glob.h"
 #include "engine/exec/protect.h"
 #include "engine/exec/view.h"
-#include "engine/base/path_glob.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* What stays closed, or read-only, inside the trees that a run may reach. */
 #include "engine/base/path.h"
+#include "engine/base/path_glob.h"
 #include "engine/exec/env_files.h"
 #include "engine/exec/git_excludes.h"
 #include "engine/exec/protect.h"
-#include "engine/base/path_glob.h"
 #include "engine/exec/view_parts.h"
 
 #include <errno.h>

@@ -1,8 +1,8 @@
 /* What a run may reach, before anything inside it is closed again. */
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/caps/git_config.h"
 #include "engine/base/path_glob.h"
+#include "engine/caps/git_config.h"
 #include "engine/exec/view_parts.h"
 
 #include <errno.h>

@@ -10,14 +10,14 @@ typedef struct {
 } Import;
 
 /* Reads a Claude Code settings.json or a Codex .rules file, whichever it is. */
-bool import_rules(Arena *arena, const Host *host, const char *path, Import *import,
-                  Error *error) MUST_CHECK;
+bool import_rules(Arena *arena, const Host *host, const char *path, Import *import, Error *error)
+    MUST_CHECK;
 
 /* The two readers, over UTF-8 text. `file` is for messages. */
 bool import_claude(Arena *arena, const Host *host, const char *file, const char *text,
                    Import *import, Error *error) MUST_CHECK;
-bool import_codex(Arena *arena, const char *file, const char *text, Import *import,
-                  Error *error) MUST_CHECK;
+bool import_codex(Arena *arena, const char *file, const char *text, Import *import, Error *error)
+    MUST_CHECK;
 
 /* Both agents let the strictest match win, so an imported allow gets a lower priority. */
 void import_add(Arena *arena, Import *import, Rule rule);

@@ -46,7 +46,8 @@ static const char *to_glob(Arena *arena, const char *pattern, bool takes_more)
 }
 
 /* Each of these returns why the rule cannot be carried over, or NULL. */
-static const char *add_command_rule(const Importer *importer, const char *pattern, RuleAction action)
+static const char *add_command_rule(const Importer *importer, const char *pattern,
+                                    RuleAction action)
 {
     Arena *arena = importer->arena;
     const bool takes_more = str_ends_with(pattern, ":*") || str_ends_with(pattern, " *");
@@ -78,7 +79,8 @@ static const char *add_rule(const Importer *importer, const char *written, RuleA
     if (str_equal(tool, "Bash")) {
         const char *inside = written + strlen("Bash(");
         return str_ends_with(inside, ")")
-                   ? add_command_rule(importer, str_copy_n(arena, inside, strlen(inside) - 1), action)
+                   ? add_command_rule(importer, str_copy_n(arena, inside, strlen(inside) - 1),
+                                      action)
                    : "its closing parenthesis is missing";
     }
     if (str_index(FILE_TOOLS, tool) >= 0) {
@@ -108,7 +110,8 @@ static void add_list(const Importer *importer, json_t *list, RuleAction action)
 static void add_permissions(const Importer *importer, json_t *permissions)
 {
     Arena *arena = importer->arena;
-    for (void *at = json_object_iter(permissions); at; at = json_object_iter_next(permissions, at)) {
+    for (void *at = json_object_iter(permissions); at;
+         at = json_object_iter_next(permissions, at)) {
         const char *key = json_object_iter_key(at);
         const int action = str_index(ACTION_NAMES, key);
         if (action == ACTION_ALLOW || action == ACTION_ASK || action == ACTION_DENY) {

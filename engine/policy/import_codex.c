@@ -37,7 +37,8 @@ static Strings nth_prefix(Arena *arena, const StarlarkValue *pattern, size_t num
     for (size_t i = 0; i < pattern->items.count; i++) {
         const StarlarkValue *token = &pattern->items.items[i];
         const size_t choices = token->items.count;
-        strings_push(arena, &prefix, choices ? token->items.items[number % choices].text : token->text);
+        strings_push(arena, &prefix,
+                     choices ? token->items.items[number % choices].text : token->text);
         number /= choices ? choices : 1;
     }
     return prefix;
@@ -116,5 +117,6 @@ bool import_codex(Arena *arena, const char *file, const char *text, Import *impo
         }
     }
     return has_call || strstr(text, "prefix_rule") ||
-           error_set(error, "%s is neither a Claude Code settings file nor a Codex rules file", file);
+           error_set(error, "%s is neither a Claude Code settings file nor a Codex rules file",
+                     file);
 }

@@ -131,7 +131,8 @@ static Item gather_item(Line *line, const Part *part)
     };
     item.possible_rule = rules_possible(&question->config->rules, part, item.rule);
     if (!item.possible_rule) {
-        item.possible_rule = rules_possible(&question->tightening->rules, part, item.workspace_rule);
+        item.possible_rule =
+            rules_possible(&question->tightening->rules, part, item.workspace_rule);
     }
     if (rule_permits(item.rule)) {
         item.rule_access = rule_access(line->arena, line->places, item.rule);

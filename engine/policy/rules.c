@@ -14,7 +14,7 @@ bool rule_permits(const Rule *rule)
 /* One way to write a command. */
 typedef struct {
     Strings words;
-    const char *joined; /* made when a glob or regex first needs it */
+    const char *joined;  /* made when a glob or regex first needs it */
     bool only_restricts; /* too loose a spelling to allow anything by */
 } Spelling;
 
@@ -140,7 +140,8 @@ const Rule *rules_possible(const Rules *rules, const Part *part, const Rule *win
 {
     const Rule *possible = winner;
     for (const Rule *rule = rules->items; rule && rule < rules->items + rules->count; rule++) {
-        if (!rule_permits(rule) && outranks(rule, possible) && could_start_with(part, &rule->prefix)) {
+        if (!rule_permits(rule) && outranks(rule, possible) &&
+            could_start_with(part, &rule->prefix)) {
             possible = rule;
         }
     }
@@ -164,7 +165,8 @@ RuleAccess rule_access(Arena *arena, const Places *places, const Rule *rule)
         if (kind != CAP_READ && kind != CAP_WRITE && kind != CAP_SOCKET) {
             capset_add(arena, &access.plain, kind, value);
         } else if (whole_tree(arena, value)) {
-            capset_add(arena, &access.plain, kind, places_expand(arena, places, whole_tree(arena, value)));
+            capset_add(arena, &access.plain, kind,
+                       places_expand(arena, places, whole_tree(arena, value)));
         } else {
             capset_add(arena, &access.globs, kind, places_expand_glob(arena, places, value));
         }
@@ -191,9 +193,11 @@ CapSet rule_access_supplies(Arena *arena, const Places *places, const RuleAccess
     capset_add_all(arena, &supplied, &access->plain);
     for (size_t i = 0; i < access->globs.count; i++) {
         Strings matches = {0};
-        path_glob_expand(arena, access->globs.items[i].value, "/", &matches);
+        const char *glob = access->globs.items[i].value;
+        path_glob_expand(arena, glob, path_glob_base(arena, glob), &matches);
         for (size_t m = 0; m < matches.count; m++) {
-            const Capability match = {access->globs.items[i].kind, path_resolve(arena, matches.items[m])};
+            const Capability match = {access->globs.items[i].kind,
+                                      path_resolve(arena, matches.items[m])};
             if (rule_access_covers(places, access, &match)) {
                 VECTOR_PUSH(arena, &supplied, match);
             }

@@ -84,12 +84,13 @@ static void a_catch_all_does_not_return_through_a_wrapper(void **state)
 
 static void danger_and_guarded_paths_must_be_named(void **state)
 {
-    Trial trial = trial_new(*state, "rules:\n"
-                                    "- {prefix: [git, reset], action: allow}\n"
-                                    "- {prefix: [git, clean], action: allow, dangerous: true}\n"
-                                    "- {prefix: cat, action: allow, dangerous: true, read: ['~', '~/.*/*']}\n"
-                                    "- {prefix: head, action: allow, dangerous: true, read: ~/.aws/config}\n"
-                                    "- {prefix: sudo, action: allow, dangerous: true}\n");
+    Trial trial =
+        trial_new(*state, "rules:\n"
+                          "- {prefix: [git, reset], action: allow}\n"
+                          "- {prefix: [git, clean], action: allow, dangerous: true}\n"
+                          "- {prefix: cat, action: allow, dangerous: true, read: ['~', '~/.*/*']}\n"
+                          "- {prefix: head, action: allow, dangerous: true, read: ~/.aws/config}\n"
+                          "- {prefix: sudo, action: allow, dangerous: true}\n");
     assert_verdict(&trial, "git reset --hard", "escalate high_risk");
     assert_verdict(&trial, "git clean -fd", "allow");
     assert_verdict(&trial, "cat ~/notes", "allow");
@@ -104,9 +105,10 @@ static void path_globs_cover_and_supply(void **state)
     Fixture *fixture = *state;
     const char *table = fixture_write(fixture, "~/data/a.csv", "");
     fixture_write(fixture, "~/data/b.txt", "");
-    Trial trial = trial_new(fixture, "rules:\n"
-                                     "- {prefix: wc, action: allow, read: '~/data/*.csv'}\n"
-                                     "- {prefix: make, action: allow, read: '~/data/*.csv', write: '~/out/**'}\n");
+    Trial trial = trial_new(
+        fixture, "rules:\n"
+                 "- {prefix: wc, action: allow, read: '~/data/*.csv'}\n"
+                 "- {prefix: make, action: allow, read: '~/data/*.csv', write: '~/out/**'}\n");
     assert_verdict(&trial, "wc ~/data/a.csv", "allow");
     assert_verdict(&trial, "wc ~/data/b.txt", "ask path_out_of_scope");
 
@@ -135,7 +137,8 @@ static void a_workspace_file_only_tightens(void **state)
 static void only_a_plain_allowed_line_of_listed_programs_leaves_the_sandbox(void **state)
 {
     static const char *const CONFINED[] = {
-        "make > log", "X=1 make", "make $(echo a)", "timeout 5 make", "make; ls", "touch x", "mkdir x", "id",
+        "make > log", "X=1 make", "make $(echo a)", "timeout 5 make",
+        "make; ls",   "touch x",  "mkdir x",        "id",
     };
     Trial trial = trial_new(*state, "never_sandbox: [make, touch, mkdir, id]\n"
                                     "always_sandbox: [mkdir]\nrules:\n"

@@ -1,6 +1,6 @@
-#include "engine/config/rule_file.h"
 #include "engine/base/path.h"
 #include "engine/caps/workspace.h"
+#include "engine/config/rule_file.h"
 #include "engine/policy/import.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/output.h"
@@ -142,7 +142,8 @@ static int import_file(Cli *cli)
     }
     if (cli_has(cli, "--dry-run")) {
         for (size_t i = 0; i < import.rules.count; i++) {
-            print_line(cli->arena, "%s", format_rule(cli->arena, host->home, &import.rules.items[i]));
+            print_line(cli->arena, "%s",
+                       format_rule(cli->arena, host->home, &import.rules.items[i]));
         }
     } else if (!store_rules(cli, &import.rules)) {
         return cli_fail(cli);
