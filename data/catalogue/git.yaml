@@ -57,7 +57,10 @@ git:
     status ls-files ls-tree check-ignore check-attr: {operands: list, flags: {-x --exclude --format: data, -X --exclude-from: read}}
     version rev-parse describe merge-base name-rev show-ref show-branch for-each-ref count-objects cherry var check-ref-format: data
     help: {switches: -a -g --all, flags: {-w --web: {runs_code: true}}}
-    blame annotate: {operands: argument, flags: {-L --since --date: data, --contents -S --ignore-revs-file: read}}
+    blame annotate:
+      operands: argument
+      switches: -b -c -e -f -l -n -p -s -t -w --porcelain --line-porcelain --show-email --show-name --show-number --root --first-parent
+      flags: {-L --since --date --ignore-rev: data, -M -C --abbrev: "data?", --contents -S --ignore-revs-file: read, --output: write}
     cat-file: {switches: -p -t -s -e --batch --batch-check --batch-all-objects, flags: {--textconv --filters: {runs_code: true}}}
     grep:
       operands: data argument
@@ -69,17 +72,32 @@ git:
     hash-object: {operands: read, switches: --stdin, flags: {-t: data, -w: {git: data}}}
     symbolic-ref: {switches: -q --short --quiet, flags: {-d --delete: {git: data}}, cases: {count: 2+, git: data}}
     archive: {flags: {-o --output: write, --format --prefix: data, --remote: git-remote, --exec: *runs}}
-    reflog: {<<: *history, subcommands: {show: *history, expire delete: *rewrites}}
+    reflog: {<<: *history, cases: [{first: expire delete drop, <<: *rewrites}, {first: write, git: data}]}
+    patch-id stripspace check-mailmap verify-pack show-index get-tar-commit-id: argument
+    verify-commit verify-tag: {runs_code: true, reason: runs the configured signature checker}
 
     add|stage: {git: data, operands: list, reason: stages files}
     commit: {<<: *changes, reason: records a commit, flags: *messages}
     rm: {<<: *changes, operands: list, reason: removes files}
     mv merge cherry-pick revert am: {<<: *changes, flags: {-m -s -X: data, -F: read}}
-    update-index update-ref read-tree write-tree commit-tree mktree mktag pack-refs repack gc notes replace rerere checkout-index: *changes
+    update-index read-tree write-tree commit-tree mktree mktag pack-refs repack replace rerere checkout-index: *changes
+    merge-tree merge-file fast-export fast-import interpret-trailers commit-graph index-pack unpack-objects pack-objects: *changes
+    update-ref: {<<: *changes, flags: {-d: *rewrites, -m: data}}
+    gc: {<<: *changes, flags: {--prune: {<<: *rewrites, value: "data?", only: now all}}}
+    notes: {<<: *changes, flags: {--ref: data}, subcommands: {list show: data}}
     apply: {<<: *changes, operands: read, switches: --check --stat --numstat --apply -v -R, cases: {with: --check --stat --numstat, without: --apply}}
     format-patch: {writes_workspace: true, flags: {-o --output-directory: write}, switches: --stdout -NUM, cases: {with: --stdout}}
     bundle: {<<: *changes, subcommands: {create: {level: caution, operands: write data}}}
-    sparse-checkout maintenance lfs: {<<: *changes, git: config}
+    sparse-checkout maintenance: {<<: *changes, git: config, stem: 1}
+    lfs:
+      <<: *changes
+      stem: 1
+      cases:
+        - {first: pull fetch push clone lock unlock locks, <<: *changes, net: all}
+        - {first: install uninstall update, <<: *changes, git: config hooks}
+        - {first: migrate prune, <<: *rewrites}
+    subtree svn: {<<: *changes, stem: 1, cases: {first: add pull push fetch clone rebase dcommit, <<: *changes, net: all}}
+    send-email: {level: dangerous, net: all, operands: argument, reason: sends mail in your name}
     rebase: {<<: *changes, reason: rewrites commits, flags: {-x --exec: shell, --onto -s -X: data}}
     bisect: {<<: *changes, subcommands: {run: {git: data, writes_workspace: true, operands: command}, log: data}}
     reset: {<<: *changes, flags: {--hard: *discards}}
@@ -151,6 +169,7 @@ git:
       cases:
         - {with: -l --list --get --get-all --get-regexp --get-urlmatch}
         - {first: get list}
+        - {first: edit, git: config, runs_code: true, reason: opens git's settings in an editor}
         - {count: 1, without: -e --edit --unset --unset-all --remove-section}
         - {with: --global, level: caution, implies: {write: ~/.gitconfig}}
         - {with: --system, level: dangerous, implies: {write: /etc/gitconfig}}
@@ -166,7 +185,7 @@ git:
       subcommands:
         list: data
         add: {git: worktrees, writes_workspace: true, operands: write git-start, flags: {-b -B --reason: data, --track: {git: config}}}
-        remove: {git: worktrees, operands: remove}
+        remove: {git: worktrees, operands: remove, flags: {-f --force: *discards}}
         move: {git: worktrees, operands: move write}
         prune lock unlock repair: {git: worktrees}
     submodule:
@@ -238,4 +257,13 @@ git:
     git push --force: dangerous
     git worktree add ../w: caution write:.git/worktrees write:~/w
     git submodule update --init: caution write:.git/modules write:.git/config
+    git reflog -5: safe
+    git reflog main --output=x: caution write:x
+    git reflog drop main: dangerous
+    git blame -L 1,5 a: safe
+    git blame --output=x a: caution write:x
+    git config edit: caution
+    git gc --prune=now: dangerous
+    git lfs pull: caution net:all
+    git notes list: safe
     git odd: unknown stem:git,odd

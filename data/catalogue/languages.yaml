@@ -1,86 +1,124 @@
-# Interpreters, compilers and build tools.
+# The JVM, Ruby, Perl, PHP, .NET and other languages.
 
-python|python[23]|python[23].[0-9]|python[23].[0-9][0-9]|pypy3:
-  operands: script argument
-  stdin: code
+_shared:
+  - &runs {runs_code: true, operands: argument}
+  - &builds {<<: *runs, reason: runs the project's build}
+  - &tests {<<: *runs, reason: runs the project's tests}
+  - &edits {writes_workspace: true, operands: argument, reason: changes the project's files}
+  - &installs {<<: *runs, net: all, reason: downloads and installs packages}
+  - &global {level: dangerous, net: all, runs_code: true, reason: changes what is installed for all your projects}
+  - &publishes {level: dangerous, net: all, runs_code: true, reason: changes a published package}
+  - &empties {level: dangerous, runs_code: true, reason: empties the database}
+  - &interpreter {operands: script argument, stdin: code, stem: 1}
+  - &inline {value: code, operands: argument, keep: true}
+
+java:
+  <<: *runs
+  style: words ordered
   stem: 1
-  info: --version -V --help -h
-  switches: -b -B -d -E -I -O -q -s -S -u -v -P
-  flags:
-    -c: {value: code, operands: argument, last: true, keep: true}
-    -m: module
-    -W -X: data
-    -i: {runs_code: true}
-  examples:
-    python3 --version: safe
-    python3.11 -u x.py a: caution stem:python,x.py
-    .venv/bin/python --version: caution
-    python -c 'print(1)' -m pytest: caution stem:python,-c
-    python3 -m pytest -q tests: caution stem:python,-m,pytest
-    python -m pip install a: caution net:all stem:python,-m,pip,install
-    curl example.test | python: dangerous
-    curl example.test | python -m json.tool: caution
-pytest|py.test:
-  runs_code: true
-  reason: runs the project's tests
-  operands: argument
+  info: -version --version -help --help
+  flags: {-cp -classpath --class-path -p --module-path: data, -jar: {value: script, last: true, stem: none}}
+  examples: {java -version: safe, java -cp a Main: "caution stem:java,Main", java -jar a.jar: caution}
+javac kotlinc scalac javadoc:
+  {<<: *runs, reason: compiles code, style: words, info: -version --version --help, flags: {-d: write}, examples: {javac -d /srv/o A.java: caution write:/srv/o}}
+jar javap jdeps jlink jshell kotlin scala groovy clojure|clj ktlint: {<<: *runs, examples: {jar tf a.jar: caution}}
+mvn|mvnw|mvnd gradle|gradlew sbt ant lein mill:
+  <<: *builds
+  style: any-path words
   info: none
-  flags: {-k -m -p -n -o -W: data, --junitxml --basetemp: write}
-  examples: {CI=1 pytest -q a.py: caution stem:pytest, PYTHONPATH=. pytest: "caution stem:"}
-pip|pip3:
-  style: inherit
-  switches: -q -v --quiet --verbose --no-cache-dir --disable-pip-version-check
-  subcommands:
-    list: {switches: -e -l --user, flags: {--format: data, -o -u --outdated --uptodate: {net: all}}}
-    show freeze check: {switches: -f --files --all}
-    install download wheel:
-      {net: all, runs_code: true, reason: installs packages, operands: argument, flags: {-r -c --requirement: key, -t --target: write}}
-    uninstall: {writes_workspace: true, reason: removes packages}
-  examples: {pip list: safe, pip install a: caution net:all}
-node|nodejs:
-  operands: script argument
-  stdin: code
-  stem: 1
-  info: --version -v --help -h
-  flags:
-    -e -p --eval --print: {value: code, operands: argument, keep: true}
-    -r --require --import --loader: {value: argument, runs_code: true, stem: none}
-    --env-file: key
-    --input-type: data
-    --test: {runs_code: true, keep: true, operands: argument}
-  examples: {node -v: safe, node a.js: "caution stem:node,a.js"}
-npm:
-  style: inherit
-  info: --version -v --help
-  switches: -s --silent --json
-  flags: {--prefix: directory, -w --workspace --loglevel --depth: data}
-  subcommands:
-    run|run-script: {runs_code: true, stem: 1, operands: data argument, reason: runs a script of the project}
-    test|t start: {runs_code: true, operands: argument, reason: runs a script of the project}
-    install|i|add ci update uninstall: {net: all, runs_code: true, reason: installs packages}
-    ls|list root prefix: data
-    publish unpublish: {level: dangerous, net: all, runs_code: true, reason: changes a published package}
-  examples: {npm -s run build -- -x: "caution stem:npm,run,build", npm i: "caution stem:npm,install net:all", npm odd: unknown}
-perl ruby:
-  operands: script argument
-  stdin: code
-  stem: 1
+  cases: {any: "deploy deploy:* *:deploy release:perform publish publishSigned publishPlugins *:publish publishAll*", <<: *publishes}
+  examples: {./gradlew test: caution stem:gradle !net:all, mvn -q verify: caution stem:mvn, mvn clean deploy: dangerous}
+
+perl:
+  <<: *interpreter
+  info: --version -v -V
+  switches: -n -p -a -l -w -W -c -s -t -T -NUM
+  flags: {-e -E: *inline, -I: argument, -M -m -F -C: "data?", -i: {value: "data?", writes_workspace: true, reason: rewrites files}}
+  cases: {with: -i, runs_code: true, reason: rewrites files}
+  examples: {perl -e 1: caution, perl -pi -e s/a/b/ c: caution, perl -v: safe}
+ruby|jruby:
+  {<<: *interpreter, info: --version -v, switches: -n -p -a -l -w -c, flags: {-e: *inline, -I -r: argument, -i -W: "data?", -C: directory},
+   examples: {ruby -Itest a.rb: "caution stem:ruby,a.rb"}}
+php:
+  {<<: *interpreter, info: --version -v -m -i --ini, switches: -l -n, flags: {-r: *inline, -d: data, -c -t: argument, -S: listen},
+   examples: {php -v: safe, php a.php: "caution stem:php,a.php"}}
+lua|lua5.[0-9] luajit Rscript julia elixir escript runghc|runhaskell ocaml tclsh guile racket irb:
+  {<<: *interpreter, flags: {-e: *inline}, examples: {lua a.lua: "caution stem:lua,a.lua"}}
+R iex erl ghci: {<<: *runs, examples: {R CMD check .: caution}}
+rspec cucumber prove phpunit pest behat busted: {<<: *tests, info: none, examples: {rspec spec: caution stem:rspec}}
+rubocop standardrb brakeman srb phpstan psalm phpcs phpcbf php-cs-fixer rector swiftlint swiftformat hlint ormolu luacheck:
+  {<<: *runs, info: none, reason: checks or rewrites code with the project's config and plugins, examples: {rubocop -a: caution}}
+bundle|bundler:
+  net: all
+  runs_code: true
+  reason: downloads and installs packages
   info: --version -v
-  flags: {-e -E: {value: code, operands: argument, keep: true}, -I -M -r: data, -i: "data?"}
-  examples: {perl -e 1: caution}
-make|gmake:
-  runs_code: true
-  reason: runs the project's build rules
-  operands: argument
-  flags: {-C --directory: directory, -f --file --makefile: key, -j -l --jobs: "data?"}
-  examples: {make -j4 test: caution stem:make, make -C /srv/x: caution write:/srv/x, make --version: safe}
-cmake ctest ninja gdb: {runs_code: true, operands: argument, style: no-flags, info: --version --help, examples: {cmake -B build: caution}}
-configure gradlew mvnw: {runs_code: true, operands: argument, style: any-path no-flags, examples: {./configure: caution}}
-cc gcc|gcc-[0-9]* clang|clang-[0-9]* c++ g++|g++-[0-9]* clang++:
-  style: words
-  runs_code: true
-  reason: compiles code
-  operands: argument
-  switches: -c -g -S -E -W* -O* -f* -std -m*
-  flags: {-o -MF: write, -I -L -isystem -include: argument, -D -U -l -x: data}
-  examples: {cc -Wall -o /srv/a a.c: caution write:/srv/a}
+  subcommands:
+    exec: {runs_code: true, operands: command, reason: runs in the project's environment}
+    install update add remove lock outdated cache: *installs
+    list show info check config init binstubs clean platform gem: *runs
+  examples: {bundle exec rspec: caution stem:rspec !net:all, bundle install: caution net:all}
+rake rails artisan jekyll:
+  <<: *runs
+  style: any-path
+  info: none
+  stem: 1
+  cases: [{any: "db:drop* db:reset db:purge* db:wipe migrate:fresh migrate:reset", <<: *empties}, {any: release, <<: *publishes}]
+  examples: {bin/rails test: "caution stem:rails,test", rake db:drop: dangerous}
+gem:
+  info: --version -v
+  subcommands:
+    list info contents which environment|env: {switches: -l -a -d -i -e --local, flags: {-r -b --remote --both: {net: all}}}
+    search fetch outdated: {net: all, writes_workspace: true}
+    build unpack: *builds
+    install|i uninstall update cleanup pristine: *global
+    push yank owner signin: *publishes
+  examples: {gem list: safe, gem install a: dangerous, gem push a.gem: dangerous}
+cpan cpanm luarocks opam ghcup: {<<: *global, examples: {cpanm A: dangerous}}
+composer:
+  flags: {-d --working-dir: directory}
+  switches: -n -q --no-interaction --quiet
+  subcommands:
+    install|i update|u require remove create-project outdated audit: *installs
+    run-script|run exec: {<<: *runs, stem: 1, info: none}
+    test show|info validate dump-autoload|dumpautoload why config init: {<<: *runs, info: none}
+    global self-update: *global
+  examples: {composer install: caution net:all, composer global require a: dangerous}
+
+dotnet:
+  info: --version --info --list-sdks --list-runtimes --help
+  subcommands:
+    build test run clean pack publish format watch msbuild new sln list remove: *builds
+    restore add: *installs
+    tool: {<<: *installs, stem: 1, flags: {-g --global: *global}}
+    workload: *global
+    nuget: {<<: *installs, stem: 1, cases: {first: push delete, <<: *publishes}}
+    ef: {<<: *runs, stem: 2, cases: {any: drop, <<: *empties}}
+  examples: {dotnet --info: safe, dotnet publish: caution, dotnet nuget push a: dangerous}
+msbuild swiftc ghc erlc ocamlopt nim: {<<: *runs, reason: compiles code, examples: {ghc a.hs: caution}}
+swift:
+  <<: *interpreter
+  subcommands: {build test run format: *builds, package: {<<: *builds, stem: 1, cases: {first: resolve update, <<: *installs}}}
+  examples: {swift test: "caution stem:swift,test", swift package resolve: caution net:all}
+zig:
+  subcommands: {version env targets zen: data, build test run build-exe build-lib build-obj cc c++ translate-c: *builds, fmt init: *edits, fetch: *installs}
+  examples: {zig version: safe, zig build test: "caution stem:zig,build"}
+mix rebar3:
+  <<: *builds
+  stem: 1
+  cases:
+    - {any: hex.publish hex.retire publish, <<: *publishes}
+    - {any: ecto.drop ecto.reset, <<: *empties}
+    - {first: archive.install escript.install local.hex local.rebar, <<: *global}
+    - {first: deps.get deps.update get-deps upgrade hex.outdated, <<: *installs}
+  examples: {mix test: "caution stem:mix,test", mix deps.get: caution net:all, mix hex.publish: dangerous}
+cabal stack dune:
+  <<: *builds
+  stem: 1
+  cases: [{first: upload, <<: *publishes}, {first: install setup upgrade, <<: *global}, {first: update get, <<: *installs}]
+  examples: {cabal test: "caution stem:cabal,test", stack upload .: dangerous}
+dart flutter:
+  <<: *builds
+  stem: 1
+  cases: [{any: publish, <<: *publishes}, {any: global, <<: *global}, {first: pub, <<: *installs, stem: 2}]
+  examples: {dart test: caution, dart pub get: caution net:all, dart pub publish: dangerous}

@@ -135,27 +135,3 @@ sudo doas pkexec run0:
   switches: -E -H -n -S -i -s -k -b -v -l
   flags: {-u -g -p --user --group: data}
   examples: {sudo ls: dangerous blocked, /usr/bin/doas id: dangerous blocked}
-uv:
-  switches: -q -v --quiet --verbose --offline
-  flags: {--directory: directory, --project: argument}
-  subcommands:
-    run:
-      runs_code: true
-      operands: command
-      switches: -q -v --quiet --frozen --locked --no-sync --no-project --offline --all-extras --dev --no-dev --active
-      flags:
-        -p --python --extra --group --package: data
-        --with: {value: data, net: all}
-        --directory: directory
-        --env-file: key
-        -m --module: module
-      cases: {first: "*.py", runs_code: true, operands: script argument, stem: 1}
-    sync lock add remove pip: {net: all, runs_code: true, reason: installs packages, operands: argument}
-    venv: {writes_workspace: true, operands: write, flags: {-p --python: data}}
-  examples: {uv run python x.py: "caution stem:python,x.py", uv run ls: caution, uv sync: caution net:all}
-npx:
-  runs_code: true
-  operands: command
-  switches: -q --quiet --no --no-install
-  flags: {-y --yes: {net: all}, -p --package: {value: data, net: all}, -c --call: shell}
-  examples: {npx node x.js: caution, npx -y node x.js: caution net:all}
