@@ -26,6 +26,19 @@ static bool read_prefix(Arena *arena, const DocNode *node, Strings *prefix, Erro
     return true;
 }
 
+/* Pasted from a web page, such a space makes a rule that looks right and matches nothing. */
+static bool has_odd_space(const char *text)
+{
+    static const char *const SPACES[] = {"\u00a0", "\u2009", "\u200b",
+                                         "\u202f", "\u3000", "\ufeff"};
+    for (size_t i = 0; text && i < COUNT_OF(SPACES); i++) {
+        if (strstr(text, SPACES[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool read_pattern(Arena *arena, const DocNode *node, Rule *rule, Error *error)
 {
     if (!read_prefix(arena, doc_field(node, "prefix"), &rule->prefix, error) ||
@@ -35,6 +48,10 @@ static bool read_pattern(Arena *arena, const DocNode *node, Rule *rule, Error *e
     }
     if ((rule->prefix.count != 0) + (rule->glob != NULL) + (rule->regex != NULL) != 1) {
         return doc_fail(node, error, "a rule needs exactly one of prefix, glob and regex");
+    }
+    if (has_odd_space(strings_join(arena, &rule->prefix, " ")) || has_odd_space(rule->glob) ||
+        has_odd_space(rule->regex)) {
+        return doc_fail(node, error, "the pattern holds a no-break or invisible space; retype it");
     }
     if (rule->regex) {
         rule->compiled = regex_compile(arena, rule->regex, error);

@@ -20,6 +20,16 @@ void import_add(Arena *arena, Import *import, Rule rule)
     }
 }
 
+/* For a file whose lines end in a carriage return alone. */
+static const char *with_line_feeds(Arena *arena, const char *text)
+{
+    char *copy = str_copy(arena, text);
+    for (char *end = copy; (end = strchr(end, '\r'));) {
+        *end = '\n';
+    }
+    return copy;
+}
+
 bool import_rules(Arena *arena, const Host *host, const char *path, Import *import, Error *error)
 {
     Text content = text_new(arena);
@@ -30,6 +40,7 @@ bool import_rules(Arena *arena, const Host *host, const char *path, Import *impo
     if (!text) {
         return error_set(error, "%s is not text in UTF-8 or UTF-16", path);
     }
+    text = strchr(text, '\n') ? text : with_line_feeds(arena, text);
     const bool is_json = text[strspn(text, " \t\r\n")] == '{' || str_ends_with(path, ".json");
     return is_json ? import_claude(arena, host, path, text, import, error)
                    : import_codex(arena, path, text, import, error);

@@ -113,8 +113,9 @@ def test_importing_claude_code_settings(box, encoding):
     assert "Added 0 rules" in box.bailiff("rules", "import", "settings.json").stdout
 
 
-def test_importing_codex_rules(box):
-    box.write("default.rules", CODEX)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_importing_codex_rules(box, line_end):
+    box.write("default.rules", CODEX.replace("\n", line_end))
     assert "ask prefix make" in box.bailiff("rules", "import", "--dry-run", "default.rules").stdout
     assert box.json("rules", "list") == []
 

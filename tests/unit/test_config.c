@@ -64,6 +64,7 @@ static void each_mistake_is_named_with_its_line(void **state)
         {"rules: [{prefix: [a]}]", "a rule needs an action"},
         {"rules: [{prefix: [a], glob: b, action: ask}]", "exactly one of"},
         {"rules: [{prefix: [git push], action: deny}]", "put commas between the words"},
+        {"rules: [{prefix: git\u00a0push, action: deny}]", "no-break"},
         {"rules: [{regex: '(', action: deny}]", "regex: missing closing parenthesis"},
         {"autonomy: ask\n---\nautonomy: deny", ":3: a second document"},
         {"autonomy: \"ask", ":1: found unexpected end of stream"},
