@@ -2,10 +2,11 @@
 # by any path. Every condition of a row must hold. docs/catalogue.md describes the keys.
 
 - reason: removes the system or the home directory
-  removes: [/, "~", /usr, /etc, /var, /boot, /bin, /lib, /home]
+  removes: [/, "~", /usr, /etc, /var, /boot, /bin, /sbin, /lib, /lib64, /usr/bin, /usr/lib, /home,
+            /System, /Library, /Applications, /Users]
 
 - reason: takes another user's privileges
-  commands: [sudo, sudoedit, su, doas, pkexec, run0, runuser]
+  commands: [sudo, sudoedit, su, doas, pkexec, run0, runuser, gosu, su-exec, ksu, dzdo]
 
 - reason: changes the permissions or the owner of the whole system
   commands: [chmod, chown, chgrp]
@@ -22,7 +23,9 @@
            /dev/kmem, /dev/port]
 
 - reason: formats a disk
-  commands: [mkfs, "mkfs.*", mke2fs, mkswap, mkdosfs, mkntfs, wipefs, blkdiscard]
+  commands: [mkfs, "mkfs.*", mke2fs, mkswap, mkdosfs, mkntfs, newfs, wipefs, blkdiscard,
+             "diskutil erase*", diskutil zeroDisk, diskutil randomDisk, diskutil partitionDisk,
+             diskutil secureErase, diskutil reformat]
 
 - reason: is one of Bailiff's commands for the owner
   commands: [bailiff, bailiff console, bailiff approve, bailiff deny, bailiff grants revoke,

@@ -1,9 +1,15 @@
 # Shell builtins, shells, and programs that run another command.
 
-"true false : exit return break continue shift wait times jobs dirs pwd umask ulimit":
+"true false : exit logout return break continue shift wait times dirs pwd umask ulimit":
   style: builtin no-flags
   reason: changes nothing outside the shell
   examples: {"true": safe, exit 1: safe}
+jobs:
+  style: builtin ordered
+  reason: only prints
+  switches: -l -n -p -r -s
+  flags: {-x: {operands: command}}
+  examples: {jobs -l: safe, jobs -x rm a: caution write:a}
 echo: {style: builtin no-flags, reason: only prints, examples: {"echo 'rm -rf /'": safe, echo a > b: caution write:b}}
 printf: {style: builtin no-flags, reason: only prints, examples: {"printf '%s' \"$x\"": safe}}
 export unset local declare typeset readonly read getopts set shopt let unalias:
@@ -25,21 +31,54 @@ cd pushd popd:
   operands: directory
   reason: changes directory
   examples: {cd src: safe, cd /srv/x: safe read:/srv/x, cd ~/.ssh: dangerous}
-type help compgen caller history:
+type help caller: {style: builtin no-flags, reason: only prints, examples: {type -a ls: safe}}
+compgen:
   style: builtin
-  switches: -a -t -p -P -f -c -v -d -s -m
-  flags: {-C -F -W -w: {value: data, level: unknown, runs_code: true}}
-  examples: {type ls: safe}
-hash alias enable bind complete fc:
+  reason: only prints
+  switches: -a -b -c -d -e -f -g -j -k -s -u -v
+  flags: {-A -G -P -S -X -o: data, -C -F -W -V: {value: data, level: unknown, runs_code: true, reason: can run commands to make its list}}
+  examples: {compgen -c: safe, compgen -C ./a b: unknown}
+history:
   style: builtin
-  switches: -r
+  reason: only prints
+  flags:
+    -w -a: {operands: write, level: caution, reason: writes the history to a file}
+    -r -n: {operands: read}
+    -c -s -p: {level: caution, reason: changes the shell's history}
+    -d: {value: data, level: caution, reason: changes the shell's history}
+  examples: {history 10: safe, history -w: caution, history -a log: caution write:log, history -c: caution, history -r .env: dangerous}
+alias:
+  style: builtin
+  switches: -p
+  reason: only prints
+  cases: {any: "*=*", level: unknown, runs_code: true, stem: none, reason: changes what later commands run}
+  examples: {alias: safe, alias ll: safe, alias ls=rm: unknown, alias "$x": unknown}
+hash:
+  style: builtin
+  switches: -r -l -t -d
+  reason: only looks up programs
+  flags: {-p: {value: data, level: unknown, runs_code: true, stem: none, reason: changes what later commands run}}
+  cases: {any: "*=*", level: unknown, runs_code: true, stem: none, reason: changes what later commands run}
+  examples: {hash -r: safe, hash git: safe, hash -p ./x ls: unknown}
+enable bind complete compopt:
+  style: builtin
+  switches: -a -l -p -P -s -S -v -V
   cases: {count: 0, reason: only prints}
   level: unknown
   runs_code: true
   stem: none
-  reason: changes what later commands run
-  examples: {alias: safe, alias ls=rm: unknown, hash -p ./x ls: unknown}
-disown fg bg: {style: builtin no-flags, reason: manages the shell's own jobs}
+  reason: changes what later commands or keys run
+  examples: {bind -p: safe, enable -f ./a.so ls: unknown}
+fc:
+  style: builtin
+  switches: -l -n -r -NUM
+  cases: {with: -l, reason: only prints}
+  level: unknown
+  runs_code: true
+  stem: none
+  reason: runs an earlier command again
+  examples: {fc -l: safe, fc: unknown, fc -s: unknown}
+disown fg bg: {style: builtin no-flags, reason: manages the shell's own jobs, examples: {disown %1: safe}}
 trap:
   style: builtin ordered
   operands: shell data
@@ -61,7 +100,6 @@ command:
   examples: {command -v rm: safe, command rm x: caution}
 builtin: {style: builtin, operands: command, examples: {builtin echo: safe}}
 exec: {style: builtin, operands: command, switches: -c -l, flags: {-a: data}, examples: {exec rm x: caution}}
-
 bash sh dash ash ksh zsh:
   operands: script argument
   stdin: shell
@@ -81,8 +119,13 @@ bash sh dash ash ksh zsh:
     bash build.sh: caution stem:bash,build.sh
     echo ls | sh: unknown
     bash -c "$x": unknown
-fish csh tcsh: {operands: script argument, stdin: code, runs_code: true, stem: 1, flags: {-c: {value: code, last: true, stem: none}}}
-
+fish csh tcsh nu pwsh:
+  operands: script argument
+  stdin: code
+  runs_code: true
+  stem: 1
+  flags: {-c: {value: code, last: true, stem: none}}
+  examples: {csh -c ls: caution, fish a.fish: caution}
 env:
   operands: assignment command
   switches: -i -0 -v - --ignore-environment --null
@@ -91,27 +134,6 @@ env:
     -C --chdir: directory
     -S --split-string: {value: shell, level: unknown, runs_code: true, reason: splits a string into a command}
   examples: {env: safe, env A=1 ls: safe, env PATH=. ls: caution, env -i rm x: caution}
-timeout:
-  operands: data command
-  switches: -v --verbose --foreground --preserve-status
-  flags: {-k --kill-after -s --signal: data}
-  examples: {timeout 5 ls: safe, timeout -s KILL 5 make: caution stem:make, timeout --odd 5 ls: unknown}
-nice: {operands: command, switches: -NUM, flags: {-n --adjustment: data}, examples: {nice -n 5 ls: safe}}
-ionice: {operands: command, switches: -t, flags: {-c -n --class --classdata: data, -p -P -u: {value: data, level: dangerous}}}
-nohup: {operands: command, examples: {nohup rm x: caution}}
-setsid: {operands: command, switches: -c -f -w --ctty --fork --wait}
-stdbuf: {operands: command, flags: {-i -o -e --input --output --error: data}}
-busybox: command
-time:
-  operands: command
-  switches: -p -v -a -q --verbose --portability --append --quiet
-  flags: {-f --format: data, -o --output: write}
-  examples: {/usr/bin/time -v ls: safe, /usr/bin/time -o t ls: caution write:t}
-watch:
-  operands: shell-words
-  switches: -b -c -e -g -p -t -w --beep --color --errexit --chgexit --precise --no-title
-  flags: {-n --interval: data, -d --differences: "data?", -x --exec: {operands: command}}
-  examples: {watch -n 1 ls: safe, watch 'rm x': caution}
 xargs:
   operands: xargs
   switches: -0 -r -t -p -x -o --null --no-run-if-empty --verbose --interactive --exit --open-tty
@@ -127,11 +149,3 @@ xargs:
     ls | xargs sed -n 1p: caution
     ls | xargs -I{} sh -c 'echo {}': unknown
     ls | xargs env: unknown
-sudo doas pkexec run0:
-  level: dangerous
-  reason: takes another user's privileges
-  info: none
-  operands: assignment command
-  switches: -E -H -n -S -i -s -k -b -v -l
-  flags: {-u -g -p --user --group: data}
-  examples: {sudo ls: dangerous blocked, /usr/bin/doas id: dangerous blocked}
