@@ -96,7 +96,7 @@ xhost xauth xdotool xset xrandr xmodmap setxkbmap xbacklight wmctrl gsettings dc
   reason: controls the desktop or its services
   examples: {xhost +: dangerous}
 lp lpr: {level: caution, reason: prints files on paper, operands: read, flags: {-d -P -n -o: data}, examples: {lpr a: caution read:a}}
-lpstat lpq atq: {reason: only prints, flags: {-h: host}, examples: {lpstat -p: safe}}
+lpstat lpq atq: {reason: only prints, switches: -a -d -l -o -p -r -s -t -v, flags: {-h: host}, examples: {lpstat -p: safe}}
 gpg|gpg2:
   level: dangerous
   reason: uses your keys

@@ -200,7 +200,7 @@ yq xq tomlq:
     -i --inplace --in-place: {operands: data write, level: caution, reason: edits files in place}
     -s --split-exp: {writes_workspace: true, reason: writes a file for each result}
   cases: {any: "*system*(*", runs_code: true, reason: has an expression that could run a command}
-  examples: {yq .a b.yaml: safe read:b.yaml, yq -i .a=1 b.yaml: caution write:b.yaml, yq -s .name b.yaml: caution, yq .env: dangerous}
+  examples: {yq .a b.yaml: safe read:b.yaml, yq -i .a=1 b.yaml: caution write:b.yaml, yq -s .name b.yaml: caution, yq . .env: dangerous}
 json_pp json_xs: {style: words, flags: {-f -t: {value: data, only: eval, runs_code: true}, -json_opt: data, -e: code}, examples: {json_pp < a: safe, json_pp -f eval: caution}}
 xmllint:
   style: words

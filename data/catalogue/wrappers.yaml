@@ -51,13 +51,12 @@ flock:
   examples: {flock -n 9: safe, flock lock ls: caution write:lock, flock lock -c 'sudo id': dangerous blocked, flock lock sudo id: dangerous blocked}
 script:
   operands: write command
-  default: typescript
   level: unknown
   runs_code: true
   reason: starts a shell and records it
   switches: -a -e -f -q --append --return --flush --quiet
   flags: {-c --command: shell, -O -I -B -T --log-out --log-in --log-io --log-timing: write}
-  cases: {with: -c --command, level: caution, reason: records a command's output}
+  cases: {with: -c --command, writes_workspace: true, reason: records a command's output}
   examples: {script: unknown, script -qc 'rm a' /dev/null: caution write:a, script -c 'sudo id': dangerous blocked}
 parallel sem:
   operands: shell-words
