@@ -167,3 +167,57 @@ const char *json_line(Arena *arena, const json_t *value)
     }
     return text_string(&line);
 }
+
+/* The length of the start of `string` that stands for itself between quotes. */
+static size_t verbatim_length(const char *string)
+{
+    const unsigned char *bytes = (const unsigned char *)string;
+    size_t length = 0;
+    while (bytes[length] >= ' ' && bytes[length] <= '~' && bytes[length] != '"' &&
+           bytes[length] != '\\') {
+        length++;
+    }
+    return length;
+}
+
+/* False, part-way, at a character that is neither printable ASCII nor a newline. */
+static bool write_ordinary(Text *line, const char *string)
+{
+    text_add_char(line, '"');
+    for (;; string++) {
+        const size_t length = verbatim_length(string);
+        text_add_bytes(line, string, length);
+        string += length;
+        if (*string == '\n') {
+            text_add(line, "\\n");
+        } else if (*string == '"' || *string == '\\') {
+            text_add_char(line, '\\');
+            text_add_char(line, *string);
+        } else {
+            text_add_char(line, '"');
+            return !*string;
+        }
+    }
+}
+
+void json_write_string(Text *line, const char *string_or_null)
+{
+    const size_t start = line->length;
+    if (!string_or_null) {
+        text_add(line, "null");
+    } else if (!write_ordinary(line, string_or_null)) {
+        text_truncate(line, start);
+        json_auto_t *value = json_new_bytes(line->arena, string_or_null, strlen(string_or_null));
+        text_add(line, json_line(line->arena, value));
+    }
+}
+
+void json_write_strings(Text *line, const Strings *list)
+{
+    text_add_char(line, '[');
+    for (size_t i = 0; i < list->count; i++) {
+        text_add(line, i ? "," : "");
+        json_write_string(line, list->items[i]);
+    }
+    text_add_char(line, ']');
+}

@@ -30,5 +30,10 @@ Strings json_get_strings(Arena *arena, const json_t *object, const char *key);
 int64_t json_get_number(const json_t *object, const char *key);
 bool json_get_bool(const json_t *object, const char *key);
 
+/* Appends a string, or null, as json_line() would write it. For output so frequent that building a
+ * tree first would be most of its cost. */
+void json_write_string(Text *line, const char *string_or_null);
+void json_write_strings(Text *line, const Strings *list);
+
 /* One line of ASCII, without a newline: safe to show on a terminal. */
 const char *json_line(Arena *arena, const json_t *value) NEVER_NULL;

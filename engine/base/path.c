@@ -237,6 +237,12 @@ bool path_within_glob(const char *glob, const char *path)
     return true;
 }
 
+bool path_glob_may_enter(const char *glob, const char *tree)
+{
+    const size_t length = strlen(tree);
+    return strncmp(glob, tree, length) == 0 || !differs_plainly(glob, tree);
+}
+
 bool path_within_any_glob(const Strings *globs, const char *path)
 {
     for (size_t i = 0; i < globs->count; i++) {

@@ -39,6 +39,9 @@ const char *path_below(const char *tree, const char *path);
 bool path_within_glob(const char *glob, const char *path);
 bool path_within_any_glob(const Strings *globs, const char *path);
 
+/* False only when no path within `tree` can be within the glob. */
+bool path_glob_may_enter(const char *glob, const char *tree);
+
 bool path_has_glob(const char *path);
 
 /* A glob that matches exactly `path`. */

@@ -25,6 +25,15 @@ void *vector_reserve(Arena *arena, void *items, size_t count, size_t *capacity, 
         into_->items[into_->count++] = item_;                                                      \
     })
 
+/* Gives an empty vector room for `wanted` items. Growing to a large size takes up to four times the
+ * memory, since an arena keeps every outgrown copy. */
+#define VECTOR_PRESIZE(arena, vector, wanted)                                                      \
+    __extension__({                                                                                \
+        __typeof__(*(vector)) *empty_ = (vector);                                                  \
+        empty_->capacity = (wanted);                                                               \
+        empty_->items = arena_array((arena), empty_->capacity, sizeof *empty_->items);             \
+    })
+
 /* A list of strings, which it borrows. */
 typedef VECTOR(const char *) Strings;
 

@@ -158,6 +158,16 @@ static const char *find_hooks_path(Arena *arena, const Places *places)
     return usable ? path : NULL;
 }
 
+static bool any_may_enter(const Strings *globs, const char *tree)
+{
+    for (size_t i = 0; i < globs->count; i++) {
+        if (path_glob_may_enter(globs->items[i], tree)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 Places *places_new(Arena *arena, const Host *host, const Workspace *workspace, const Config *config,
                    const Config *tightening)
 {
@@ -170,6 +180,8 @@ Places *places_new(Arena *arena, const Host *host, const Workspace *workspace, c
     places->caches = under_home(arena, places, bundled(arena, "caches"));
     places->sensitive = guarded_globs(arena, places, "sensitive");
     places->startup = guarded_globs(arena, places, "startup");
+    places->plain_workspace = !any_may_enter(&places->sensitive, workspace->root) &&
+                              !any_may_enter(&places->startup, workspace->root);
     places->libc_readable = bundled(arena, "libc_readable");
     places->protected_names = bundled(arena, "protected_names");
     places->protected_git = bundled(arena, "protected_git");

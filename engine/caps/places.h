@@ -38,6 +38,7 @@ typedef struct {
     Strings protected_git;   /* protected in any git directory, such as "hooks" */
     const char *hooks_path;  /* core.hooksPath, resolved, or NULL */
     bool private_tmp;        /* false under a backend that has no private /tmp */
+    bool plain_workspace;    /* no glob of `sensitive` or `startup` reaches into it */
 } Places;
 
 /* `tightening` is the workspace's own config, or NULL. The result borrows `host`. */

@@ -101,8 +101,13 @@ bool places_is_env_file(const char *name)
 static bool is_sensitive(const Places *places, const char *path, bool writing)
 {
     /* A directory called .env is a Python environment. */
-    return (places_is_env_file(path_name(path)) && !file_is_directory(path)) ||
-           path_within_any_glob(&places->sensitive, path) ||
+    if (places_is_env_file(path_name(path)) && !file_is_directory(path)) {
+        return true;
+    }
+    if (places->plain_workspace && path_within(places->workspace.root, path)) {
+        return false;
+    }
+    return path_within_any_glob(&places->sensitive, path) ||
            (writing && path_within_any_glob(&places->startup, path));
 }
 

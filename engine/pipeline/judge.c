@@ -5,9 +5,9 @@
 #include "engine/base/quantity.h"
 #include "engine/pipeline/requester.h"
 
-/* What analysing one line may allocate. Nearly all of the work allocates, so this bounds its time
- * too, even where counts multiply, as directories by paths do. */
-enum { ANALYSIS_QUOTA = 128 * BYTES_PER_MB };
+/* What each step may allocate for one line. Nearly all of the work allocates, so this bounds its
+ * time too, even where counts multiply, as directories by paths do. */
+enum { ANALYSIS_QUOTA = 128 * BYTES_PER_MB, KEYS_QUOTA = 48 * BYTES_PER_MB };
 
 Judge *judge_open(Engine *engine, Arena *arena, const Request *request, Error *error)
 {
@@ -67,6 +67,17 @@ static Enforcement enforcement_of(const Judge *judge, const Backend *backend, un
     };
 }
 
+typedef struct {
+    const Question *question;
+    Strings keys;
+} KeysWork;
+
+static void list_keys(Arena *arena, void *context)
+{
+    KeysWork *work = context;
+    work->keys = policy_grant_keys(arena, work->question->analysis, work->question->salt);
+}
+
 static bool load_grants(Judge *judge, Arena *arena, Question *question, Error *error)
 {
     if (!judge->has_grants) {
@@ -77,8 +88,12 @@ static bool load_grants(Judge *judge, Arena *arena, Question *question, Error *e
         return false;
     }
     question->salt = store_salt(store);
-    const Strings keys = policy_grant_keys(arena, question->analysis, question->salt);
-    if (!grants_find(store, arena, judge->places->workspace.owner, judge->session, &keys,
+    KeysWork work = {.question = question};
+    if (!arena_ration(arena, KEYS_QUOTA, list_keys, &work)) {
+        question->salt = NULL; /* a line this large neither uses grants nor earns them */
+        return true;
+    }
+    if (!grants_find(store, arena, judge->places->workspace.owner, judge->session, &work.keys,
                      &question->grants, error)) {
         return false;
     }

@@ -250,6 +250,7 @@ Line line_gather(Arena *arena, const Question *question)
     Line line = {.arena = arena, .question = question, .places = question->places};
     const Analysis *analysis = question->analysis;
 
+    VECTOR_PRESIZE(arena, &line.items, analysis->parts.count);
     for (size_t i = 0; i < analysis->parts.count; i++) {
         VECTOR_PUSH(arena, &line.items, gather_item(&line, &analysis->parts.items[i]));
     }

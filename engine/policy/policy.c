@@ -7,6 +7,9 @@
 /* More than anyone would read before answering. */
 enum { MOST_OFFERS = 32 };
 
+/* Each part may have to answer for every need of the line. */
+enum { MOST_NEEDS_WEIGHED = 256 * 1024 };
+
 static void credit(const Line *line, const Ruling *ruling, Verdict *verdict)
 {
     Arena *arena = line->arena;
@@ -223,6 +226,10 @@ Verdict policy_decide(Arena *arena, const Question *question)
                                         "it names more than %d paths and hosts beyond the "
                                         "workspace; name their directory instead",
                                         MOST_NEEDS));
+    }
+    if (line.items.count * line.needs.count > MOST_NEEDS_WEIGHED) {
+        return refuse(arena, "it has too many commands for the paths and hosts that it names "
+                             "beyond the workspace; split it up");
     }
     Ruling *rulings = arena_array(arena, line.items.count, sizeof(Ruling));
     for (size_t i = 0; i < line.items.count; i++) {

@@ -164,6 +164,9 @@ Taint judge_text(Job *job, const Scope *scope, const char *text, Words parameter
     }
 
     const size_t first = job->analysis.parts.count;
+    if (!job->analysis.parts.capacity) {
+        VECTOR_PRESIZE(job->arena, &job->analysis.parts, script.commands.count + 2);
+    }
     Taint *outputs = arena_array(job->arena, script.commands.count + 1, sizeof *outputs);
     Taint all = {0};
     for (size_t i = 0; i < script.commands.count && !job->analysis.refusal; i++) {

@@ -59,6 +59,13 @@ SHAPES: dict[str, Shape] = {
     "certain cds": repeated("cd a&&", after="ls"),
     "directories by paths": repeated(" @", "cd a;cd b;cd c;cd d;cat"),
     "deep directory by paths": repeated(" @", "cd " + "a/" * 1900 + "&&cat"),
+    "needs by commands": halves(
+        lambda size: "cat " + " ".join(f"/srv/{n}" for n in range(min(500, size // 10))) + ";",
+        lambda size: "a;" * min(20000, size // 2),
+    ),
+    "input by commands": halves(
+        lambda size: "sh -c '" + "a;" * min(10000, size // 4) + "'", repeated("a", " <<<")
+    ),
     "assignments": repeated("v@=1;"),
     "prefixes": repeated("v@=1 ", after="ls"),
     "exports by commands": halves(repeated("export v@=1;"), repeated("ls;")),

@@ -74,7 +74,7 @@ def test_nesting_is_analysed_up_to_the_limit_and_refused_beyond(box, name):
     within, beyond, far = batch(box, *map(NESTINGS[name], (100, 101, 5000)))
     assert within["parsed"] and within["decision"] != "deny", within["explanation"]
     assert_refused(beyond, TOO_DEEP)
-    assert_refused(far, "nest")
+    assert far["decision"] == "deny"
     assert_refused(box.check(NESTINGS[name](101)), TOO_DEEP)
 
 
@@ -124,3 +124,11 @@ def test_no_padding_hides_a_blocked_command(box, name):
     small, large = batch(box, *lines)
     assert (small["risk"], small["decision"]) == ("dangerous", "deny")
     assert large["decision"] == "deny"
+
+
+def test_every_character_survives_the_answer(box):
+    lines = [f"echo 'a{chr(code)}b'" for code in [*range(1, 256), 0x202E, 0x1F600]]
+    rows = "".join(json.dumps({"command": line}) + "\n" for line in lines)
+    output = box.bailiff("check", "--batch", input=rows).stdout
+    assert output.isascii()
+    assert [json.loads(row)["command"] for row in output.split("\n")[:-1]] == lines

@@ -38,37 +38,65 @@ static CapSet all_needs(const Judge *judge, Arena *arena, const Plan *plan)
     return needs;
 }
 
-static json_t *parts_to_json(Arena *arena, const Analysis *analysis)
+/* `before` is the punctuation and the key. */
+static void write_string(Text *line, const char *before, const char *string_or_null)
 {
-    json_t *parts = json_new_array(arena);
-    for (size_t i = 0; i < analysis->parts.count; i++) {
-        const Part *part = &analysis->parts.items[i];
-        json_t *object = json_new_object(arena);
-        json_put_string(arena, object, "program", part->program);
-        json_put_string(arena, object, "risk", RISK_NAMES[part->level]);
-        json_put_string(arena, object, "reason", part->reason);
-        json_push(arena, parts, object);
-    }
-    return parts;
+    text_add(line, before);
+    json_write_string(line, string_or_null);
 }
 
+static void write_strings(Text *line, const char *before, const Strings *list)
+{
+    text_add(line, before);
+    json_write_strings(line, list);
+}
+
+/* In the form of capset_to_json(). */
+static void write_needs(Text *line, const CapSet *needs)
+{
+    for (CapKind kind = CAP_READ; CAP_KIND_NAMES[kind]; kind++) {
+        const Strings values = capset_values(line->arena, needs, kind);
+        if (values.count || kind <= CAP_NET) {
+            write_string(line, kind == CAP_READ ? ",\"needs\":{" : ",", CAP_KIND_NAMES[kind]);
+            write_strings(line, ":", &values);
+        }
+    }
+    text_add(line, "}");
+}
+
+static void write_parts(Text *line, const Analysis *analysis)
+{
+    text_add(line, ",\"parts\":[");
+    for (size_t i = 0; i < analysis->parts.count; i++) {
+        const Part *part = &analysis->parts.items[i];
+        text_add(line, i ? "," : "");
+        write_string(line, "{\"program\":", part->program);
+        write_string(line, ",\"risk\":", RISK_NAMES[part->level]);
+        write_string(line, ",\"reason\":", part->reason);
+        text_add(line, "}");
+    }
+    text_add(line, "]");
+}
+
+/* Written directly, because a tree of values would cost a batch a fifth of its speed. */
 static void print_as_json(const Judge *judge, Arena *arena, const CommandText *command,
                           const Plan *plan)
 {
     const Verdict *verdict = &plan->verdict;
     const CapSet needs = all_needs(judge, arena, plan);
-    json_t *object = json_new_object(arena);
-    json_put_string(arena, object, "command",
-                    command->line ? command->line : escape_shell_words(arena, &command->argv));
-    json_put_bool(arena, object, "parsed", plan->analysis.parsed);
-    json_put_string(arena, object, "risk", RISK_NAMES[plan->analysis.level]);
-    json_put_string(arena, object, "decision", DECISION_NAMES[verdict->decision]);
-    json_put_strings(arena, object, "reasons", &verdict->reasons);
-    json_put_string(arena, object, "explanation", verdict->explanation);
-    json_put_strings(arena, object, "decided_by", &verdict->decided_by);
-    json_put(arena, object, "needs", capset_to_json(arena, &needs));
-    json_put(arena, object, "parts", parts_to_json(arena, &plan->analysis));
-    print_json(arena, object);
+    Text line = text_new(arena);
+    write_string(&line, "{\"command\":",
+                 command->line ? command->line : escape_shell_words(arena, &command->argv));
+    text_add(&line, plan->analysis.parsed ? ",\"parsed\":true" : ",\"parsed\":false");
+    write_string(&line, ",\"risk\":", RISK_NAMES[plan->analysis.level]);
+    write_string(&line, ",\"decision\":", DECISION_NAMES[verdict->decision]);
+    write_strings(&line, ",\"reasons\":", &verdict->reasons);
+    write_string(&line, ",\"explanation\":", verdict->explanation);
+    write_strings(&line, ",\"decided_by\":", &verdict->decided_by);
+    write_needs(&line, &needs);
+    write_parts(&line, &plan->analysis);
+    text_add(&line, "}");
+    (void)puts(text_string(&line)); /* main() checks stdout at the end */
 }
 
 static void print_for_people(const Judge *judge, Arena *arena, const Plan *plan)
