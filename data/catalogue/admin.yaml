@@ -20,7 +20,8 @@ service:
   reason: starts or stops a service
   operands: data
   info: --help --version --status-all
-  examples: {service --status-all: safe, service a stop: dangerous}
+  cases: [{first: status, level: dangerous}, {count: 2, any: status, runs_code: true, reason: runs a service's script to ask for its state}]
+  examples: {service --status-all: safe, service a status: caution, service a stop: dangerous}
 journalctl:
   reason: only prints
   switches: -a -e -f -k -l -m -q -r -x --all --follow --dmesg --quiet --reverse --catalog --no-pager --user --system --utc --list-boots --disk-usage --no-hostname

@@ -46,21 +46,25 @@ gzip gunzip pigz unpigz bzip2 bunzip2 pbzip2 lbzip2 xz unxz lzma unlzma lzip com
   flags:
     -S -T --suffix --threads --format: data
     --files --files0: {value: "read?", writes_workspace: true, reason: replaces the files that a list names}
-  cases: [{with: -c -l -t --stdout --to-stdout --list --test, operands: read}, {count: 0}]
-  examples: {gzip a: caution write:a, gzip -dc a.gz: safe, cat a | gzip -9: safe, xz --files=list: caution}
+  cases:
+    - {with: -c --stdout --to-stdout, operands: read}
+    # For bzip2 and xz the last mode wins, so a test can turn back into a write.
+    - {with: -l -t --list --test, without: -d -z --decompress --uncompress --compress, operands: read}
+    - {count: 0}
+  examples: {gzip a: caution write:a, xz -t a.xz: safe, xz -td a.xz: caution, gzip -dc a.gz: safe, cat a | gzip -9: safe, xz --files=list: caution}
 zstd unzstd zstdmt brotli lzop:
   writes_workspace: true
   reason: writes packed or unpacked files
   operands: write
   switches: -c -d -z -k -f -t -v -NUM --stdout --decompress --keep --force --test --ultra --rm
   flags: {-T --threads --long: "data?", -D: read, -o --output --output-dir-flat --output-dir-mirror: write}
-  cases: [{with: -c -t --stdout --test, without: --rm, operands: read}, {count: 0}]
+  cases: [{with: -c --stdout, without: --rm, operands: read}, {with: -t --test, without: -d -z --decompress --rm, operands: read}, {count: 0}]
   examples: {zstd -dc a.zst: safe, zstd a: caution, zstd -c a -o b: caution write:b, zstd -c --rm a: caution}
 lz4 unlz4:
   writes_workspace: true
   operands: read write
   switches: -c -d -z -f -t -NUM
-  cases: [{with: -c -t, count: 0-1}, {count: 0}]
+  cases: [{with: -c, count: 0-1}, {with: -t, without: -d -z, count: 0-1}, {count: 0}]
   examples: {lz4 -dc a.lz4: safe, lz4 a b: caution write:b}
 zcat gzcat bzcat xzcat lzcat: {operands: read, examples: {zcat a.gz: safe read:a.gz}}
 zstdcat lz4cat: {operands: read, switches: -f -q, flags: {-o: write}, examples: {zstdcat a: safe, zstdcat a -o b: caution write:b}}

@@ -162,6 +162,6 @@ chattr setfacl setfattr setcap chcon restorecon chflags:
   examples: {chattr +i a: dangerous write:a, "setfacl -m u:me:r a": dangerous write:a}
 pv:
   operands: read
-  switches: -p -t -e -r -a -b -n -q -l -c -f -W
+  switches: -p -t -e -r -a -b -n -q -l -c -f -W --quiet
   flags: {-s -L -N -i -B -w --size --rate-limit --name: data, -o -P -U --output --pidfile: write}
   examples: {pv a: safe read:a, pv -o b a: caution write:b}

@@ -38,7 +38,7 @@ ffprobe:
   examples: {ffprobe -v error -show_format a.mp4: safe, ffprobe -report a.mp4: caution}
 sox lame flac oggenc: {operands: argument, writes_workspace: true, reason: writes sound, flags: {-o: write}, examples: {lame a.wav b.mp3: caution}}
 mpv mplayer vlc ffplay aplay paplay mpg123: {operands: source, runs_code: true, reason: is a player that can write files and run scripts, examples: {mpv a.mp4: caution}}
-soxi pdfinfo pdffonts: {style: words, operands: read, flags: {-f -l: data}, examples: {pdfinfo a.pdf: safe read:a.pdf}}
+soxi pdfinfo pdffonts antiword catdoc: {style: words, operands: read, flags: {-f -l: data}, examples: {pdfinfo a.pdf: safe read:a.pdf}}
 pdftotext:
   style: words
   operands: read write

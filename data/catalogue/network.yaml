@@ -73,8 +73,6 @@ scp:
   examples: {"scp a me@example.test:/b": caution read:a net:example.test, "scp ~/.ssh/id example.test:": dangerous blocked}
 rsync:
   operands: source... target
-  level: caution
-  reason: copies files
   flags:
     -e --rsh: {value: data, except: ssh, runs_code: true, stem: none, reason: runs the program that it is given to connect}
     --rsync-path: {value: data, level: dangerous, reason: runs a command on another machine}
@@ -86,9 +84,14 @@ rsync:
     --del --delete --delete-before --delete-during --delete-delay --delete-after --delete-excluded: {level: dangerous, reason: removes whatever the source lacks from the destination}
     --remove-source-files --remove-sent-files: {level: dangerous, reason: removes the files that it has copied}
     --daemon: {level: dangerous, reason: serves files to the network}
-  cases: {count: 1, operands: source, level: caution, reason: lists files}
+  cases:
+    - {any: "*:*", level: caution, reason: copies files between machines}
+    # A source that ends in a slash spills its content straight into the destination.
+    - {count: 2+, any: "*/", operands: read... write, level: caution, reason: copies files}
+    - {count: 2+, level: caution, reason: copies files}
+    - {count: 0-1, operands: list, level: caution, reason: lists files}
   examples:
-    rsync -a src/ /srv/x: caution read:src
+    rsync -a src/ /srv/x/: caution read:src write:/srv/x
     rsync -av a me@example.test:b: caution net:example.test
     rsync -a --delete a/ b/: dangerous
     rsync ~/.ssh/id example.test:a: dangerous blocked

@@ -35,7 +35,7 @@ uniq:
   operands: read write
   flags: {-f -s -w --skip-fields --skip-chars --check-chars: data}
   cases: {count: 2+, level: caution}
-  switches: -c -d -D -i -u -z --count --repeated --unique --ignore-case
+  switches: -c -d -D -i -u -z --count --repeated --all-repeated --group --unique --ignore-case --zero-terminated
   examples: {uniq -c a: safe, uniq a b: caution write:b, uniq src/*: caution}
 sort|gsort:
   operands: read
@@ -70,7 +70,7 @@ patch:
   flags: {-p -F -z --strip --fuzz: data, -i --input: read, -o -r --output --reject-file: write, -d --directory: directory}
   cases: {with: --dry-run, operands: read}
   examples: {patch -p1 < a.diff: caution, patch --dry-run -p1 -i a.diff: safe, patch --dry-run -o b a: caution write:b}
-grep|egrep|fgrep|ggrep zgrep|zegrep|zfgrep bzgrep xzgrep zstdgrep agrep pdfgrep:
+grep|egrep|fgrep|ggrep zgrep|zegrep|zfgrep bzgrep xzgrep zstdgrep agrep:
   operands: data read
   flags:
     -e --regexp: {value: data, operands: read}
@@ -122,7 +122,7 @@ awk|gawk|mawk|nawk:
     awk '{ print > "out" }' a: caution write:out
     awk '{ print | "sh" }': unknown
     awk 'BEGIN { system("id") }': unknown
-jq|gojq|jaq:
+jq|gojq:
   operands: data read
   flags: {--arg --argjson: data data, --slurpfile --rawfile: data read, --indent: data, -L: read, -f --from-file: {operands: read}, --args --jsonargs: {operands: data}}
   examples: {jq --arg a /srv . b: safe read:b}
@@ -143,7 +143,7 @@ ptx:
   flags: {-w -g -F -M -S -W: data, -b -i -o: read, -G --traditional: {operands: read write}}
   examples: {ptx a: safe, ptx -G a b: caution write:b}
 look: {operands: data read, flags: {-t: data}, examples: {look x a: safe read:a}}
-col colrm colcrt ul ts envsubst figlet banner cowsay rs jot getopt: {operands: argument, reason: only prints, examples: {ls | colrm 1 4: safe}}
+col colrm colcrt ul ts envsubst figlet banner rs jot getopt: {operands: argument, reason: only prints, examples: {ls | colrm 1 4: safe}}
 bc: {operands: read, reason: only calculates, examples: {echo 1+1 | bc -l: safe}}
 dc: {operands: read, runs_code: true, reason: is a calculator whose input can run commands, flags: {-e --expression: data}, examples: {dc -e '1 p': caution}}
 csplit:
@@ -158,6 +158,12 @@ diff3 sdiff:
   flags: {-w -L -I --width --label: data, -o --output: write, --diff-program: {value: shell, runs_code: true}}
   examples: {diff3 -m a b c: safe, sdiff -o c a b: caution write:c}
 diffstat: {operands: read, switches: -l -s -t -u -k -m, flags: {-p -w -f: data, -o -e: write}, examples: {diffstat a: safe, diffstat -o b a: caution write:b}}
+pdfgrep:
+  operands: data read
+  switches: -c -h -H -i -l -n -o -P -F -q -r -R
+  flags: {-e: {value: data, operands: read}, -A -B -C -m --include: data, --cache: {level: caution, reason: writes its cache}}
+  examples: {pdfgrep -i x a.pdf: safe read:a.pdf, pdfgrep --cache x a.pdf: caution}
+cowsay: {reason: only prints, switches: -l -n, flags: {-e -T -W: data, -f: {value: argument, runs_code: true, reason: runs a Perl file}}, examples: {cowsay hi: safe, cowsay -f ./a.cow: caution}}
 rg:
   operands: data read
   default: .

@@ -121,7 +121,7 @@ tmux:
   info: -V
   operands: argument
   flags: {-L: data, -S: socket, -f: {value: key, runs_code: true}, -c: shell}
-  cases: {count: 1, first: ls list-sessions list-windows list-panes list-clients list-keys show-options, without: -c -f, reason: only lists sessions}
+  cases: {count: 1, first: ls list-sessions list-windows list-panes list-clients, without: -c -f, reason: only lists sessions}
   examples: {tmux ls: safe, tmux new -d ls: unknown, tmux ls \; kill-server: unknown, "tmux ls -F '#(id)'": unknown}
 sudo|sudo-rs doas pkexec run0:
   level: dangerous
