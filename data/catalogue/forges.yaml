@@ -64,7 +64,8 @@ gh glab:
     gh --version: safe
 
 # A repository's own settings can make hg run anything, so nothing here is safe.
-hg sl:
+hg:
+  runs_code: true
   flags: {-R --repository --cwd: directory, --config: {value: data, runs_code: true, stem: none}}
   subcommands:
     status|st log diff annotate|blame cat summary id root heads branches tags files grep: {runs_code: true, operands: argument, reason: reads the repository with its hooks}

@@ -8,13 +8,14 @@ _shared:
   - &global {level: dangerous, net: all, runs_code: true, reason: changes what is installed for all your projects}
   - &installs
     <<: *runs
+    info: none
     net: all
     reason: downloads and installs packages
     flags: {-g --global: *global, --location: {<<: *global, value: data, only: global}}
   - &queries {net: all, reason: asks a package registry}
   - &publishes {level: dangerous, net: all, runs_code: true, reason: changes a published package}
   - &credentials {level: dangerous, net: all, reason: handles credentials}
-  - &settings {subcommands: {get list|ls: *runs, set delete|rm edit fix: {level: dangerous, reason: changes settings for all your projects}}}
+  - &settings {runs_code: true, subcommands: {get list|ls: *runs, set delete|rm edit fix: {level: dangerous, reason: changes settings for all your projects}}}
   - &wraps {runs_code: true, operands: command, reason: runs one of the project's tools}
   - &exec
     <<: *wraps
@@ -26,7 +27,7 @@ _shared:
     run|run-script: *named_script
     test|t start build dev lint format fmt check typecheck type-check preview serve watch clean coverage tsc eslint jest vitest: *script
     install|i add remove|rm|uninstall update|up|upgrade dedupe fetch import rebuild prune create: *installs
-    list|ls why licenses bin root pack init version patch patch-commit store cache pm: {<<: *runs, stem: 1}
+    list|ls why licenses bin root pack init version patch patch-commit store cache pm: {<<: *runs, info: none, stem: 1}
     outdated audit info|view search: {<<: *queries, runs_code: true}
     link unlink global self-update setup: *global
     publish unpublish deprecate: *publishes
@@ -110,6 +111,7 @@ bun:
   subcommands: {<<: *manager_commands, x: *exec}
   examples: {bun a.ts: "caution stem:bun,a.ts", bun test: "caution stem:bun,test", bun publish: dangerous}
 deno:
+  stdin: code
   info: --version -V --help
   switches: -q --quiet
   subcommands:
@@ -118,7 +120,7 @@ deno:
     install|i add remove uninstall cache outdated: *installs
     upgrade: *global
     publish deploy: *publishes
-  examples: {deno task a: "caution stem:deno,task,a", deno publish: dangerous}
+  examples: {echo 1 | deno: caution, deno task a: "caution stem:deno,task,a", deno publish: dangerous}
 corepack nvm fnm volta:
   subcommands:
     ls|list current which: data

@@ -76,6 +76,8 @@ gem:
   examples: {gem list: safe, gem install a: dangerous, gem push a.gem: dangerous}
 cpan cpanm luarocks opam ghcup: {<<: *global, examples: {cpanm A: dangerous}}
 composer:
+  runs_code: true
+  reason: loads the project's plugins
   flags: {-d --working-dir: directory}
   switches: -n -q --no-interaction --quiet
   subcommands:

@@ -32,13 +32,13 @@ nm|llvm-nm:
   flags: {-f -t --format --radix: data, --plugin: *plugin}
   cases: *option_file
   examples: {nm -DC a.so: safe, nm --plugin p.so a.o: caution, nm @more: caution}
-objdump|llvm-objdump readelf|llvm-readelf|eu-readelf size|llvm-size: {operands: argument, examples: {objdump -d -M intel a: safe}}
+objdump readelf|llvm-readelf|eu-readelf size|llvm-size: {operands: argument, examples: {objdump -d -M intel a: safe}}
 addr2line: {flags: {-e --exe: read}, examples: {addr2line -e /srv/a 0x1: safe read:/srv/a}}
 c++filt: {operands: data, examples: {c++filt _Z1fv: safe}}
 ar|llvm-ar ranlib|llvm-ranlib: {<<: *edits, flags: {--plugin: *plugin}, examples: {ar rcs a.a a.o: caution}}
 strip|llvm-strip: {level: caution, reason: rewrites binaries, operands: write, flags: {-o: {value: write, operands: read}, -R -K -N: data},
   examples: {strip /srv/a: caution write:/srv/a}}
-objcopy|llvm-objcopy patchelf gcov gprof llvm-cov llvm-profdata ctags cscope: {<<: *edits, examples: {objcopy a b: caution}}
+objcopy|llvm-objcopy llvm-objdump patchelf gcov gprof llvm-cov llvm-profdata ctags cscope: {<<: *edits, examples: {objcopy a b: caution}}
 lcov genhtml gcovr: {<<: *runs, reason: makes a coverage report, examples: {gcovr -r .: caution}}
 pkg-config|pkgconf: {switches: --cflags --libs --modversion --exists --list-all --static --print-errors --cflags-only-I --libs-only-l --libs-only-L,
   flags: {--variable --atleast-version: data, --log-file: write}, examples: {pkg-config --cflags --libs a: safe}}
@@ -83,12 +83,19 @@ gdb|gdb-multiarch lldb rust-gdb rust-lldb:
   reason: runs a program under a debugger
   flags: {-p --pid -pid --attach-pid: {value: data, level: dangerous, reason: takes control of a running process}, -ex --ex -iex: data}
   examples: {gdb -batch -ex run ./a: caution, gdb -p 1: dangerous}
-valgrind heaptrack rr: {<<: *runs, reason: runs a program and watches it, stem: 1, style: ordered, flags: {--log-file: write},
-  examples: {valgrind --leak-check=full ./a: "caution stem:valgrind,./a"}}
+valgrind:
+  writes_workspace: true
+  reason: runs a program and watches it
+  operands: command
+  switches: -q -v -s --*
+  flags: {--log-file --xml-file: write}
+  examples: {valgrind --leak-check=full python a.py: "caution stem:python,a.py", valgrind -q ./a: unknown, valgrind sudo id: dangerous blocked}
+heaptrack rr: {<<: *runs, stem: none, reason: runs a program and watches it, examples: {rr record ./a: caution}}
 
 just task mage invoke|inv doit poe earthly:
   {<<: *runs, reason: runs a task of the project, stem: 1, info: --version, examples: {just test a: "caution stem:just,test"}}
 mise asdf:
+  runs_code: true
   subcommands:
     run|r: {<<: *runs, stem: 1, reason: runs a task of the project}
     ls|list current which where env tasks doctor reshim: {runs_code: true, reason: loads the project's settings and plugins}

@@ -60,7 +60,7 @@ virtualenv|venv:
 
 pytest|py.test:
   <<: *tests
-  info: --version
+  info: none
   flags: {-k -m -p -n -o -W --tb --deselect --maxfail: data, --junitxml --junit-xml --basetemp: write}
   examples: {CI=1 pytest -q a.py: caution stem:pytest, PYTHONPATH=. pytest: "caution stem:", pytest --help: caution}
 tox nox nosetests nose2 trial behave robot stestr: {<<: *tests, info: none, examples: {tox -e py: caution stem:tox !net:all}}
@@ -90,12 +90,14 @@ ruff:
     rule config linter version help: data
   examples: {ruff check --fix .: "caution stem:ruff,check", ruff rule E501: safe}
 pre-commit prek:
+  runs_code: true
+  reason: runs the project's hooks
   subcommands:
     run try-repo: {<<: *runs, reason: runs the project's hooks}
     install uninstall: {level: caution, reason: changes git's hooks, implies: {write: .git/hooks}}
     autoupdate install-hooks: *installs
     clean gc migrate-config validate-config sample-config: *edits
-  examples: {pre-commit run -a: "caution stem:pre-commit,run", pre-commit install: caution write:.git/hooks}
+  examples: {pre-commit: caution, pre-commit run -a: "caution stem:pre-commit,run", pre-commit install: caution write:.git/hooks}
 sphinx-build sphinx-apidoc sphinx-autobuild pdoc pyinstaller cython cythonize nuitka pyproject-build pybabel:
   {<<: *builds, examples: {sphinx-build docs out: caution}}
 mkdocs: {<<: *builds, stem: 1, cases: {first: gh-deploy, <<: *publishes}, examples: {mkdocs build: caution, mkdocs gh-deploy: dangerous}}
@@ -120,11 +122,11 @@ pip|pip3|pip3.[0-9]|pip3.[0-9][0-9]:
   subcommands:
     <<: *pip_reads
     install download wheel lock: *pip_installs
-    uninstall: *removes
+    uninstall: {<<: *removes, flags: {--break-system-packages: *global}}
     index search: *queries
     hash: read
     cache: {subcommands: {dir info list: data, purge remove: *removes}}
-    config: {subcommands: {list get debug: data, set unset edit: {level: dangerous, reason: changes where packages come from}}}
+    config: {level: caution, reason: reads or changes its settings, subcommands: {list get debug: data, set unset edit: {level: dangerous, reason: changes where packages come from}}}
   examples:
     pip list: safe
     pip show -f a: safe
@@ -132,6 +134,7 @@ pip|pip3|pip3.[0-9]|pip3.[0-9][0-9]:
     pip --python ./x list: caution
     pip install a: caution net:all stem:pip,install
     pip install --user a: dangerous
+    pip uninstall --break-system-packages a: dangerous
 pip-compile pip-sync pip-audit: {<<: *installs, examples: {pip-compile a.in: caution net:all}}
 uv:
   style: inherit
@@ -187,6 +190,8 @@ pipx:
     install uninstall upgrade upgrade-all uninstall-all reinstall reinstall-all inject uninject ensurepath runpip: *global
   examples: {pipx run black .: caution net:all, pipx install a: dangerous}
 poetry pdm pipenv rye pixi:
+  runs_code: true
+  reason: loads the project and its plugins
   switches: -q -v -n --quiet --verbose --no-interaction --no-ansi
   flags: {-C --directory: directory}
   subcommands:
@@ -198,7 +203,7 @@ poetry pdm pipenv rye pixi:
     search outdated: *queries
     self global: *global
     publish upload: *publishes
-  examples: {poetry run pytest: caution stem:pytest, pdm install: caution net:all, poetry publish: dangerous}
+  examples: {pipenv --rm: caution, poetry run pytest: caution stem:pytest, pdm install: caution net:all, poetry publish: dangerous}
 hatch:
   flags: {-e --env: data}
   subcommands:

@@ -22,15 +22,16 @@ cargo cross:
     --manifest-path: argument
     --target-dir: write
   subcommands:
-    build|b check|c clippy doc|d rustc rustdoc fix package expand udeps hack llvm-lines bloat: *builds
-    test|t bench nextest miri tarpaulin llvm-cov fuzz insta mutants: *tests
-    run|r watch flamegraph: {<<: *runs, reason: builds and runs the project}
+    # A project can give a short or external name its own meaning, so --help proves nothing.
+    build|b check|c clippy doc|d rustc rustdoc fix package expand udeps hack llvm-lines bloat: {<<: *builds, info: none}
+    test|t bench nextest miri tarpaulin llvm-cov fuzz insta mutants: {<<: *tests, info: none}
+    run|r watch flamegraph: {<<: *runs, info: none, reason: builds and runs the project}
     xtask make leptos tauri sqlx: {<<: *runs, stem: 1, info: none}
-    tree metadata pkgid verify-project machete: {<<: *runs, reason: reads the project with its own settings and may write its lock file}
-    fmt: {<<: *runs, reason: reformats files}
+    tree metadata pkgid verify-project machete: {<<: *runs, info: none, reason: reads the project with its own settings and may write its lock file}
+    fmt: {<<: *runs, info: none, reason: reformats files}
     clean remove|rm: *edits
-    new init: {writes_workspace: true, reason: creates a project, operands: git-new, default: ., flags: {--name --vcs --edition: data}}
-    add fetch update vendor generate-lockfile search info audit deny outdated upgrade: *fetches
+    new init: {writes_workspace: true, reason: creates a project, operands: write, flags: {--name --vcs --edition: data}}
+    add fetch update vendor generate-lockfile search info audit deny outdated upgrade: {<<: *fetches, info: none}
     version locate-project read-manifest: data
     install uninstall binstall: {<<: *global, implies: {write: ~/.cargo}}
     publish yank owner release: {level: dangerous, net: all, runs_code: true, reason: changes a published package}
@@ -40,6 +41,7 @@ cargo cross:
     cargo +nightly fmt --check: caution stem:cargo,fmt
     cargo +/srv/t build: "caution stem:"
     cargo --version: safe
+    cargo clippy --help: caution
     cargo add a: caution net:all
     cargo install a: dangerous
     cargo publish: dangerous
