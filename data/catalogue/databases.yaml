@@ -19,6 +19,7 @@ sqlite3|sqlite duckdb:
   switches: -readonly --readonly -header -noheader -column -json -csv -line -list -table -box -markdown -batch -bail
   flags: {-cmd -c: code, -init: key, -separator -nullvalue: data}
   cases:
+    - {first: ":memory:", <<: *client, operands: data code}
     - {with: -readonly --readonly, <<: *client, operands: read code}
     - {count: 2, any: "[Ss][Ee][Ll][Ee][Cc][Tt][[:space:]]* .schema* .tables*", <<: *client, operands: read code}
   examples:

@@ -22,6 +22,8 @@ _shared:
     switches: -q --quiet --no --no-install --offline --prefer-offline --bun
     flags: {-y --yes: {net: all}, -p --package: {value: data, net: all, stem: none}, -c --call: shell}
   - &downloads {<<: *exec, net: all, reason: downloads a tool and runs it}
+  - &bare_name {level: unknown, runs_code: true, operands: data argument, stem: 1, reason: runs a script or a program by that name}
+  - &script_name {first: "*:*", runs_code: true, reason: runs a script of the project}
   # These managers run a script, or else a tool, by its bare name.
   - &manager_commands
     run|run-script: *named_script
@@ -54,7 +56,7 @@ npm:
   style: inherit
   info: --version -v --help
   switches: -s -l -a -p --silent --json --long --all --parseable --workspaces --if-present --quiet
-  flags: {--prefix -C: directory, -w --workspace --loglevel --depth --omit: data, --logs-dir --cache: write}
+  flags: {--prefix -C: directory, -w --workspace --loglevel --depth --omit: data, --logs-dir --cache: write, -g --global: *global}
   subcommands:
     run|run-script: *named_script
     test|t start stop restart: *script
@@ -75,6 +77,7 @@ npm:
     npm -s run build -- -x: caution stem:npm,run,build !net:all
     npm i: caution stem:npm,install net:all
     npm i -g a: dangerous
+    npm -g install a: dangerous
     npm ls -g --depth=0: safe
     npm exec -- tsc: caution stem:tsc
     npm publish: dangerous
@@ -82,19 +85,27 @@ npm:
 npx: {<<: *exec, examples: {npx node x.js: caution, npx -y node x.js: caution net:all, npx tsc -b: caution stem:tsc !net:all}}
 pnpx bunx: {<<: *exec, examples: {bunx eslint .: caution stem:eslint}}
 pnpm:
+  <<: *bare_name
+  cases: *script_name
   info: --version -v --help
   switches: -r -w -s --recursive --workspace-root --silent --parallel --stream --if-present
   flags: &manager_flags {-C --dir --cwd: directory, -F --filter --reporter: data, -g --global: *global}
   subcommands: {<<: *manager_commands, exec: *wraps, dlx: *downloads}
-  examples: {pnpm -F a build: "caution stem:pnpm,build", pnpm exec vitest run: caution stem:vitest, pnpm add -g a: dangerous}
+  examples:
+    pnpm -F a build: caution stem:pnpm,build
+    pnpm lint:css: caution stem:pnpm,lint:css
+    pnpm odd: unknown
+    pnpm exec vitest run: caution stem:vitest
+    pnpm add -g a: dangerous
 yarn|yarnpkg:
-  net: all
-  runs_code: true
-  reason: downloads and installs packages
+  <<: *bare_name
   info: none # the project can name a yarn of its own
   switches: -s --silent --frozen-lockfile --immutable --offline --version -v --help
   flags: *manager_flags
-  cases: {with: --version -v --help, runs_code: true, stem: none}
+  cases:
+    - {count: 0, with: --version -v --help, runs_code: true, stem: none}
+    - {count: 0, net: all, runs_code: true, reason: downloads and installs packages}
+    - *script_name
   subcommands:
     <<: *manager_commands
     exec: *wraps

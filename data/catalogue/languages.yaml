@@ -33,9 +33,13 @@ perl:
   <<: *interpreter
   info: --version -v -V
   switches: -n -p -a -l -w -W -c -s -t -T -NUM
-  flags: {-e -E: *inline, -I: argument, -M -m -F -C: "data?", -i: {value: "data?", writes_workspace: true, reason: rewrites files}}
-  cases: {with: -i, runs_code: true, reason: rewrites files}
-  examples: {perl -e 1: caution, perl -pi -e s/a/b/ c: caution, perl -v: safe}
+  flags: {-e -E: {value: code, keep: true}, -I: argument, -M -m -F -C -i: "data?"}
+  cases:
+    - {without: -e -E -i}
+    - {without: -e -E, operands: script write}
+    - {with: -i, operands: write}
+    - {operands: argument}
+  examples: {perl -e 1: caution, perl -pi -e s/a/b/ /srv/c: caution write:/srv/c, perl a.pl: "caution stem:perl,a.pl", perl -v: safe}
 ruby|jruby:
   {<<: *interpreter, info: --version -v, switches: -n -p -a -l -w -c, flags: {-e: *inline, -I -r: argument, -i -W: "data?", -C: directory},
    examples: {ruby -Itest a.rb: "caution stem:ruby,a.rb"}}
