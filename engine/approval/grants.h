@@ -30,3 +30,7 @@ bool session_end(Store *store, const char *session, Answerer by, size_t *revoked
 /* Where a session's private /tmp and a workspace's private caches are kept. Creates nothing. */
 const char *session_tmp_directory(Arena *arena, const Host *host, const char *session);
 const char *workspace_cache_directory(Arena *arena, const Host *host, const char *workspace);
+
+/* Appends, in strcmp() order, every key for which grants_find() could find something. */
+bool grants_list_keys(Store *store, Arena *arena, const char *workspace, Strings *keys,
+                      Error *error) MUST_CHECK;

@@ -5,6 +5,9 @@
 #include "engine/base/quantity.h"
 #include "engine/pipeline/requester.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 /* What each step may allocate for one line. Nearly all of the work allocates, so this bounds its
  * time too, even where counts multiply, as directories by paths do. */
 enum { ANALYSIS_QUOTA = 128 * BYTES_PER_MB, KEYS_QUOTA = 48 * BYTES_PER_MB };
@@ -78,6 +81,38 @@ static void list_keys(Arena *arena, void *context)
     work->keys = policy_grant_keys(arena, work->question->analysis, work->question->salt);
 }
 
+bool judge_survey_grants(Judge *judge, Arena *arena, Error *error)
+{
+    Engine *engine = judge->engine;
+    Strings *keys = ARENA_NEW(arena, Strings);
+    judge->surveyed_keys = keys;
+    if (engine->store || store_exists(arena, &engine->host)) {
+        Store *store = engine_store(engine, error);
+        if (!store ||
+            !grants_list_keys(store, arena, judge->places->workspace.owner, keys, error)) {
+            return false;
+        }
+    }
+    judge->has_grants = keys->count > 0;
+    return true;
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static Strings keys_among(Arena *arena, const Strings *keys, const Strings *sorted)
+{
+    Strings present = {0};
+    for (size_t i = 0; i < keys->count; i++) {
+        if (bsearch(&keys->items[i], sorted->items, sorted->count, sizeof(char *), compare_keys)) {
+            strings_push(arena, &present, keys->items[i]);
+        }
+    }
+    return present;
+}
+
 static bool load_grants(Judge *judge, Arena *arena, Question *question, Error *error)
 {
     if (!judge->has_grants) {
@@ -93,14 +128,15 @@ static bool load_grants(Judge *judge, Arena *arena, Question *question, Error *e
         question->salt = NULL; /* a line this large neither uses grants nor earns them */
         return true;
     }
-    if (!grants_find(store, arena, judge->places->workspace.owner, judge->session, &work.keys,
-                     &question->grants, error)) {
-        return false;
+    if (judge->surveyed_keys) {
+        work.keys = keys_among(arena, &work.keys, judge->surveyed_keys);
     }
-    if (judge->only_checks && !question->grants.count) {
+    if (!work.keys.count) {
         question->salt = NULL; /* spares hashing every part again */
+        return true;
     }
-    return true;
+    return grants_find(store, arena, judge->places->workspace.owner, judge->session, &work.keys,
+                       &question->grants, error);
 }
 
 static void raise_limit(int64_t *limit, const char *value, int64_t unit)

@@ -107,6 +107,17 @@ def batch_commands() -> list[str]:
     return [forms[n % len(forms)].replace("@", str(n)) for n in range(BATCH_SIZE)]
 
 
+def grant_permanently(bench: Bench, line: str) -> None:
+    run = [bench.bailiff, "run", "--wait", "30", "-c", line]
+    with subprocess.Popen(run, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
+        while not (waiting := subprocess.check_output([bench.bailiff, "pending", "--json"])):
+            if child.poll() is not None:
+                raise SystemExit(f"{line} ended without asking")
+            time.sleep(0.02)
+        request = str(json.loads(waiting)["id"])
+        subprocess.check_output([bench.bailiff, "approve", request, "--scope", "permanent"])
+
+
 def batch(bench: Bench) -> None:
     """`check --batch` on agents' commands, or on the JSON Lines file that BENCH_COMMANDS names"""
     commands = batch_commands()
@@ -119,6 +130,8 @@ def batch(bench: Bench) -> None:
     measure("without a store")
     subprocess.run([bench.bailiff, "run", "--", "true"], check=True)
     measure("with a store")
+    grant_permanently(bench, "touch granted")
+    measure("with a grant")
     print("  target: at least 25,000")
 
 

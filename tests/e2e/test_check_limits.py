@@ -2,6 +2,7 @@
 
 import json
 import resource
+import subprocess
 import sys
 from pathlib import Path
 
@@ -132,3 +133,17 @@ def test_every_character_survives_the_answer(box):
     output = box.bailiff("check", "--batch", input=rows).stdout
     assert output.isascii()
     assert [json.loads(row)["command"] for row in output.split("\n")[:-1]] == lines
+
+
+def test_an_open_batch_sees_grants_come_and_go(box):
+    child = box.start("check", "--batch", stdin=subprocess.PIPE)
+
+    def decision():
+        print(json.dumps({"command": "touch made"}), file=child.stdin, flush=True)
+        return json.loads(child.stdout.readline())["decision"]
+
+    assert decision() == "ask"
+    assert box.run("touch made", scope="permanent").returncode == 0
+    assert decision() == "allow"
+    assert box.bailiff("grants", "revoke", box.json("grants")[0]["id"]).returncode == 0
+    assert decision() == "ask"

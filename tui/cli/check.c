@@ -180,7 +180,18 @@ static int check_batch(Cli *cli, Judge *judge)
     LineReader reader = line_reader_new(cli->arena, STDIN_FILENO, LONGEST_BATCH_LINE, stdout);
     int status = STATUS_OK;
     InputLine line;
+    AUTO_ARENA Arena *survey = NULL;
+    size_t surveyed_at = 0;
     while (line_reader_next(&reader, &line) && !ferror(stdout)) {
+        /* Every row sees the grants that were made before it was sent. */
+        if (surveyed_at != reader.refills) {
+            surveyed_at = reader.refills;
+            arena_free(survey);
+            survey = arena_child(cli->arena);
+            if (!judge_survey_grants(judge, survey, &cli->error)) {
+                return cli_fail(cli);
+            }
+        }
         AUTO_ARENA Arena *scratch = arena_child(cli->arena);
         const CommandText command = {.line = read_row(scratch, &line, &cli->error)};
         if (!command.line) {
@@ -214,7 +225,6 @@ static int check(Cli *cli)
     if (!judge) {
         return cli_fail_usage(cli);
     }
-    judge->only_checks = true;
     selection_confirm(&judge->selection);
     if (batch) {
         return check_batch(cli, judge);

@@ -14,6 +14,7 @@ typedef struct {
     size_t lines_read;
     bool ended;
     bool failed; /* errno says why */
+    size_t refills; /* how often it has read from `fd` */
 } LineReader;
 
 /* Lent until the next line is read. */
