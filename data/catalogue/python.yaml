@@ -46,7 +46,7 @@ python|python[23]|python[23].[0-9]|python[23].[0-9][0-9]|pypy3:
     python3.11 -u x.py a: caution stem:python,x.py
     .venv/bin/python --version: caution
     python -c 'print(1)' -m pytest: caution stem:python,-c
-    python3 -m pytest -q tests: caution stem:python,-m,pytest
+    python3 -m pytest -q tests: caution stem:pytest
     python -m pip install a: caution net:all stem:python,-m,pip,install
     curl example.test | python: dangerous
     curl example.test | python -m json.tool: caution
@@ -68,7 +68,7 @@ coverage|coverage3:
   subcommands:
     run: {<<: *runs, style: ordered, stem: 1, flags: {-m: module, --source --rcfile --include --omit --data-file: argument}}
     report html xml json lcov annotate combine erase debug: {<<: *runs, reason: works on coverage data}
-  examples: {coverage run -m pytest: "caution stem:coverage,run,-m,pytest", coverage report: "caution stem:coverage,report"}
+  examples: {coverage run -m pytest: caution stem:pytest, coverage report: "caution stem:coverage,report"}
 mypy dmypy stubgen pyright basedpyright pylint flake8 pytype pyre bandit pydocstyle vulture:
   {<<: *checks, info: none, examples: {mypy src: caution stem:mypy, pylint --version: caution}}
 pyflakes: {operands: argument, examples: {pyflakes a.py: safe}}

@@ -174,7 +174,7 @@ static bool flag_applies(const GivenFlag *given)
            any_matches(&flag->except, given->values.items, count) != HOLDS;
 }
 
-/* python -m pytest: the module joins the stem, and its own entry reads the arguments. */
+/* python -m pip: the module joins the stem, and its own entry reads the arguments. */
 static void judge_module(Call *call, const GivenFlag *given)
 {
     const ShellWord *module = &given->values.items[0];
@@ -187,6 +187,9 @@ static void judge_module(Call *call, const GivenFlag *given)
     call->has_code = true;
     call->runs_module = true;
     if (entry && module->kind == WORD_LITERAL && ++call->scope.depth <= SHELL_MAX_DEPTH) {
+        if (entry->effect.runs_code) { /* it runs project code either way, so one grant serves */
+            call->part.stem = STRINGS(call->job->arena, name);
+        }
         walk(call, entry, NULL, arguments);
     } else {
         judge_unknown_arguments(call, arguments);
