@@ -32,9 +32,10 @@ nm|llvm-nm:
   flags: {-f -t --format --radix: data, --plugin: *plugin}
   cases: *option_file
   examples: {nm -DC a.so: safe, nm --plugin p.so a.o: caution, nm @more: caution}
-objdump readelf|llvm-readelf|eu-readelf size|llvm-size: {operands: argument, examples: {objdump -d -M intel a: safe}}
-addr2line: {flags: {-e --exe: read}, examples: {addr2line -e /srv/a 0x1: safe read:/srv/a}}
-c++filt: {operands: data, examples: {c++filt _Z1fv: safe}}
+objdump readelf|llvm-readelf|eu-readelf size|llvm-size:
+  {operands: argument, switches: -*, cases: *option_file, examples: {objdump -d -M intel a: safe, readelf @more: caution}}
+addr2line: {operands: at-file, flags: {-e --exe: read}, examples: {addr2line -e /srv/a 0x1: safe read:/srv/a}}
+c++filt: {operands: at-file, examples: {c++filt _Z1fv: safe, c++filt @/srv/a: safe read:/srv/a}}
 ar|llvm-ar ranlib|llvm-ranlib: {<<: *edits, flags: {--plugin: *plugin}, examples: {ar rcs a.a a.o: caution}}
 strip|llvm-strip: {level: caution, reason: rewrites binaries, operands: write, flags: {-o: {value: write, operands: read}, -R -K -N: data},
   examples: {strip /srv/a: caution write:/srv/a}}
