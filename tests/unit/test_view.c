@@ -2,9 +2,9 @@
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/base/path_glob.h"
 #include "engine/exec/git_excludes.h"
 #include "engine/exec/protect.h"
-#include "engine/base/path_glob.h"
 
 #include <unistd.h>
 
