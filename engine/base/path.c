@@ -198,7 +198,7 @@ static bool is_ordinary(char character)
 }
 
 /* Most globs part from a path before their first wildcard, which is quick to see. */
-static bool differs_plainly(const char *glob, const char *path)
+static inline bool differs_plainly(const char *glob, const char *path)
 {
     while (*glob == *path && is_ordinary(*glob)) {
         glob++;
@@ -209,9 +209,6 @@ static bool differs_plainly(const char *glob, const char *path)
 
 bool path_within_glob(const char *glob, const char *path)
 {
-    if (differs_plainly(glob, path)) {
-        return false;
-    }
     /* Only the latest `**` is ever retried, which keeps the time polynomial. */
     const char *retry_glob = NULL;
     const char *retry_path = NULL;
@@ -246,7 +243,7 @@ bool path_glob_may_enter(const char *glob, const char *tree)
 bool path_within_any_glob(const Strings *globs, const char *path)
 {
     for (size_t i = 0; i < globs->count; i++) {
-        if (path_within_glob(globs->items[i], path)) {
+        if (!differs_plainly(globs->items[i], path) && path_within_glob(globs->items[i], path)) {
             return true;
         }
     }

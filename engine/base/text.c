@@ -136,6 +136,16 @@ bool str_ends_with(const char *string, const char *suffix)
     return length >= suffix_length && strcmp(string + length - suffix_length, suffix) == 0;
 }
 
+size_t str_hash(const char *string)
+{
+    enum { MULTIPLIER = 31 };
+    size_t hash = 0;
+    for (; *string; string++) {
+        hash = hash * MULTIPLIER + (unsigned char)*string;
+    }
+    return hash;
+}
+
 bool str_to_number(const char *string, int64_t *number)
 {
     if (!isdigit((unsigned char)*string)) {

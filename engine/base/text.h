@@ -34,6 +34,9 @@ bool str_equal(const char *left, const char *right);
 bool str_starts_with(const char *string, const char *prefix);
 bool str_ends_with(const char *string, const char *suffix);
 
+/* For choosing a slot in a cache. Collisions are easy to make. */
+size_t str_hash(const char *string);
+
 /* The whole string as a decimal number from 0 to INT64_MAX. */
 bool str_to_number(const char *string, int64_t *number) MUST_CHECK;
 

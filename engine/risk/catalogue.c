@@ -5,6 +5,8 @@
 #include "engine/base/path.h"
 #include "engine/base/text.h"
 
+#include <string.h>
+
 const char *const RISK_NAMES[] = {"safe", "caution", "unknown", "dangerous", NULL};
 
 static bool read_blocked(Catalogue *catalogue, Error *error)
@@ -63,6 +65,30 @@ static void list_bundled(Catalogue *catalogue, const char *text, EntryTable *tab
     }
 }
 
+enum { RECENT_SLOTS = 512, RECENT_SPELLING_SIZE = 32 };
+
+struct RecentLookup {
+    char spelling[RECENT_SPELLING_SIZE];
+    const char *name;
+    const Entry *entry; /* NULL if there is none */
+};
+
+static const Entry *find_listed(Catalogue *catalogue, const char *spelling, const char **name)
+{
+    const size_t size = strlen(spelling) + 1;
+    if (size > RECENT_SPELLING_SIZE) {
+        return entry_table_find(catalogue->arena, &catalogue->bundled, spelling, name);
+    }
+    RecentLookup *recent = &catalogue->recent[str_hash(spelling) % RECENT_SLOTS];
+    if (!str_equal(recent->spelling, spelling)) {
+        recent->entry =
+            entry_table_find(catalogue->arena, &catalogue->bundled, spelling, &recent->name);
+        memcpy(recent->spelling, spelling, size);
+    }
+    *name = recent->entry ? recent->name : *name;
+    return recent->entry;
+}
+
 /* Listing every entry costs more than judging a usual line, so the first few programs are looked
  * for in the files themselves. */
 static const Entry *find_bundled(Catalogue *catalogue, const char *spelling, const char **name)
@@ -79,8 +105,9 @@ static const Entry *find_bundled(Catalogue *catalogue, const char *spelling, con
     }
     if (!catalogue->bundled.exact.count) {
         list_bundled(catalogue, "", &catalogue->bundled);
+        catalogue->recent = arena_array(catalogue->arena, RECENT_SLOTS, sizeof(RecentLookup));
     }
-    return entry_table_find(catalogue->arena, &catalogue->bundled, spelling, name);
+    return find_listed(catalogue, spelling, name);
 }
 
 const Entry *catalogue_find(Catalogue *catalogue, const char *spelling, const char **name)

@@ -15,11 +15,14 @@ typedef struct {
     Strings writes;   /* globs */
 } BlockedPattern;
 
+typedef struct RecentLookup RecentLookup;
+
 struct Catalogue {
     Arena *arena;
     EntryTable owners;
     EntryTable bundled; /* empty until it is needed */
     size_t lookups;
+    RecentLookup *recent; /* a cache in front of `bundled` */
     VECTOR(BlockedPattern) blocked;
     Strings code_variables;       /* globs for names */
     Strings harmless_assignments; /* globs for NAME=value */

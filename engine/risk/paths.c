@@ -6,15 +6,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { LONGEST_REMEMBERED = 512, HASH_MULTIPLIER = 31, MOST_DIRECTORIES = 16 };
+enum { LONGEST_REMEMBERED = 512, MOST_DIRECTORIES = 16 };
 
 static ResolvedPath *slot_for(Job *job, const char *path)
 {
-    size_t hash = 0;
-    for (; *path; path++) {
-        hash = hash * HASH_MULTIPLIER + (unsigned char)*path;
-    }
-    return &job->resolved[hash % RESOLVED_SLOTS];
+    return &job->resolved[str_hash(path) % RESOLVED_SLOTS];
 }
 
 /* One system call for each component below the directories that are known to be resolved. */
