@@ -261,9 +261,11 @@ const char *path_escape_glob(Arena *arena, const char *path)
         return path;
     }
     Text glob = text_new(arena);
-    for (; *path; path++) {
-        text_add(&glob, strchr("*?[\\", *path) ? "\\" : "");
-        text_add_char(&glob, *path);
+    while (*path) {
+        text_add(&glob, is_ordinary(*path) ? "" : "\\");
+        const size_t length = 1 + strcspn(path + 1, "*?[\\");
+        text_add_bytes(&glob, path, length);
+        path += length;
     }
     return text_string(&glob);
 }

@@ -10,7 +10,7 @@ def repeated(unit: str, before: str = "", after: str = "") -> Shape:
     """`unit` as often as fits in the size. Each @ in it becomes the count so far, in hex."""
 
     def make(size: int) -> str:
-        pieces = []
+        pieces: list[str] = []
         room = size - len(before) - len(after)
         while (room := room - len(piece := unit.replace("@", f"{len(pieces):x}"))) >= 0:
             pieces.append(piece)

@@ -142,6 +142,10 @@ static const char *read_row(Arena *arena, const InputLine *line, Error *error)
         error_set(error, "it is longer than the limit of 1 MiB for a command");
         return NULL;
     }
+    const char *simple = json_flat_string(arena, line->bytes, line->length, "command");
+    if (simple) {
+        return simple;
+    }
     json_error_t problem;
     json_t *row =
         json_loadb(line->bytes, line->length, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &problem);
