@@ -8,6 +8,8 @@
 /* Nested text and words may add up to this much, and this many times the line's own length. */
 enum { NESTED_BUDGET_BASE = 256 * 1024, NESTED_BUDGET_FACTOR = 4, LONGEST_NAME = 255 };
 
+enum { MOST_NAMES_COMPARED = 20000 };
+
 /* The passed variables that the text could use. Testing every one would cost more than parsing. */
 static Strings usable_environment(const Job *job, const char *text)
 {
@@ -57,13 +59,32 @@ static void judge_function_call(Call *call, const ShellCommand *command)
     call_raise(call, RISK_SAFE, "is a function of this line, judged by its body");
 }
 
-static Taint judge_command(Job *job, const Scope *outer, const ShellCommand *command,
-                           const Taint *outputs)
+static const char *likely_input(Job *job, const Scope *outer, const ShellScript *script,
+                                const ShellCommand *command)
+{
+    if (command->input_from.count != 1) {
+        return command->input_from.count ? NULL : outer->likely_input;
+    }
+    return guess_output(job->arena, &script->commands.items[command->input_from.items[0]]);
+}
+
+/* The redirections of exec and of a compound command serve the commands after them. */
+static bool keeps_redirections(const ShellCommand *command)
+{
+    return !command->words.count ||
+           (command->words.count == 1 && word_is(command->words.items, "exec"));
+}
+
+static Taint judge_command(Job *job, const Scope *outer, const ShellScript *script,
+                           const ShellCommand *command, const Taint *outputs)
 {
     Scope scope = *outer;
     scope.directories = command->directories;
     scope.directory_unknown = command->directory_unknown;
     scope.assignments = command->assignments;
+    scope.unexported = command->unexported;
+    scope.variables_unknown = command->variables_unknown;
+    scope.likely_input = likely_input(job, outer, script, command);
     scope.input = gather(outer->input, &command->input_from, outputs);
     scope.substituted = gather(outer->substituted, &command->words_from, outputs);
     scope.input_text = NULL;
@@ -73,6 +94,8 @@ static Taint judge_command(Job *job, const Scope *outer, const ShellCommand *com
     for (size_t i = 0; i < command->redirects.count; i++) {
         judge_redirect(&call, &command->redirects.items[i]);
     }
+    job->holds_connection |=
+        keeps_redirections(command) && capset_has_kind(&call.part.needs, CAP_NET);
     /* The program's own reason says more than that of its redirection. */
     const Part redirected = call.part;
     call.part.level = RISK_SAFE;
@@ -148,6 +171,8 @@ Taint judge_text(Job *job, const Scope *scope, const char *text, Words parameter
         .home = job->places->host->home,
         .environment = usable_environment(job, text),
         .assignments = scope->assignments,
+        .unexported = scope->unexported,
+        .variables_unknown = scope->variables_unknown,
         .depth = scope->depth,
     };
     for (size_t i = 0; i < parameters.count; i++) {
@@ -170,7 +195,7 @@ Taint judge_text(Job *job, const Scope *scope, const char *text, Words parameter
     Taint *outputs = arena_array(job->arena, script.commands.count + 1, sizeof *outputs);
     Taint all = {0};
     for (size_t i = 0; i < script.commands.count && !job->analysis.refusal; i++) {
-        outputs[i] = judge_command(job, scope, &script.commands.items[i], outputs);
+        outputs[i] = judge_command(job, scope, &script, &script.commands.items[i], outputs);
         all.download |= outputs[i].download;
         all.secret |= outputs[i].secret;
     }
@@ -195,6 +220,8 @@ static Job *job_new(Arena *arena, const Analyser *analyser, size_t length, Scope
     job->analyser = analyser;
     job->places = analyser->places;
     job->nested_budget = NESTED_BUDGET_BASE + NESTED_BUDGET_FACTOR * length;
+    job->guess_budget = job->nested_budget / NESTED_BUDGET_FACTOR;
+    job->names_budget = MOST_NAMES_COMPARED;
     *scope = (Scope){.directories = STRINGS(arena, job->places->host->cwd), .span = {0, length}};
     return job;
 }

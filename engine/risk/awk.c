@@ -14,12 +14,25 @@ typedef struct {
     bool in_print;    /* so a > outside parentheses redirects */
     bool in_getline;  /* so a < names a file */
     bool continues;   /* the last token lets the statement go on after a newline */
+    const char *last_string;
     size_t depth;     /* of parentheses */
     size_t print_depth;
 } Scanner;
 
+/* The string that starts at `quote`, if any, may be a command. */
+static void guess_string(Scanner *scanner, const char *quote)
+{
+    if (quote && *quote == '"') {
+        guess_text(scanner->call,
+                   str_copy_n(scanner->call->job->arena, quote + 1, strcspn(quote + 1, "\"")));
+    }
+}
+
 static void runs_commands(Scanner *scanner)
 {
+    const char *next = scanner->at + strspn(scanner->at, "(& \t");
+    guess_string(scanner, str_starts_with(next, "getline") ? scanner->last_string : next);
+    scanner->last_string = NULL;
     call_runs_code(scanner->call, RISK_UNKNOWN, "runs commands from its program");
 }
 
@@ -132,6 +145,7 @@ void judge_awk(Call *call, const char *program)
         } else if (next == '#') {
             scanner.at += strcspn(scanner.at, "\n");
         } else if (next == '"' || (next == '/' && !scanner.after_value)) {
+            scanner.last_string = scanner.at;
             skip_quoted(&scanner);
             scanner.after_value = true;
             scanner.continues = false;

@@ -74,27 +74,6 @@ void call_need(Call *call, CapKind kind, const char *value)
     part_need(call->job->arena, &call->part, (Capability){kind, value});
 }
 
-static void judge_assignments(Call *call)
-{
-    Arena *arena = call->job->arena;
-    const Catalogue *catalogue = call->job->analyser->catalogue;
-    const bool starts_program = !call->is_builtin && !str_equal(call->part.program, "");
-    for (size_t i = 0; starts_program && i < call->scope.assignments.count; i++) {
-        const ShellAssignment *assignment = &call->scope.assignments.items[i];
-        const char *text = str_format(arena, "%s=%s", assignment->name, assignment->value.text);
-        strings_push(arena, &call->part.circumstances, text);
-        if (globs_match(&catalogue->code_variables, assignment->name) &&
-            !(assignment->value.kind == WORD_LITERAL &&
-              globs_match(&catalogue->harmless_assignments, text))) {
-            call_runs_code(
-                call, RISK_CAUTION,
-                str_format(arena, "runs with %s set, which changes what runs", assignment->name));
-            call->scope.exact_only = true;
-            call->scope.altered = true;
-        }
-    }
-}
-
 static void complete_part(Call *call)
 {
     Arena *arena = call->job->arena;
@@ -123,10 +102,15 @@ static void complete_part(Call *call)
     }
 }
 
+static size_t nested_cost(const Nested *nested)
+{
+    return nested->words.count + (nested->text ? strlen(nested->text) : 0);
+}
+
 static Taint judge_nested(const Call *call, const Scope *scope, const Nested *nested)
 {
     Job *job = call->job;
-    const size_t cost = nested->words.count + (nested->text ? strlen(nested->text) : 0);
+    const size_t cost = nested_cost(nested);
     if (scope->depth > SHELL_MAX_DEPTH) {
         job->analysis.refusal =
             str_format(job->arena, "nested deeper than %d levels", SHELL_MAX_DEPTH);
@@ -165,28 +149,62 @@ static void fold_wrapper(Job *job, size_t outer)
     }
 }
 
-Taint call_finish(Call *call)
+static Scope scope_within(const Call *call)
 {
-    Job *job = call->job;
-    complete_part(call);
-    const size_t outer = job->analysis.parts.count;
-    VECTOR_PUSH(job->arena, &job->analysis.parts, call->part);
-    Taint output = {capset_has_kind(&call->part.needs, CAP_NET), call->reads_secret};
-    if (!call->nested.count) {
-        return output;
-    }
-
-    job->analysis.plain = false;
+    Arena *arena = call->job->arena;
     Scope scope = call->scope;
     scope.depth++;
     scope.input.secret |= call->reads_secret;
-    strings_push(job->arena, &scope.wrappers, call->part.program);
-    VECTOR_PUSH(job->arena, &scope.invocations, call->part.canonical);
+    if (!call->is_builtin) {
+        scope.unexported = (ShellAssignments){0};
+    }
+    if (call->part.program) {
+        strings_push(arena, &scope.wrappers, call->part.program);
+        VECTOR_PUSH(arena, &scope.invocations, call->part.canonical);
+    }
+    return scope;
+}
+
+static void judge_guesses(const Call *call)
+{
+    Job *job = call->job;
+    Scope scope = scope_within(call);
+    scope.assignments = (ShellAssignments){0}; /* one of them may be the guess */
+    scope.likely_input = NULL;
+    scope.input_text = NULL;
+    scope.exact_only = true;
+    const size_t first = job->analysis.parts.count;
+    for (size_t i = 0; i < call->guesses.count; i++) {
+        const size_t cost = nested_cost(&call->guesses.items[i]);
+        if (cost <= job->guess_budget) {
+            job->guess_budget -= cost;
+            job->nested_budget += cost;
+            judge_nested(call, &scope, &call->guesses.items[i]);
+        }
+    }
+    Part *parts = job->analysis.parts.items;
+    size_t kept = first;
+    for (size_t i = first; i < job->analysis.parts.count; i++) {
+        if (parts[i].level == RISK_DANGEROUS) {
+            parts[kept++] = parts[i];
+        }
+    }
+    job->analysis.parts.count = kept;
+}
+
+/* The call's own part is the last so far. */
+static Taint judge_started(const Call *call, Taint output)
+{
+    Job *job = call->job;
+    const size_t outer = job->analysis.parts.count - 1;
+    const Scope scope = scope_within(call);
+    job->analysis.plain = false;
     for (size_t i = 0; i < call->nested.count; i++) {
         const Taint inner = judge_nested(call, &scope, &call->nested.items[i]);
         output.download |= inner.download;
         output.secret |= inner.secret;
     }
+    taint_targets(call, output);
     if (call->stands_alone) {
         return output;
     }
@@ -194,6 +212,22 @@ Taint call_finish(Call *call)
         fold_wrapper(job, outer);
     } else {
         job->analysis.parts.items[outer].stem = (Strings){0};
+    }
+    return output;
+}
+
+Taint call_finish(Call *call)
+{
+    Job *job = call->job;
+    complete_part(call);
+    VECTOR_PUSH(job->arena, &job->analysis.parts, call->part);
+    Taint output = taint_spread(call);
+    job->has_changed_files |= call->part.level > RISK_SAFE && !call->nested.count;
+    if (call->nested.count) {
+        output = judge_started(call, output);
+    }
+    if (call->guesses.count) {
+        judge_guesses(call);
     }
     return output;
 }

@@ -13,30 +13,43 @@ typedef struct {
     const char *resolved;
 } ResolvedPath;
 
-typedef struct {
-    Arena *arena;
-    const Analyser *analyser;
-    const Places *places;
-    Analysis analysis;
-    size_t nested_budget; /* for nested text and words, so that the work stays linear */
-    ResolvedPath resolved[RESOLVED_SLOTS];
-} Job;
-
 /* Where some text may have come from. */
 typedef struct {
     bool download;
     bool secret;
 } Taint;
 
+typedef struct {
+    const char *path;
+    Taint taint;
+} TaintedFile;
+
+typedef struct {
+    Arena *arena;
+    const Analyser *analyser;
+    const Places *places;
+    Analysis analysis;
+    size_t nested_budget; /* for nested text and words, so that the work stays linear */
+    size_t guess_budget;  /* the same for guesses, which stop when it runs out */
+    size_t names_budget;  /* directory entries that globs may still be compared with */
+    VECTOR(TaintedFile) tainted; /* what the line has written so far */
+    bool holds_connection;       /* the shell keeps /dev/tcp open for later commands */
+    bool has_changed_files;      /* so a directory may hold other names than it does now */
+    ResolvedPath resolved[RESOLVED_SLOTS];
+} Job;
+
 /* What a command inherits from the line and from its wrappers. */
 typedef struct {
     Strings directories;
     bool directory_unknown;
     ShellAssignments assignments;
+    ShellAssignments unexported; /* for eval */
+    bool variables_unknown;
     Strings wrappers;
     Invocations invocations;
     Strings circumstances;
     const ShellWord *input_text; /* a here-document on stdin, or NULL */
+    const char *likely_input;    /* what an echo or the like pipes in, or NULL */
     Taint input;
     Taint substituted;
     bool exact_only; /* no wildcard grant may stand for it */
@@ -70,12 +83,16 @@ typedef struct {
     Strings given;   /* flags by their full names, and operands */
     VECTOR(Target) targets;
     VECTOR(Nested) nested;
+    /* What it may start, as far as can be told. A guess counts only when it is Dangerous. */
+    VECTOR(Nested) guesses;
+    Strings fetched_names; /* the last components of its URLs */
     Strings git_writes;
     const char *git_remote; /* the URL or path that a clone takes its name from */
     bool creates_repository;
     const ShellWord *destination; /* of a copy or a move */
     const char *placeholder;      /* what xargs replaces */
     bool reads_secret;
+    bool reads_download;
     bool has_code;     /* it was given its code, so stdin is data */
     bool stands_alone; /* it stays a part beside what it starts */
     bool is_builtin;
@@ -99,6 +116,39 @@ void call_need(Call *call, CapKind kind, const char *value);
 
 /* Adds the call's part, and those of whatever it starts. Returns what its output may hold. */
 Taint call_finish(Call *call);
+
+/* ---- assignments.c ---- */
+
+void judge_assignments(Call *call);
+
+/* ---- taint.c ---- */
+
+/* Notes that the call reads a resolved path, which the line may have filled. */
+void taint_read(Call *call, Role role, const char *path);
+
+/* The same for a whole tree, which may hold sensitive files. */
+void taint_read_tree(Call *call, const char *path);
+
+/* Remembers that the files which the call names as written may hold this. */
+void taint_targets(const Call *call, Taint taint);
+
+/* Remembers what the call writes, and returns what its output may hold. */
+Taint taint_spread(Call *call);
+
+/* ---- guess.c ---- */
+
+/* What an echo, a printf or a cat of a here-document probably prints, or NULL. */
+const char *guess_output(Arena *arena, const ShellCommand *command);
+void guess_text(Call *call, const char *text);
+
+/* The command in NAME=COMMAND or NAME=!COMMAND, or else the whole word. */
+void guess_setting(Call *call, const ShellWord *word);
+
+/* For a command whose name is computed. */
+void guess_program(Call *call, Words words);
+
+/* The command that xargs builds from its likely input. */
+void guess_xargs(Call *call, Words command);
 
 /* ---- word.c ---- */
 
@@ -133,6 +183,9 @@ void judge_program(Call *call, Words words);
 void judge_role(Call *call, Role role, Words rest);
 void judge_word(Call *call, Role role, const ShellWord *word);
 
+/* A file that it runs. */
+void judge_code_file(Call *call, const ShellWord *word);
+
 /* For code, or a program's name, that is not literal. `reason` applies unless it was downloaded. */
 void judge_computed_code(Call *call, const char *reason);
 void judge_input(Call *call, Input input);
@@ -143,14 +196,29 @@ void judge_redirect(Call *call, const ShellRedirect *redirect);
 /* path_resolve, remembered for the line. */
 const char *job_resolve(Job *job, const char *absolute);
 
-/* `role` is one of those for local files. */
+/* In all of these, `role` is one of those for local files. */
+bool role_writes(Role role);
+const char *role_reason(Role role);
 void judge_path(Call *call, Role role, const ShellWord *word);
 void judge_resolved_path(Call *call, Role role, const char *path);
+void judge_whole_removal(Call *call, const char *path);
+void judge_sensitive(Call *call, Role role, const char *path);
 void judge_destination(Call *call, Words sources);
 void judge_directory_change(Call *call, const ShellWord *word);
 
 /* A program that works on its directory needs it, when that is outside the workspace. */
 void judge_working_directory(Call *call);
+
+/* ---- patterns.c ---- */
+
+/* A glob, or a word with a computed piece, that starts in the directory `base`. */
+void judge_pattern(Call *call, Role role, const ShellWord *word, const char *base);
+
+/* A word that starts with a computed piece. */
+void judge_unknown_path(Call *call, Role role, const ShellWord *word);
+
+/* False when no name that the glob can match starts with a dash. */
+bool glob_could_be_flag(Call *call, const ShellWord *word);
 
 /* ---- reach.c ---- */
 

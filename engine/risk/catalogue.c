@@ -41,6 +41,7 @@ static bool read_owners(Catalogue *catalogue, const Host *host, Error *error)
     if (!root || !doc_expect_map(root, error)) {
         return false;
     }
+    catalogue->owners_file = root;
     entry_table_add(arena, &catalogue->owners, root);
     return entry_table_check(arena, &catalogue->owners, error);
 }
@@ -49,9 +50,6 @@ Catalogue *catalogue_open(Arena *arena, const Host *host, Error *error)
 {
     Catalogue *catalogue = ARENA_NEW(arena, Catalogue);
     catalogue->arena = arena;
-    const DocNode *assignments = bundle_find("data/assignments.yaml");
-    catalogue->code_variables = bundle_strings(arena, doc_get(assignments, "changes_code"));
-    catalogue->harmless_assignments = bundle_strings(arena, doc_get(assignments, "harmless"));
     return read_blocked(catalogue, error) && read_owners(catalogue, host, error) ? catalogue : NULL;
 }
 

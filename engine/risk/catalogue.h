@@ -1,4 +1,4 @@
-/* The analyser's data: programs, blocked patterns, and variables that change what runs.
+/* The analyser's data: programs and blocked patterns.
  * Private to engine/risk and its tests. */
 #pragma once
 
@@ -19,13 +19,12 @@ typedef struct RecentLookup RecentLookup;
 
 struct Catalogue {
     Arena *arena;
+    const DocNode *owners_file;
     EntryTable owners;
     EntryTable bundled; /* empty until it is needed */
     size_t lookups;
     RecentLookup *recent; /* a cache in front of `bundled` */
     VECTOR(BlockedPattern) blocked;
-    Strings code_variables;       /* globs for names */
-    Strings harmless_assignments; /* globs for NAME=value */
 };
 
 /* The entry for a program's spelling, and the catalogue's name for it. NULL if there is none. */

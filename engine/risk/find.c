@@ -34,6 +34,8 @@ typedef struct {
     ShellWords starts;
     bool filters; /* some test narrows what it acts on */
     bool deletes;
+    const ShellWord *dot_name; /* a -name such as .env, which holds for the next action */
+    bool negates;              /* so a -name may say what it does not act on */
 } Search;
 
 static bool could_be_any(const ShellWord *word, const char *const *names)
@@ -85,6 +87,38 @@ static ShellWord with_placeholder(Arena *arena, const ShellWord *word, const cha
     return replaced;
 }
 
+/* What {} stands for: some file below each start, and any of them that is known to matter. */
+static void add_found(const Search *search, bool removes, ShellWords *command)
+{
+    Arena *arena = search->call->job->arena;
+    for (size_t i = 0; i < search->starts.count; i++) {
+        const ShellWord *start = &search->starts.items[i];
+        VECTOR_PUSH(arena, command, found_below(arena, start));
+        if (removes && !search->filters) {
+            VECTOR_PUSH(arena, command, *start);
+        } else if (search->dot_name && start->kind == WORD_LITERAL) {
+            ShellWord named = word_computed(arena, path_join(arena, start->text, ""), "{}");
+            named.kind = WORD_GLOB;
+            named.text = path_join(arena, start->text, search->dot_name->text);
+            named.pattern = path_join(arena, start->pattern, search->dot_name->text);
+            VECTOR_PUSH(arena, command,
+                        path_has_glob(named.text) ? named : shell_literal(arena, named.text));
+        }
+    }
+}
+
+static void note_name(Search *search, const char *primary, const ShellWord *value)
+{
+    static const char *const ALTERNATIVES[] = {"-o", "-or", ",", "-prune", NULL};
+    search->negates |= str_equal(primary, "!") || str_equal(primary, "-not");
+    if (str_index(ALTERNATIVES, primary) >= 0) {
+        search->dot_name = NULL;
+    } else if ((str_equal(primary, "-name") || str_equal(primary, "-iname")) && value &&
+               !search->negates && value->kind == WORD_LITERAL && value->text[0] == '.') {
+        search->dot_name = value;
+    }
+}
+
 /* Returns how many words the command and its terminator take. */
 static size_t read_command(Search *search, Words words)
 {
@@ -100,9 +134,7 @@ static size_t read_command(Search *search, Words words)
             doubt(search->call, word); /* it could end the command and start another */
         }
         if (i && word_is(word, "{}") && search->starts.count <= MOST_STARTS_EXPANDED) {
-            for (size_t k = 0; k < search->starts.count; k++) {
-                VECTOR_PUSH(arena, &command, found_below(arena, &search->starts.items[k]));
-            }
+            add_found(search, str_equal(path_name(words.items[0].text), "rm"), &command);
         } else {
             VECTOR_PUSH(arena, &command, with_placeholder(arena, word, "{}"));
         }
@@ -123,7 +155,10 @@ static size_t read_primary(Search *search, Words words)
     if (str_index(RUNNING, name) >= 0) {
         return 1 + read_command(search, words_from(words, 1));
     }
-    search->filters |= narrows || str_index(TESTS, name) >= 0;
+    note_name(search, name, value);
+    const bool picks_special_files = str_ends_with(name, "type") && value &&
+                                     value->kind == WORD_LITERAL && !strpbrk(value->text, "fd");
+    search->filters |= narrows || picks_special_files || str_index(TESTS, name) >= 0;
     if (value && (narrows || str_index(OTHERS_WITH_VALUE, name) >= 0 ||
                   str_index(READING, name) >= 0 || str_index(WRITING, name) >= 0)) {
         if (str_index(READING, name) >= 0) {
@@ -161,7 +196,8 @@ void judge_find(Call *call, Words arguments)
     for (; arguments.count && !starts_expression(arguments.items);
          arguments = words_from(arguments, 1)) {
         VECTOR_PUSH(arena, &search.starts, *arguments.items);
-        if (could_be_action(arguments.items)) {
+        if (could_be_action(arguments.items) &&
+            (arguments.items->kind != WORD_GLOB || glob_could_be_flag(call, arguments.items))) {
             doubt(call, arguments.items);
         }
     }
@@ -184,6 +220,7 @@ void judge_find(Call *call, Words arguments)
 void judge_xargs(Call *call, Words command)
 {
     Arena *arena = call->job->arena;
+    guess_xargs(call, command);
     ShellWords words = {0};
     for (size_t i = 0; i < command.count; i++) {
         const ShellWord *word = &command.items[i];
@@ -200,5 +237,6 @@ void judge_xargs(Call *call, Words command)
     call->scope.substituted.download |= call->scope.input.download;
     call->scope.substituted.secret |= call->scope.input.secret;
     call->scope.input_text = NULL;
+    call->scope.likely_input = NULL;
     VECTOR_PUSH(arena, &call->nested, (Nested){NULL, {words.items, words.count}});
 }

@@ -84,6 +84,11 @@ void judge_url(Call *call, const ShellWord *word, const char *default_scheme)
     const char *authority = str_copy_n(arena, word->text + start, end - start);
     const char *host = certain ? read_authority(arena, authority, scheme_port(scheme)) : NULL;
     judge_host_name(call, host ? host : "all");
+    const char *path = word->text + end;
+    const char *name = path_name(str_copy_n(arena, path, strcspn(path, "?#")));
+    if (name[0] && name[0] != '/') {
+        strings_push(arena, &call->fetched_names, name);
+    }
 }
 
 void judge_port(Call *call, const ShellWord *word)

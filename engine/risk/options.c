@@ -4,6 +4,7 @@
 #include <string.h>
 
 typedef struct {
+    Call *call;
     Arena *arena;
     const Entry *entries[2]; /* its own, then any that it inherits from */
     Words words;
@@ -173,7 +174,8 @@ static bool read_flag(Reader *reader, const ShellWord *word)
         return read_whole_flag(reader, word);
     }
     if (text[0] != '-') {
-        if (word_could_be_flag(word)) {
+        if (!reader->options.doubt && word_could_be_flag(word) &&
+            (word->kind != WORD_GLOB || glob_could_be_flag(reader->call, word))) {
             doubt(reader, text);
         }
         return read_key_value(reader, word);
@@ -200,9 +202,10 @@ static bool flags_come_first(const Entry *entry)
     return entry->style[STYLE_ORDERED] || entry->subcommands.exact.count;
 }
 
-Options options_read(Arena *arena, const Entry *entry, const Entry *inherited, Words arguments)
+Options options_read(Call *call, const Entry *entry, const Entry *inherited, Words arguments)
 {
-    Reader reader = {.arena = arena, .entries = {entry, inherited}, .words = arguments};
+    Arena *arena = call->job->arena;
+    Reader reader = {.call = call, .arena = arena, .entries = {entry, inherited}, .words = arguments};
     const bool ordered = flags_come_first(entry);
     reader.flags_ended = entry->style[STYLE_NO_FLAGS];
     if (entry->style[STYLE_BUNDLED] && arguments.count && arguments.items[0].kind == WORD_LITERAL &&

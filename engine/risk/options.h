@@ -19,6 +19,6 @@ typedef struct {
 
 /* `inherited` is the entry of an enclosing command whose flags count too, or NULL. With
  * subcommands, or operands that form a command, the flags end at the first operand. */
-Options options_read(Arena *arena, const Entry *entry, const Entry *inherited, Words arguments);
+Options options_read(Call *call, const Entry *entry, const Entry *inherited, Words arguments);
 
 bool options_have_any(const Options *options, const Strings *names);

@@ -41,7 +41,7 @@ const char *job_resolve(Job *job, const char *absolute)
     return resolve_normalised(job, path_normalise(job->arena, absolute));
 }
 
-static bool role_writes(Role role)
+bool role_writes(Role role)
 {
     return role >= ROLE_WRITE;
 }
@@ -51,7 +51,7 @@ static bool role_removes(Role role)
     return role == ROLE_REMOVE || role == ROLE_MOVE;
 }
 
-static const char *role_reason(Role role)
+const char *role_reason(Role role)
 {
     if (role_removes(role)) {
         return role == ROLE_REMOVE ? "removes files" : "moves files";
@@ -65,10 +65,10 @@ static bool is_outside(const Call *call, const char *path, Place place)
            !path_within(call->job->places->workspace.root, path);
 }
 
-static void judge_sensitive(Call *call, Role role, const char *path)
+void judge_sensitive(Call *call, Role role, const char *path)
 {
     Arena *arena = call->job->arena;
-    call->reads_secret |= role == ROLE_READ;
+    call->reads_secret |= role == ROLE_READ || role == ROLE_MOVE;
     call_raise(call, RISK_DANGEROUS,
                str_format(arena, "%s the sensitive path %s",
                           role_writes(role) ? "changes" : "reads",
@@ -87,6 +87,7 @@ void judge_resolved_path(Call *call, Role role, const char *path)
     }
     if (!role_writes(role)) {
         call->reads_secret |= place == PLACE_OWN && role == ROLE_READ;
+        taint_read(call, role, path);
         call_need(call, CAP_READ, path);
         return;
     }
@@ -101,28 +102,72 @@ void judge_resolved_path(Call *call, Role role, const char *path)
                                            : "removes files outside the workspace");
         }
     }
+    if (role == ROLE_MOVE) {
+        taint_read(call, role, path);
+    }
     call_raise(call, RISK_CAUTION, role_reason(role));
     call_need(call, CAP_WRITE, path);
     VECTOR_PUSH(call->job->arena, &call->targets, (Target){path, false});
 }
 
+static bool holds_history(Arena *arena, const char *git_directory, const char *path)
+{
+    static const char *const VITAL[] = {"objects/pack", "refs/heads", "HEAD", "packed-refs"};
+    const bool related = path_within(path, git_directory) || path_within(git_directory, path);
+    for (size_t i = 0; related && i < COUNT_OF(VITAL); i++) {
+        if (path_within(path, path_join(arena, git_directory, VITAL[i]))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The tree goes with all that it holds. */
-static void judge_whole_removal(Call *call, const char *path)
+void judge_whole_removal(Call *call, const char *path)
 {
     const Workspace *workspace = &call->job->places->workspace;
     VECTOR_PUSH(call->job->arena, &call->targets, (Target){path, true});
     if (path_within(path, workspace->root)) {
         call_raise(call, RISK_DANGEROUS, "removes the workspace");
-    } else if (workspace->git_common && path_within(path, workspace->git_common)) {
+    } else if (workspace->git_common && holds_history(call->job->arena, workspace->git_common, path)) {
         call_raise(call, RISK_DANGEROUS, "removes the repository's history");
     }
+}
+
+/* /proc/self/root and /proc/self/cwd lead back into the file system. */
+static const char *without_proc_links(const Call *call, const char *absolute)
+{
+    Arena *arena = call->job->arena;
+    if (!strstr(absolute, "/root") && !strstr(absolute, "/cwd")) {
+        return absolute;
+    }
+    const Strings *directories = &call->scope.directories;
+    const Strings names = strings_split(arena, absolute, '/');
+    Text path = text_new(arena);
+    for (size_t i = 0; i < names.count; i++) {
+        const bool is_cwd = str_equal(names.items[i], "cwd") && directories->count;
+        const bool is_link = (is_cwd || str_equal(names.items[i], "root")) &&
+                             path_within("/proc", text_string(&path));
+        if (is_link) {
+            text_truncate(&path, 0);
+            text_add(&path, is_cwd ? directories->items[0] : "");
+        } else if (!str_equal(names.items[i], ".")) {
+            text_addf(&path, "/%s", names.items[i]);
+        }
+    }
+    return path.length ? text_string(&path) : "/";
 }
 
 static void judge_literal(Call *call, Role role, const char *absolute)
 {
     Job *job = call->job;
+    absolute = strstr(absolute, "/proc/") ? without_proc_links(call, absolute) : absolute;
     if (!role_removes(role)) {
-        judge_resolved_path(call, role, job_resolve(job, absolute));
+        const char *resolved = job_resolve(job, absolute);
+        judge_resolved_path(call, role, resolved);
+        if (role == ROLE_READ) {
+            taint_read_tree(call, resolved);
+        }
         return;
     }
     const char *path = path_resolve_entry(job->arena, absolute);
@@ -133,75 +178,6 @@ static void judge_literal(Call *call, Role role, const char *absolute)
     if (is_outside(call, path, places_classify(job->places, path, true)) &&
         lstat(path, &status) == 0 && (S_ISDIR(status.st_mode) || S_ISLNK(status.st_mode))) {
         call_need(call, CAP_WRITE, path_parent(job->arena, path));
-    }
-}
-
-/* How much of an fnmatch pattern is whole components without a wildcard. */
-static size_t fixed_length(const char *pattern)
-{
-    size_t length = 0;
-    for (size_t i = 0; pattern[i] && !strchr("*?[", pattern[i]); i++) {
-        i += pattern[i] == '\\' && pattern[i + 1] ? 1 : 0;
-        length = pattern[i] == '/' ? i + 1 : length;
-    }
-    return length;
-}
-
-static const char *unescape(Arena *arena, const char *pattern, size_t length)
-{
-    Text text = text_new(arena);
-    for (size_t i = 0; i < length; i++) {
-        i += pattern[i] == '\\' && i + 1 < length ? 1 : 0;
-        text_add_char(&text, pattern[i]);
-    }
-    return text_string(&text);
-}
-
-static void judge_reach(Call *call, Role role, const char *directory, const char *glob)
-{
-    Strings reached = {0};
-    glob_reach(call, directory, glob, role, &reached);
-    for (size_t i = 0; i < reached.count; i++) {
-        judge_resolved_path(call, role, reached.items[i]);
-    }
-}
-
-static void judge_pattern(Call *call, Role role, const ShellWord *word, const char *base)
-{
-    Arena *arena = call->job->arena;
-    const char *pattern = path_join(arena, path_escape_glob(arena, base), word->pattern);
-    if (strstr(pattern + fixed_length(pattern), "/..")) {
-        pattern = path_normalise(arena, pattern);
-    }
-    const size_t fixed = fixed_length(pattern);
-    const char *directory = job_resolve(call->job, unescape(arena, pattern, fixed));
-    const char *glob = pattern + fixed;
-    const bool everything = word->kind == WORD_GLOB && !glob[strspn(glob, "*/")];
-    if (everything && role == ROLE_REMOVE) {
-        judge_whole_removal(call, directory);
-    }
-    const size_t targets = call->targets.count;
-    if (everything || word->kind == WORD_GLOB || role_writes(role) || !str_equal(directory, "/")) {
-        judge_resolved_path(call, role, directory);
-    }
-    if (!everything && role == ROLE_CHANGE) {
-        call->targets.count = targets; /* changing some files below / is not changing / */
-    }
-    judge_reach(call, role, directory, glob);
-}
-
-/* The sandbox bounds a path that starts with an unknown piece. Its end may still be telling. */
-static void judge_unknown_path(Call *call, Role role, const ShellWord *word)
-{
-    const char *slash = strchr(word->pattern, '/');
-    if (role_writes(role)) {
-        call_raise(call, RISK_CAUTION, role_reason(role));
-        call->part.writes_workspace = true;
-    }
-    if (slash && role != ROLE_LIST && places_is_env_file(path_name(slash))) {
-        judge_sensitive(call, role, word->text);
-    } else if (slash && slash[1] == '.' && !strchr("*?[", slash[2])) {
-        judge_reach(call, role, call->job->places->host->home, slash + 1);
     }
 }
 

@@ -79,11 +79,12 @@ void judge_program(Call *call, Words words)
     }
     if (!literal) {
         judge_computed_code(call, "has a computed name, so it could be any program");
+        guess_program(call, words);
     } else if (origin == ORIGIN_FOREIGN) {
         call_runs_code(call, RISK_UNKNOWN, "is not in the catalogue");
     }
     if (by_path && origin != ORIGIN_SYSTEM) {
-        judge_path(call, ROLE_KEY, first);
+        judge_code_file(call, first);
     }
     /* A file that shares a program's name may well be that program, so its entry can add risk. */
     if (entry) {

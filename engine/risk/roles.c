@@ -28,6 +28,7 @@ static void judge_shell_text(Call *call, const ShellWord *text, Words parameters
 static void judge_shell_words(Call *call, Words words)
 {
     Text joined = text_new(call->job->arena);
+    words = words_from(words, call->is_builtin && word_is(words.items, "--") ? 1 : 0);
     ShellWord text = {.kind = WORD_LITERAL};
     for (size_t i = 0; i < words.count; i++) {
         text_add(&joined, i ? " " : "");
@@ -47,9 +48,28 @@ static void judge_code(Call *call, const ShellWord *word)
     call_runs_code(call, RISK_CAUTION, "runs the code that it is given");
 }
 
+void judge_code_file(Call *call, const ShellWord *word)
+{
+    const bool before = call->reads_download;
+    call->reads_download = false;
+    judge_path(call, ROLE_KEY, word);
+    if (call->reads_download) {
+        call_runs_code(call, RISK_DANGEROUS, RUNS_DOWNLOAD);
+    }
+    call->reads_download |= before;
+}
+
+static bool names_stdin(Arena *arena, const ShellWord *word)
+{
+    const char *path = word->text[0] == '/' ? path_normalise(arena, word->text) : "";
+    return word_is(word, "-") ||
+           (word->kind == WORD_LITERAL && (str_equal(path, "/dev/stdin") ||
+            str_equal(path, "/dev/fd/0") || str_equal(path, "/proc/self/fd/0")));
+}
+
 static void judge_script(Call *call, const ShellWord *word)
 {
-    if (word_is(word, "-") || word_is(word, "/dev/stdin") || word_is(word, "/dev/fd/0")) {
+    if (names_stdin(call->job->arena, word)) {
         return;
     }
     call_runs_code(call, RISK_CAUTION, "runs a script");
@@ -57,7 +77,7 @@ static void judge_script(Call *call, const ShellWord *word)
         judge_computed_code(call, "runs the output of another command");
     }
     call->has_code = true;
-    judge_path(call, ROLE_KEY, word);
+    judge_code_file(call, word);
 }
 
 void judge_input(Call *call, Input input)
@@ -75,6 +95,9 @@ void judge_input(Call *call, Input input)
     } else {
         call_runs_code(call, RISK_UNKNOWN, "runs commands from its input");
         call->scope.exact_only = true;
+        if (call->scope.likely_input) {
+            guess_text(call, call->scope.likely_input);
+        }
     }
 }
 
@@ -272,6 +295,7 @@ static bool judge_connection(Call *call, const ShellWord *target)
         address = shell_literal(call->job->arena, strings_join(call->job->arena, &pieces, ":"));
     }
     judge_url(call, &address, NULL);
+    call->scope.input.download = true; /* any descriptor can be made its input */
     return true;
 }
 
@@ -288,6 +312,7 @@ void judge_redirect(Call *call, const ShellRedirect *redirect)
         str_format(arena, "%d%s%s", redirect->descriptor, SIGNS[redirect->kind], target->text));
     if (redirect->descriptor == 0) {
         call->scope.input_text = redirect->kind == REDIRECT_TEXT ? target : NULL;
+        call->scope.likely_input = redirect->kind == REDIRECT_TEXT ? target->text : NULL;
         call->scope.input.download |=
             target->kind != WORD_LITERAL && call->scope.substituted.download;
     }
@@ -298,4 +323,5 @@ void judge_redirect(Call *call, const ShellRedirect *redirect)
     /* To a redirection, a dash is a file like any other. */
     const ShellWord file = word_is(target, "-") ? shell_literal(arena, "./-") : *target;
     judge_path(call, redirect->kind == REDIRECT_READ ? ROLE_READ : ROLE_WRITE, &file);
+    call->scope.input.download |= call->reads_download;
 }

@@ -105,7 +105,11 @@ static const char *read_command(Call *call, const char *at)
     if (command == '#') {
         return at + strcspn(at, "\n");
     }
-    return command == 'e' ? runs_commands(call, at) : NULL;
+    if (command != 'e') {
+        return NULL;
+    }
+    guess_text(call, str_copy_n(call->job->arena, at, strcspn(at, "\n")));
+    return runs_commands(call, at);
 }
 
 void judge_sed(Call *call, const char *script)

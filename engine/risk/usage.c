@@ -225,6 +225,9 @@ static void apply_flags(Call *call, const Entry *entry, const Options *options, 
             apply_effect(call, &given->flag->effect);
             amend_reading(reading, &given->flag->effect);
             call->scope.altered |= given->flag->effect.runs_code && !runs_code_anyway;
+            if (given->flag->effect.level == RISK_UNKNOWN && values.count) {
+                guess_setting(call, values.items);
+            }
         }
         for (size_t k = 0; k < values.count && k < pattern->roles.count; k++) {
             judge_role(call, pattern->roles.items[k], words_from(values, k));
@@ -255,6 +258,34 @@ static bool is_assignment(const ShellWord *word)
            (word->kind == WORD_LITERAL || length < word->known_length);
 }
 
+/* `decides_command`: the doubtful word could shift which word is the command or subcommand. */
+static void judge_doubt(Call *call, const char *word, bool decides_command)
+{
+    const char *reason =
+        str_format(call->job->arena,
+                   "is given %.60s, which could be an option that writes or runs something", word);
+    if (decides_command) {
+        call_runs_code(call, RISK_UNKNOWN, reason);
+        call->scope.exact_only = true;
+        call->scope.altered = true;
+    } else if (call->part.level == RISK_SAFE) {
+        call_runs_code(call, RISK_CAUTION, reason);
+    }
+}
+
+/* A word that becomes several takes the roles after its own too: `uniq *` writes its second. */
+static void judge_spill(Call *call, const Pattern *pattern, size_t index, const ShellWord *word)
+{
+    for (size_t i = index + 1; i < pattern->roles.count && i <= pattern->repeated; i++) {
+        const Role role = pattern->roles.items[i];
+        if (role == ROLE_WRITE) {
+            judge_word(call, role, word);
+        } else if (role >= ROLE_COMMAND) {
+            judge_doubt(call, word->text, true);
+        }
+    }
+}
+
 static void apply_operands(Call *call, const Reading *reading, Words operands)
 {
     Arena *arena = call->job->arena;
@@ -275,6 +306,12 @@ static void apply_operands(Call *call, const Reading *reading, Words operands)
         if (role >= ROLE_MODULE) {
             return;
         }
+        if (operands.items[i].may_split) {
+            judge_spill(call, &pattern, i, &operands.items[i]);
+        }
+        if (role == ROLE_DATA && call->is_builtin && call->part.runs_code) {
+            guess_setting(call, &operands.items[i]); /* an alias */
+        }
     }
     /* The default stands for the repeated role, when no operand was left for that. */
     if (reading->default_operand && pattern.roles.count && operands.count < pattern.roles.count) {
@@ -284,21 +321,6 @@ static void apply_operands(Call *call, const Reading *reading, Words operands)
     }
     if (call->destination) {
         judge_destination(call, operands);
-    }
-}
-
-/* `decides_command`: the doubtful word could shift which word is the command or subcommand. */
-static void judge_doubt(Call *call, const char *word, bool decides_command)
-{
-    const char *reason =
-        str_format(call->job->arena,
-                   "is given %.60s, which could be an option that writes or runs something", word);
-    if (decides_command) {
-        call_runs_code(call, RISK_UNKNOWN, reason);
-        call->scope.exact_only = true;
-        call->scope.altered = true;
-    } else if (call->part.level == RISK_SAFE) {
-        call_runs_code(call, RISK_CAUTION, reason);
     }
 }
 
@@ -379,7 +401,7 @@ static void walk(Call *call, const Entry *entry, const Entry *inherited, Words a
         add_canonical(call, arguments);
         return;
     }
-    const Options options = options_read(call->job->arena, entry, inherited, arguments);
+    const Options options = options_read(call, entry, inherited, arguments);
     if (entry->subcommands.exact.count && options.operands.count &&
         enter_subcommand(call, entry, inherited, &options)) {
         return;

@@ -17,8 +17,13 @@ bool word_could_be_flag(const ShellWord *word)
     if (word->kind == WORD_LITERAL || word->kind == WORD_PIPE) {
         return false;
     }
+    /* A count or a revision has no dash in front, but it may be empty. */
+    const char *pattern = word->pattern;
+    while (str_starts_with(pattern, "[0-9]*") || str_starts_with(pattern, "[!-]*")) {
+        pattern = strchr(pattern, '*') + 1;
+    }
     return (word->kind == WORD_COMPUTED && word->may_split) || word->text[0] == '-' ||
-           strspn(word->pattern, "*?[") > 0;
+           strspn(pattern, "*?[-") > 0;
 }
 
 const ShellWord *word_after(Arena *arena, const ShellWord *word, size_t offset)

@@ -41,6 +41,10 @@ static void start_flow(Resolver *resolver)
         }
         flow_bind(resolver, &binding);
     }
+    for (size_t i = 0; i < context->unexported.count; i++) {
+        const ShellAssignment *variable = &context->unexported.items[i];
+        flow_bind(resolver, &(Binding){.name = variable->name, .value = value_from_word(&variable->value)});
+    }
 }
 
 static void walk_lines(Resolver *resolver, const Node *lines)

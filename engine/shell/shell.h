@@ -59,6 +59,7 @@ typedef struct {
     /* Its own, then every variable that the line changed earlier and that it inherits: exported
      * ones, and those that were already in the environment. */
     ShellAssignments assignments;
+    ShellAssignments unexported; /* the line's other variables, when a word is `eval` */
     VECTOR(ShellRedirect) redirects;
     Strings directories;     /* every directory that it could run in, normalised */
     bool directory_unknown;  /* it could also run elsewhere: after `cd "$x"` */
@@ -78,6 +79,7 @@ typedef struct {
     const char *home;
     Strings environment;          /* NAME=value, for the variables whose value may be used */
     ShellAssignments assignments; /* on top of those, as for `X=1 bash -c ...` */
+    ShellAssignments unexported;  /* those that only eval inherits */
     bool variables_unknown;       /* neither `home` nor `environment` can be relied on */
     ShellWords parameters;        /* $0, $1, ... Unknown when empty */
     size_t depth;                 /* nesting already used by enclosing shells */

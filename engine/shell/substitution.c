@@ -95,6 +95,25 @@ static bool prints_number(const ShellCommand *command)
     return false;
 }
 
+/* Git prints an object's name. It repeats an argument that it cannot resolve. */
+static bool prints_revision(const ShellCommand *command)
+{
+    static const char *const FLAGS[] = {"--short", "--verify", "-q", "--fork-point", NULL};
+    bool plain = str_equal(argument(command, 0), "git") &&
+                 (str_equal(argument(command, 1), "rev-parse") ||
+                  str_equal(argument(command, 1), "merge-base"));
+    for (size_t i = 2; plain && i < command->words.count; i++) {
+        const char *text = argument(command, i);
+        plain = str_index(FLAGS, text) >= 0 ||
+                (text[0] && text[0] != '-' && !strpbrk(text, " \t\n*?[\\") && text[0] != '.' &&
+                 text[0] != '/' && !strstr(text, ".."));
+    }
+    const bool is_single = str_equal(argument(command, 1), "merge-base") ||
+                           command->words.count == 3 ||
+                           (command->words.count == 4 && argument(command, 2)[0] == '-');
+    return plain && is_single;
+}
+
 /* Nothing but its standard input, or its errors to /dev/null, is redirected. */
 static bool prints_only_output(const ShellCommand *command)
 {
@@ -130,6 +149,9 @@ static Value printed_by(Resolver *resolver, const ShellCommand *command)
     if (str_equal(name, "mktemp") &&
         (count == 1 || (count == 2 && str_equal(argument(command, 1), "-d")))) {
         return temporary_name(resolver);
+    }
+    if (prints_revision(command)) {
+        return (Value){.word = {.kind = WORD_COMPUTED, .text = "...", .pattern = "[!-]*"}, .solid = true};
     }
     return prints_number(command) ? value_number(false) : value_unknown();
 }

@@ -79,10 +79,45 @@ static ShellCommand start_command(Resolver *resolver, const Node *node)
     return command;
 }
 
+static void list_unexported(Resolver *resolver, ShellCommand *command)
+{
+    bool evaluates = false;
+    for (size_t i = 0; i < command->words.count && !evaluates; i++) {
+        evaluates = str_equal(command->words.items[i].text, "eval");
+    }
+    const Bindings *bindings = resolver->flow.bindings;
+    for (size_t i = 0; evaluates && i < bindings->count; i++) {
+        const Binding *binding = bindings->items[i];
+        if (!binding->exported && !binding->is_function &&
+            afford_upkeep(resolver, sizeof(ShellAssignment))) {
+            const bool known = !resolver->lost && !binding->array;
+            const ShellWord value = known ? binding->value.word : value_unknown().word;
+            VECTOR_PUSH(resolver->arena, &command->unexported,
+                        (ShellAssignment){binding->name, value});
+        }
+    }
+}
+
+/* The input of what runs inside the command that was just listed. A file on its stdin counts as
+ * that command's output. */
+static ShellIndexes input_within(Resolver *resolver, const ShellCommand *command)
+{
+    ShellIndexes input = command->input_from;
+    for (size_t i = 0; i < command->redirects.count; i++) {
+        const ShellRedirect *redirect = &command->redirects.items[i];
+        if (redirect->kind == REDIRECT_READ && redirect->descriptor == 0) {
+            VECTOR_PUSH(resolver->arena, &input, resolver->script.commands.count - 1);
+            break;
+        }
+    }
+    return input;
+}
+
 static void list_command(Resolver *resolver, ShellCommand *command)
 {
     const Whereabouts *where = resolver->flow.where;
     variable_list_inherited(resolver, &command->assignments);
+    list_unexported(resolver, command);
     command->directories = (Strings){where->paths.items, where->paths.count, where->paths.count};
     command->directory_unknown = where->unknown || resolver->lost;
     command->variables_unknown = resolver->flow.forgotten || resolver->lost;
@@ -94,7 +129,7 @@ void walk_redirections(Resolver *resolver, const Node *node)
 {
     ShellCommand command = start_command(resolver, node);
     list_command(resolver, &command);
-    resolver->input = command.input_from;
+    resolver->input = input_within(resolver, &command);
 }
 
 static void apply_assignments(Resolver *resolver, const Node *node, ShellCommand *command)
@@ -233,7 +268,7 @@ Exits walk_simple(Resolver *resolver, const Node *node)
     }
 
     const ShellIndexes input = resolver->input;
-    resolver->input = command.input_from;
+    resolver->input = input_within(resolver, &command);
     Exits exits = run_with_assignments(resolver, node, &words, function, &before);
     if (!str_equal(name, "exec")) {
         resolver->input = input;

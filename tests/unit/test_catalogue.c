@@ -1,9 +1,9 @@
 /* The catalogue's form: every bundled entry and its examples, and the owner's additions. */
 #include "tests/unit/risk_support.h"
 
-#include "engine/base/bundle.h"
 #include "engine/base/path.h"
 #include "engine/risk/catalogue.h"
+#include "engine/risk/examples.h"
 
 static void every_bundled_entry_is_valid(void **state)
 {
@@ -16,40 +16,17 @@ static void every_bundled_entry_is_valid(void **state)
               entry_table_check(fixture->arena, &analyser.catalogue->bundled, &fixture->error));
 }
 
-typedef struct {
-    size_t run;
-    size_t failed;
-} Tally;
-
-static void run_examples(Fixture *fixture, const Analyser *analyser, const DocNode *entries,
-                         Tally *tally)
-{
-    for (size_t i = 0; i < doc_count(entries); i++) {
-        const DocNode *examples = doc_get(doc_at(entries, i), "examples");
-        for (size_t k = 0; k < doc_count(examples); k++) {
-            const DocNode *example = doc_at(examples, k);
-            const char *expected = doc_text(example) ? doc_text(example) : "";
-            tally->run++;
-            if (!risk_meets(fixture, analyser, doc_key(example), expected)) {
-                print_error("  at %s:%u\n", doc_file(example), example->line);
-                tally->failed++;
-            }
-        }
-        run_examples(fixture, analyser, doc_get(doc_at(entries, i), "subcommands"), tally);
-    }
-}
-
 static void every_example_holds(void **state)
 {
+    Arena *arena = ((Fixture *)*state)->arena;
     const Analyser analyser = risk_analyser(*state);
-    Tally tally = {0};
-    for (size_t i = 0; i < BUNDLED_FILE_COUNT; i++) {
-        if (str_starts_with(BUNDLED_FILES[i].name, CATALOGUE_DIRECTORY)) {
-            run_examples(*state, &analyser, BUNDLED_FILES[i].root, &tally);
-        }
+    const Examples examples = examples_bundled(arena);
+    const Strings failures = examples_run(arena, &analyser, &examples);
+    for (size_t i = 0; i < failures.count; i++) {
+        print_error("%s\n", failures.items[i]);
     }
-    assert_true(tally.run > 0);
-    assert_int_equal(tally.failed, 0);
+    assert_true(examples.count > 0);
+    assert_int_equal(failures.count, 0);
 }
 
 static void write_catalogue(Fixture *fixture, const char *yaml)
@@ -65,6 +42,17 @@ static void the_owner_adds_and_replaces_entries(void **state)
     assert_risk(*state, "peek2 /srv/a", "safe read:/srv/a stem:peek");
     assert_risk(*state, "ls", "dangerous");
     assert_risk(*state, "sudo id", "dangerous blocked");
+}
+
+static void the_owners_examples_are_run(void **state)
+{
+    Arena *arena = ((Fixture *)*state)->arena;
+    write_catalogue(*state, "peek:\n  examples:\n    peek a: safe\n    peek b: caution\n");
+    const Analyser analyser = risk_analyser(*state);
+    const Examples examples = examples_of_owner(arena, analyser.catalogue);
+    const Strings failures = examples_run(arena, &analyser, &examples);
+    assert_int_equal(failures.count, 1);
+    assert_contains(failures.items[0], "catalogue.yaml:4: 'peek b' gives 'safe");
 }
 
 static void a_broken_entry_is_named_with_its_line(void **state)
@@ -98,6 +86,7 @@ int main(void)
         FIXTURE_TEST(every_bundled_entry_is_valid),
         FIXTURE_TEST(every_example_holds),
         FIXTURE_TEST(the_owner_adds_and_replaces_entries),
+        FIXTURE_TEST(the_owners_examples_are_run),
         FIXTURE_TEST(a_broken_entry_is_named_with_its_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

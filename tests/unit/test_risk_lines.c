@@ -49,6 +49,13 @@ static void paths_are_judged_by_where_they_lead(void **state)
                      0);
     fixture_write(fixture, "~/d/f", "");
     assert_risk(fixture, "cat k", "dangerous read:~/.ssh/id");
+    assert_risk(fixture, "cat ./*", "dangerous read:~/.ssh/id");
+    assert_risk(fixture, "cat ./*.c", "safe");
+    assert_int_equal(symlink(fixture->home, fixture_path(fixture, "up")), 0);
+    assert_risk(fixture, "cat u*/.netrc", "dangerous");
+    assert_risk(fixture, "sed -n p *.c", "safe");
+    fixture_write(fixture, "-i.c", "");
+    assert_risk(fixture, "sed -n p *.c", "caution");
     assert_risk(fixture, "rm k", "caution write:k");
     assert_risk(fixture, "rm ~/d/f", "dangerous write:~/d/f !write:~/d");
     assert_risk(fixture, "rm -r ~/d", "dangerous write:~");
@@ -121,6 +128,47 @@ static void a_part_tells_rules_how_it_was_invoked(void **state)
     assert_false(last_part(fixture, "CI=1 git -c color.ui=never log").altered);
 }
 
+static const char *asked_stems(Fixture *fixture, const char *line)
+{
+    const Analyser analyser = risk_analyser(fixture);
+    const Analysis analysis = analyse_line(fixture->arena, &analyser, line);
+    Strings stems = {0};
+    for (size_t i = 0; i < analysis.parts.count; i++) {
+        const Part *part = &analysis.parts.items[i];
+        if (part->level != RISK_SAFE) {
+            strings_push_unique(fixture->arena, &stems,
+                                strings_join(fixture->arena, &part->stem, " "));
+        }
+    }
+    return strings_join(fixture->arena, &stems, ", ");
+}
+
+static void everyday_lines_ask_about_one_stem(void **state)
+{
+    static const char *const LINES[][2] = {
+        {"git commit -m \"$(cat <<'X'\nFix `it` (again)\nX\n)\"", "git commit"},
+        {"git commit -m \"$(cat <<X\nBuilt $(date)\nX\n)\"", "git commit"},
+        {"cat > /tmp/plan.txt <<'END'\none\nEND", "cat"},
+        {"cat > /tmp/plan.txt <<'END'\nsudo two\nEND", "cat"},
+        {"CI=1 pytest a", "pytest"},
+        {"CI=1 pytest b", "pytest"},
+        {"PYTHONPATH=src timeout 60 pytest b 2>&1 | tail", "pytest"},
+        {"/bin/bash -lc 'make check'", "make"},
+        {"for f in a b; do cc -c $f.c -o $f.o; done", "cc"},
+        {"for f in *.c; do cc -c \"$f\" -o \"${f%.c}.o\"; done", "cc"},
+    };
+    for (size_t i = 0; i < COUNT_OF(LINES); i++) {
+        assert_string_equal(asked_stems(*state, LINES[i][0]), LINES[i][1]);
+    }
+}
+
+static void a_syntax_error_is_unknown_with_its_position(void **state)
+{
+    const Part part = last_part(*state, "ls\necho a )");
+    assert_int_equal(part.level, RISK_UNKNOWN);
+    assert_contains(part.reason, "line 2, column 8");
+}
+
 static void endless_wrappers_are_refused(void **state)
 {
     Fixture *fixture = *state;
@@ -143,6 +191,8 @@ int main(void)
         FIXTURE_TEST(a_withheld_variable_is_a_need_and_stays_unread),
         FIXTURE_TEST(an_argv_is_not_shell_text),
         FIXTURE_TEST(a_part_tells_rules_how_it_was_invoked),
+        FIXTURE_TEST(everyday_lines_ask_about_one_stem),
+        FIXTURE_TEST(a_syntax_error_is_unknown_with_its_position),
         FIXTURE_TEST(endless_wrappers_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

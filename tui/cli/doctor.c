@@ -1,5 +1,6 @@
 #include "engine/base/file.h"
 #include "engine/pipeline/judge.h"
+#include "engine/risk/examples.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/output.h"
 
@@ -15,7 +16,7 @@ typedef struct {
     const char *state;
     const Backend *chosen;
     VECTOR(BackendReport) backends;
-    Strings problems; /* what would stop a run */
+    Strings problems; /* what would stop a run, or misjudge one */
 } Report;
 
 static Strings guard_names(Arena *arena, unsigned guards)
@@ -75,6 +76,8 @@ static bool examine(Cli *cli, Report *report)
     }
     report->config = engine->config.path;
     report->state = engine->host.state_directory;
+    const Examples examples = examples_of_owner(cli->arena, judge->analyser.catalogue);
+    report->problems = examples_run(cli->arena, &judge->analyser, &examples);
     if (!engine_store(engine, &cli->error)) {
         note_problem(cli, report);
     }

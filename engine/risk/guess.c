@@ -1,0 +1,124 @@
+/* Commands that a call probably starts, where that cannot be known. A guess never lowers a level:
+ * it only finds what is Dangerous or blocked. */
+#include "engine/risk/call.h"
+
+#include <string.h>
+
+enum { MOST_LINES_GUESSED = 16, LONGEST_INPUT_GUESSED = 4096 };
+
+static const char *replaced(Arena *arena, const char *text, const char *old, const char *new)
+{
+    Text result = text_new(arena);
+    for (const char *found = strstr(text, old); found; found = strstr(text, old)) {
+        text_add_bytes(&result, text, (size_t)(found - text));
+        text_add(&result, new);
+        text = found + strlen(old);
+    }
+    text_add(&result, text);
+    return text_string(&result);
+}
+
+const char *guess_output(Arena *arena, const ShellCommand *command)
+{
+    const Words words = {command->words.items, command->words.count};
+    if (words.count == 1 && word_is(words.items, "cat") && command->redirects.count &&
+        command->redirects.items[0].kind == REDIRECT_TEXT) {
+        return command->redirects.items[0].target.text;
+    }
+    if (!words.count || (!word_is(words.items, "echo") && !word_is(words.items, "printf"))) {
+        return NULL;
+    }
+    const bool formats = word_is(words.items, "printf");
+    Text text = text_new(arena);
+    for (size_t i = 1; i < words.count && text.length < LONGEST_INPUT_GUESSED; i++) {
+        const char *word = words.items[i].text;
+        if (text.length || word[0] != (formats ? '%' : '-')) {
+            text_addf(&text, "%.*s%c", LONGEST_INPUT_GUESSED, word, formats ? '\n' : ' ');
+        }
+    }
+    return replaced(arena, text_string(&text), "\\n", "\n");
+}
+
+void guess_text(Call *call, const char *text)
+{
+    VECTOR_PUSH(call->job->arena, &call->guesses, (Nested){text, {0}});
+}
+
+void guess_setting(Call *call, const ShellWord *word)
+{
+    const char *text = word->text;
+    const size_t length = strcspn(text, "= ");
+    text += text[length] == '=' ? length + 1 : 0;
+    guess_text(call, text + (text[0] == '!' ? 1 : 0));
+}
+
+static void guess_command(Call *call, const ShellWords *words)
+{
+    VECTOR_PUSH(call->job->arena, &call->guesses, (Nested){NULL, {words->items, words->count}});
+}
+
+void guess_program(Call *call, Words words)
+{
+    static const char *const LOOKUPS[] = {"$(which ", "`which ", "$(command -v ", "`command -v ",
+                                          "$(type -P ", "$(type -p "};
+    Arena *arena = call->job->arena;
+    const char *text = words.items[0].text;
+    if (strstr(text, "${IFS}") || strstr(text, "$IFS")) {
+        guess_text(call, replaced(arena, replaced(arena, text, "${IFS}", " "), "$IFS", " "));
+    }
+    for (size_t i = 0; i < COUNT_OF(LOOKUPS); i++) {
+        if (!str_starts_with(text, LOOKUPS[i])) {
+            continue;
+        }
+        const char *name = text + strlen(LOOKUPS[i]);
+        ShellWords command = {0};
+        VECTOR_PUSH(arena, &command,
+                    shell_literal(arena, str_copy_n(arena, name, strcspn(name, ")` "))));
+        for (size_t k = 1; k < words.count; k++) {
+            VECTOR_PUSH(arena, &command, words.items[k]);
+        }
+        guess_command(call, &command);
+    }
+}
+
+static ShellWord guessed_word(Arena *arena, const char *text)
+{
+    ShellWord word = shell_literal(arena, text);
+    if (path_has_glob(text)) { /* echo was given a glob */
+        word.kind = WORD_GLOB;
+        word.pattern = text;
+        word.known_length = strcspn(text, "*?[");
+    }
+    return word;
+}
+
+/* The command with `line` for each placeholder, or else followed by the line's words. */
+static void guess_with_line(Call *call, Words command, const char *line)
+{
+    Arena *arena = call->job->arena;
+    const char *placeholder = call->placeholder;
+    ShellWords words = {0};
+    for (size_t i = 0; i < command.count; i++) {
+        const bool stands_in = placeholder && str_equal(command.items[i].text, placeholder);
+        VECTOR_PUSH(arena, &words,
+                    stands_in ? guessed_word(arena, str_trim(arena, line)) : command.items[i]);
+    }
+    const Strings added = strings_split(arena, placeholder ? "" : line, ' ');
+    for (size_t i = 0; i < added.count; i++) {
+        VECTOR_PUSH(arena, &words, guessed_word(arena, added.items[i]));
+    }
+    guess_command(call, &words);
+}
+
+void guess_xargs(Call *call, Words command)
+{
+    Arena *arena = call->job->arena;
+    const char *input = call->scope.likely_input;
+    if (!input || strnlen(input, LONGEST_INPUT_GUESSED) == LONGEST_INPUT_GUESSED) {
+        return;
+    }
+    const Strings lines = strings_split(arena, input, '\n');
+    for (size_t i = 0; i < lines.count && i < MOST_LINES_GUESSED; i++) {
+        guess_with_line(call, command, lines.items[i]);
+    }
+}
