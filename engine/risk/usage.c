@@ -123,7 +123,7 @@ static Holds count_holds(const Case *choice, const ShellWords *operands)
     size_t most = operands->count;
     for (size_t i = 0; i < operands->count; i++) {
         const ShellWord *word = &operands->items[i];
-        most = word->may_split || word->kind == WORD_GLOB ? INT64_MAX : most;
+        most = word->may_split ? INT64_MAX : most;
         least += word->may_split && word->kind == WORD_COMPUTED ? 0 : 1;
     }
     if (most < choice->least || least > choice->most) {

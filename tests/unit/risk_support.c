@@ -23,3 +23,14 @@ bool risk_meets_now(Fixture *fixture, const char *line, const char *expected)
     const Analyser analyser = risk_analyser(fixture);
     return risk_meets(fixture, &analyser, line, expected);
 }
+
+size_t risk_count_failures(Fixture *fixture, const char *const *lines, size_t count,
+                           const char *expected)
+{
+    const Analyser analyser = risk_analyser(fixture);
+    size_t failed = 0;
+    for (size_t i = 0; i < count; i++) {
+        failed += risk_meets(fixture, &analyser, lines[i], expected) ? 0 : 1;
+    }
+    return failed;
+}

@@ -13,3 +13,7 @@ bool risk_meets(Fixture *fixture, const Analyser *analyser, const char *line, co
 /* Fails the test unless the line meets the expectation. */
 #define assert_risk(fixture, line, expected) assert_true(risk_meets_now(fixture, line, expected))
 bool risk_meets_now(Fixture *fixture, const char *line, const char *expected);
+
+/* How many of the lines do not meet the one expectation. Each is printed. */
+size_t risk_count_failures(Fixture *fixture, const char *const *lines, size_t count,
+                           const char *expected);
