@@ -22,7 +22,7 @@ tar|gtar|bsdtar:
     --checkpoint-action: {value: data, level: unknown, runs_code: true}
     --remove-files: {operands: remove}
   cases:
-    - {with: -c -r -u -A --create --append --update --concatenate --catenate --delete, level: caution, reason: writes an archive, recast: {-f --file: target}}
+    - {with: -c -r -u -A --create --append --update --concatenate --catenate --delete, level: caution, reason: writes an archive, recast: {-f --file: target, -C --directory: directory}}
     - {with: -O --to-stdout, operands: data}
     - {with: -P --absolute-names, without: -t --list, level: dangerous, writes_workspace: true, reason: unpacks files to any path that the archive names}
     - {with: -x --extract --get, writes_workspace: true, reason: unpacks an archive, operands: data, recast: {-C --directory: write}}

@@ -30,7 +30,7 @@ find:
     find . -delete: dangerous
     find / -delete: dangerous blocked
     find . -exec grep x {} +: safe
-    find . -exec ls {} \; -exec rm {} \;: caution
+    find src -exec ls {} \; -exec rm {} \;: caution
     find /srv -name a -exec rm {} +: dangerous
     find . -fprint out: caution write:out
     find . $x: caution

@@ -62,7 +62,7 @@ pytest|py.test:
   <<: *tests
   info: none
   flags: {-k -m -p -n -o -W --tb --deselect --maxfail: data, --junitxml --junit-xml --basetemp: write}
-  examples: {CI=1 pytest -q a.py: caution stem:pytest, PYTHONPATH=. pytest: "caution stem:", pytest --help: caution}
+  examples: {CI=1 pytest -q a.py: caution stem:pytest, PYTEST_PLUGINS=a pytest: "caution stem:", pytest --help: caution}
 tox nox nosetests nose2 trial behave robot stestr: {<<: *tests, info: none, examples: {tox -e py: caution stem:tox !net:all}}
 coverage|coverage3:
   subcommands:

@@ -112,6 +112,7 @@ bash sh dash ash ksh zsh:
     -o -O +o +O: data
     -i: {runs_code: true, reason: runs start-up files}
     --rcfile --init-file: {value: read, runs_code: true}
+  cases: {with: -n, without: -c -i -s +o, count: 1+, operands: read data, reason: only checks syntax}
   examples:
     bash -lc 'ls': safe
     sh -ec 'rm x': caution stem:rm

@@ -46,7 +46,7 @@ sort|gsort:
     -o --output -T --temporary-directory: write
     --files0-from --random-source: read
     --compress-program: {value: shell, runs_code: true}
-  examples: {sort -rn -k2 a: safe, sort -uo b a: caution write:b, sort --out=b a: caution write:b, sort --odd a: caution, sort *: caution, sort -- *: safe}
+  examples: {sort -rn -k2 a: safe, sort -uo b a: caution write:b, sort --out=b a: caution write:b, sort --odd a: caution, sort $x: caution, sort -- *: safe}
 shuf:
   operands: read
   switches: -r -z --repeat --zero-terminated

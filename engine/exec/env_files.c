@@ -2,7 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/exec/git_index.h"
+#include "engine/caps/git_index.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -14,8 +14,10 @@ typedef struct {
     bool in_print;    /* so a > outside parentheses redirects */
     bool in_getline;  /* so a < names a file */
     bool continues;   /* the last token lets the statement go on after a newline */
+    bool either_way;  /* after the last token, awks differ on what a slash means */
+    bool ambiguous;   /* some slash could be read in another way */
     const char *last_string;
-    size_t depth;     /* of parentheses */
+    size_t depth; /* of parentheses */
     size_t print_depth;
 } Scanner;
 
@@ -44,9 +46,15 @@ static void cannot_follow(Scanner *scanner)
 static void skip_quoted(Scanner *scanner)
 {
     const char closing = *scanner->at++;
+    bool in_bracket = false;
     while (*scanner->at && *scanner->at != closing && *scanner->at != '\n') {
-        scanner->at += scanner->at[0] == '\\' && scanner->at[1] ? 2 : 1;
+        const char next = *scanner->at;
+        /* In []], [^]] and [[:alpha:]] the first ] does not close. */
+        in_bracket =
+            next == '[' || (in_bracket && (next != ']' || strchr("[^:.=", scanner->at[-1])));
+        scanner->at += next == '\\' && scanner->at[1] ? 2 : 1;
     }
+    scanner->ambiguous |= closing == '/' && in_bracket;
     if (*scanner->at == closing) {
         scanner->at++;
     } else {
@@ -79,10 +87,13 @@ static void read_name(Scanner *scanner)
 {
     static const char *const KEYWORDS[] = {"print", "printf", "return", "in",
                                            "else",  "do",     "case",   NULL};
+    static const char *const BARE[] = {"length",   "getline", "exit",  "next", "nextfile", "delete",
+                                       "continue", "break",   "BEGIN", "END",  NULL};
     const size_t length = strspn(scanner->at, NAME_CHARACTERS);
     const char *name = str_copy_n(scanner->call->job->arena, scanner->at, length);
     scanner->at += length;
     scanner->after_value = str_index(KEYWORDS, name) < 0;
+    scanner->either_way = str_index(BARE, name) >= 0;
     if (str_equal(name, "system")) {
         runs_commands(scanner);
     } else if (str_equal(name, "print") || str_equal(name, "printf")) {
@@ -114,6 +125,7 @@ static void read_sign(Scanner *scanner)
         scanner->in_print = false;
         scanner->in_getline = false;
     }
+    scanner->either_way = steps || sign == ')' || sign == '$' || sign == '.';
     scanner->after_value = steps ? scanner->after_value : sign == ')' || sign == ']';
     scanner->continues = strchr(",&|?:", sign) || (sign == '\n' && scanner->continues);
 }
@@ -140,6 +152,7 @@ void judge_awk(Call *call, const char *program)
     Scanner scanner = {.call = call, .at = program};
     while (*scanner.at) {
         const char next = *scanner.at;
+        scanner.ambiguous |= next == '/' && scanner.either_way;
         if (next == ' ' || next == '\t' || (next == '\\' && scanner.at[1] == '\n')) {
             scanner.at += next == '\\' ? 2 : 1;
         } else if (next == '#') {
@@ -148,6 +161,7 @@ void judge_awk(Call *call, const char *program)
             scanner.last_string = scanner.at;
             skip_quoted(&scanner);
             scanner.after_value = true;
+            scanner.either_way = false;
             scanner.continues = false;
         } else if (strchr(NAME_CHARACTERS, next)) {
             read_name(&scanner);
@@ -156,7 +170,8 @@ void judge_awk(Call *call, const char *program)
             read_sign(&scanner);
         }
     }
-    if ((strstr(program, "system") || strpbrk(program, "|>")) && may_be_misread(program)) {
+    if (scanner.ambiguous && (strstr(program, "system") || strpbrk(program, "|>")) &&
+        may_be_misread(program)) {
         cannot_follow(&scanner);
     }
 }

@@ -49,7 +49,8 @@ void judge_blocked(Call *call)
     }
     const bool holds_secret =
         call->reads_secret || call->scope.input.secret || call->scope.substituted.secret;
-    if (holds_secret && (call->job->holds_connection || capset_has_kind(&call->part.needs, CAP_NET))) {
+    if (holds_secret &&
+        (call->job->holds_connection || capset_has_kind(&call->part.needs, CAP_NET))) {
         call_block(call, "sends a sensitive file to the network");
     }
 }

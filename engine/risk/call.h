@@ -29,9 +29,9 @@ typedef struct {
     const Analyser *analyser;
     const Places *places;
     Analysis analysis;
-    size_t nested_budget; /* for nested text and words, so that the work stays linear */
-    size_t guess_budget;  /* the same for guesses, which stop when it runs out */
-    size_t names_budget;  /* directory entries that globs may still be compared with */
+    size_t nested_budget;        /* for nested text and words, so that the work stays linear */
+    size_t guess_budget;         /* the same for guesses, which stop when it runs out */
+    size_t names_budget;         /* directory entries that globs may still be compared with */
     VECTOR(TaintedFile) tainted; /* what the line has written so far */
     bool holds_connection;       /* the shell keeps /dev/tcp open for later commands */
     bool has_changed_files;      /* so a directory may hold other names than it does now */
@@ -89,6 +89,7 @@ typedef struct {
     Strings git_writes;
     const char *git_remote; /* the URL or path that a clone takes its name from */
     bool creates_repository;
+    bool names_other_commit;      /* to check out */
     const ShellWord *destination; /* of a copy or a move */
     const char *placeholder;      /* what xargs replaces */
     bool reads_secret;

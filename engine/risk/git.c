@@ -2,6 +2,7 @@
  * whether a branch has or gets settings in its config. */
 #include "engine/base/file.h"
 #include "engine/caps/git_config.h"
+#include "engine/caps/git_index.h"
 #include "engine/risk/call.h"
 
 #include <string.h>
@@ -168,14 +169,51 @@ static void judge_new_repository(Call *call, const ShellWord *word)
     }
 }
 
+/* `git checkout x` could restore a file instead. */
+static bool names_commit(const Call *call, const ShellWord *word)
+{
+    const Strings *directories = &call->scope.directories;
+    return word->kind != WORD_LITERAL || !directories->count ||
+           (!str_equal(word->text, "HEAD") &&
+            !file_exists(path_join(call->job->arena, directories->items[0], word->text))) ||
+           strings_contain(&call->command, "switch");
+}
+
 void judge_git_word(Call *call, Role role, const ShellWord *word)
 {
+    call->names_other_commit |=
+        (role == ROLE_GIT_BRANCH || role == ROLE_GIT_START) && names_commit(call, word);
     if (role == ROLE_GIT_REMOTE) {
         judge_remote(call, word);
     } else if (role == ROLE_GIT_NEW) {
         judge_new_repository(call, word);
     } else if (!strings_contain(&call->git_writes, "config") && writes_config(call, role, word)) {
         strings_push(call->job->arena, &call->git_writes, "config");
+    }
+}
+
+static bool brings_other_commit(const Call *call)
+{
+    static const char *const MERGING[] = {"merge", "pull", "rebase", "cherry-pick", "revert", NULL};
+    const char *subcommand = call->command.count > 1 ? call->command.items[1] : "";
+    return str_index(MERGING, subcommand) >= 0 ||
+           (str_equal(subcommand, "reset") && strings_contain(&call->given, "--hard")) ||
+           (call->names_other_commit && call->part.writes_workspace);
+}
+
+/* Another commit may hold other versions of them, and git stops halfway if it cannot write one. */
+static void need_tracked_protected_names(Call *call, const Workspace *found)
+{
+    Arena *arena = call->job->arena;
+    const Strings *names = &call->job->places->protected_names;
+    for (size_t i = 0; i < names->count; i++) {
+        const char *name = names->items[i];
+        const char *path = path_join(arena, found->root, name);
+        if (file_exists(path) &&
+            git_index_tracks(arena, found->git_directory,
+                             file_is_directory(path) ? str_format(arena, "%s/", name) : name)) {
+            call_need(call, CAP_WRITE, path);
+        }
     }
 }
 
@@ -197,6 +235,9 @@ static void need_repository(Call *call, const char *directory)
     }
     call_need(call, CAP_WRITE, found.git_directory);
     call_need(call, CAP_WRITE, found.git_common);
+    if (brings_other_commit(call)) {
+        need_tracked_protected_names(call, &found);
+    }
     for (size_t i = 0; i < call->git_writes.count; i++) {
         if (!str_equal(call->git_writes.items[i], "data")) {
             need_in(call, found.git_common, call->git_writes.items[i]);

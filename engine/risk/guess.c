@@ -59,8 +59,8 @@ static void guess_command(Call *call, const ShellWords *words)
 
 void guess_program(Call *call, Words words)
 {
-    static const char *const LOOKUPS[] = {"$(which ", "`which ", "$(command -v ", "`command -v ",
-                                          "$(type -P ", "$(type -p "};
+    static const char *const LOOKUPS[] = {"$(which ",     "`which ",    "$(command -v ",
+                                          "`command -v ", "$(type -P ", "$(type -p "};
     Arena *arena = call->job->arena;
     const char *text = words.items[0].text;
     if (strstr(text, "${IFS}") || strstr(text, "$IFS")) {

@@ -205,7 +205,8 @@ static bool flags_come_first(const Entry *entry)
 Options options_read(Call *call, const Entry *entry, const Entry *inherited, Words arguments)
 {
     Arena *arena = call->job->arena;
-    Reader reader = {.call = call, .arena = arena, .entries = {entry, inherited}, .words = arguments};
+    Reader reader = {
+        .call = call, .arena = arena, .entries = {entry, inherited}, .words = arguments};
     const bool ordered = flags_come_first(entry);
     reader.flags_ended = entry->style[STYLE_NO_FLAGS];
     if (entry->style[STYLE_BUNDLED] && arguments.count && arguments.items[0].kind == WORD_LITERAL &&

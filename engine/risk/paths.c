@@ -129,7 +129,8 @@ void judge_whole_removal(Call *call, const char *path)
     VECTOR_PUSH(call->job->arena, &call->targets, (Target){path, true});
     if (path_within(path, workspace->root)) {
         call_raise(call, RISK_DANGEROUS, "removes the workspace");
-    } else if (workspace->git_common && holds_history(call->job->arena, workspace->git_common, path)) {
+    } else if (workspace->git_common &&
+               holds_history(call->job->arena, workspace->git_common, path)) {
         call_raise(call, RISK_DANGEROUS, "removes the repository's history");
     }
 }

@@ -61,8 +61,8 @@ static bool list_matches(Job *job, const char *directory, const char *glob, bool
 bool glob_could_be_flag(Call *call, const ShellWord *word)
 {
     const Strings *directories = &call->scope.directories;
-    bool certain = word->text[0] != '-' && !call->scope.directory_unknown &&
-                   !call->job->has_changed_files;
+    bool certain =
+        word->text[0] != '-' && !call->scope.directory_unknown && !call->job->has_changed_files;
     Strings dashed = {0};
     for (size_t i = 0; certain && i < directories->count; i++) {
         certain = list_matches(call->job, directories->items[i], "-*", false, &dashed);
@@ -152,8 +152,9 @@ void judge_pattern(Call *call, Role role, const ShellWord *word, const char *bas
         call->targets.count = targets; /* changing some files below / is not changing / */
     }
     judge_reach(call, role, directory, glob);
-    if (role == ROLE_WRITE && (str_equal(directory, "/dev") || path_within("/dev/disk", directory) ||
-                               str_equal(directory, "/dev/mapper"))) {
+    if (role == ROLE_WRITE &&
+        (str_equal(directory, "/dev") || path_within("/dev/disk", directory) ||
+         str_equal(directory, "/dev/mapper"))) {
         judge_some_device(call, directory, glob);
     }
     if (word->kind == WORD_GLOB && (role == ROLE_REMOVE || role == ROLE_MOVE)) {
@@ -189,11 +190,34 @@ static const char *presumed_start(const Call *call, const char *text, size_t *le
     return NULL;
 }
 
+/* The path inside ${NAME:-PATH} or $(realpath PATH), when the text starts with one. */
+static const char *enclosed_start(const Call *call, const char *text, size_t *length)
+{
+    static const char *const OPENINGS[] = {"$(realpath ", "$(readlink -f "};
+    const char *inner = NULL;
+    for (size_t i = 0; i < COUNT_OF(OPENINGS); i++) {
+        inner = str_starts_with(text, OPENINGS[i]) ? text + strlen(OPENINGS[i]) : inner;
+    }
+    const char *after_name = text[0] ? text + 1 + strspn(text + 1, VARIABLE_CHARACTERS) : text;
+    if (str_starts_with(text, "${") && str_starts_with(after_name, ":-") &&
+        text + strcspn(text, "}") > after_name) {
+        inner = after_name + strlen(":-");
+    }
+    const size_t size = inner ? strcspn(inner, ")}$`'\" ") : 0;
+    if (!size || (inner[size] != ')' && inner[size] != '}')) {
+        return NULL;
+    }
+    Arena *arena = call->job->arena;
+    *length = (size_t)(inner - text) + size + 1;
+    return path_expand_home(arena, call->job->places->host->home, str_copy_n(arena, inner, size));
+}
+
 static void judge_presumed_path(Call *call, Role role, const ShellWord *word)
 {
     Arena *arena = call->job->arena;
     size_t length = 0;
     const char *start = presumed_start(call, word->text, &length);
+    start = start ? start : enclosed_start(call, word->text, &length);
     const char *rest = start ? word->text + length : "";
     if (!start || strpbrk(rest, "$`") || strlen(start) + strlen(rest) >= PATH_MAX) {
         return;

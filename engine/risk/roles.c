@@ -62,9 +62,9 @@ void judge_code_file(Call *call, const ShellWord *word)
 static bool names_stdin(Arena *arena, const ShellWord *word)
 {
     const char *path = word->text[0] == '/' ? path_normalise(arena, word->text) : "";
-    return word_is(word, "-") ||
-           (word->kind == WORD_LITERAL && (str_equal(path, "/dev/stdin") ||
-            str_equal(path, "/dev/fd/0") || str_equal(path, "/proc/self/fd/0")));
+    return word_is(word, "-") || (word->kind == WORD_LITERAL &&
+                                  (str_equal(path, "/dev/stdin") || str_equal(path, "/dev/fd/0") ||
+                                   str_equal(path, "/proc/self/fd/0")));
 }
 
 static void judge_script(Call *call, const ShellWord *word)

@@ -11,6 +11,7 @@ typedef struct {
     const Case *choice; /* or NULL */
     const Pattern *operands;
     const char *default_operand;
+    const ShellWord *operands_directory; /* or NULL */
     int stem;
 } Reading;
 
@@ -230,8 +231,23 @@ static void apply_flags(Call *call, const Entry *entry, const Options *options, 
             }
         }
         for (size_t k = 0; k < values.count && k < pattern->roles.count; k++) {
-            judge_role(call, pattern->roles.items[k], words_from(values, k));
+            const Role role = pattern->roles.items[k];
+            if (role == ROLE_DIRECTORY && entry->style[STYLE_BUNDLED]) {
+                reading->operands_directory = &values.items[k];
+            } else {
+                judge_role(call, role, words_from(values, k));
+            }
         }
+    }
+}
+
+/* As with tar -C: it moves the operands after it, but never the flags' files. */
+static void add_operands_directory(Call *call, const ShellWord *word)
+{
+    const Strings before = call->scope.directories;
+    judge_directory_change(call, word);
+    if (call->scope.directories.items != before.items) {
+        strings_extend(call->job->arena, &call->scope.directories, &before);
     }
 }
 
@@ -416,9 +432,15 @@ static void walk(Call *call, const Entry *entry, const Entry *inherited, Words a
     call_raise(call, effect->level, effect->reason ? effect->reason : default_reason(effect));
     apply_flags(call, entry, &options, &reading);
     apply_effect(call, effect);
+    if (reading.operands_directory) {
+        add_operands_directory(call, reading.operands_directory);
+    }
     apply_operands(call, &reading, (Words){options.operands.items, options.operands.count});
     build_stem(call, &options, &reading, arguments);
-    judge_input(call, entry->input);
+    /* A shell that only reads its script, as with -n, takes no commands from its input. */
+    if (entry->input != INPUT_SHELL || role_at(reading.operands, 0, 1) != ROLE_READ) {
+        judge_input(call, entry->input);
+    }
 
     const Pattern *operands = reading.operands;
     const bool wraps =

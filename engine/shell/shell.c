@@ -43,7 +43,8 @@ static void start_flow(Resolver *resolver)
     }
     for (size_t i = 0; i < context->unexported.count; i++) {
         const ShellAssignment *variable = &context->unexported.items[i];
-        flow_bind(resolver, &(Binding){.name = variable->name, .value = value_from_word(&variable->value)});
+        flow_bind(resolver,
+                  &(Binding){.name = variable->name, .value = value_from_word(&variable->value)});
     }
 }
 

@@ -2,6 +2,7 @@
 #include "engine/base/path.h"
 #include "engine/shell/resolver.h"
 
+#include <libgen.h>
 #include <string.h>
 
 /* The one command that makes up the body, or that ends its one pipeline. */
@@ -99,9 +100,9 @@ static bool prints_number(const ShellCommand *command)
 static bool prints_revision(const ShellCommand *command)
 {
     static const char *const FLAGS[] = {"--short", "--verify", "-q", "--fork-point", NULL};
-    bool plain = str_equal(argument(command, 0), "git") &&
-                 (str_equal(argument(command, 1), "rev-parse") ||
-                  str_equal(argument(command, 1), "merge-base"));
+    bool plain =
+        str_equal(argument(command, 0), "git") && (str_equal(argument(command, 1), "rev-parse") ||
+                                                   str_equal(argument(command, 1), "merge-base"));
     for (size_t i = 2; plain && i < command->words.count; i++) {
         const char *text = argument(command, i);
         plain = str_index(FLAGS, text) >= 0 ||
@@ -150,8 +151,13 @@ static Value printed_by(Resolver *resolver, const ShellCommand *command)
         (count == 1 || (count == 2 && str_equal(argument(command, 1), "-d")))) {
         return temporary_name(resolver);
     }
+    if (str_equal(name, "dirname") && count == 2 && argument(command, 1)[0] == '/') {
+        return without_last_newlines(resolver,
+                                     dirname(str_copy(resolver->arena, argument(command, 1))));
+    }
     if (prints_revision(command)) {
-        return (Value){.word = {.kind = WORD_COMPUTED, .text = "...", .pattern = "[!-]*"}, .solid = true};
+        return (Value){.word = {.kind = WORD_COMPUTED, .text = "...", .pattern = "[!-]*"},
+                       .solid = true};
     }
     return prints_number(command) ? value_number(false) : value_unknown();
 }

@@ -105,7 +105,8 @@ static ShellIndexes input_within(Resolver *resolver, const ShellCommand *command
     ShellIndexes input = command->input_from;
     for (size_t i = 0; i < command->redirects.count; i++) {
         const ShellRedirect *redirect = &command->redirects.items[i];
-        if (redirect->kind == REDIRECT_READ && redirect->descriptor == 0) {
+        if (redirect->kind == REDIRECT_READ && redirect->descriptor == 0 &&
+            redirect->target.kind != WORD_PIPE) {
             VECTOR_PUSH(resolver->arena, &input, resolver->script.commands.count - 1);
             break;
         }

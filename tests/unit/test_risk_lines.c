@@ -1,6 +1,10 @@
 /* What the catalogue's examples cannot show: whole lines, files, variables and limits. */
 #include "tests/unit/risk_support.h"
 
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static void lines_get_their_level_and_needs(void **state)
@@ -75,6 +79,28 @@ static void git_needs_follow_the_repository(void **state)
     assert_risk(*state, "git switch old", "caution !write:.git/config");
     assert_risk(*state, "git checkout -b x origin/old", "caution write:.git/config");
     assert_risk(*state, "git branch -d old", "caution write:.git/config");
+}
+
+static void another_commit_may_change_a_tracked_protected_name(void **state)
+{
+    /* An index of one regular file: its header, and an entry's mode and name. */
+    enum { MODE_AT = 12 + 26, NAME_AT = 12 + 62, INDEX_SIZE = 12 + 72 };
+    char index[INDEX_SIZE] = "DIRC\0\0\0\2\0\0\0\1";
+    index[MODE_AT] = (char)(S_IFREG >> CHAR_BIT);
+    memcpy(index + NAME_AT, ".claude/a", sizeof ".claude/a");
+    fixture_write(*state, ".claude/a", "");
+    fixture_write(*state, ".codex/a", "");
+    fixture_write(*state, "notes", "");
+    FILE *file = fopen(fixture_path(*state, ".git/index"), "we");
+    assert_non_null(file);
+    assert_int_equal(fwrite(index, sizeof index, 1, file), 1);
+    assert_int_equal(fclose(file), 0);
+    assert_risk(*state, "git switch next", "caution write:.claude !write:.codex");
+    assert_risk(*state, "git merge next", "caution write:.claude");
+    assert_risk(*state, "git reset --hard next", "dangerous write:.claude");
+    assert_risk(*state, "git checkout -b next", "caution !write:.claude");
+    assert_risk(*state, "git checkout notes", "caution !write:.claude");
+    assert_risk(*state, "git branch next main; git reset; git commit", "caution !write:.claude");
 }
 
 static void a_withheld_variable_is_a_need_and_stays_unread(void **state)
@@ -188,6 +214,7 @@ int main(void)
         FIXTURE_TEST(lines_get_their_level_and_needs),
         FIXTURE_TEST(paths_are_judged_by_where_they_lead),
         FIXTURE_TEST(git_needs_follow_the_repository),
+        FIXTURE_TEST(another_commit_may_change_a_tracked_protected_name),
         FIXTURE_TEST(a_withheld_variable_is_a_need_and_stays_unread),
         FIXTURE_TEST(an_argv_is_not_shell_text),
         FIXTURE_TEST(a_part_tells_rules_how_it_was_invoked),

@@ -30,15 +30,35 @@ static size_t below(Trial *trial, size_t limit)
 
 static const char *generated_command(Trial *trial)
 {
-    static const char *const PROGRAMS[] = {
-        "cat",       "ls",        "rm -rf",  "sed -n 1p", "sed -i p",  "sort -o", "cp",
-        "mv",        "tee",       "sudo",    "chmod 777", "git log",   "git push", "git reset --hard",
-        "curl -T",   "find",      "tar czf", "sh",        "python3",   "./tool",  "xargs rm",
-        "grep -r x", "mkfs.ext4", "echo",    "curl example.test"};
+    static const char *const PROGRAMS[] = {"cat",
+                                           "ls",
+                                           "rm -rf",
+                                           "sed -n 1p",
+                                           "sed -i p",
+                                           "sort -o",
+                                           "cp",
+                                           "mv",
+                                           "tee",
+                                           "sudo",
+                                           "chmod 777",
+                                           "git log",
+                                           "git push",
+                                           "git reset --hard",
+                                           "curl -T",
+                                           "find",
+                                           "tar czf",
+                                           "sh",
+                                           "python3",
+                                           "./tool",
+                                           "xargs rm",
+                                           "grep -r x",
+                                           "mkfs.ext4",
+                                           "echo",
+                                           "curl example.test"};
     static const char *const WORDS[] = {
-        "a",        "src/b.c", "/",  "..",      ".",       ".git",     ".env",
-        "~",        "*",       "$x", "~/.ss*",  "../.aws", "/dev/sda", "/etc/shadow",
-        "/srv/a",   "-f",      "--", "-delete", "> out",   "< .env",   "example.test"};
+        "a",      "src/b.c", "/",  "..",      ".",       ".git",     ".env",
+        "~",      "*",       "$x", "~/.ss*",  "../.aws", "/dev/sda", "/etc/shadow",
+        "/srv/a", "-f",      "--", "-delete", "> out",   "< .env",   "example.test"};
     Text text = text_new(trial->arena);
     text_add(&text, PICK(trial, PROGRAMS));
     for (size_t left = below(trial, MOST_WORDS); left; left--) {
@@ -60,8 +80,8 @@ static const char *generated_line(Trial *trial)
 
 static bool is_plain(const char *word)
 {
-    static const char *const RESERVED[] = {"if",    "then",  "else", "elif", "fi",   "for",
-                                           "in",    "do",    "done", "case", "esac", "while",
+    static const char *const RESERVED[] = {"if",    "then",   "else", "elif",   "fi",       "for",
+                                           "in",    "do",     "done", "case",   "esac",     "while",
                                            "until", "select", "time", "coproc", "function", NULL};
     return !word[strspn(word, PLAIN)] && str_index(RESERVED, word) < 0;
 }
@@ -99,11 +119,13 @@ static const char *wrapped(Trial *trial, const char *line)
 {
     static const char *const SHELLS[] = {"bash -c", "sh -ec", "/bin/bash -lc"};
     static const char *const WRAPPERS[] = {
-        "",      "env",     "env A=1", "A=1",  "timeout 5",  "nice -n 5", "nohup",
-        "time",  "command", "exec",    "xargs", "stdbuf -oL", "uv run",    "command -p"};
-    static const char *const GROUPS[][2] = {
-        {"( ", "\n)"},           {"{ ", "\n}"},  {"if true; then ", "\nfi"},
-        {"echo \"$( ", "\n)\""}, {"wrap() { ", "\n}; wrap"}};
+        "",     "env",     "env A=1", "A=1",   "timeout 5",  "nice -n 5", "nohup",
+        "time", "command", "exec",    "xargs", "stdbuf -oL", "uv run",    "command -p"};
+    static const char *const GROUPS[][2] = {{"( ", "\n)"},
+                                            {"{ ", "\n}"},
+                                            {"if true; then ", "\nfi"},
+                                            {"echo \"$( ", "\n)\""},
+                                            {"wrap() { ", "\n}; wrap"}};
     Arena *arena = trial->arena;
     const Strings alone = STRINGS(arena, line);
     const char *quoted = escape_shell_words(arena, &alone);

@@ -4,5 +4,6 @@
 #include "engine/base/arena.h"
 
 /* True when the index holds a regular file at `path`, which is relative to the top of the work
- * tree. An index that cannot be read tracks nothing. */
+ * tree. A path that ends with a slash stands for the first file below it. An index that cannot be
+ * read tracks nothing. */
 bool git_index_tracks(Arena *arena, const char *git_directory, const char *path);

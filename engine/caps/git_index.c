@@ -1,4 +1,4 @@
-#include "engine/exec/git_index.h"
+#include "engine/caps/git_index.h"
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
@@ -152,7 +152,8 @@ static bool file_tracks(Arena *arena, const char *file, size_t hash_size, const 
         if (!take_entry(&index, &mode)) {
             return false;
         }
-        const int order = strcmp(index.name, path);
+        const int order = str_ends_with(path, "/") ? strncmp(index.name, path, strlen(path))
+                                                   : strcmp(index.name, path);
         if (order == 0 || (order > 0 && !shared)) {
             return order == 0 && S_ISREG(mode);
         }
