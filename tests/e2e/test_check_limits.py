@@ -147,3 +147,11 @@ def test_an_open_batch_sees_grants_come_and_go(box):
     assert decision() == "allow"
     assert box.bailiff("grants", "revoke", box.json("grants")[0]["id"]).returncode == 0
     assert decision() == "ask"
+
+
+def test_run_refuses_and_records_a_line_with_too_many_paths(box):
+    line = "cd " + "a/" * 1900 + " && cat" + " a" * 50000
+    result = box.bailiff("run", "--wait", "0", "-c", line)
+    assert result.returncode == 126
+    assert "too many commands" in result.stderr
+    assert [row["outcome"] for row in box.json("audit")] == ["denied"]
