@@ -8,6 +8,7 @@ tar|gtar|bsdtar:
     --wildcards --no-wildcards --anchored --no-anchored --no-same-owner --same-owner --no-same-permissions --preserve-permissions
     --numeric-owner --null --no-recursion --dereference --overwrite --keep-old-files --skip-old-files --exclude-vcs --totals --sparse
     --one-file-system --ignore-failed-read --auto-compress --xattrs --acls --full-time --utc --force-local -O --to-stdout -P --absolute-names
+    --ignore-case --ignore-zeros --wildcards-match-slash --no-wildcards-match-slash --block-number --show-transformed-names --lzop
   flags:
     -f --file: source
     -c -r -u -A --create --append --update --concatenate --catenate: {operands: read}
@@ -17,6 +18,7 @@ tar|gtar|bsdtar:
     -T -X --files-from --exclude-from: read
     -g --listed-incremental --index-file --volno-file: write
     -b -H -N --exclude --strip-components --transform --xform --owner --group --mode --mtime --sort --format --newer --newer-mtime --warning: data
+    --quoting-style --blocking-factor --record-size: data
     --checkpoint --occurrence: data?
     -I -F --use-compress-program --to-command --info-script --new-volume-script --rsh-command --rmt-command: {value: shell, runs_code: true}
     --checkpoint-action: {value: data, level: unknown, runs_code: true}
@@ -29,6 +31,7 @@ tar|gtar|bsdtar:
     - {with: -t -d --list --diff --compare, operands: data}
   examples:
     tar tf a.tar: safe
+    tar -tf a.tar --quoting-style literal --ignore-case: safe
     tar -xOf a.tar README: safe
     tar czf /srv/a.tgz src: caution write:/srv/a.tgz read:src
     tar -xf a.tar -C /srv: caution write:/srv read:a.tar
@@ -37,12 +40,12 @@ tar|gtar|bsdtar:
     tar -tf example.test:a.tar: caution net:example.test
     tar -xOf a.tar --to-command='rm b': caution write:b
     tar --delete -f a.tar b: caution write:a.tar
-gzip gunzip pigz unpigz bzip2 bunzip2 pbzip2 lbzip2 xz unxz lzma unlzma lzip compress uncompress:
+gzip gunzip bzip2 bunzip2 xz unxz lzma unlzma lzip compress uncompress: &compressor
   writes_workspace: true
   reason: replaces files with packed or unpacked ones
   operands: write
   switches: -c -d -z -k -f -l -t -q -v -r -n -N -e -NUM --stdout --to-stdout --decompress --uncompress --compress --keep --force --list --test
-    --quiet --verbose --recursive --best --fast --no-name --name --rsyncable --extreme
+    --quiet --verbose --recursive --best --fast --no-name --name --rsyncable --extreme --robot --single-stream --no-warn
   flags:
     -S -T --suffix --threads --format: data
     --files --files0: {value: "read?", writes_workspace: true, reason: replaces the files that a list names}
@@ -52,14 +55,25 @@ gzip gunzip pigz unpigz bzip2 bunzip2 pbzip2 lbzip2 xz unxz lzma unlzma lzip com
     - {with: -l -t --list --test, without: -d -z --decompress --uncompress --compress, operands: read}
     - {count: 0}
   examples: {gzip a: caution write:a, xz -t a.xz: safe, xz -td a.xz: caution, gzip -dc a.gz: safe, cat a | gzip -9: safe, xz --files=list: caution}
+# These give -l, -S or -T other meanings than gzip and xz do.
+pigz unpigz:
+  <<: *compressor
+  flags: {-p -b -S --processes --blocksize --suffix: data}
+  examples: {pigz -T a: caution write:a, pigz -p 4 -dc a.gz: safe read:a.gz}
+pbzip2 lbzip2:
+  <<: *compressor
+  switches: -c -d -z -k -f -t -q -v -NUM --stdout --decompress --compress --keep --force --test --quiet --verbose
+  flags: {-p: "data?", -n: data}
+  cases: [{with: -c --stdout, operands: read}, {with: -t --test, without: -d -z --decompress --compress, operands: read}, {count: 0}]
+  examples: {pbzip2 -l a: caution write:a, lbzip2 -S a: caution write:a, lbzip2 -n 4 -dc a.bz2: safe read:a.bz2}
 zstd unzstd zstdmt brotli lzop:
   writes_workspace: true
   reason: writes packed or unpacked files
   operands: write
-  switches: -c -d -z -k -f -t -v -NUM --stdout --decompress --keep --force --test --ultra --rm
+  switches: -c -d -z -k -f -t -l -v -NUM --stdout --decompress --keep --force --test --list --verbose --quiet --ultra --rm
   flags: {-T --threads --long: "data?", -D: read, -o --output --output-dir-flat --output-dir-mirror: write}
-  cases: [{with: -c --stdout, without: --rm, operands: read}, {with: -t --test, without: -d -z --decompress --rm, operands: read}, {count: 0}]
-  examples: {zstd -dc a.zst: safe, zstd a: caution, zstd -c a -o b: caution write:b, zstd -c --rm a: caution}
+  cases: [{with: -c --stdout, without: --rm, operands: read}, {with: -t -l --test --list, without: -d -z --decompress --rm, operands: read}, {count: 0}]
+  examples: {zstd -dc a.zst: safe, zstd -l a.zst: safe, zstd a: caution, zstd -c a -o b: caution write:b, zstd -c --rm a: caution}
 lz4 unlz4:
   writes_workspace: true
   operands: read write

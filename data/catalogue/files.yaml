@@ -13,12 +13,13 @@ tree:
   operands: list
   default: .
   switches: -a -d -f -i -l -x -s -h -p -u -g -q -D -F -C -N -Q -A -S -U -X -c -n -r -t -v -J --dirsfirst --noreport --prune --du --si
-    --gitignore --inodes --device --matchdirs --ignore-case
+    --gitignore --inodes --device --matchdirs --ignore-case --filesfirst --metafirst --info --nolinks
   flags: {-L -P -I -H -T --filelimit --charset --sort --timefmt: data, -o: write, -R: {writes_workspace: true, reason: writes a listing in each directory}}
-  examples: {tree -L 2: safe, tree -o x: caution write:x, tree -R -L 1: caution}
+  examples: {tree -L 2: safe, tree --filesfirst: safe, tree -o x: caution write:x, tree -R -L 1: caution}
 file:
   operands: read
   switches: -b -i -I -L -h -k -z -s -n -r -E -N -0 --brief --mime --mime-type --mime-encoding --dereference --extension --keep-going --no-pad --print0
+    --uncompress --no-dereference --special-files --raw --no-buffer
   flags: {-f -m --files-from --magic-file: read, -F -e -P --separator --exclude: data, -C --compile: {writes_workspace: true, reason: writes a compiled magic file}}
   examples: {file -b a: safe read:a, file -C -m a: caution}
 find:
@@ -76,13 +77,14 @@ install:
   operands: read... into
   level: caution
   reason: copies files
+  switches: --strip # or it would abbreviate --strip-program
   flags:
     <<: *copying
     -m --mode: {value: data, only: "[2467][0-7][0-7][0-7] 0[2467][0-7][0-7][0-7] *[+=]*s*", level: dangerous, reason: makes a program run with its owner's privileges}
     -o -g --owner --group: data
     -d --directory: {operands: write}
     --strip-program: shell
-  examples: {install -m 755 a /srv/: caution write:/srv/a, install -d a: caution write:a, install -m 4755 a b: dangerous}
+  examples: {install -m 755 a /srv/: caution write:/srv/a, install -d a: caution write:a, install --strip a b: caution read:a write:b, install -m 4755 a b: dangerous}
 mkdir mkfifo: {operands: write, level: caution, reason: creates files, flags: {-m --mode: data}, examples: {mkdir -p a/b: caution write:a/b}}
 touch: {operands: write, level: caution, flags: {-d -t --date: data, -r --reference: list}, examples: {touch ~/.bashrc: dangerous}}
 truncate: {operands: write, level: caution, reason: cuts or extends files, flags: {-s --size: data, -r --reference: list}, examples: {truncate -s 0 a: caution write:a}}
@@ -120,14 +122,15 @@ fd|fdfind:
   default: .
   switches: -H -I -u -s -i -g -F -a -l -L -p -0 -1 -q --hidden --no-ignore --no-ignore-vcs --unrestricted --case-sensitive --ignore-case --glob --regex
     --fixed-strings --absolute-path --list-details --follow --full-path --print0 --prune --quiet --one-file-system --strip-cwd-prefix
+    --no-ignore-parent --no-require-git --show-errors --mount --xdev
   flags:
     -t -e -E -d -S -c -j -o --type --extension --exclude --max-depth --min-depth --exact-depth --size --color --threads --owner: data
-    --changed-within --changed-before --max-results --format --and: data
+    --changed-within --changed-before --max-results --format --and --path-separator --batch-size --newer --older: data
     --search-path: list
     --base-directory: directory
     --ignore-file: read
     -x -X --exec --exec-batch: {value: xargs, runs_code: true, stem: none, reason: runs a command on the files that it finds}
-  examples: {fd -e c main src: safe read:src, fd -e o -x rm: caution, fd -X sudo rm: dangerous blocked}
+  examples: {fd -e c main src: safe read:src, fd --show-errors a: safe, fd -e o -x rm: caution, fd -X sudo rm: dangerous blocked}
 locate|plocate|mlocate: {reason: only prints, flags: {-d --database: read}, examples: {locate -i a: safe}}
 updatedb: {level: dangerous, reason: rebuilds the system's index of files, flags: {-o --output: write}, examples: {updatedb: dangerous}}
 fdupes jdupes:

@@ -28,7 +28,7 @@ gh glab:
     repo:
       subcommands:
         list|ls view: *looks
-        clone: {<<: *fetches, operands: data git-new}
+        clone: {<<: *fetches, operands: git-remote git-new, default: "@", flags: {-u --upstream-remote-name: data}}
         create|new fork sync set-default: *posts
         delete archive rename edit deploy-key transfer: *final
     run workflow ci cache label project variable ruleset:
@@ -58,6 +58,8 @@ gh glab:
     gh pr view 3 --json title: caution net:all stem:gh,pr,view
     gh pr create -F /srv/a: caution read:/srv/a
     gh pr merge 3: dangerous
+    gh repo clone a/b: caution write:b/.git/config
+    gh repo clone a/b c: caution write:c/.git/config
     gh api repos/a/b: caution stem:gh,api,repos/a/b
     gh api -X DELETE repos/a/b: dangerous
     gh auth token: dangerous

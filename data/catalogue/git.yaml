@@ -8,17 +8,24 @@ _shared:
     --full-index --exit-code --quiet --text --minimal --patience --histogram --ignore-all-space --ignore-space-change
     --ignore-space-at-eol --ignore-blank-lines --ignore-cr-at-eol --function-context --compact-summary --merge-base
     --patch-with-stat --pickaxe-regex --pickaxe-all --cc --root --no-commit-id --find-copies-harder
+    -D --irreversible-delete --patch-with-raw --indent-heuristic --no-indent-heuristic --cumulative --no-color-moved
+    --no-relative --base --ours --theirs --default-prefix --no-diff-merges --combined-all-paths
   - &log_switches >-
     -i -E -F -P -g -q --oneline --graph --all --reverse --follow --merges --no-merges --first-parent --abbrev-commit
     --no-abbrev-commit --no-decorate --date-order --topo-order --author-date-order --all-match --invert-grep --left-right
     --left-only --right-only --cherry --cherry-pick --cherry-mark --ancestry-path --full-history --simplify-by-decoration
     --simplify-merges --source --parents --children --count --not --boundary --walk-reflogs --regexp-ignore-case
-    --extended-regexp --fixed-strings --relative-date --no-notes --objects --full-diff --numbered --email -e
+    --extended-regexp --fixed-strings --relative-date --no-notes --objects --full-diff
+    --basic-regexp --perl-regexp --reflog --merge --dense --sparse --show-pulls --remove-empty --ignore-missing --do-walk
+    --log-size --clear-decorations --no-expand-tabs --no-min-parents --no-max-parents --no-show-signature --use-mailmap
   - &log_flags
     -n -S -G -L -I --max-count --skip --since --after --until --before --author --committer --grep --date: data
     --diff-filter --diff-algorithm --src-prefix --dst-prefix --stat-width --exclude --min-parents --max-parents: data
     -U -M -C -B --unified --stat --dirstat --color --color-words --color-moved --word-diff --pretty --format --decorate: data?
     --abbrev --branches --tags --remotes --relative --find-renames --find-copies --submodule --no-walk --ignore-submodules: data?
+    --decorate-refs --decorate-refs-exclude --since-as-filter --grep-reflog --glob --encoding --diff-merges --find-object: data
+    --anchored --word-diff-regex --color-moved-ws --ws-error-highlight --ignore-matching-lines --inter-hunk-context --line-prefix: data
+    --notes --expand-tabs --show-linear-break --dirstat-by-file --break-rewrites: data?
     --output: write
     --no-index: {operands: read}
     --ext-diff --textconv --show-signature: {runs_code: true, reason: runs a configured program}
@@ -53,25 +60,38 @@ git:
     --git-dir --work-tree: {value: directory, stem: none}
     -p --paginate: {runs_code: true, reason: runs a pager}
   subcommands:
-    log show diff whatchanged shortlog rev-list diff-tree diff-index diff-files range-diff: *history
+    log show diff whatchanged rev-list diff-tree diff-index diff-files range-diff: *history
+    shortlog: # unlike log's, its -n and --committer take no value
+      operands: argument
+      switches: -n -s -e -c -i -NUM --numbered --summary --email --committer --all --merges --no-merges --first-parent --reverse --not
+      flags:
+        --group --since --after --until --before --author --grep --date --max-count --exclude: data
+        -w --format --pretty --branches --tags --remotes: data?
+        --output: write
     status ls-files ls-tree check-ignore check-attr: {operands: list, flags: {-x --exclude --format: data, -X --exclude-from: read}}
     version rev-parse describe merge-base name-rev show-ref show-branch for-each-ref count-objects cherry var check-ref-format: data
     help: {switches: -a -g --all, flags: {-w --web: {runs_code: true}}}
     blame annotate:
       operands: argument
       switches: -b -c -e -f -l -n -p -s -t -w --porcelain --line-porcelain --show-email --show-name --show-number --root --first-parent
+        --incremental --color-lines --color-by-age --show-stats --reverse
       flags: {-L --since --date --ignore-rev: data, -M -C --abbrev: "data?", --contents -S --ignore-revs-file: read, --output: write}
-    cat-file: {switches: -p -t -s -e --batch --batch-check --batch-all-objects, flags: {--textconv --filters: {runs_code: true}}}
+    cat-file: {switches: -p -t -s -e --batch --batch-check --batch-all-objects --batch-command --buffer --unordered --follow-symlinks -z, flags: {--textconv --filters: {runs_code: true}}}
     grep:
       operands: data argument
       switches: -n -i -l -L -w -v -c -h -H -E -F -P -I -o -q -p -W -z -a -r -NUM --cached --untracked --line-number --ignore-case
         --name-only --files-with-matches --count --word-regexp --extended-regexp --fixed-strings --and --or --not --heading --break
-        --full-name --no-color --color --no-index
-      flags: {-e: {value: data, operands: argument}, -f: read, -A -B -C -m --max-depth: data, -O --open-files-in-pager: {<<: *runs, value: "data?"}}
-    fsck: {switches: --full --unreachable --dangling --no-reflogs --strict, flags: {--lost-found: {git: data}}}
-    hash-object: {operands: read, switches: --stdin, flags: {-t: data, -w: {git: data}}}
+        --full-name --no-color --color --no-index -G --basic-regexp --perl-regexp --invert-match --only-matching --quiet --text --null
+        --column --files-without-match --show-function --function-context --all-match --recurse-submodules --exclude-standard
+      flags:
+        -e: {value: data, operands: argument}
+        -f: {value: read, operands: argument}
+        -A -B -C -m --after-context --before-context --context --max-count --max-depth --threads: data
+        -O --open-files-in-pager: {<<: *runs, value: "data?"}
+    fsck: {switches: --full --unreachable --dangling --no-reflogs --strict --connectivity-only --verbose --name-objects --root --tags --cache, flags: {--lost-found: {git: data}}}
+    hash-object: {operands: read, switches: --stdin --no-filters --literally, flags: {-t --path: data, -w: {git: data}}}
     symbolic-ref: {switches: -q --short --quiet, flags: {-d --delete: {git: data}}, cases: {count: 2+, git: data}}
-    archive: {flags: {-o --output: write, --format --prefix: data, --remote: git-remote, --exec: *runs}}
+    archive: {flags: {-o --output: write, --format --prefix: data, --add-file: read, --remote: git-remote, --exec: *runs}}
     reflog: {<<: *history, cases: [{first: expire delete drop, <<: *rewrites}, {first: write, git: data}]}
     patch-id stripspace check-mailmap verify-pack show-index get-tar-commit-id: argument
     verify-commit verify-tag: {runs_code: true, reason: runs the configured signature checker}
@@ -85,7 +105,9 @@ git:
     update-ref: {<<: *changes, flags: {-d: *rewrites, -m: data}}
     gc: {<<: *changes, flags: {--prune: {<<: *rewrites, value: "data?", only: now all}}}
     notes: {<<: *changes, flags: {--ref: data}, subcommands: {list show: data}}
-    apply: {<<: *changes, operands: read, switches: --check --stat --numstat --apply -v -R, cases: {with: --check --stat --numstat, without: --apply}}
+    apply: {<<: *changes, operands: read, flags: {-p --whitespace --include --exclude --directory: data},
+      switches: --check --stat --numstat --summary --apply --index --cached --reverse --verbose --recount --ignore-whitespace -v -R,
+      cases: {with: --check --stat --numstat --summary, without: --apply}}
     format-patch: {writes_workspace: true, flags: {-o --output-directory: write}, switches: --stdout -NUM, cases: {with: --stdout}}
     bundle: {<<: *changes, subcommands: {create: {level: caution, operands: write data}}}
     sparse-checkout maintenance: {<<: *changes, git: config, stem: 1}
@@ -139,7 +161,7 @@ git:
         push save pop apply branch create store: {<<: *changes, flags: {-m --message: data}}
         drop clear: {<<: *rewrites, reason: discards stashed work}
     branch:
-      switches: -a -r -v -l -q -i -f --all --remotes --verbose --list --show-current --no-color --no-track --quiet --force
+      switches: -a -r -v -l -q -i -f --all --remotes --verbose --list --show-current --no-color --no-track --quiet --force --ignore-case --no-abbrev --no-column
       flags:
         <<: *selectors
         -d --delete: {git: data, operands: git-configured, reason: deletes a merged branch}
@@ -151,7 +173,7 @@ git:
         - {with: -d --delete, level: dangerous, reason: deletes a branch even if it is not merged}
         - {count: 1+, without: -l --list --contains --no-contains --merged --no-merged, git: data, operands: data git-start}
     tag:
-      switches: -l -i --list -NUM
+      switches: -l -i --list -NUM --ignore-case --no-column
       flags:
         <<: *selectors
         -n: data?
@@ -160,20 +182,33 @@ git:
         -F --file: {value: read, git: data}
       cases: {count: 1+, without: -l --list -n --contains --no-contains --merged --no-merged, git: data}
     config:
+      # Its flags end at the first operand: `git config a.b c --get` sets a.b.
       git: config
+      operands: data
       reason: changes git's settings
       stem: 1
       switches: -l -z -e --list --get --get-all --get-regexp --get-urlmatch --local --worktree --show-origin --show-scope --name-only
         --null --bool --int --path --add --replace-all --unset --unset-all --remove-section --rename-section --edit --global --system
-      flags: {--type --default: data, -f --file: read}
+      flags: &config_flags {--type --default --blob --value --comment: data, -f --file: read}
+      subcommands:
+        get list: {flags: *config_flags}
+        edit: {git: config, runs_code: true, reason: opens git's settings in an editor}
+        set unset rename-section remove-section:
+          git: config
+          stem: 1
+          reason: changes git's settings
+          switches: --global --system --local --worktree --all --append --bool --int --path
+          flags: *config_flags
+          cases:
+            - &user_config {with: --global, level: caution, implies: {write: ~/.gitconfig}}
+            - &system_config {with: --system, level: dangerous, implies: {write: /etc/gitconfig}}
+            - &named_config {with: -f --file, level: caution, recast: {-f --file: write}}
       cases:
         - {with: -l --list --get --get-all --get-regexp --get-urlmatch}
-        - {first: get list}
-        - {first: edit, git: config, runs_code: true, reason: opens git's settings in an editor}
         - {count: 1, without: -e --edit --unset --unset-all --remove-section}
-        - {with: --global, level: caution, implies: {write: ~/.gitconfig}}
-        - {with: --system, level: dangerous, implies: {write: /etc/gitconfig}}
-        - {with: -f --file, level: caution, recast: {-f --file: write}}
+        - *user_config
+        - *system_config
+        - *named_config
     remote:
       switches: -v --verbose
       subcommands:
@@ -263,6 +298,15 @@ git:
     git blame -L 1,5 a: safe
     git blame --output=x a: caution write:x
     git config edit: caution
+    git config core.fsmonitor ./a --get: caution write:.git/config
+    git config --global --list: safe
+    git config get --all a.b: safe
+    git config set --global a.b c: dangerous
+    git shortlog -sne HEAD: safe
+    git shortlog -n --output=x: caution write:x
+    git log --diff-merges=first-parent --perl-regexp: safe
+    git grep --context 2 --invert-match x: safe
+    git apply --check --index -p1 a: safe
     git gc --prune=now: dangerous
     git lfs pull: caution net:all
     git notes list: safe

@@ -88,9 +88,9 @@ valgrind:
   writes_workspace: true
   reason: runs a program and watches it
   operands: command
-  switches: -q -v -s --*
+  switches: -q -v -s --xml --*
   flags: {--log-file --xml-file: write}
-  examples: {valgrind --leak-check=full python a.py: "caution stem:python,a.py", valgrind -q ./a: unknown, valgrind sudo id: dangerous blocked}
+  examples: {valgrind --leak-check=full python a.py: "caution stem:python,a.py", valgrind -q ./a: unknown, valgrind --xml=yes ls: caution !write:yes, valgrind sudo id: dangerous blocked}
 heaptrack rr: {<<: *runs, stem: none, reason: runs a program and watches it, examples: {rr record ./a: caution}}
 
 just task mage invoke|inv doit poe earthly:

@@ -1,6 +1,15 @@
 # Looking at processes, and stopping them.
 
-ps pgrep pidof pstree pwdx pmap pidwait prtstat: {reason: only prints, examples: {ps aux: safe, pgrep -f a: safe}}
+ps pgrep pidof pstree pwdx pidwait prtstat: {reason: only prints, examples: {ps aux: safe, pgrep -f a: safe}}
+pmap:
+  reason: only prints
+  switches: -x -X -d -q -p -c --extended --device --quiet --show-path --read-rc
+  flags:
+    -A --range: data
+    -C --read-rc-from: read
+    -n --create-rc: {level: caution, reason: writes its settings, implies: {write: ~/.pmaprc}}
+    -N --create-rc-to: write
+  examples: {pmap -x 1: safe, pmap -N a: caution write:a}
 lsof:
   reason: only prints
   switches: -a -b -l -n -P -t -U -w -R -V -X

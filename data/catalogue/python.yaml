@@ -18,7 +18,9 @@ _shared:
     list:
       switches: -e -l --user --local --editable --not-required --exclude-editable --include-editable
       flags: {--format --exclude: data, --path: list, -o -u --outdated --uptodate: {net: all}}
-    show freeze check inspect tree debug help: {switches: -f -l --files --all --local --user --exclude-editable}
+    freeze inspect: {switches: -l --all --local --user --exclude-editable, flags: {-r --requirement: key, --exclude: data, --path: list}}
+    # Here --local abbreviates --local-log.
+    show check tree debug help: {switches: -f --files}
   - &pip_installs
     <<: *installs
     flags:
@@ -130,6 +132,8 @@ pip|pip3|pip3.[0-9]|pip3.[0-9][0-9]:
   examples:
     pip list: safe
     pip show -f a: safe
+    pip show --local x a: caution write:x
+    pip freeze --local --exclude a: safe
     pip list --log x: caution write:x
     pip --python ./x list: caution
     pip install a: caution net:all stem:pip,install
@@ -155,7 +159,16 @@ uv:
       cases: {first: "*.py", runs_code: true, operands: script argument, stem: 1}
     sync lock add remove: *installs
     build export tree format: *builds
-    init version: *edits
+    version: *edits
+    init:
+      writes_workspace: true
+      reason: creates a project
+      operands: git-new
+      default: .
+      flags:
+        --name --description --build-backend --author-from: data
+        --vcs: {value: data, only: none, operands: write}
+        --script --bare: {operands: write}
     venv: {runs_code: true, reason: creates an environment, operands: write, flags: {--prompt: data}}
     pip: {subcommands: {install sync compile: *pip_installs, uninstall: *removes, list show freeze check tree: *runs}}
     python: {subcommands: {list find: *runs, dir: data, pin: *edits, install uninstall upgrade: *global}}
@@ -179,6 +192,8 @@ uv:
     uv run --frozen pytest -q: caution stem:pytest !net:all
     uv run ls: caution
     uv sync: caution net:all
+    uv init a: caution write:a/.git/config
+    uv init --script a.py: caution write:a.py !write:a.py/.git/config
     uv pip install a: caution stem:uv,pip,install
     uv tool install a: dangerous
     uv publish: dangerous

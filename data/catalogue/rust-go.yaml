@@ -30,7 +30,12 @@ cargo cross:
     tree metadata pkgid verify-project machete: {<<: *runs, info: none, reason: reads the project with its own settings and may write its lock file}
     fmt: {<<: *runs, info: none, reason: reformats files}
     clean remove|rm: *edits
-    new init: {writes_workspace: true, reason: creates a project, operands: write, flags: {--name --vcs --edition: data}}
+    new init:
+      writes_workspace: true
+      reason: creates a project
+      operands: git-new
+      default: .
+      flags: {--name --edition --registry: data, --vcs: {value: data, except: git, operands: write}}
     add fetch update vendor generate-lockfile search info audit deny outdated upgrade: {<<: *fetches, info: none}
     version locate-project read-manifest: data
     install uninstall binstall: {<<: *global, implies: {write: ~/.cargo}}
@@ -41,6 +46,9 @@ cargo cross:
     cargo +nightly fmt --check: caution stem:cargo,fmt
     cargo +/srv/t build: "caution stem:"
     cargo --version: safe
+    cargo new --lib a: caution write:a/.git/config
+    cargo init: caution write:.git/config
+    cargo new --vcs none a: caution write:a !write:a/.git/config
     cargo clippy --help: caution
     cargo add a: caution net:all
     cargo install a: dangerous

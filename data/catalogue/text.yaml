@@ -10,7 +10,7 @@ cut: {operands: read, flags: {-b -c -d -f --bytes --characters --delimiter --fie
 paste: {operands: read, flags: {-d --delimiters: data}, examples: {paste -d / a b: safe read:b}}
 join: {operands: read, flags: {-a -e -j -o -t -v -1 -2: data}, examples: {join -t / a b: safe read:b}}
 comm tsort: {operands: read, examples: {comm -12 a b: safe read:b}}
-cmp: {operands: read read data, flags: {-i -n: data}, examples: {cmp a b: safe read:b}}
+cmp: {operands: read read data, flags: {-i -n --ignore-initial --bytes: data}, examples: {cmp a b: safe read:b, cmp --bytes 4 a .env: dangerous}}
 nl: {operands: read, flags: {-b -d -f -h -i -l -n -s -v -w: data}, examples: {nl -ba a: safe read:a}}
 fold fmt base32 basenc: {operands: read, flags: {-w --width --wrap: data}, examples: {fold -w 80 a: safe read:a}}
 base64:
@@ -21,12 +21,12 @@ base64:
 expand unexpand: {operands: read, flags: {-t --tabs: data}, examples: {expand -t 4 a: safe read:a}}
 column: {operands: read, flags: {-s -c -o -N -R -H -W --separator --output-separator: data}, examples: {column -t -s / a: safe read:a}}
 od: {operands: read, flags: {-A -j -N -t: data}, examples: {od -A x a: safe read:a}}
-hexdump|hd hexyl: {operands: read, flags: {-e -n -s: data, -f: read}, examples: {hexdump -C a: safe read:a}}
+hexdump|hd hexyl: {operands: read, flags: {-e -n -s --format --length --skip: data, -f --format-file: read}, examples: {hexdump --format-file=.env a: dangerous, hexdump -C a: safe read:a}}
 strings: {operands: read, flags: {-n -t -e: data}, examples: {strings -n 8 a: safe read:a}}
 xxd:
   style: words
   operands: read write
-  switches: -a -b -e -i -p -r -u -C -E -d -ps -rp -plain -revert -include -bits
+  switches: -a -b -e -i -p -r -u -C -E -d -ps -rp -plain -revert -include -bits -autoskip -postscript
   flags: {-c -g -l -s -o -n -R -cols -len -seek: data}
   cases: {count: 2+, level: caution}
   examples: {xxd -l 8 a: safe, xxd -r -p a: safe, xxd -r a b: caution write:b, xxd src/*: caution}
@@ -41,8 +41,9 @@ sort|gsort:
   operands: read
   switches: -b -c -C -d -f -g -h -i -m -M -n -r -R -s -u -V -z --reverse --unique --numeric-sort --human-numeric-sort --month-sort --merge --debug
     --version-sort --general-numeric-sort --ignore-case --stable --check --zero-terminated --random-sort --dictionary-order --ignore-leading-blanks
+    --ignore-nonprinting
   flags:
-    -k -t -S --key --field-separator --buffer-size --parallel --sort: data
+    -k -t -S --key --field-separator --buffer-size --batch-size --parallel --sort: data
     -o --output -T --temporary-directory: write
     --files0-from --random-source: read
     --compress-program: {value: shell, runs_code: true}
@@ -72,11 +73,13 @@ patch:
   examples: {patch -p1 < a.diff: caution, patch --dry-run -p1 -i a.diff: safe, patch --dry-run -o b a: caution write:b}
 grep|egrep|fgrep|ggrep zgrep|zegrep|zfgrep bzgrep xzgrep zstdgrep agrep:
   operands: data read
+  switches: --binary # or it would abbreviate --binary-files
   flags:
     -e --regexp: {value: data, operands: read}
     -f --file: {value: read, operands: read}
     -r -R --recursive --dereference-recursive: {default: .}
     -A -B -C -m -d -D --after-context --before-context --context --max-count --include --exclude --exclude-dir --label --binary-files: data
+    --devices --directories --group-separator: data
     --exclude-from: read
     --color --colour: data?
   examples:
@@ -85,10 +88,12 @@ grep|egrep|fgrep|ggrep zgrep|zegrep|zfgrep bzgrep xzgrep zstdgrep agrep:
     grep -e x /srv/a: safe read:/srv/a
     grep 'rm -rf /' $x: safe
     grep KEY .env: dangerous
+    grep --binary KEY .env: dangerous
+    grep --directories skip /etc/shadow a: safe read:a
     zgrep x a.gz: safe read:a.gz
 sed|gsed:
   operands: sed read
-  switches: -n -E -r -s -u -z --quiet --silent --regexp-extended --separate --unbuffered --null-data --posix --debug --sandbox --follow-symlinks
+  switches: -n -E -r -s -u -z -b --binary --quiet --silent --regexp-extended --separate --unbuffered --null-data --posix --debug --sandbox --follow-symlinks
   flags:
     -e --expression: sed
     -f --file: {value: read, runs_code: true, reason: runs a script file}
@@ -110,7 +115,7 @@ sed|gsed:
 awk|gawk|mawk|nawk:
   style: ordered
   operands: awk read
-  switches: --posix --traditional
+  switches: -b -c -M -n -N -P -r -S --posix --traditional --characters-as-bytes --bignum --non-decimal-data --re-interval --sandbox --csv
   flags:
     -F -v --field-separator --assign: data
     -e --source: {value: awk, operands: read}
@@ -121,11 +126,13 @@ awk|gawk|mawk|nawk:
     awk '{ print ($1 > 2), "a > b | c" }': safe
     awk '{ print > "out" }' a: caution write:out
     awk '{ print | "sh" }': unknown
+    gawk -M --csv '{ print $1 }' a: safe read:a
     awk 'BEGIN { system("id") }': unknown
 jq|gojq:
   operands: data read
-  flags: {--arg --argjson: data data, --slurpfile --rawfile: data read, --indent: data, -L: read, -f --from-file: {operands: read}, --args --jsonargs: {operands: data}}
-  examples: {jq --arg a /srv . b: safe read:b}
+  switches: --slurp --args --jsonargs # unlisted, --slurp would abbreviate --slurpfile
+  flags: {--arg --argjson: data data, --slurpfile --rawfile: data read, --indent: data, -L --library-path: read, -f --from-file: {operands: read}}
+  examples: {jq --arg a /srv . b: safe read:b, jq --slurp -r . .env: dangerous, jq --slurp . a: safe read:a, jq . .env --args b: dangerous}
 cat tac rev:
   operands: read
   examples:
@@ -154,7 +161,8 @@ csplit:
   examples: {csplit -f /srv/part a /x/: caution write:/srv/part}
 diff3 sdiff:
   operands: read
-  switches: -a -A -b -B -e -E -i -l -m -s -t -T -W -x -3 --merge --suppress-common-lines
+  switches: -a -A -b -B -e -E -i -l -m -s -t -T -W -x -3 --merge --suppress-common-lines -d -Z --minimal --text --left-column
+    --expand-tabs --ignore-case --ignore-all-space --ignore-space-change --ignore-blank-lines --strip-trailing-cr
   flags: {-w -L -I --width --label: data, -o --output: write, --diff-program: {value: shell, runs_code: true}}
   examples: {diff3 -m a b c: safe, sdiff -o c a b: caution write:c}
 diffstat: {operands: read, switches: -l -s -t -u -k -m, flags: {-p -w -f: data, -o -e: write}, examples: {diffstat a: safe, diffstat -o b a: caution write:b}}
@@ -171,15 +179,18 @@ rg:
     --smart-case --case-sensitive --files-with-matches --files-without-match --follow --line-number --only-matching --pretty --pcre2 --quiet --hidden
     --unrestricted --multiline --multiline-dotall --invert-match --word-regexp --line-regexp --search-zip --null --json --vimgrep --heading --column
     --with-filename --stats --trim --passthru --type-list --binary --byte-offset --crlf --max-columns-preview --one-file-system --no-*
+    --line-buffered --block-buffered --glob-case-insensitive --ignore-file-case-insensitive --include-zero --mmap --null-data --debug
+    --auto-hybrid-regex --pcre2-version --sort-files --stop-on-nonmatch
   flags:
     -e --regexp: {value: data, operands: read}
     -f --file: {value: read, operands: read}
     --files: {operands: list}
     -A -B -C -d -E -g -j -m -M -r -t -T --after-context --before-context --context --max-depth --encoding --glob --iglob --threads --max-count: data
     --max-columns --max-filesize --replace --type --type-not --type-add --color --colors --sort --sortr --engine --pre-glob --context-separator: data
+    --field-context-separator --field-match-separator --path-separator --dfa-size-limit --regex-size-limit --type-clear --maxdepth: data
     --ignore-file: read
     --pre --hostname-bin: {value: shell, runs_code: true, stem: none, reason: runs a program on the files that it searches}
-  examples: {rg -n -g '*.c' x src: safe read:src, rg --files: safe, rg --no-heading x: safe, rg --pre ./tool x: unknown, rg --pre=rm x: caution, rg KEY .env: dangerous}
+  examples: {rg -n -g '*.c' x src: safe read:src, rg --files: safe, rg --line-buffered --path-separator / x: safe, rg --no-heading x: safe, rg --pre ./tool x: unknown, rg --pre=rm x: caution, rg KEY .env: dangerous}
 ag ack|ack-grep:
   operands: data read
   default: .
