@@ -59,13 +59,13 @@ static void judge_function_call(Call *call, const ShellCommand *command)
     call_raise(call, RISK_SAFE, "is a function of this line, judged by its body");
 }
 
-static const char *likely_input(Job *job, const Scope *outer, const ShellScript *script,
-                                const ShellCommand *command)
+static const ShellCommand *sole_feeder(const Scope *outer, const ShellScript *script,
+                                       const ShellCommand *command)
 {
     if (command->input_from.count != 1) {
-        return command->input_from.count ? NULL : outer->likely_input;
+        return command->input_from.count ? NULL : outer->feeder;
     }
-    return guess_output(job->arena, &script->commands.items[command->input_from.items[0]]);
+    return &script->commands.items[command->input_from.items[0]];
 }
 
 /* The redirections of exec and of a compound command serve the commands after them. */
@@ -84,7 +84,7 @@ static Taint judge_command(Job *job, const Scope *outer, const ShellScript *scri
     scope.assignments = command->assignments;
     scope.unexported = command->unexported;
     scope.variables_unknown = command->variables_unknown;
-    scope.likely_input = likely_input(job, outer, script, command);
+    scope.feeder = sole_feeder(outer, script, command);
     scope.input = gather(outer->input, &command->input_from, outputs);
     scope.substituted = gather(outer->substituted, &command->words_from, outputs);
     scope.input_text = NULL;

@@ -170,7 +170,7 @@ static void judge_guesses(const Call *call)
     Job *job = call->job;
     Scope scope = scope_within(call);
     scope.assignments = (ShellAssignments){0}; /* one of them may be the guess */
-    scope.likely_input = NULL;
+    scope.feeder = NULL;
     scope.input_text = NULL;
     scope.exact_only = true;
     const size_t first = job->analysis.parts.count;

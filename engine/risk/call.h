@@ -49,7 +49,7 @@ typedef struct {
     Invocations invocations;
     Strings circumstances;
     const ShellWord *input_text; /* a here-document on stdin, or NULL */
-    const char *likely_input;    /* what an echo or the like pipes in, or NULL */
+    const ShellCommand *feeder;  /* the one command that pipes into it, or NULL */
     Taint input;
     Taint substituted;
     bool exact_only; /* no wildcard grant may stand for it */
@@ -138,8 +138,8 @@ Taint taint_spread(Call *call);
 
 /* ---- guess.c ---- */
 
-/* What an echo, a printf or a cat of a here-document probably prints, or NULL. */
-const char *guess_output(Arena *arena, const ShellCommand *command);
+/* What the call probably gets on stdin, from a here-document, an echo or a printf. Or NULL. */
+const char *guess_input(Call *call);
 void guess_text(Call *call, const char *text);
 
 /* The command in NAME=COMMAND or NAME=!COMMAND, or else the whole word. */

@@ -237,6 +237,6 @@ void judge_xargs(Call *call, Words command)
     call->scope.substituted.download |= call->scope.input.download;
     call->scope.substituted.secret |= call->scope.input.secret;
     call->scope.input_text = NULL;
-    call->scope.likely_input = NULL;
+    call->scope.feeder = NULL;
     VECTOR_PUSH(arena, &call->nested, (Nested){NULL, {words.items, words.count}});
 }

@@ -18,7 +18,7 @@ static const char *replaced(Arena *arena, const char *text, const char *old, con
     return text_string(&result);
 }
 
-const char *guess_output(Arena *arena, const ShellCommand *command)
+static const char *likely_output(Arena *arena, const ShellCommand *command)
 {
     const Words words = {command->words.items, command->words.count};
     if (words.count == 1 && word_is(words.items, "cat") && command->redirects.count &&
@@ -30,13 +30,29 @@ const char *guess_output(Arena *arena, const ShellCommand *command)
     }
     const bool formats = word_is(words.items, "printf");
     Text text = text_new(arena);
-    for (size_t i = 1; i < words.count && text.length < LONGEST_INPUT_GUESSED; i++) {
+    for (size_t i = 1;
+         i < words.count && i < LONGEST_INPUT_GUESSED && text.length < LONGEST_INPUT_GUESSED; i++) {
         const char *word = words.items[i].text;
         if (text.length || word[0] != (formats ? '%' : '-')) {
             text_addf(&text, "%.*s%c", LONGEST_INPUT_GUESSED, word, formats ? '\n' : ' ');
         }
     }
     return replaced(arena, text_string(&text), "\\n", "\n");
+}
+
+const char *guess_input(Call *call)
+{
+    Job *job = call->job;
+    const Scope *scope = &call->scope;
+    if (job->guess_budget < LONGEST_INPUT_GUESSED || (!scope->input_text && !scope->feeder)) {
+        return NULL;
+    }
+    const char *input =
+        scope->input_text ? scope->input_text->text : likely_output(job->arena, scope->feeder);
+    const size_t length = input ? strnlen(input, LONGEST_INPUT_GUESSED) : 0;
+    job->guess_budget -= length;
+    return length < LONGEST_INPUT_GUESSED ? input
+                                          : NULL; /* half a word could mean something else */
 }
 
 void guess_text(Call *call, const char *text)
@@ -113,8 +129,8 @@ static void guess_with_line(Call *call, Words command, const char *line)
 void guess_xargs(Call *call, Words command)
 {
     Arena *arena = call->job->arena;
-    const char *input = call->scope.likely_input;
-    if (!input || strnlen(input, LONGEST_INPUT_GUESSED) == LONGEST_INPUT_GUESSED) {
+    const char *input = guess_input(call);
+    if (!input) {
         return;
     }
     const Strings lines = strings_split(arena, input, '\n');

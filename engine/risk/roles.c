@@ -95,8 +95,9 @@ void judge_input(Call *call, Input input)
     } else {
         call_runs_code(call, RISK_UNKNOWN, "runs commands from its input");
         call->scope.exact_only = true;
-        if (call->scope.likely_input) {
-            guess_text(call, call->scope.likely_input);
+        const char *likely = guess_input(call);
+        if (likely) {
+            guess_text(call, likely);
         }
     }
 }
@@ -312,7 +313,7 @@ void judge_redirect(Call *call, const ShellRedirect *redirect)
         str_format(arena, "%d%s%s", redirect->descriptor, SIGNS[redirect->kind], target->text));
     if (redirect->descriptor == 0) {
         call->scope.input_text = redirect->kind == REDIRECT_TEXT ? target : NULL;
-        call->scope.likely_input = redirect->kind == REDIRECT_TEXT ? target->text : NULL;
+        call->scope.feeder = target->kind == WORD_PIPE ? call->scope.feeder : NULL;
         call->scope.input.download |=
             target->kind != WORD_LITERAL && call->scope.substituted.download;
     }
