@@ -26,13 +26,13 @@ journalctl:
   reason: only prints
   switches: -a -e -f -k -l -m -q -r -x --all --follow --dmesg --quiet --reverse --catalog --no-pager --user --system --utc --list-boots --disk-usage --no-hostname
   flags:
-    -u -p -t -o -g -S -U --unit --user-unit --priority --identifier --output --grep --since --until: data
+    -u -p -t -o -g -S -U --unit --user-unit --priority --identifier --output --grep --since --until --cursor --after-cursor: data
     -b -n --boot --lines: data?
     -D --directory --file: read
     --cursor-file: write
     --vacuum-size --vacuum-time --vacuum-files: {value: data, level: dangerous, reason: removes the system's logs}
     --rotate --flush --sync --relinquish-var --setup-keys --update-catalog: {level: dangerous, reason: changes the system's logs}
-  examples: {journalctl -u a -n 50: safe, journalctl --vacuum-time=1d: dangerous}
+  examples: {journalctl -u a -n 50: safe, journalctl --cursor a: safe, journalctl --vacuum-time=1d: dangerous}
 hostnamectl timedatectl localectl loginctl networkctl resolvectl machinectl bootctl:
   style: inherit
   level: dangerous
