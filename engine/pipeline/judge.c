@@ -9,8 +9,8 @@
 #include <string.h>
 
 /* What each step may allocate for one line. Nearly all of the work allocates, so this bounds its
- * time too, even where counts multiply, as directories by paths do. */
-enum { ANALYSIS_QUOTA = 128 * BYTES_PER_MB, KEYS_QUOTA = 48 * BYTES_PER_MB };
+ * time too: linear in the line's length, even where counts multiply, as directories by paths do. */
+enum { ANALYSIS_QUOTA = 128 * BYTES_PER_MB, QUOTA_PER_BYTE = 768, KEYS_QUOTA = 48 * BYTES_PER_MB };
 
 Judge *judge_open(Engine *engine, Arena *arena, const Request *request, Error *error)
 {
@@ -218,7 +218,8 @@ bool judge_command(Judge *judge, Arena *arena, const CommandText *command, Plan 
     *plan = (Plan){0};
     judge->places->private_tmp = choose_backend(judge, arena, plan) & GUARD_PRIVATE_TMP;
     AnalysisWork work = {&judge->analyser, command, &plan->analysis};
-    if (!arena_ration(arena, ANALYSIS_QUOTA, analyse, &work)) {
+    const size_t length = command->line ? strlen(command->line) : 0;
+    if (!arena_ration(arena, ANALYSIS_QUOTA + length * QUOTA_PER_BYTE, analyse, &work)) {
         plan->analysis = too_much_to_judge(arena);
     }
     return judge_again(judge, arena, plan, error);

@@ -13,7 +13,7 @@ typedef struct {
     size_t next; /* in the buffer */
     size_t lines_read;
     bool ended;
-    bool failed; /* errno says why */
+    bool failed;    /* errno says why */
     size_t refills; /* how often it has read from `fd` */
 } LineReader;
 
