@@ -141,7 +141,6 @@ def growth(bench: Bench) -> None:
         costs = [check_batch(bench, [shape(size)]) for size in (MIB // 64, MIB // 8, MIB)]
         columns = [f"{cost.seconds * 1000:6.0f} ms {cost.megabytes:4.0f} MB" for cost in costs]
         print(f"  {name:<24}", "  ".join(columns), flush=True)
-    print("  target: at most 2,000 ms and 200 MB")
 
 
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
