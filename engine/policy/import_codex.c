@@ -71,7 +71,7 @@ static const char *add_prefix_rule(Arena *arena, const StarlarkValue *given, Imp
     if (decision < 0) {
         return "its decision is not allow, prompt or forbidden";
     }
-    if (count == 0) {
+    if (!arguments[PATTERN] || count == 0) {
         return "its pattern is not a list of words and of lists of words";
     }
     if (count > MOST_PREFIXES || import->rules.count + count > MOST_RULES) {
