@@ -11,7 +11,7 @@ enum { BATCH_SIZE = 128 };
     "SELECT id FROM requests WHERE id > ?1 AND id <= ?2 AND time >= ?3"                            \
     " AND last_event > ?4 AND last_event <= ?5 AND (?6 IS NULL OR session = ?6)"                   \
     " AND (?7 IS NULL OR instr(?7, risk)) AND (?8 IS NULL OR instr(?8, outcome))"                  \
-    " AND (?9 IS NULL OR instr(lower(command), lower(?9))) "
+    " AND (?9 IS NULL OR instr(lower(command), lower(?9))) AND (?10 IS NULL OR tool = ?10) "
 
 typedef struct {
     Store *store;
@@ -42,7 +42,7 @@ static Query query_matching(const Search *search, const char *sql, size_t count,
                  sql_number(filter->changed_after ? filter->changed_after : INT64_MIN),
                  sql_number(filter->changed_until ? filter->changed_until : INT64_MAX),
                  sql_text(filter->session), sql_text(search->risks), sql_text(search->outcomes),
-                 sql_text(filter->search), sql_number((int64_t)count));
+                 sql_text(filter->search), sql_text(filter->tool), sql_number((int64_t)count));
 }
 
 static void start_at(Search *search, int64_t id)
@@ -81,7 +81,7 @@ static bool search_start(Store *store, Arena *arena, const HistoryFilter *filter
         start_at(search, first);
     }
     if (filter->limit) {
-        const char *sql = SELECT_MATCHING "ORDER BY id DESC LIMIT 1 OFFSET ?10";
+        const char *sql = SELECT_MATCHING "ORDER BY id DESC LIMIT 1 OFFSET ?11";
         if (!query_one(query_matching(search, sql, filter->limit - 1, error), &first)) {
             return false;
         }
@@ -112,7 +112,7 @@ static bool search_next(Search *search, Arena *arena, Records *records, bool *mo
     }
     Numbers ids = {0};
     const Query query =
-        query_matching(search, SELECT_MATCHING "ORDER BY id LIMIT ?10", BATCH_SIZE, error);
+        query_matching(search, SELECT_MATCHING "ORDER BY id LIMIT ?11", BATCH_SIZE, error);
     const bool loaded =
         query_all(query, arena, &ids) && load_records(store, arena, &ids, records, error);
     *more = ids.count == BATCH_SIZE;

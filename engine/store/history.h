@@ -8,6 +8,7 @@
 typedef struct {
     const char *search; /* in the command, ignoring ASCII letter case; no wildcards */
     const char *session;
+    const char *tool;
     unsigned risks;    /* a bit for each RiskLevel wanted, or 0 for all */
     unsigned outcomes; /* the same for Outcome */
     int64_t since_ms;
