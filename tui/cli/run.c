@@ -1,186 +1,20 @@
-#include "engine/base/file.h"
-#include "engine/base/quantity.h"
-#include "engine/pipeline/pipeline.h"
 #include "tui/cli/commands.h"
-#include "tui/cli/output.h"
-#include "tui/cli/prompt.h"
 #include "tui/cli/request_options.h"
-#include "tui/format.h"
-
-#include <inttypes.h>
-#include <signal.h>
-#include <stdio.h>
-#include <unistd.h>
-
-enum { MOST_CAPTURED_BYTES = 64 * BYTES_PER_MB };
-
-typedef struct {
-    Cli *cli;
-    Request request;
-    int terminal;     /* for `prompt: tty`, or -1 */
-    Text captured[2]; /* by Stream, for --json */
-    bool truncated;
-    CtrlC ctrl_c;
-} Runner;
-
-static void capture(void *context, Stream stream, const char *bytes, size_t length)
-{
-    Runner *runner = context;
-    Text *text = &runner->captured[stream];
-    const size_t room = MOST_CAPTURED_BYTES - text->length;
-    runner->truncated = runner->truncated || length > room;
-    text_add_bytes(text, bytes, length > room ? room : length);
-}
-
-static void warn(void *context, const char *warning)
-{
-    const Runner *runner = context;
-    print_notice(runner->cli->arena, "%s", warning);
-}
-
-static int announce_wait(void *context, const Record *record)
-{
-    Runner *runner = context;
-    Arena *arena = runner->cli->arena;
-    const bool escalated = record->decision == DECISION_ESCALATE;
-    print_notice(arena,
-                 "request %" PRId64 " (%s: %s) waits up to %s for the owner, who answers in the "
-                 "console ('bailiff') or with 'bailiff approve %" PRId64 "%s'",
-                 record->id, RISK_NAMES[record->risk], record->explanation,
-                 format_duration(arena, runner->request.wait_ms), record->id,
-                 escalated ? " --confirm" : "");
-    if (runner->cli->engine->config.prompt_on_tty && !escalated) {
-        runner->terminal = prompt_open(arena, runner->cli->engine->host.home, record);
-    }
-    return runner->terminal;
-}
-
-static bool read_answer(void *context, const Record *record, Answer *answer)
-{
-    const Runner *runner = context;
-    return prompt_read(runner->terminal, record, answer);
-}
-
-static void note_ctrl_c(void *context, CtrlC how)
-{
-    Runner *runner = context;
-    runner->ctrl_c = how;
-}
-
-/* A shell leaves its loop or script only if it got the SIGINT too, and its child died of it. */
-static void pass_on_ctrl_c(CtrlC how)
-{
-    if (how != CTRL_C_NONE && fflush(stdout) == 0) {
-        (void)kill(how == CTRL_C_RELAYED ? 0 : getpid(), SIGINT); /* else the status says it */
-    }
-}
-
-static void report_refusal(const Runner *runner, const Record *record)
-{
-    Arena *arena = runner->cli->arena;
-    if (record->outcome == OUTCOME_EXPIRED) {
-        print_notice(arena,
-                     "request %" PRId64
-                     " expired unanswered (%s); nothing ran. It was not refused: "
-                     "run it again when the owner can answer in the console ('bailiff')",
-                     record->id, record->explanation);
-    } else if (record->decision == DECISION_DENY) {
-        print_notice(arena, "request %" PRId64 " denied: %s", record->id, record->explanation);
-    } else {
-        print_notice(arena, "request %" PRId64 " denied by the owner%s%s", record->id,
-                     record->message ? ": " : "", record->message ? record->message : "");
-    }
-}
-
-/* Says what there is to say, and returns the exit status. */
-static int report(const Runner *runner, const Record *record)
-{
-    Arena *arena = runner->cli->arena;
-    if (record->outcome == OUTCOME_DENIED || record->outcome == OUTCOME_EXPIRED) {
-        report_refusal(runner, record);
-        return STATUS_REFUSED;
-    }
-    if (record->outcome == OUTCOME_TIMEOUT) {
-        print_notice(arena, "timed out after %s; --timeout asks for longer",
-                     format_duration(arena, record->capabilities.timeout_ms));
-        return STATUS_TIMED_OUT;
-    }
-    return record->exit_code == NO_EXIT_CODE ? STATUS_RUN_FAILED : record->exit_code;
-}
-
-static json_t *number_or_null(int64_t number)
-{
-    return number < 0 ? json_null() : json_integer(number);
-}
-
-static void print_result(const Runner *runner, const Record *record)
-{
-    static const char *const STREAM_FIELDS[] = {"stdout", "stderr"};
-    Arena *arena = runner->cli->arena;
-    json_t *result = json_new_object(arena);
-    json_put_number(arena, result, "id", record->id);
-    json_put_string(arena, result, "outcome", OUTCOME_NAMES[record->outcome]);
-    json_put(arena, result, "exit_code", number_or_null(record->exit_code));
-    for (size_t i = 0; i < COUNT_OF(STREAM_FIELDS); i++) {
-        const Text *text = &runner->captured[i];
-        json_put(arena, result, STREAM_FIELDS[i],
-                 json_new_bytes(arena, text_string(text), text->length));
-    }
-    json_put_bool(arena, result, "truncated", runner->truncated);
-    json_put_bool(arena, result, "timed_out", record->outcome == OUTCOME_TIMEOUT);
-    json_put(arena, result, "duration_ms", number_or_null(record->duration_ms));
-    json_put_string(arena, result, "backend", record->backend);
-    json_put_strings(arena, result, "gaps", &record->gaps);
-    json_put_string(arena, result, "message",
-                    record->decision == DECISION_DENY ? record->explanation : record->message);
-    print_json(arena, result);
-}
+#include "tui/cli/runner.h"
 
 static int run(Cli *cli)
 {
-    Runner runner = {
-        .cli = cli,
-        .request = {.wait_ms = DEFAULT_WAIT_MS, .purpose = cli_value(cli, "--reason")},
-        .terminal = -1,
-        .captured = {text_new(cli->arena), text_new(cli->arena)},
-    };
-    if (!request_read_command(cli, &runner.request.command) ||
-        !request_read_options(cli, &runner.request) ||
-        !cli_duration_ms(cli, "--wait", &runner.request.wait_ms)) {
+    Request request = {0};
+    if (!request_read_command(cli, &request.command) || !request_read_options(cli, &request) ||
+        !runner_read_options(cli, &request)) {
         return cli_fail_usage(cli);
     }
-    const bool json = cli_has(cli, "--json");
-    const Frontend frontend = {
-        .context = &runner,
-        .input = STDIN_FILENO,
-        .output = json ? -1 : STDOUT_FILENO,
-        .errors = json ? -1 : STDERR_FILENO,
-        .on_output = json ? capture : NULL,
-        .on_warning = warn,
-        .on_waiting = announce_wait,
-        .on_input = read_answer,
-        .on_ctrl_c = note_ctrl_c,
-    };
-    Record record;
-    const bool ran =
-        pipeline_run(cli->engine, cli->arena, &runner.request, &frontend, &record, &cli->error);
-    fd_close(&runner.terminal);
-    for (size_t i = 0; i < record.notes.count; i++) {
-        print_notice(cli->arena, "%s", record.notes.items[i]);
-    }
-    if (json && record.id) {
-        print_result(&runner, &record);
-    }
-    const int status = ran ? report(&runner, &record) : cli_fail(cli);
-    pass_on_ctrl_c(runner.ctrl_c);
-    return status;
+    return runner_run(cli, &request);
 }
 
 static const Option OPTIONS[] = {
     REQUEST_OPTIONS,
-    {"--wait", "SECONDS", "how long to wait for the owner (120; 0 never waits)", false},
-    {"--reason", "TEXT", "tell the owner what it is for", false},
-    {"--json", NULL, "print the result and the output as JSON", false},
+    RUNNER_OPTIONS,
     {0},
 };
 

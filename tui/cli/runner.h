@@ -1,0 +1,22 @@
+/* The command line's half of a request: the waiting notice, the prompt, refusals, the result as
+ * JSON and the exit status. */
+#pragma once
+
+#include "engine/pipeline/request.h"
+#include "tui/cli/cli.h"
+
+/* clang-format off */
+#define ASKING_OPTIONS \
+    {"--wait", "SECONDS", "how long to wait for the owner (120; 0 never waits)", false}, \
+    {"--reason", "TEXT", "tell the owner what it is for", false}
+
+#define RUNNER_OPTIONS \
+    ASKING_OPTIONS, \
+    {"--json", NULL, "print the result and the output as JSON", false}
+/* clang-format on */
+
+/* Reads ASKING_OPTIONS into the request. */
+bool runner_read_options(Cli *cli, Request *request) MUST_CHECK;
+
+/* Takes the request through the pipeline on this process's streams. Returns the exit status. */
+int runner_run(Cli *cli, const Request *request);
