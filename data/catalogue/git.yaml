@@ -164,8 +164,8 @@ git:
       switches: -a -r -v -l -q -i -f --all --remotes --verbose --list --show-current --no-color --no-track --quiet --force --ignore-case --no-abbrev --no-column
       flags:
         <<: *selectors
-        -d --delete: {git: data, operands: git-configured, reason: deletes a merged branch}
-        -D: {git: data, operands: git-configured, level: dangerous, reason: deletes a branch even if it is not merged}
+        -d --delete: {git: data config, reason: deletes a merged branch}
+        -D: {git: data config, level: dangerous, reason: deletes a branch even if it is not merged}
         -m -M -c -C -t --move --copy --track --unset-upstream --edit-description: {git: config}
         -u --set-upstream-to: {value: data, git: config}
       cases:
@@ -273,7 +273,7 @@ git:
     git branch -a: safe
     git branch --list 'a*': safe
     git branch x: caution !write:.git/config
-    git branch -d x: caution !write:.git/config
+    git branch -d x: caution write:.git/config
     git branch -m x: caution write:.git/config
     git checkout -b x: caution !write:.git/config
     git switch main: caution !write:.git/config

@@ -12,25 +12,14 @@
 
 enum { MOST_STEM_OPERANDS = 9 };
 
-static const char *const ROLE_NAMES[] = {"data",         "argument",
-                                         "list",         "read",
-                                         "key",          "at-file",
-                                         "directory",    "variable",
-                                         "source",       "placeholder",
-                                         "assignment",   "git-branch",
-                                         "git-start",    "git-configured",
-                                         "write",        "change",
-                                         "remove",       "move",
-                                         "into",         "target",
-                                         "url",          "host",
-                                         "port",         "socket",
-                                         "listen",       "git-remote",
-                                         "git-new",      "code",
-                                         "sed",          "awk",
-                                         "shell",        "script",
-                                         "module",       "command",
-                                         "xargs",        "shell-words",
-                                         "shell-script", NULL};
+static const char *const ROLE_NAMES[] = {
+    "data",       "argument", "list",    "read",        "key",         "at-file",
+    "directory",  "variable", "source",  "placeholder", "assignment",  "git-branch",
+    "git-start",  "write",    "change",  "remove",      "move",        "into",
+    "target",     "url",      "host",    "port",        "socket",      "listen",
+    "git-remote", "git-new",  "code",    "sed",         "awk",         "shell",
+    "script",     "module",   "command", "xargs",       "shell-words", "shell-script",
+    NULL};
 static const char *const STYLE_NAMES[] = {"ordered", "words",    "bundled", "no-flags", "inherit",
                                           "builtin", "any-path", "find",    "git",      NULL};
 static const char *const GIT_NAMES[] = {"data", "config", "hooks", "worktrees", "modules", NULL};

@@ -20,7 +20,6 @@ typedef enum {
     ROLE_ASSIGNMENT,
     ROLE_GIT_BRANCH,
     ROLE_GIT_START,
-    ROLE_GIT_CONFIGURED,
     ROLE_WRITE, /* from here on, a flag that takes one can do harm */
     ROLE_CHANGE,
     ROLE_REMOVE,

@@ -73,10 +73,7 @@ static bool writes_config(const Call *call, Role role, const ShellWord *word)
     Arena *arena = call->job->arena;
     const Workspace found = repository(call);
     if (!found.git_common || word->kind != WORD_LITERAL) {
-        return role == ROLE_GIT_CONFIGURED && word->kind != WORD_LITERAL;
-    }
-    if (role == ROLE_GIT_CONFIGURED) {
-        return setting(call, &found, str_format(arena, "branch.%s.remote", word->text)) != NULL;
+        return false;
     }
     if (role == ROLE_GIT_START) {
         return has_ref(arena, found.git_common, str_format(arena, "refs/remotes/%s", word->text));

@@ -262,7 +262,6 @@ void judge_role(Call *call, Role role, Words rest)
         break;
     case ROLE_GIT_BRANCH:
     case ROLE_GIT_START:
-    case ROLE_GIT_CONFIGURED:
     case ROLE_GIT_REMOTE:
     case ROLE_GIT_NEW:
         judge_git_word(call, role, word);
