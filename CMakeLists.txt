@@ -46,6 +46,7 @@ system_library(YAML yaml-0.1)
 system_library(ENGINE_LIBS sqlite3 jansson libpcre2-8 libsodium)
 system_library(SECCOMP libseccomp)
 system_library(CURSES ncursesw)
+include(cmake/duktape.cmake)
 
 # data/ and presets/ become C, through the engine's own YAML reader.
 set(READER_SOURCES arena.c doc.c doc_read.c error.c file.c path.c text.c vector.c)
@@ -63,7 +64,7 @@ add_custom_command(OUTPUT bundled.c
 file(GLOB_RECURSE ENGINE_SOURCES CONFIGURE_DEPENDS engine/*.c)
 list(REMOVE_ITEM ENGINE_SOURCES ${READER_SOURCES})
 add_library(engine STATIC ${ENGINE_SOURCES} bundled.c)
-target_link_libraries(engine PUBLIC reader System::ENGINE_LIBS)
+target_link_libraries(engine PUBLIC reader System::ENGINE_LIBS System::SECCOMP System::DUKTAPE)
 
 # The seccomp filters are compiled now, which saves a millisecond on every run.
 add_executable(generate_filters backends/process/generate/filters.c)

@@ -8,8 +8,8 @@
 
 typedef struct Evaluation Evaluation;
 
-/* Each field of `context`, an object or NULL, becomes a variable. Lives in the arena. After success,
- * always finish it. */
+/* Each field of `context`, an object or NULL, becomes a variable. Lives in the arena. After
+ * success, always finish it. */
 Evaluation *evaluation_start(Arena *arena, const char *expression, const json_t *context,
                              Error *error) MUST_CHECK;
 
@@ -23,3 +23,8 @@ json_t *evaluation_finish(Evaluation *evaluation, Error *error) MUST_CHECK;
 /* Both steps in one. */
 json_t *expression_evaluate(Arena *arena, const char *expression, const json_t *context,
                             Error *error) MUST_CHECK;
+
+/* The same, as one line of ASCII JSON in the arena. Numbers are as JavaScript writes them, where
+ * Jansson would turn 0.1 into 0.10000000000000001. */
+const char *expression_evaluate_text(Arena *arena, const char *expression, const json_t *context,
+                                     Error *error) MUST_CHECK;

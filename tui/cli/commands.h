@@ -13,6 +13,7 @@ extern const Command DENY_COMMAND;
 extern const Command GRANTS_COMMAND;
 extern const Command GRANTS_REVOKE_COMMAND;
 extern const Command SESSION_END_COMMAND;
+extern const Command EVAL_COMMAND;
 extern const Command RULES_LIST_COMMAND;
 extern const Command RULES_ADD_COMMAND;
 extern const Command RULES_IMPORT_COMMAND;
