@@ -36,13 +36,18 @@ Judge *judge_open(Engine *engine, Arena *arena, const Request *request, Error *e
     return judge->analyser.catalogue ? judge : NULL;
 }
 
+static bool is_builtin(const Judge *judge)
+{
+    return judge->request->action && judge->request->action->perform;
+}
+
 /* Without a sandbox, `fallback` decides. Under `deny` the plan has no backend, and is judged as if
  * for a whole one, so that `check` still tells what policy says of the command. */
 static unsigned choose_backend(const Judge *judge, Arena *arena, Plan *plan)
 {
     static const unsigned ALL_GUARDS = ~0U;
     const Fallback fallback = judge->engine->config.fallback;
-    plan->backend = judge->selection.backend;
+    plan->backend = is_builtin(judge) ? &BUILTIN_BACKEND : judge->selection.backend;
     if (plan->backend) {
         return plan->backend->guards(&judge->engine->host);
     }
@@ -192,12 +197,17 @@ typedef struct {
     const Analyser *analyser;
     const CommandText *command;
     Analysis *analysis;
+    const Action *action;
 } AnalysisWork;
 
 static void analyse(Arena *arena, void *context)
 {
     const AnalysisWork *work = context;
     const CommandText *command = work->command;
+    if (work->action) {
+        *work->analysis = work->action->analyse(work->action->context, arena, work->analyser);
+        return;
+    }
     *work->analysis = command->line ? analyse_line(arena, work->analyser, command->line)
                                     : analyse_argv(arena, work->analyser, &command->argv);
 }
@@ -217,7 +227,7 @@ bool judge_command(Judge *judge, Arena *arena, const CommandText *command, Plan 
 {
     *plan = (Plan){0};
     judge->places->private_tmp = choose_backend(judge, arena, plan) & GUARD_PRIVATE_TMP;
-    AnalysisWork work = {&judge->analyser, command, &plan->analysis};
+    AnalysisWork work = {&judge->analyser, command, &plan->analysis, judge->request->action};
     const size_t length = command->line ? strlen(command->line) : 0;
     if (!arena_ration(arena, ANALYSIS_QUOTA + length * QUOTA_PER_BYTE, analyse, &work)) {
         plan->analysis = too_much_to_judge(arena);
@@ -242,7 +252,11 @@ bool judge_again(Judge *judge, Arena *arena, Plan *plan, Error *error)
     }
     plan->verdict = policy_decide(arena, &question);
     plan->capabilities = resolve_capabilities(judge, arena, &plan->verdict);
-    if (plan->capabilities.full_access) {
+    if (is_builtin(judge)) {
+        plan->capabilities.access = action_access(arena, judge->request->action);
+        plan->verdict.diff =
+            plan->verdict.decision == DECISION_ALLOW ? (CapSet){0} : plan->capabilities.access;
+    } else if (plan->capabilities.full_access) {
         plan->backend = selection_unconfined(&judge->selection);
     }
     check_admission(judge, arena, plan);

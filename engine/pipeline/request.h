@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/caps/mode.h"
+#include "engine/pipeline/action.h"
 
 enum { DEFAULT_WAIT_MS = 120000 };
 
@@ -13,6 +14,7 @@ typedef struct {
 
 typedef struct {
     CommandText command;
+    const Action *action; /* NULL for a command */
     const Mode *mode;
     CapSet access; /* as typed: paths may be relative to the host's cwd */
     int64_t timeout_ms;

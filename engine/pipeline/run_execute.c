@@ -82,10 +82,11 @@ RunResult run_execute(Run *run, Error *error)
         return (RunResult){.end = RUN_FAILED};
     }
     const Places *places = run->judge->places;
+    const Action *action = run->request->action;
     const RunSpec spec = {
         .places = places,
         .capabilities = &run->record->capabilities,
-        .argv = command_argv(arena, &run->request->command),
+        .argv = action ? action->argv : command_argv(arena, &run->request->command),
         .environment = variables_for_run(arena, places->host, &run->record->capabilities),
         .session_tmp = session_tmp_directory(arena, places->host, run->judge->session),
         .workspace_cache = workspace_cache_directory(arena, places->host, places->workspace.owner),
@@ -95,6 +96,9 @@ RunResult run_execute(Run *run, Error *error)
     };
     const RunHooks hooks = {
         .context = run, .launched = on_launched, .starting = on_starting, .output = on_output};
+    if (action && action->perform) {
+        return action_perform(arena, action, &spec, &hooks, error);
+    }
     return run->plan.backend->execute(arena, &spec, &hooks, error);
 }
 

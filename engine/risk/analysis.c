@@ -247,21 +247,41 @@ Analysis analyse_line(Arena *arena, const Analyser *analyser, const char *line)
     return job_finish(job, &scope);
 }
 
+static Words literal_words(Arena *arena, const Strings *strings)
+{
+    ShellWords words = {0};
+    for (size_t i = 0; i < strings->count; i++) {
+        VECTOR_PUSH(arena, &words, shell_literal(arena, strings->items[i]));
+    }
+    return (Words){words.items, words.count};
+}
+
+Analysis analyse_script(Arena *arena, const Analyser *analyser, const char *script,
+                        const Strings *parameters)
+{
+    Scope scope;
+    Job *job = job_new(arena, analyser, strlen(script), &scope);
+    judge_text(job, &scope, script, literal_words(arena, parameters));
+    return job_finish(job, &scope);
+}
+
 Analysis analyse_argv(Arena *arena, const Analyser *analyser, const Strings *argv)
+{
+    return analyse_long_argv(arena, analyser, argv, SHELL_MAX_BYTES);
+}
+
+Analysis analyse_long_argv(Arena *arena, const Analyser *analyser, const Strings *argv,
+                           size_t most_bytes)
 {
     Scope scope;
     Job *job = job_new(arena, analyser, strlen(escape_shell_words(arena, argv)), &scope);
     job->analysis.parsed = true;
     job->analysis.plain = true;
-    if (scope.span.end > SHELL_MAX_BYTES) {
+    if (scope.span.end > most_bytes) {
         job->analysis.refusal = "the command is longer than 1 MiB";
     } else if (argv->count) {
-        ShellWords words = {0};
-        for (size_t i = 0; i < argv->count; i++) {
-            VECTOR_PUSH(arena, &words, shell_literal(arena, argv->items[i]));
-        }
         Call call = call_new(job, &scope);
-        judge_program(&call, (Words){words.items, words.count});
+        judge_program(&call, literal_words(arena, argv));
         call_finish(&call);
     }
     return job_finish(job, &scope);

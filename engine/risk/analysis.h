@@ -72,3 +72,11 @@ Analysis analyse_line(Arena *arena, const Analyser *analyser, const char *line);
 
 /* An argv that no shell will read. Spans refer to escape_shell_words() of it. */
 Analysis analyse_argv(Arena *arena, const Analyser *analyser, const Strings *argv);
+
+/* The same where the caller has bounded the words, which quoting may take past 1 MiB. */
+Analysis analyse_long_argv(Arena *arena, const Analyser *analyser, const Strings *argv,
+                           size_t most_bytes);
+
+/* A line with its positional parameters, from $0 on. */
+Analysis analyse_script(Arena *arena, const Analyser *analyser, const char *script,
+                        const Strings *parameters);

@@ -7,6 +7,9 @@
 /* clang-format off */
 #define REQUEST_OPTIONS                                                                            \
     {"-c", "LINE", "a line for bash", false},                                                      \
+    ACCESS_OPTIONS
+
+#define ACCESS_OPTIONS                                                                             \
     {"--mode", "MODE", "read-only, workspace-write or danger-full-access", false},                 \
     {"--read", "PATH", "also read this file or tree", true},                                       \
     {"--write", "PATH", "also write this file or tree", true},                                     \
@@ -17,6 +20,9 @@
     {"--timeout", "SECONDS", "end it after this long", false},                                     \
     {"--memory", "MB", "end it above this much memory", false},                                    \
     {"--backend", "NAME", "use this backend", false},                                              \
+    PLACE_OPTIONS
+
+#define PLACE_OPTIONS                                                                              \
     {"--workspace", "DIR", "the project; by default the nearest directory with .git", false},      \
     {"--session", "ID", "by default BAILIFF_SESSION, else the terminal's", false}
 /* clang-format on */

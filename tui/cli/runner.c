@@ -151,7 +151,7 @@ int runner_run(Cli *cli, const Request *request)
         .terminal = -1,
         .captured = {text_new(cli->arena), text_new(cli->arena)},
     };
-    const bool json = cli_has(cli, "--json");
+    const bool json = cli->command->runs_child && cli_has(cli, "--json");
     const Frontend frontend = {
         .context = &runner,
         .input = STDIN_FILENO,
