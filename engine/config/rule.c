@@ -62,6 +62,20 @@ static bool read_pattern(Arena *arena, const DocNode *node, Rule *rule, Error *e
     return true;
 }
 
+/* Read as no condition at all, an empty one would widen the rule. */
+static bool read_condition(Arena *arena, const DocNode *node, Rule *rule, Error *error)
+{
+    const DocNode *when = doc_field(node, "when");
+    if (!doc_string(when, &rule->when, error)) {
+        return false;
+    }
+    rule->when = rule->when ? str_trim(arena, rule->when) : NULL;
+    if (when && (!rule->when || !*rule->when)) {
+        return doc_fail(when, error, "when: the condition is empty; quote one that starts with !");
+    }
+    return true;
+}
+
 static bool read_action(const DocNode *node, Rule *rule, Error *error)
 {
     int action = -1;
@@ -93,12 +107,13 @@ bool rules_read(Arena *arena, const DocNode *list, Rules *rules, Error *error)
 {
     static const char *const FIELDS[] = {"prefix",  "glob",      "regex",  "action", "priority",
                                          "message", "dangerous", "read",   "write",  "net",
-                                         "env",     "socket",    "listen", NULL};
+                                         "env",     "socket",    "listen", "when",   NULL};
     for (size_t i = 0; i < doc_item_count(list); i++) {
         const DocNode *node = doc_item(list, i);
         Rule rule = {.origin = node};
         if (!doc_expect_fields(node, FIELDS, error) || !read_pattern(arena, node, &rule, error) ||
-            !read_action(node, &rule, error) || !read_access(arena, node, &rule, error)) {
+            !read_condition(arena, node, &rule, error) || !read_action(node, &rule, error) ||
+            !read_access(arena, node, &rule, error)) {
             return false;
         }
         VECTOR_PUSH(arena, rules, rule);
@@ -106,7 +121,7 @@ bool rules_read(Arena *arena, const DocNode *list, Rules *rules, Error *error)
     return true;
 }
 
-const char *rule_identity(Arena *arena, const Rule *rule)
+static const char *pattern_identity(Arena *arena, const Rule *rule)
 {
     const char *action = ACTION_NAMES[rule->action];
     if (rule->glob) {
@@ -116,4 +131,10 @@ const char *rule_identity(Arena *arena, const Rule *rule)
         return str_format(arena, "%s regex %s", action, rule->regex);
     }
     return str_format(arena, "%s prefix %s", action, escape_shell_words(arena, &rule->prefix));
+}
+
+const char *rule_identity(Arena *arena, const Rule *rule)
+{
+    const char *pattern = pattern_identity(arena, rule);
+    return rule->when ? str_format(arena, "%s, when %s", pattern, rule->when) : pattern;
 }

@@ -14,6 +14,7 @@ typedef struct {
     const char *glob;
     const char *regex;
     const Regex *compiled;
+    const char *when; /* JavaScript that must also hold, or NULL */
     RuleAction action;
     int64_t priority;
     const char *message;

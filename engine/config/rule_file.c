@@ -51,6 +51,7 @@ static const char *rule_line(Arena *arena, const Rule *rule)
     add_list(&writer, "prefix", &rule->prefix);
     add_string(&writer, "glob", rule->glob);
     add_string(&writer, "regex", rule->regex);
+    add_string(&writer, "when", rule->when);
     if (rule->priority) {
         text_addf(&writer.text, ", priority: %" PRId64, rule->priority);
     }

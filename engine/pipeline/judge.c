@@ -3,6 +3,7 @@
 #include "engine/approval/grants.h"
 #include "engine/base/clock.h"
 #include "engine/base/quantity.h"
+#include "engine/pipeline/conditions.h"
 #include "engine/pipeline/requester.h"
 
 #include <stdlib.h>
@@ -250,6 +251,11 @@ bool judge_again(Judge *judge, Arena *arena, Plan *plan, Error *error)
     if (!load_grants(judge, arena, &question, error)) {
         return false;
     }
+    if (!plan->conditions.count) {
+        plan->conditions = policy_conditions(arena, &question);
+        conditions_evaluate(arena, &plan->conditions, judge->session);
+    }
+    question.conditions = plan->conditions;
     plan->verdict = policy_decide(arena, &question);
     plan->capabilities = resolve_capabilities(judge, arena, &plan->verdict);
     if (is_builtin(judge)) {

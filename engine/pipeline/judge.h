@@ -21,6 +21,7 @@ typedef struct {
 
 typedef struct {
     Analysis analysis;
+    Conditions conditions; /* evaluated once, however often it is judged */
     Verdict verdict;
     Capabilities capabilities;
     const Backend *backend; /* NULL when there is no sandbox and the fallback is to deny */

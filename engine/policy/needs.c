@@ -121,19 +121,20 @@ static void add_named(Line *line, Item *item, const Capability *need)
 static Item gather_item(Line *line, const Part *part)
 {
     const Question *question = line->question;
+    const Conditions *conditions = &question->conditions;
+    const RuleMatch owners = rules_match(line->arena, &question->config->rules, part, conditions);
+    const RuleMatch workspaces =
+        rules_match(line->arena, &question->tightening->rules, part, conditions);
     Item item = {
         .part = part,
         .keys = pattern_keys(line->arena, part, question->salt),
-        .rule = rules_winner(line->arena, &question->config->rules, part),
-        .workspace_rule = rules_winner(line->arena, &question->tightening->rules, part),
+        .rule = owners.winner,
+        .workspace_rule = workspaces.winner,
+        .possible_rule = owners.possible ? owners.possible : workspaces.possible,
+        .doubt = owners.doubt ? owners.doubt : workspaces.doubt,
         .writes_workspace =
             !is_read_only(line) && (part->writes_workspace || part->level == RISK_UNKNOWN),
     };
-    item.possible_rule = rules_possible(&question->config->rules, part, item.rule);
-    if (!item.possible_rule) {
-        item.possible_rule =
-            rules_possible(&question->tightening->rules, part, item.workspace_rule);
-    }
     if (rule_permits(item.rule)) {
         item.rule_access = rule_access(line->arena, line->places, item.rule);
     }

@@ -215,6 +215,17 @@ static Verdict refuse(Arena *arena, const char *why)
                      .answered_by = ANSWERED_BY_POLICY};
 }
 
+Conditions policy_conditions(Arena *arena, const Question *question)
+{
+    const Analysis *analysis = question->analysis;
+    Conditions conditions = {0};
+    if (!analysis->refusal) {
+        rules_list_conditions(arena, &question->config->rules, analysis, &conditions);
+        rules_list_conditions(arena, &question->tightening->rules, analysis, &conditions);
+    }
+    return conditions;
+}
+
 Verdict policy_decide(Arena *arena, const Question *question)
 {
     if (question->analysis->refusal) {

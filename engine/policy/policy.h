@@ -1,8 +1,9 @@
-/* The decision table. policy_decide() changes nothing: grants come in as data, and the verdict
- * lives in the arena. */
+/* The decision table. policy_decide() changes nothing: grants and the results of conditions come in
+ * as data, and the verdict lives in the arena. */
 #pragma once
 
 #include "engine/caps/mode.h"
+#include "engine/policy/condition.h"
 #include "engine/policy/verdict.h"
 
 /* What the backend that would run the line can enforce. */
@@ -22,8 +23,9 @@ typedef struct {
     const Mode *fixed_mode;   /* NULL gives the lowest that the line needs */
     CapSet requested;         /* by flags: access, raised limits, a weaker backend */
     Enforcement enforcement;
-    Grants grants;    /* of this workspace and session */
-    const char *salt; /* of the grants' keys; NULL when no grant is to be read or offered */
+    Conditions conditions; /* those of policy_conditions(), evaluated */
+    Grants grants;         /* of this workspace and session */
+    const char *salt;      /* of the grants' keys; NULL when no grant is to be read or offered */
 } Question;
 
 typedef struct {
@@ -42,6 +44,9 @@ typedef struct {
 } Verdict;
 
 Verdict policy_decide(Arena *arena, const Question *question);
+
+/* The distinct conditions of the rules whose patterns match the line, the owner's first. */
+Conditions policy_conditions(Arena *arena, const Question *question);
 
 /* The keys of every grant that could bear on the line. */
 Strings policy_grant_keys(Arena *arena, const Analysis *analysis, const char *salt);

@@ -25,6 +25,16 @@ typedef struct {
     const Rule *winner;
 } Layer;
 
+/* One part against one list of rules. */
+typedef struct {
+    Arena *arena;
+    const Rules *rules;
+    const Part *part;
+    const Conditions *conditions;
+    Layer *layers;
+    size_t layer_count;
+} Contest;
+
 static bool matches_spelling(Arena *arena, const Rule *rule, Spelling *spelling)
 {
     if (spelling->only_restricts && rule_permits(rule)) {
@@ -44,14 +54,23 @@ static bool matches_spelling(Arena *arena, const Rule *rule, Spelling *spelling)
     return result == REGEX_MATCH || (result == REGEX_GAVE_UP && !rule_permits(rule));
 }
 
-static bool matches_layer(Arena *arena, const Rule *rule, Layer *layer)
+/* A rule against a command holds in any spelling. One for it is judged by the first that its
+ * pattern matches, since the later ones leave words out. */
+static Fit fit_layer(const Contest *contest, const Rule *rule, Layer *layer)
 {
-    for (size_t i = 0; i < layer->count; i++) {
-        if (matches_spelling(arena, rule, &layer->spellings[i])) {
-            return true;
+    Fit best = {FIT_NO, NULL};
+    for (size_t i = 0; i < layer->count && best.kind != FIT_YES; i++) {
+        Spelling *spelling = &layer->spellings[i];
+        if (!matches_spelling(contest->arena, rule, spelling)) {
+            continue;
         }
+        const Fit fit = condition_fit(contest->conditions, rule, contest->part, &spelling->words);
+        if (rule_permits(rule)) {
+            return fit;
+        }
+        best = fit.kind > best.kind ? fit : best;
     }
-    return false;
+    return best;
 }
 
 static bool outranks(const Rule *rule, const Rule *other)
@@ -82,49 +101,88 @@ static Layer innermost_layer(Arena *arena, const Part *part)
     return layer;
 }
 
-static bool lost_elsewhere(Arena *arena, const Rule *rule, Layer *layers, size_t count)
+static Contest contest_open(Arena *arena, const Rules *rules, const Part *part,
+                            const Conditions *conditions)
 {
-    for (size_t i = 0; i < count; i++) {
-        const Rule *winner = layers[i].winner;
-        if (winner && outranks(winner, rule) && matches_layer(arena, rule, &layers[i])) {
+    const size_t count = 1 + part->invocations.count;
+    Layer *layers = arena_array(arena, count, sizeof(Layer));
+    layers[0] = innermost_layer(arena, part);
+    for (size_t i = 1; i < count; i++) {
+        const Spelling wrapper = {part->invocations.items[i - 1], NULL,
+                                  layers[0].spellings[0].only_restricts};
+        layers[i] = (Layer){{wrapper}, 1, NULL};
+    }
+    return (Contest){arena, rules, part, conditions, layers, count};
+}
+
+static bool lost_elsewhere(const Contest *contest, const Rule *rule)
+{
+    for (Layer *layer = contest->layers; layer < contest->layers + contest->layer_count; layer++) {
+        if (layer->winner && outranks(layer->winner, rule) &&
+            fit_layer(contest, rule, layer).kind == FIT_YES) {
             return true;
         }
     }
     return false;
 }
 
+static bool is_stricter(const Rule *rule, const Rule *other)
+{
+    return !other || rule->action > other->action;
+}
+
 /* Each wrapper has a winner of its own, and the strictest stands: to allow `uv run` is not to allow
  * what a rule forbids inside it. A catch-all that lost on one layer does not return on another. */
-const Rule *rules_winner(Arena *arena, const Rules *rules, const Part *part)
+static const Rule *find_winner(const Contest *contest)
 {
-    if (rules->count == 0) {
-        return NULL;
-    }
-    AUTO_ARENA Arena *scratch = arena_child(arena);
-    const size_t count = 1 + part->invocations.count;
-    Layer *layers = arena_array(scratch, count, sizeof(Layer));
-    layers[0] = innermost_layer(scratch, part);
-    for (size_t i = 1; i < count; i++) {
-        const Spelling wrapper = {part->invocations.items[i - 1], NULL,
-                                  layers[0].spellings[0].only_restricts};
-        layers[i] = (Layer){{wrapper}, 1, NULL};
-    }
-    for (Layer *layer = layers; layer < layers + count; layer++) {
+    const Rules *rules = contest->rules;
+    const Layer *end = contest->layers + contest->layer_count;
+    for (Layer *layer = contest->layers; layer < end; layer++) {
         for (const Rule *rule = rules->items; rule < rules->items + rules->count; rule++) {
-            if (outranks(rule, layer->winner) && matches_layer(scratch, rule, layer)) {
+            if (outranks(rule, layer->winner) && fit_layer(contest, rule, layer).kind == FIT_YES) {
                 layer->winner = rule;
             }
         }
     }
     const Rule *strictest = NULL;
-    for (size_t i = 0; i < count; i++) {
-        const Rule *winner = layers[i].winner;
-        if (winner && (!strictest || winner->action > strictest->action) &&
-            !lost_elsewhere(scratch, winner, layers, count)) {
+    for (const Layer *layer = contest->layers; layer < end; layer++) {
+        const Rule *winner = layer->winner;
+        if (winner && is_stricter(winner, strictest) && !lost_elsewhere(contest, winner)) {
             strictest = winner;
         }
     }
     return strictest;
+}
+
+/* Rules that could not be judged come in after the rest, and only to tighten: an `ask` whose
+ * condition throws must not displace a `deny` of lower priority. */
+static void weigh_doubt(Arena *arena, const Rule *rule, Fit fit, RuleMatch *match)
+{
+    if (fit.kind == FIT_NO || fit.kind == FIT_YES) {
+        return;
+    }
+    const bool tightens = !rule_permits(rule) && is_stricter(rule, match->winner);
+    if (tightens && fit.kind == FIT_FAILED) {
+        match->winner = rule;
+    } else if (tightens && is_stricter(rule, match->possible)) {
+        match->possible = rule;
+    }
+    if (!match->doubt || match->winner == rule) {
+        match->doubt = str_format(arena, "the condition at %s:%u could not be judged: %s",
+                                  doc_file(rule->origin), rule->origin->line, fit.why);
+    }
+}
+
+static void weigh_doubts(Arena *arena, const Contest *contest, RuleMatch *match)
+{
+    const Rules *rules = contest->rules;
+    for (Layer *layer = contest->layers; layer < contest->layers + contest->layer_count; layer++) {
+        for (const Rule *rule = rules->items; rule < rules->items + rules->count; rule++) {
+            if (rule->when && outranks(rule, layer->winner) && !lost_elsewhere(contest, rule)) {
+                weigh_doubt(arena, rule, fit_layer(contest, rule, layer), match);
+            }
+        }
+    }
 }
 
 static bool could_start_with(const Part *part, const Strings *prefix)
@@ -136,7 +194,7 @@ static bool could_start_with(const Part *part, const Strings *prefix)
     return strings_start_with(&part->canonical, &(Strings){prefix->items, certain, 0});
 }
 
-const Rule *rules_possible(const Rules *rules, const Part *part, const Rule *winner)
+static const Rule *find_possible(const Rules *rules, const Part *part, const Rule *winner)
 {
     const Rule *possible = winner;
     for (const Rule *rule = rules->items; rule && rule < rules->items + rules->count; rule++) {
@@ -146,6 +204,46 @@ const Rule *rules_possible(const Rules *rules, const Part *part, const Rule *win
         }
     }
     return possible == winner ? NULL : possible;
+}
+
+RuleMatch rules_match(Arena *arena, const Rules *rules, const Part *part,
+                      const Conditions *conditions)
+{
+    if (rules->count == 0) {
+        return (RuleMatch){0};
+    }
+    AUTO_ARENA Arena *scratch = arena_child(arena);
+    const Contest contest = contest_open(scratch, rules, part, conditions);
+    RuleMatch match = {.winner = find_winner(&contest)};
+    match.possible = find_possible(rules, part, match.winner);
+    weigh_doubts(arena, &contest, &match);
+    return match;
+}
+
+static void list_for_rule(Arena *arena, const Contest *contest, const Rule *rule,
+                          Conditions *conditions)
+{
+    for (Layer *layer = contest->layers; layer < contest->layers + contest->layer_count; layer++) {
+        for (Spelling *spelling = layer->spellings; spelling < layer->spellings + layer->count;
+             spelling++) {
+            if (matches_spelling(contest->arena, rule, spelling)) {
+                conditions_add(arena, conditions, rule, contest->part, &spelling->words);
+            }
+        }
+    }
+}
+
+void rules_list_conditions(Arena *arena, const Rules *rules, const Analysis *analysis,
+                           Conditions *conditions)
+{
+    for (const Rule *rule = rules->items; rule && rule < rules->items + rules->count; rule++) {
+        for (size_t i = 0; rule->when && i < analysis->parts.count; i++) {
+            AUTO_ARENA Arena *scratch = arena_child(arena);
+            const Contest contest =
+                contest_open(scratch, rules, &analysis->parts.items[i], conditions);
+            list_for_rule(arena, &contest, rule, conditions);
+        }
+    }
 }
 
 /* A plain path, or a directory followed only by `**`; NULL for any other glob. */

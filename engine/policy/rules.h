@@ -1,13 +1,21 @@
 /* Matching the owner's rules against one part. Private to policy/. */
 #pragma once
 
-#include "engine/risk/analysis.h"
+#include "engine/policy/condition.h"
 
-/* The rule that wins for this part, or NULL. */
-const Rule *rules_winner(Arena *arena, const Rules *rules, const Part *part);
+typedef struct {
+    const Rule *winner; /* or NULL */
+    /* One that asks or denies, and would beat the winner if computed words came out so; or NULL. */
+    const Rule *possible;
+    const char *doubt; /* why a condition that could have mattered was not judged, or NULL */
+} RuleMatch;
 
-/* A rule that asks or denies, and would beat `winner` if the part's computed words came out so. */
-const Rule *rules_possible(const Rules *rules, const Part *part, const Rule *winner);
+RuleMatch rules_match(Arena *arena, const Rules *rules, const Part *part,
+                      const Conditions *conditions);
+
+/* Adds what rules_match() will look for, up to MOST_CONDITIONS. */
+void rules_list_conditions(Arena *arena, const Rules *rules, const Analysis *analysis,
+                           Conditions *conditions);
 
 /* True for `allow` and `sandbox`. NULL is no rule. */
 bool rule_permits(const Rule *rule);

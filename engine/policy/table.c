@@ -210,7 +210,7 @@ static Ruling workspaces_ruling(const Line *line, const Item *item)
     return ruling;
 }
 
-Ruling table_decide(const Line *line, const Item *item)
+static Ruling apply_rows(const Line *line, const Item *item)
 {
     Ruling ruling = {0};
     check_denials(line, item, &ruling);
@@ -235,4 +235,13 @@ Ruling table_decide(const Line *line, const Item *item)
     const Grant *grant =
         ruling.decision == DECISION_ALLOW ? NULL : cover_grant(line, item, item->needs);
     return grant ? (Ruling){.grant = grant} : ruling;
+}
+
+Ruling table_decide(const Line *line, const Item *item)
+{
+    Ruling ruling = apply_rows(line, item);
+    if (item->doubt && ruling.decision != DECISION_ALLOW) {
+        ruling.explanation = str_format(line->arena, "%s; %s", ruling.explanation, item->doubt);
+    }
+    return ruling;
 }

@@ -17,6 +17,7 @@ static json_t *rule_to_json(Arena *arena, const Rule *rule)
              rule->prefix.count ? json_new_strings(arena, &rule->prefix) : json_null());
     json_put_string(arena, object, "glob", rule->glob);
     json_put_string(arena, object, "regex", rule->regex);
+    json_put_string(arena, object, "when", rule->when);
     json_put_number(arena, object, "priority", rule->priority);
     json_put_bool(arena, object, "dangerous", rule->dangerous);
     json_put_string(arena, object, "message", rule->message);
@@ -112,6 +113,7 @@ static bool read_rule(Cli *cli, Rule *rule)
         .prefix = words.count == 1 ? strings_split(cli->arena, words.items[0], ' ') : words,
         .glob = cli_value(cli, "--glob"),
         .regex = cli_value(cli, "--regex"),
+        .when = cli_value(cli, "--when"),
         .message = cli_value(cli, "--message"),
         .dangerous = cli_has(cli, "--dangerous"),
         .read = absolute_paths(cli, "--read"),
@@ -165,6 +167,8 @@ const Command RULES_LIST_COMMAND = {
 static const Option ADD_OPTIONS[] = {
     {"--glob", "GLOB", "match the whole command, in place of its first words", false},
     {"--regex", "REGEX", "search the whole command, in place of its first words", false},
+    {"--when", "EXPR", "match only if this JavaScript holds for argv, cwd, risk and session",
+     false},
     {"--priority", "N", "the highest wins (0)", false},
     {"--message", "TEXT", "shown when the rule asks or denies", false},
     {"--dangerous", NULL, "also cover Dangerous commands", false},
