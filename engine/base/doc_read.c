@@ -122,6 +122,10 @@ static bool read_scalar(Reader *reader, Draft *draft)
     if (strlen(text) != reader->event.data.scalar.length) {
         return fail_at(reader, draft->line, "text cannot hold a NUL character");
     }
+    /* Dropped as a tag, the ! of an unquoted condition would turn it into its opposite. */
+    if (reader->event.data.scalar.tag && reader->event.data.scalar.tag[0] == '!') {
+        return fail_at(reader, draft->line, "put quotes around text that starts with !");
+    }
     const bool plain = reader->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
     draft->kind = plain && str_index(NULLS, text) >= 0 ? DOC_EMPTY : DOC_SCALAR;
     draft->text = str_copy(reader->arena, text);

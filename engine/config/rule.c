@@ -71,7 +71,7 @@ static bool read_condition(Arena *arena, const DocNode *node, Rule *rule, Error 
     }
     rule->when = rule->when ? str_trim(arena, rule->when) : NULL;
     if (when && (!rule->when || !*rule->when)) {
-        return doc_fail(when, error, "when: the condition is empty; quote one that starts with !");
+        return doc_fail(when, error, "when: the condition is empty");
     }
     return true;
 }

@@ -60,7 +60,8 @@ def test_eval_fails_in_one_line(box, arguments, status, cause):
 
 
 def test_overflowing_a_small_stack_is_an_error(box):
-    done = box.shell("ulimit -s 256; bailiff eval '(function f() { return [1].map(f) })()'")
+    line = "ulimit -s 256; bailiff eval '(function f() { return [1].map(f) })()'"
+    done = box.execute(["bash", "-c", line])
     assert done.returncode == 1
     assert "recursed too deeply" in done.stderr
 
@@ -69,7 +70,7 @@ def test_a_config_with_every_key(box):
     box.configure(EVERY_KEY)
     pushes = ["git push origin main", "git -C . push origin main", "b=main; env git push x $b"]
     assert decisions(box, *pushes) == ["deny"] * 3
-    assert decisions(box, "git push origin topic", "make") == ["ask", "allow"]
+    assert decisions(box, "git push origin topic", "make") == ["escalate", "allow"]
 
 
 def test_a_condition_decides_what_runs(each_box):
@@ -124,8 +125,8 @@ def test_computed_words_fail_closed(box):
         rule("git", "deny", "argv.includes('no')"),
     )
     assert decisions(box, "echo yes '$x'", "touch yes", "git log") == ["allow"] * 3
-    computed = ["echo $(cat f)", "echo n*", "cat f | xargs echo", "touch n*", "git --namespace $(cat f) log"]
-    for line in computed:
+    computed = ["echo $(cat f)", "echo n*", "cat f | xargs echo", "touch n*"]
+    for line in [*computed, "git --namespace $(cat f) log"]:
         verdict = box.check(line)
         assert verdict["decision"] == "ask", line
         assert "known only when it runs" in verdict["explanation"], line

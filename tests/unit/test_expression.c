@@ -89,12 +89,13 @@ static void a_loop_ends_by_itself_whatever_is_ignored(void **state)
 /* One bit for each thing that the process could do. */
 static int probe(const char *path, int fd)
 {
+    static const struct itimerval NEVER;
     const bool could[] = {
         open(path, O_RDONLY | O_CLOEXEC) >= 0,
         write(fd, "x", 1) == 1,
         socket(AF_INET, SOCK_STREAM, 0) >= 0,
         kill(getpid(), 0) == 0,
-        setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL) == 0,
+        setitimer(ITIMER_REAL, &NEVER, NULL) == 0,
         mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED,
         mmap(NULL, 1, PROT_READ, MAP_PRIVATE, fd, 0) != MAP_FAILED,
     };
