@@ -76,7 +76,9 @@ static bool allow_calls(scmp_filter_ctx filter)
         added = added && seccomp_rule_add(filter, SCMP_ACT_ALLOW, mapping[i], 1,
                                           SCMP_A2(SCMP_CMP_MASKED_EQ, PROT_EXEC, 0)) == 0;
     }
-    return added;
+    /* Reading it is harmless, and AddressSanitizer does so before a call that never returns. */
+    return added && seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(sigaltstack), 1,
+                                     SCMP_A0(SCMP_CMP_EQ, 0)) == 0;
 }
 
 /* Other calls fail and do not kill, since the C library looks for a time zone when Date is used. */
