@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -91,6 +92,11 @@ static bool replace_in(Arena *arena, int directory, const char *path, const Text
 
 bool direct_write(Arena *arena, const char *path, const Text *content, Error *error)
 {
+    /* Signals wait, so that none strands the temporary file. The masks cannot fail to be set. */
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    (void)pthread_sigmask(SIG_BLOCK, &all, &before);
     Strings made = {0};
     AUTO_CLOSE int directory = open_or_make_directory(arena, path_parent(arena, path), &made);
     const bool written = directory >= 0 ? replace_in(arena, directory, path, content, error)
@@ -98,5 +104,6 @@ bool direct_write(Arena *arena, const char *path, const Text *content, Error *er
     if (!written) {
         remove_directories(arena, &made);
     }
+    (void)pthread_sigmask(SIG_SETMASK, &before, NULL);
     return written;
 }

@@ -13,6 +13,11 @@
  * time too: linear in the line's length, even where counts multiply, as directories by paths do. */
 enum { ANALYSIS_QUOTA = 128 * BYTES_PER_MB, QUOTA_PER_BYTE = 768, KEYS_QUOTA = 48 * BYTES_PER_MB };
 
+static bool is_builtin(const Judge *judge)
+{
+    return judge->request->action && judge->request->action->perform;
+}
+
 Judge *judge_open(Engine *engine, Arena *arena, const Request *request, Error *error)
 {
     const Host *host = &engine->host;
@@ -31,15 +36,17 @@ Judge *judge_open(Engine *engine, Arena *arena, const Request *request, Error *e
     judge->request = request;
     judge->session = requester_session(arena, host, request->session);
     judge->has_grants = engine->store || store_exists(arena, host);
+    if (is_builtin(judge)) {
+        /* No program starts in the requester's directory, so that need not be readable. */
+        Host *moved = ARENA_NEW(arena, Host);
+        *moved = *host;
+        moved->cwd = workspace.root;
+        host = moved;
+    }
     judge->places = places_new(arena, host, &workspace, &engine->config, &judge->tightening);
     judge->analyser =
         (Analyser){catalogue_open(arena, host, error), judge->places, &engine->config};
     return judge->analyser.catalogue ? judge : NULL;
-}
-
-static bool is_builtin(const Judge *judge)
-{
-    return judge->request->action && judge->request->action->perform;
 }
 
 /* Without a sandbox, `fallback` decides. Under `deny` the plan has no backend, and is judged as if

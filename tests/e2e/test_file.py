@@ -160,3 +160,9 @@ def test_a_link_swapped_in_a_tight_loop(each_box):
         done.set()
         swapper.join()
     assert (os.listdir(box.outside), victim.read_text()) == (["x"], "outside")
+
+
+def test_the_requesters_directory_is_no_need(box):
+    path = box.write("a", "text")
+    read = ("file", "read", "--wait", 0, "--workspace", box.workspace, path)
+    assert box.bailiff(*read, cwd=box.outside).stdout == "text"
