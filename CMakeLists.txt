@@ -57,6 +57,7 @@ add_executable(embed_data cmake/embed_data.c)
 target_link_libraries(embed_data PRIVATE reader)
 file(GLOB_RECURSE BUNDLED RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
      data/*.yaml presets/*.yaml)
+list(FILTER BUNDLED EXCLUDE REGEX "^data/examples/")
 add_custom_command(OUTPUT bundled.c
                    COMMAND embed_data ${PROJECT_BINARY_DIR}/bundled.c ${PROJECT_SOURCE_DIR} ${BUNDLED}
                    DEPENDS embed_data ${BUNDLED} VERBATIM)
@@ -87,6 +88,7 @@ add_executable(bailiff tui/main.c)
 target_link_libraries(bailiff PRIVATE tui)
 link_statically_if_possible(bailiff)
 install(TARGETS bailiff)
+install(DIRECTORY data/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/bailiff)
 
 if(BAILIFF_TESTS)
   enable_testing()

@@ -128,7 +128,7 @@ static Strings keys_among(Arena *arena, const Strings *keys, const Strings *sort
 
 static bool load_grants(Judge *judge, Arena *arena, Question *question, Error *error)
 {
-    if (!judge->has_grants) {
+    if (!judge->has_grants || judge->tool) {
         return true;
     }
     Store *store = engine_store(judge->engine, error);
@@ -162,6 +162,9 @@ static void raise_limit(int64_t *limit, const char *value, int64_t unit)
 
 static Capabilities resolve_capabilities(const Judge *judge, Arena *arena, const Verdict *verdict)
 {
+    if (judge->tool) {
+        return judge->tool->capabilities;
+    }
     const Request *request = judge->request;
     const Strings *variables = &judge->engine->config.allowed_variables;
     const Mode mode = verdict->on_host ? MODE_FULL_ACCESS : verdict->mode;
@@ -253,6 +256,7 @@ bool judge_again(Judge *judge, Arena *arena, Plan *plan, Error *error)
         .tightening = &judge->tightening,
         .fixed_mode = judge->request->mode,
         .requested = judge->requested,
+        .tool = judge->tool,
         .enforcement = enforcement_of(judge, plan->backend, guards),
     };
     if (!load_grants(judge, arena, &question, error)) {

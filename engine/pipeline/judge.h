@@ -14,6 +14,7 @@ typedef struct {
     Places *places;
     Analyser analyser;
     CapSet requested;
+    const DeclaredRun *tool; /* NULL for a command */
     Selection selection;
     bool has_grants; /* false keeps the store shut: there is none, or it is not needed yet */
     const Strings *surveyed_keys; /* sorted; NULL without a survey */

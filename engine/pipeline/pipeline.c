@@ -53,6 +53,12 @@ static bool see_through(Run *run, Error *error)
     return run_open_store(run, error) && carry_out(run, error);
 }
 
+static bool see_tool_through(Run *run, Error *error)
+{
+    return run_tool_prepare(run, error) &&
+           (run->record->outcome == OUTCOME_DENIED || carry_out(run, error));
+}
+
 bool pipeline_run(Engine *engine, Arena *arena, const Request *request, const Frontend *frontend,
                   Record *record, Error *error)
 {
@@ -63,7 +69,8 @@ bool pipeline_run(Engine *engine, Arena *arena, const Request *request, const Fr
                .output = text_new(arena)};
     *record = (Record){.outcome = OUTCOME_ERROR, .exit_code = NO_EXIT_CODE};
     run.judge = judge_open(engine, arena, request, error);
-    const bool succeeded = run.judge && see_through(&run, error);
+    const bool succeeded =
+        run.judge && (request->tool ? see_tool_through(&run, error) : see_through(&run, error));
     claim_close(run.claim);
     return succeeded;
 }

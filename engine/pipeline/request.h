@@ -15,6 +15,8 @@ typedef struct {
 typedef struct {
     CommandText command;
     const Action *action; /* NULL for a command */
+    const char *tool;     /* a declared tool to run in place of a command, or NULL */
+    Strings parameters;   /* of that tool: KEY=VALUE */
     const Mode *mode;
     CapSet access; /* as typed: paths may be relative to the host's cwd */
     int64_t timeout_ms;

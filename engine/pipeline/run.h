@@ -5,12 +5,15 @@
 #include "engine/pipeline/judge.h"
 #include "engine/pipeline/pipeline.h"
 
+typedef struct ToolRun ToolRun;
+
 typedef struct {
     Arena *arena;
     const Request *request;
     const Frontend *frontend;
     Store *store;
     Judge *judge;
+    ToolRun *tool; /* NULL for a command */
     Plan plan;
     bool provisional; /* the plan was made without the store, and may not start until confirmed */
     Record *record;
@@ -21,6 +24,7 @@ typedef struct {
 /* run_record.c */
 bool run_open_store(Run *run, Error *error) MUST_CHECK;
 bool run_decide(Run *run, Error *error) MUST_CHECK; /* fills the plan and the record */
+void run_describe(Run *run);                        /* fills the record from the plan */
 bool run_store(Run *run, Outcome outcome, Error *error) MUST_CHECK;
 
 /* Records Bailiff's own failure, as far as the store still works. Returns false. */
@@ -32,3 +36,9 @@ bool run_finish(Run *run, const RunResult *result, Error *error) MUST_CHECK;
 
 /* run_ask.c: stores the request, waits, and runs it if it is approved. */
 bool run_ask(Run *run, Error *error) MUST_CHECK;
+
+/* run_tool.c. The first two record a refusal themselves, and leave the record denied. */
+bool run_tool_prepare(Run *run, Error *error) MUST_CHECK;
+bool run_tool_recheck(Run *run, Error *error) MUST_CHECK; /* after waiting for the owner */
+RunResult run_tool_execute(Run *run, const RunSpec *usual, const RunHooks *hooks, Error *error);
+void run_tool_count(Run *run);

@@ -22,6 +22,12 @@ static bool run_approved(Run *run, const GrantIds *settled_by, Error *error)
     if (!claim_start(run->claim, settled_by, error)) {
         return run->record->outcome == OUTCOME_DENIED || run_fail(run, error);
     }
+    if (run->tool && !run_tool_recheck(run, error)) {
+        return false;
+    }
+    if (run->record->outcome == OUTCOME_DENIED) {
+        return true;
+    }
     if (!check_paths_unmoved(run, error)) {
         return run_fail(run, error);
     }

@@ -99,6 +99,9 @@ RunResult run_execute(Run *run, Error *error)
     if (action && action->perform) {
         return action_perform(arena, action, &spec, &hooks, error);
     }
+    if (run->tool) {
+        return run_tool_execute(run, &spec, &hooks, error);
+    }
     return run->plan.backend->execute(arena, &spec, &hooks, error);
 }
 
@@ -123,6 +126,9 @@ bool run_finish(Run *run, const RunResult *result, Error *error)
     record->duration_ms = result->duration_ms;
     if (!run->claim) {
         return run_store(run, record->outcome, error);
+    }
+    if (run->tool) {
+        run_tool_count(run);
     }
     /* The command has run, so its status stands. To report a failure would invite a second run. */
     if (!claim_finish(run->claim, &run->output, error)) {

@@ -21,7 +21,7 @@ static void describe_parts(Run *run)
     }
 }
 
-static void describe(Run *run)
+void run_describe(Run *run)
 {
     const CommandText *command = &run->request->command;
     const Workspace *workspace = &run->judge->places->workspace;
@@ -34,6 +34,7 @@ static void describe(Run *run)
         .session = run->judge->session,
         .requester = requester_name(run->arena),
         .purpose = run->request->purpose,
+        .tool = run->request->tool,
         .risk = plan->analysis.level,
         .decision = plan->verdict.decision,
         .reasons = plan->verdict.reasons,
@@ -58,7 +59,7 @@ bool run_decide(Run *run, Error *error)
     if (!judge_command(run->judge, run->arena, &run->request->command, &run->plan, error)) {
         return false;
     }
-    describe(run);
+    run_describe(run);
     return true;
 }
 

@@ -1,31 +1,12 @@
 /* Declared tools, as their owner reviews them. Results live in the arena, and are hostile text. */
 #pragma once
 
+#include "engine/approval/trust.h"
 #include "engine/pipeline/engine.h"
-#include "engine/policy/verdict.h"
 
 typedef enum { STAGE_DRAFT, STAGE_TRIAL, STAGE_VERIFIED } Stage;
 
 extern const char *const STAGE_NAMES[];
-
-/* One line of a declaration, or of a diff between two. */
-typedef struct {
-    char op;           /* '+' or '-' in a diff, else ' ' */
-    bool widens;       /* the tool can do more for it, or runs other code */
-    const char *kind;  /* "read", "net", "timeout", "command", "script", "parameter"... */
-    const char *value; /* for people */
-} ToolLine;
-
-typedef VECTOR(ToolLine) ToolLines;
-
-/* Why a tool went back to draft. */
-typedef struct {
-    const char *reason;      /* a code, such as "path_out_of_scope"; NULL if it never did */
-    const char *explanation; /* the same in one sentence */
-    const char *requested;   /* the path or parameter, or NULL */
-    Strings approved;        /* the paths that were approved then */
-    int64_t time_ms;
-} Demotion;
 
 typedef struct {
     const char *name;
@@ -48,6 +29,12 @@ typedef VECTOR(Tool) Tools;
 
 /* Drafts first, then by stage and name. Each is as its files are now. */
 bool tools_list(Engine *engine, Arena *arena, Tools *tools, Error *error) MUST_CHECK;
+
+/* Fails when there is no such tool. Like the list, it returns one that has changed to draft. */
+bool tool_get(Engine *engine, Arena *arena, const char *name, Tool *tool, Error *error) MUST_CHECK;
+
+/* Declares the tool of a manifest, which stays where it is. A bad one changes nothing. */
+bool tool_add(Engine *engine, Arena *arena, const char *file, Tool *tool, Error *error) MUST_CHECK;
 
 /* Draft to trial. `version` is the one that the owner saw: it fails, saying so, if the tool has
  * changed since. These three record an event and wake every Watch. */

@@ -113,6 +113,11 @@ static void find_access(const Line *line, Verdict *verdict)
 static void find_diff(const Line *line, const Ruling *rulings, Verdict *verdict)
 {
     Arena *arena = line->arena;
+    if (line->question->tool) {
+        capset_add_all(arena, &verdict->diff, &line->question->tool->capabilities.access);
+        capset_add_all(arena, &verdict->diff, &line->unenforced);
+        return;
+    }
     const CapSet *shared = NULL; /* the same set for every part that is not safe */
     for (size_t i = 0; i < line->items.count; i++) {
         const Item *item = &line->items.items[i];

@@ -15,6 +15,12 @@ typedef struct {
     bool guards_protected_names; /* or the owner has accepted that it does not */
 } Enforcement;
 
+/* A run of a tool that the owner has approved. Its access is in the Question's `requested`. */
+typedef struct {
+    Capabilities capabilities;
+    const char *trial; /* how far its trial has got; NULL once it is verified */
+} DeclaredRun;
+
 typedef struct {
     const Analysis *analysis;
     const Places *places;
@@ -22,6 +28,7 @@ typedef struct {
     const Config *tightening; /* the workspace's own file */
     const Mode *fixed_mode;   /* NULL gives the lowest that the line needs */
     CapSet requested;         /* by flags: access, raised limits, a weaker backend */
+    const DeclaredRun *tool;  /* NULL for a command */
     Enforcement enforcement;
     Conditions conditions; /* those of policy_conditions(), evaluated */
     Grants grants;         /* of this workspace and session */

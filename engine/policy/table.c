@@ -75,6 +75,14 @@ static const Capability *first_sensitive(const Line *line, const CapSet *needs)
     return NULL;
 }
 
+static void check_shared_network(const Line *line, const CapSet *needs, Ruling *ruling)
+{
+    if (line_shares_host_network(line, needs)) {
+        hold(line, ruling, DECISION_ESCALATE, "network",
+             "any network access shares the whole of this machine's network");
+    }
+}
+
 static void check_escalations(const Line *line, const Item *item, Ruling *ruling)
 {
     Arena *arena = line->arena;
@@ -97,10 +105,7 @@ static void check_escalations(const Line *line, const Item *item, Ruling *ruling
              "it asks for everything that you can do");
     }
     hold_for_rule(line, ruling, item->rule, ACTION_ESCALATE, DECISION_ESCALATE);
-    if (line_shares_host_network(line, item->needs)) {
-        hold(line, ruling, DECISION_ESCALATE, "network",
-             "any network access shares the whole of this machine's network");
-    }
+    check_shared_network(line, item->needs, ruling);
 }
 
 static const char *explain_capability(const Line *line, const Capability *need)
@@ -192,6 +197,53 @@ static Ruling owners_ruling(const Line *line, const Item *item)
     return ruling.decision == DECISION_ASK && line->trust ? (Ruling){.grant = line->trust} : ruling;
 }
 
+/* A tool gets nothing that its words merely name, and the workspace only as far as it asks. */
+static bool is_tools_own(const Line *line, const Capability *need)
+{
+    const CapSet *requested = &line->question->requested;
+    const char *root = line->places->workspace.root;
+    for (size_t i = 0; str_equal(need->value, root) && i < requested->count; i++) {
+        if (path_within(root, requested->items[i].value)) {
+            return true;
+        }
+    }
+    return capset_has(requested, need->kind, need->value);
+}
+
+/* The owner's approval of a tool stands in for rows 3 to 7, but not for guarded paths, rules that
+ * ask, or the host's network. */
+static Ruling tools_ruling(const Line *line, const Item *item)
+{
+    const Question *question = line->question;
+    Ruling ruling = {0};
+    if (question->config->autonomy == AUTONOMY_DENY && !rule_allows(line, item)) {
+        check_autonomy(line, item, question->config, AUTONOMY_DENY, &ruling);
+        return ruling;
+    }
+    if (question->tool->trial) {
+        hold(line, &ruling, DECISION_ASK, "first_execution", question->tool->trial);
+    }
+    hold_for_rule(line, &ruling, item->rule, ACTION_ASK, DECISION_ASK);
+    Ruling escalated = {0};
+    for (size_t i = 0; i < line->needs.count; i++) {
+        const Capability *need = &line->needs.items[i];
+        const Place place = is_tools_own(line, need) ? line_place_of(line, need) : PLACE_OUTSIDE;
+        if (place == PLACE_SENSITIVE) {
+            hold(line, &escalated, DECISION_ESCALATE, "path_sensitive",
+                 str_format(line->arena, "%s is a sensitive path", shown(line, need)));
+        } else if (place == PLACE_PROTECTED || place == PLACE_GIT) {
+            hold_for_need(line, &ruling, need);
+        }
+    }
+    hold_for_rule(line, &escalated, item->rule, ACTION_ESCALATE, DECISION_ESCALATE);
+    check_shared_network(line, &question->requested, &escalated);
+    if (escalated.decision == DECISION_ALLOW) {
+        return ruling;
+    }
+    strings_extend(line->arena, &escalated.reasons, &ruling.reasons);
+    return escalated;
+}
+
 /* The workspace's file has no say on needs: the owner's ruling has weighed those. */
 static Ruling workspaces_ruling(const Line *line, const Item *item)
 {
@@ -217,7 +269,7 @@ static Ruling apply_rows(const Line *line, const Item *item)
     if (ruling.decision == DECISION_DENY) {
         return ruling;
     }
-    ruling = owners_ruling(line, item);
+    ruling = line->question->tool ? tools_ruling(line, item) : owners_ruling(line, item);
     const Ruling tightened = workspaces_ruling(line, item);
     ruling = tightened.decision > ruling.decision ? tightened : ruling;
     if (item->possible_rule && ruling.decision == DECISION_ALLOW) {

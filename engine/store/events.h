@@ -11,7 +11,11 @@
 #define EVENT_ENDED "ended"
 
 #define EVENT_GRANTED "granted"
-#define EVENT_REVOKED "revoked"
+#define EVENT_TOOL_ADDED "tool_added"
+#define EVENT_TOOL_APPROVED "tool_approved"
+#define EVENT_TOOL_REJECTED "tool_rejected"
+#define EVENT_TOOL_VERIFIED "tool_verified"
+#define EVENT_REVOKED "revoked" /* a grant, or the approval of a tool */
 #define EVENT_SESSION_ENDED "session_ended"
 #define EVENT_OUTPUT_EXPIRED "output_expired"
 #define EVENT_PRUNED "pruned"

@@ -15,6 +15,7 @@ static const char *const MIGRATIONS[] = {
     "CREATE TABLE grants (id INTEGER PRIMARY KEY, event INT, time INT, uses INT, last_used INT,"
     " workspace TEXT, key TEXT, session TEXT, mac BLOB, terms TEXT);"
     "CREATE INDEX grant_keys ON grants (workspace, key);"
+    "CREATE TABLE tools (name TEXT PRIMARY KEY, approval INT, state TEXT, mac BLOB) WITHOUT ROWID;"
     "CREATE TABLE sessions (name TEXT PRIMARY KEY, last_seen INT) WITHOUT ROWID;"
     "CREATE TABLE counters (name TEXT PRIMARY KEY, value INT) WITHOUT ROWID;",
 };

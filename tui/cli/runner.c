@@ -101,8 +101,9 @@ static int report(const Runner *runner, const Record *record)
         return STATUS_REFUSED;
     }
     if (record->outcome == OUTCOME_TIMEOUT) {
-        print_notice(arena, "timed out after %s; --timeout asks for longer",
-                     format_duration(arena, record->capabilities.timeout_ms));
+        print_notice(arena, "timed out after %s; %s asks for longer",
+                     format_duration(arena, record->capabilities.timeout_ms),
+                     record->tool ? "max_execution_time in the manifest" : "--timeout");
         return STATUS_TIMED_OUT;
     }
     return record->exit_code == NO_EXIT_CODE ? STATUS_RUN_FAILED : record->exit_code;
@@ -130,6 +131,7 @@ static void print_result(const Runner *runner, const Record *record)
     json_put_bool(arena, result, "timed_out", record->outcome == OUTCOME_TIMEOUT);
     json_put(arena, result, "duration_ms", number_or_null(record->duration_ms));
     json_put_string(arena, result, "backend", record->backend);
+    json_put_strings(arena, result, "reasons", &record->reasons);
     json_put_strings(arena, result, "gaps", &record->gaps);
     json_put_string(arena, result, "message",
                     record->decision == DECISION_DENY ? record->explanation : record->message);
