@@ -104,6 +104,22 @@ static bool grant(const Resolver *resolver, const Parameter *parameter, Error *e
     return true;
 }
 
+/* Whoever can write the workspace can put a link there, so the owner has not approved where one
+ * leads. Returns the path as it reads if it does lead out, else NULL. */
+static const char *escaping_path(const Resolver *resolver, const char *written)
+{
+    Arena *arena = resolver->arena;
+    const Places *places = resolver->places;
+    const char *root = places->workspace.root;
+    const char *plain = str_starts_with(written, "${")
+                            ? str_format(arena, "%s%s", root, written + strcspn(written, "/"))
+                            : path_expand_home(arena, places->host->home, written);
+    plain = path_normalise(arena, path_join(arena, root, plain));
+    const bool escapes =
+        path_within(root, plain) && !path_within(root, places_expand(arena, places, written));
+    return escapes ? plain : NULL;
+}
+
 static void expand_declaration(const Resolver *resolver)
 {
     Arena *arena = resolver->arena;
@@ -115,12 +131,19 @@ static void expand_declaration(const Resolver *resolver)
     for (size_t i = 0; i < written->count; i++) {
         const Capability *held = &written->items[i];
         const bool is_path = held->kind == CAP_READ || held->kind == CAP_WRITE;
-        capset_add(arena, &resolved->capabilities.access, held->kind,
-                   is_path ? places_expand(arena, resolver->places, held->value) : held->value);
+        const char *value =
+            is_path ? places_expand(arena, resolver->places, held->value) : held->value;
+        capset_add(arena, &resolved->capabilities.access, held->kind, value);
+        if (is_path && escaping_path(resolver, held->value)) {
+            resolved->escape =
+                str_format(arena, "%s leads out of the workspace, to %s", held->value, value);
+        }
     }
     for (size_t i = 0; i < manifest->scope.count; i++) {
+        const char *tree = manifest->scope.items[i];
+        const char *unfollowed = escaping_path(resolver, tree);
         strings_push(arena, &resolved->scope,
-                     places_expand(arena, resolver->places, manifest->scope.items[i]));
+                     unfollowed ? unfollowed : places_expand(arena, resolver->places, tree));
     }
     const Strings names = manifest_names(arena, manifest);
     for (size_t i = 0; i < names.count; i++) {

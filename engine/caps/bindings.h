@@ -20,7 +20,8 @@ typedef struct {
 typedef struct {
     VECTOR(Parameter) parameters;
     Capabilities capabilities;
-    Strings scope; /* resolved */
+    Strings scope;      /* resolved */
+    const char *escape; /* how a declared path leads out of the workspace, or NULL */
     Refusal refusal;
 } Resolved;
 

@@ -99,6 +99,7 @@ static void declare(Run *run)
         }
     }
     tool->declared.capabilities = *capabilities;
+    tool->declared.escape = tool->resolved.escape;
     if (trust->successes < needed) {
         tool->declared.trial =
             str_format(arena, "the tool %s is on trial, with %" PRId64 " of %" PRId64 " successes",

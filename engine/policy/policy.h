@@ -18,7 +18,8 @@ typedef struct {
 /* A run of a tool that the owner has approved. Its access is in the Question's `requested`. */
 typedef struct {
     Capabilities capabilities;
-    const char *trial; /* how far its trial has got; NULL once it is verified */
+    const char *trial;  /* how far its trial has got; NULL once it is verified */
+    const char *escape; /* how a declared path leads out of the workspace, or NULL */
 } DeclaredRun;
 
 typedef struct {

@@ -220,6 +220,9 @@ static Ruling tools_ruling(const Line *line, const Item *item)
         check_autonomy(line, item, question->config, AUTONOMY_DENY, &ruling);
         return ruling;
     }
+    if (question->tool->escape) {
+        hold(line, &ruling, DECISION_ASK, "path_out_of_scope", question->tool->escape);
+    }
     if (question->tool->trial) {
         hold(line, &ruling, DECISION_ASK, "first_execution", question->tool->trial);
     }

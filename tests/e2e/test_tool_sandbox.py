@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
@@ -134,3 +135,16 @@ def test_the_examples(each_box, site):
     assert json.loads(box.path("all.json").read_text()) == [{"n": "one two"}, {"n": "-3"}]
     _, result = run_approved(box, f"url={site}", name="page-links")
     assert result.stdout == f"{site}next\n"
+
+
+def test_a_clean_up_error_leaves_the_result_alone(each_box):
+    box = each_box
+    if box.shell("id -u") == "0\n":
+        pytest.skip("permissions do not stop root from cleaning up")
+    verified(box, ["cat"])
+    child = box.start("tool", "run", "t", stdin=subprocess.PIPE)
+    eventually(lambda: list((box.state / "scratch").glob("*/tmp")))
+    (box.state / "scratch").chmod(0o500)
+    result = box.finish(child, "text")
+    assert (result.returncode, result.stdout) == (0, "text")
+    assert "scratch" in box.json("audit")[-1]["notes"][0]

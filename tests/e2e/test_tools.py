@@ -1,6 +1,8 @@
 """Manifests, the resolver and trust."""
 
+import os
 import sqlite3
+import time
 
 import pytest
 from declared import (
@@ -251,3 +253,39 @@ def test_a_protected_name_cannot_be_bound(box):
     verified(box, ["touch", "{{out}}"], parameter_bindings={"out": WRITES})
     assert "sensitive_directory" in run(box, "out=.git/hooks/pre-commit").stderr
     assert not box.path(".git/hooks/pre-commit").exists()
+
+
+def test_a_link_in_the_workspace_does_not_widen_a_declaration(box):
+    box.write(box.outside / "a", "secret")
+    box.path("data").symlink_to(box.outside)
+    verified(box, ["ls", "${PROJECT_ROOT}/data"], base_preset="data_transformer")
+    assert run(box).returncode == 126
+    assert box.json("audit")[-1]["reasons"] == ["path_out_of_scope"]
+    verified(box, **CAT, scope=["${WORKSPACE}/data"])
+    assert "path_out_of_scope" in run(box, "input=data/a").stderr
+
+
+def test_blocked_commands_and_denied_paths_stay_closed(box):
+    verified(box, ["bailiff", "{{verb}}", "1"], parameters=["verb"])
+    assert run(box, "verb=approve").returncode == 126
+    assert box.json("audit")[-1]["reasons"] == ["blocked"]
+    box.write("private/a", "secret")
+    verified(box, **CAT, config="paths: {deny: [private]}")
+    assert "sensitive_directory" in run(box, "input=private/a").stderr
+
+
+def test_setting_a_scripts_time_back_hides_no_change(box):
+    script = box.write("tools/s.sh", "echo one\n")
+    time.sleep(3.1)  # only then are a file's times relied on
+    verified(box, ["sh", "s.sh"])
+    before = script.stat()
+    script.write_text("echo two\n")
+    os.utime(script, ns=(before.st_atime_ns, before.st_mtime_ns))
+    time.sleep(3.1)
+    assert "tool_changed" in run(box).stderr
+
+
+def test_a_failing_expression_runs_nothing(box):
+    verified(box, ["echo", "{{ x.missing.field }}"], parameters=["x"])
+    result = run(box, "x=1")
+    assert (result.returncode, result.stdout) == (125, "") and "x.missing" in result.stderr
