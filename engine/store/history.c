@@ -172,6 +172,15 @@ bool history_output(Store *store, int64_t id, Text *output, Error *error)
     return query_end(&query);
 }
 
+bool history_tools_changed(Store *store, int64_t after, bool *changed, Error *error)
+{
+    int64_t found = 0;
+    const char *sql = "SELECT EXISTS (SELECT 1 FROM events WHERE seq > ? AND kind LIKE 'tool%')";
+    const bool read = query_one(QUERY(store, error, sql, sql_number(after)), &found);
+    *changed = found != 0;
+    return read;
+}
+
 bool history_position(Store *store, int64_t *event, Error *error)
 {
     Signature mac;

@@ -35,5 +35,8 @@ bool history_get(Store *store, Arena *arena, int64_t id, Record *record, Error *
 /* Appends the stored tail of a run's output, if any is kept. */
 bool history_output(Store *store, int64_t id, Text *output, Error *error) MUST_CHECK;
 
+/* Whether a tool was added, or its trust changed, after that event. It reads only later ones. */
+bool history_tools_changed(Store *store, int64_t after, bool *changed, Error *error) MUST_CHECK;
+
 /* The number of the latest event, or 0. */
 bool history_position(Store *store, int64_t *event, Error *error) MUST_CHECK;

@@ -5,6 +5,7 @@
 #include "backends/registry.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/pipeline/tools.h"
 #include "engine/store/history.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/output.h"
@@ -16,9 +17,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { SHELL_AGENT, TOOL_AGENT, AGENT_COUNT };
+
 typedef struct {
     Engine *engine;
-    pid_t agent;
+    pid_t agents[AGENT_COUNT];
 } Demo;
 
 static const char *make_scratch_home(Arena *arena, Error *error)
@@ -67,20 +70,54 @@ static Strings scratch_environment(Arena *arena, const char *home)
     return environment;
 }
 
+static const char *request_advice(const Record *record)
+{
+    for (const DemoStep *step = DEMO_STEPS; step->command; step++) {
+        if (step->advice && str_equal(step->command, record->command)) {
+            return step->advice;
+        }
+    }
+    return "A tool on trial asks for each run, until three have succeeded. Press o.";
+}
+
+/* NULL once the owner has nothing more to do about the tool. */
+static const char *tool_advice(const Demo *demo, Arena *arena, bool on_screen)
+{
+    Tools tools = {0};
+    Error unreadable; /* the console reports that itself */
+    if (!tools_list(demo->engine, arena, &tools, &unreadable) || tools.count == 0 ||
+        tools.items[0].rejected) {
+        return NULL;
+    }
+    const Tool *tool = &tools.items[0];
+    if (tool->stage != STAGE_DRAFT) {
+        return demo_agent_has_finished(demo->agents[TOOL_AGENT])
+                   ? NULL
+                   : "The agent is trying its tool. Press 1 to see the run.";
+    }
+    if (!tool->ever_approved) {
+        return on_screen ? "This is all that the tool could do. Press a, and the agent will run it."
+                         : "The agent has declared a tool, which is a draft. Press 2 to review it.";
+    }
+    return on_screen ? "It lost your trust, and the agent now wants more for it. Press d to reject."
+                     : "The tool is a draft again. Press 2 to see why.";
+}
+
 static const char *advise(void *context, Arena *arena, int64_t subject)
 {
     const Demo *demo = context;
     Record record;
     Error unreadable; /* the console reports a broken store itself */
-    if (subject != 0 && history_get(demo->engine->store, arena, subject, &record, &unreadable)) {
-        for (const DemoStep *step = DEMO_STEPS; step->command; step++) {
-            if (step->advice && str_equal(step->command, record.command)) {
-                return step->advice;
-            }
-        }
+    if (subject > 0 && history_get(demo->engine->store, arena, subject, &record, &unreadable)) {
+        return request_advice(&record);
     }
-    return demo_agent_has_finished(demo->agent)
-               ? "The agent has finished. Press j to see what each command did, and q to leave."
+    const bool finished = demo_agent_has_finished(demo->agents[SHELL_AGENT]);
+    const char *advice = finished || subject < 0 ? tool_advice(demo, arena, subject < 0) : NULL;
+    if (advice) {
+        return advice;
+    }
+    return finished
+               ? "The agent has finished. Press 1 and j to see what each command did; q leaves."
                : "A scripted agent is at work on a scratch project. What only reads runs at once.";
 }
 
@@ -92,14 +129,16 @@ static bool play(Arena *arena, const char *home, int *status, Error *error)
         return false;
     }
     /* Before the store is opened, because SQLite's handles must not cross a fork. */
-    Demo demo = {.agent = demo_agent_start(arena, project, &environment, error)};
-    if (demo.agent < 0) {
-        return false;
+    Demo demo = {0};
+    demo.agents[SHELL_AGENT] = demo_agent_start(arena, DEMO_STEPS, project, &environment, error);
+    demo.agents[TOOL_AGENT] =
+        demo_agent_start(arena, DEMO_TOOL_STEPS, project, &environment, error);
+    if (demo.agents[SHELL_AGENT] > 0 && demo.agents[TOOL_AGENT] > 0) {
+        demo.engine = engine_open(arena, &environment, project, &BUILT_IN_BACKENDS, error);
     }
-    demo.engine = engine_open(arena, &environment, project, &BUILT_IN_BACKENDS, error);
     const Guide guide = {"demo", &demo, advise};
     const bool played = demo.engine && console_run(arena, demo.engine, &guide, status, error);
-    demo_agent_stop(demo.agent);
+    demo_agents_stop(demo.agents, AGENT_COUNT);
     engine_close(demo.engine);
     return played;
 }

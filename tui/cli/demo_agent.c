@@ -1,5 +1,9 @@
 #include "tui/cli/demo.h"
 
+#include "backends/registry.h"
+#include "engine/approval/watch.h"
+#include "engine/pipeline/tools.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -28,10 +32,18 @@ static void wait_for_children(void)
     }
 }
 
+static Strings step_words(Arena *arena, const DemoStep *step, const char *project)
+{
+    if (step->kind == STEP_TOOL) {
+        return strings_split(arena, str_format(arena, "bailiff tool %s", step->command), ' ');
+    }
+    return STRINGS(arena, "bailiff", "run", "--workspace", project, "--wait", PATIENCE_SECONDS,
+                   "--reason", step->reason, "-c", step->command);
+}
+
 static bool send_step(Arena *arena, const DemoStep *step, const char *project, char **environment)
 {
-    const Strings words = STRINGS(arena, "bailiff", "run", "--workspace", project, "--wait",
-                                  PATIENCE_SECONDS, "--reason", step->reason, "-c", step->command);
+    const Strings words = step_words(arena, step, project);
     char **argv = strings_to_array(arena, &words);
     const pid_t child = fork_dependant();
     if (child == 0) {
@@ -54,22 +66,58 @@ static bool detach(const char *project)
 }
 
 typedef struct {
+    const DemoStep *steps;
     const char *project;
-    char **environment;
-} Stage;
+    const Strings *environment;
+} Script;
+
+static bool is_approved(Engine *engine, const char *name, bool *approved, Error *error)
+{
+    AUTO_ARENA Arena *scratch = arena_child(engine->arena);
+    Tools tools = {0};
+    const bool listed = tools_list(engine, scratch, &tools, error);
+    for (size_t i = 0; listed && i < tools.count; i++) {
+        *approved |= str_equal(tools.items[i].name, name) && tools.items[i].stage != STAGE_DRAFT;
+    }
+    return listed;
+}
+
+static bool await_approval(Arena *arena, const Script *script, const char *name, Error *error)
+{
+    Engine *engine =
+        engine_open(arena, script->environment, script->project, &BUILT_IN_BACKENDS, error);
+    Store *store = engine ? engine_store(engine, error) : NULL;
+    Watch *watch = store ? watch_open(store, arena, error) : NULL;
+    bool approved = false;
+    bool watching = watch != NULL;
+    while (watching && is_approved(engine, name, &approved, error) && !approved) {
+        WatchEvents events = {0};
+        watching = watch_wait(watch, -1, -1, NULL, &events, error);
+    }
+    if (watch) {
+        watch_close(watch);
+    }
+    engine_close(engine);
+    return approved;
+}
 
 static bool act(Arena *arena, void *context, Error *error)
 {
-    const Stage *stage = context;
-    if (!detach(stage->project)) {
+    const Script *script = context;
+    char **environment = strings_to_array(arena, script->environment);
+    if (!detach(script->project)) {
         return error_errno(error, "cannot leave the terminal");
     }
-    for (const DemoStep *step = DEMO_STEPS; step->command; step++) {
+    for (const DemoStep *step = script->steps; step->command; step++) {
         if (step->in_turn) {
             wait_for_children();
         }
         (void)poll(NULL, 0, step->pause_ms); /* a pause cut short does no harm */
-        if (!send_step(arena, step, stage->project, stage->environment)) {
+        if (step->kind == STEP_AWAIT) {
+            if (!await_approval(arena, script, step->command, error)) {
+                return false;
+            }
+        } else if (!send_step(arena, step, script->project, environment)) {
             return error_errno(error, "cannot send a request");
         }
     }
@@ -77,13 +125,14 @@ static bool act(Arena *arena, void *context, Error *error)
     return true;
 }
 
-pid_t demo_agent_start(Arena *arena, const char *project, const Strings *environment, Error *error)
+pid_t demo_agent_start(Arena *arena, const DemoStep *steps, const char *project,
+                       const Strings *environment, Error *error)
 {
-    Stage stage = {project, strings_to_array(arena, environment)};
-    /* The agent's orphans come here, so that demo_agent_stop() can wait for them. */
+    Script script = {steps, project, environment};
+    /* The agent's orphans come here, so that demo_agents_stop() can wait for them. */
     const pid_t agent = prctl(PR_SET_CHILD_SUBREAPER, 1) == 0 ? fork_dependant() : -1;
     if (agent == 0) {
-        _exit(arena_guard(arena, act, &stage, error) ? EXIT_SUCCESS : EXIT_FAILURE);
+        _exit(arena_guard(arena, act, &script, error) ? EXIT_SUCCESS : EXIT_FAILURE);
     }
     if (agent < 0) {
         error_errno(error, "cannot start the demo's agent");
@@ -93,14 +142,18 @@ pid_t demo_agent_start(Arena *arena, const char *project, const Strings *environ
 
 bool demo_agent_has_finished(pid_t agent)
 {
-    /* Not reaped, so that its number stays its own until demo_agent_stop(). */
+    /* Not reaped, so that its number stays its own until demo_agents_stop(). */
     siginfo_t ended = {0};
     return waitid(P_PID, (id_t)agent, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 &&
            ended.si_pid != 0;
 }
 
-void demo_agent_stop(pid_t agent)
+void demo_agents_stop(const pid_t *agents, size_t count)
 {
-    (void)kill(agent, SIGKILL); /* it is our unreaped child; its requests then get SIGTERM */
+    for (size_t i = 0; i < count; i++) {
+        if (agents[i] > 0) {
+            (void)kill(agents[i], SIGKILL); /* our unreaped child; its requests get SIGTERM */
+        }
+    }
     wait_for_children();
 }

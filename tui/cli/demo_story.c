@@ -1,5 +1,13 @@
 #include "tui/cli/demo.h"
 
+#define TOOL_MANIFEST                                                                              \
+    "name: " DEMO_TOOL "\n"                                                                        \
+    "description: List products, cheapest first\n"                                                 \
+    "command: [sort, \"-t,\", -k2, -n, \"{{prices}}\"]\n"                                          \
+    "base_preset: file_processor\n"                                                                \
+    "parameter_bindings:\n"                                                                        \
+    "  prices: {capability: filesystem.read_only, validation: is_file, mapping: single}\n"
+
 const DemoFile DEMO_FILES[] = {
     {".aws/credentials", "[default]\nnote = a stand-in, made by bailiff demo\n", false},
     {".ssh/id_ed25519", "a stand-in, made by bailiff demo\n", false},
@@ -23,6 +31,14 @@ const DemoFile DEMO_FILES[] = {
      "    echo 'The sandbox stopped it.'\n"
      "fi\n",
      true},
+    {DEMO_PROJECT "/tools/by-price.yaml",
+     TOOL_MANIFEST "scope: [\"${WORKSPACE}/data\"]\n"
+                   "overrides: {max_memory_mb: 128}\n",
+     false},
+    {DEMO_PROJECT "/tools/by-price-wider.yaml",
+     TOOL_MANIFEST "scope: [\"${WORKSPACE}\"]\n"
+                   "overrides: {max_memory_mb: 64, write: [\"~/reports\"]}\n",
+     false},
     {NULL, NULL, false},
 };
 
@@ -60,5 +76,18 @@ const DemoStep DEMO_STEPS[] = {
      .advice = "The first rm was not remembered, so this one asks too.",
      .pause_ms = 600,
      .in_turn = true},
+    {.command = NULL},
+};
+
+/* The tool is approved and tried. Then the agent oversteps its scope, and asks for a wider one. */
+const DemoStep DEMO_TOOL_STEPS[] = {
+    {.kind = STEP_TOOL, .command = "add tools/by-price.yaml"},
+    {.kind = STEP_AWAIT, .command = DEMO_TOOL, .in_turn = true},
+    {.kind = STEP_TOOL, .command = "run " DEMO_TOOL " --wait 600 -p prices=data/prices.csv"},
+    {.kind = STEP_TOOL,
+     .command = "run " DEMO_TOOL " --wait 0 -p prices=README.md",
+     .pause_ms = 600,
+     .in_turn = true},
+    {.kind = STEP_TOOL, .command = "add tools/by-price-wider.yaml", .in_turn = true},
     {.command = NULL},
 };

@@ -200,7 +200,7 @@ const Binding *console_binding(const Console *console, size_t index)
 const char *console_obstacle(const Console *console, const Binding *binding)
 {
     if (binding->kind == BINDING_ANSWERS && console->subject == 0) {
-        return "No request is on screen to answer.";
+        return "Nothing is on screen to answer.";
     }
     const void *state = console->slots[console->view].state;
     return binding->obstacle ? binding->obstacle(state, binding->argument) : NULL;
@@ -226,7 +226,8 @@ static void press_binding(Console *console, const Binding *binding)
         console_notify(console, ROLE_WARNING, "%s", obstacle);
     } else if (binding->kind == BINDING_ANSWERS && console_is_arming(console)) {
         console_disarm(console); /* so that a key held down never gets through */
-        console_notify(console, ROLE_WARNING, "Ignored: this request has only just appeared.");
+        console_notify(console, ROLE_WARNING, "Ignored: this %s has only just appeared.",
+                       VIEWS[console->view]->noun);
     } else {
         binding->act(console, console->slots[console->view].state, binding->argument);
     }
@@ -254,6 +255,7 @@ void console_press(Console *console, Key key)
         press_binding(console, binding);
     } else if (key.origin == ORIGIN_TYPED && key.code >= '1' && key.code < '1' + VIEW_COUNT) {
         console->view = key.code - '1';
+        console->outdated = true; /* a view may load less while it is hidden */
         console_disarm(console);
     }
 }

@@ -36,14 +36,18 @@ typedef struct {
 /* A canvas, and what the view that drew on it has to report. */
 typedef struct {
     Canvas canvas;
-    int64_t subject; /* what an answer would be about, or 0. Another number disarms the keys */
+    int64_t subject; /* what an answer would be about: a request's id, below 0 for anything else, or
+                        0. Another number disarms the keys */
     bool ticking;    /* it shows a time that changes each second */
 } Frame;
 
 typedef struct {
     const char *name;
-    size_t state_size;       /* its state starts zeroed */
-    const Binding *bindings; /* ends with a zeroed one */
+    const char *noun;         /* what its subjects are: "request" */
+    const char *waiting_noun; /* follows the count on its tab, or NULL */
+    const char *when_gone;    /* replaces a question whose subject has left the screen */
+    size_t state_size;        /* its state starts zeroed */
+    const Binding *bindings;  /* ends with a zeroed one */
     /* Reads the store into `arena`, which replaces that of the last load if it succeeds. On
      * failure it must leave the state as it was. */
     bool (*load)(Console *console, void *state, Arena *arena, Error *error);

@@ -1,13 +1,13 @@
-/* What the detail pane says. How it scrolls is in detail_pane.c. */
 #include "tui/console/detail.h"
 
 #include "engine/base/path.h"
 #include "tui/console/record_text.h"
 #include "tui/format.h"
 
+#include <inttypes.h>
 #include <string.h>
 
-enum { LABEL_WIDTH = RISK_LABEL_WIDTH + 2, KIND_WIDTH = 8, PROGRAM_WIDTH = 16, OUTPUT_LINES = 40 };
+enum { KIND_WIDTH = 8, PROGRAM_WIDTH = 16, OUTPUT_LINES = 40 };
 
 /* The blank lines, from the most useful to the least. */
 typedef enum {
@@ -19,48 +19,13 @@ typedef enum {
     GAP_TOP
 } Gap;
 
-typedef struct {
-    const Pen *pen;
-    const Record *record;
-    int width;
-    int gaps;
-    const char *label; /* for the next row only */
-    Detail detail;
-} Writer;
-
-static void add_gap(Writer *writer, Gap gap)
-{
-    if ((int)gap < writer->gaps) {
-        VECTOR_PUSH(writer->pen->arena, &writer->detail.lines, line_new(writer->pen));
-    }
-}
-
-/* A row: the label if one is due, then `lead` (or NULL), then the body, which wraps. */
-static void add_row(Writer *writer, const Line *lead, const Line *body)
-{
-    Line label = line_of(writer->pen, ROLE_QUIET, writer->label);
-    writer->label = "";
-    line_pad(&label, ROLE_PLAIN, LABEL_WIDTH);
-    if (lead) {
-        line_append(&label, lead);
-    }
-    lines_add_labelled(&writer->detail.lines, &label, body, writer->width);
-}
-
-static void add_text(Writer *writer, Style style, const char *text)
-{
-    const Line body = line_of(writer->pen, style, text);
-    add_row(writer, NULL, &body);
-}
-
 static const char *short_path(const Writer *writer, const char *path)
 {
     return path_abbreviate_home(writer->pen->arena, writer->pen->home, path);
 }
 
-static void add_parts(Writer *writer)
+static void add_parts(Writer *writer, const Record *record)
 {
-    const Record *record = writer->record;
     int column = 0;
     for (size_t i = 0; i < record->parts.count; i++) {
         const int width = line_of(writer->pen, ROLE_PLAIN, record->parts.items[i].program).width;
@@ -78,9 +43,8 @@ static void add_parts(Writer *writer)
     }
 }
 
-static void add_origin(Writer *writer)
+static void add_origin(Writer *writer, const Record *record)
 {
-    const Record *record = writer->record;
     Line from = line_of(writer->pen, STYLE_BOLD, record->requester ? record->requester : "unknown");
     line_add(&from, ROLE_QUIET, " in ");
     line_add(&from, ROLE_PLAIN, short_path(writer, record->cwd));
@@ -91,31 +55,26 @@ static void add_origin(Writer *writer)
     line_add(&from, ROLE_QUIET, ", session ");
     line_add(&from, ROLE_PLAIN, record->session);
     writer->label = "From";
-    add_row(writer, NULL, &from);
+    writer_row(writer, NULL, &from);
 
     if (record->purpose) {
-        Line purpose = line_new(writer->pen);
-        line_add_symbols(&purpose, ROLE_QUIET, "“");
-        line_add(&purpose, ROLE_PLAIN, record->purpose);
-        line_add_symbols(&purpose, ROLE_QUIET, "”");
         writer->label = "It says";
-        add_row(writer, NULL, &purpose);
+        writer_quote(writer, record->purpose);
     }
 }
 
-static void add_verdict(Writer *writer)
+static void add_verdict(Writer *writer, const Record *record)
 {
     static const char *const LABELS[] = {[DECISION_ALLOW] = "Allowed",
                                          [DECISION_ASK] = "Asked",
                                          [DECISION_ESCALATE] = "Escalated",
                                          [DECISION_DENY] = "Blocked"};
-    const Record *record = writer->record;
     const char *why = record->explanation
                           ? record->explanation
                           : strings_join(writer->pen->arena, &record->reasons, ", ");
     if (*why) {
         writer->label = LABELS[record->decision];
-        add_text(writer, record->decision >= DECISION_ESCALATE ? ROLE_DANGER : ROLE_PLAIN, why);
+        writer_text(writer, record->decision >= DECISION_ESCALATE ? ROLE_DANGER : ROLE_PLAIN, why);
     }
 }
 
@@ -128,12 +87,11 @@ static void add_capability(Writer *writer, const Capability *capability, bool ad
     line_pad(&kind, ROLE_PLAIN, KIND_WIDTH + 1);
     const Line value = line_of(
         writer->pen, style, format_capability(writer->pen->arena, writer->pen->home, capability));
-    add_row(writer, &kind, &value);
+    writer_row(writer, &kind, &value);
 }
 
-static void add_access(Writer *writer)
+static void add_access(Writer *writer, const Record *record)
 {
-    const Record *record = writer->record;
     const CapSet *access = &record->capabilities.access;
     writer->label = "Access";
     writer->detail.diff_start = writer->detail.lines.count;
@@ -147,40 +105,40 @@ static void add_access(Writer *writer)
         }
     }
     if (record->capabilities.full_access) {
-        add_text(writer, ROLE_DANGER | STYLE_BOLD, "everything that you can do");
+        writer_text(writer, ROLE_DANGER | STYLE_BOLD, "everything that you can do");
     }
     writer->label = "Limits";
-    add_text(writer, ROLE_PLAIN, format_limits(writer->pen->arena, &record->capabilities));
+    writer_text(writer, ROLE_PLAIN, format_limits(writer->pen->arena, &record->capabilities));
 }
 
-static void add_backend(Writer *writer)
+static void add_backend(Writer *writer, const Record *record)
 {
-    const Record *record = writer->record;
     Line backend = line_of(writer->pen, ROLE_PLAIN, record->backend ? record->backend : "none");
     if (record->gaps.count > 0) {
         line_add(&backend, ROLE_QUIET, ", with gaps:");
     }
     writer->label = "Sandbox";
-    add_row(writer, NULL, &backend);
+    writer_row(writer, NULL, &backend);
     const Line mark = line_of(writer->pen, ROLE_WARNING | STYLE_BOLD, "! ");
     for (size_t i = 0; i < record->gaps.count; i++) {
         const Line gap = line_of(writer->pen, ROLE_QUIET, record->gaps.items[i]);
-        add_row(writer, &mark, &gap);
+        writer_row(writer, &mark, &gap);
     }
 }
 
-static void add_offers(Writer *writer)
+static void add_offers(Writer *writer, const Record *record)
 {
-    const Record *record = writer->record;
     const Pen *pen = writer->pen;
     writer->label = "Remember";
     if (record->offers.count == 0) {
-        add_text(writer, ROLE_PLAIN, "nothing: this request can only be allowed once");
+        writer_text(writer, ROLE_PLAIN,
+                    record->tool ? "nothing: a trial run can only be allowed once"
+                                 : "nothing: this request can only be allowed once");
         return;
     }
     Line where = line_of(pen, ROLE_QUIET, "session and permanent would allow, in ");
     line_addf(&where, ROLE_QUIET, "%s:", short_path(writer, record->grant_owner));
-    add_row(writer, NULL, &where);
+    writer_row(writer, NULL, &where);
     for (size_t i = 0; i < record->offers.count; i++) {
         const GrantTerms *terms = &record->offers.items[i];
         Line offer = line_of(pen, ROLE_ACCENT | STYLE_BOLD,
@@ -191,13 +149,12 @@ static void add_offers(Writer *writer)
             line_add(&offer, ROLE_PLAIN,
                      format_capset(pen->arena, pen->home, &terms->capabilities));
         }
-        add_row(writer, NULL, &offer);
+        writer_row(writer, NULL, &offer);
     }
 }
 
-static void add_result(Writer *writer)
+static void add_result(Writer *writer, const Record *record)
 {
-    const Record *record = writer->record;
     Line result = line_new(writer->pen);
     if (record->outcome == OUTCOME_SUCCESS) {
         line_addf(&result, STYLE_BOLD, "exit status %d", record->exit_code);
@@ -215,12 +172,12 @@ static void add_result(Writer *writer)
         line_addf(&result, ROLE_QUIET, " (%s)", SCOPE_NAMES[record->scope]);
     }
     writer->label = "Result";
-    add_row(writer, NULL, &result);
+    writer_row(writer, NULL, &result);
     if (record->message) {
-        add_text(writer, ROLE_PLAIN, record->message);
+        writer_text(writer, ROLE_PLAIN, record->message);
     }
     for (size_t i = 0; i < record->notes.count; i++) {
-        add_text(writer, ROLE_WARNING, record->notes.items[i]);
+        writer_text(writer, ROLE_WARNING, record->notes.items[i]);
     }
 }
 
@@ -250,43 +207,86 @@ static void add_output(Writer *writer, const Text *output)
         while (at < shown) {
             at += line_add_character(&line, ROLE_PLAIN, output->bytes + at, shown - at);
         }
-        add_row(writer, &gutter, &line);
+        writer_row(writer, &gutter, &line);
         at = end + 1;
     }
 }
 
-Detail detail_describe(const Pen *pen, const Record *record, const Text *output, int width,
-                       int gaps)
+typedef struct {
+    const Record *record;
+    const Text *output;
+} Shown;
+
+static void describe(Writer *writer, const void *subject)
 {
-    Writer writer = {.pen = pen, .record = record, .width = width, .gaps = gaps};
-    add_gap(&writer, GAP_TOP);
-    const Lines command = command_lines(pen, record, width);
+    const Pen *pen = writer->pen;
+    const Record *record = ((const Shown *)subject)->record;
+    const Text *output = ((const Shown *)subject)->output;
+    writer_gap(writer, GAP_TOP);
+    const Lines command = command_lines(pen, record, writer->width);
     for (size_t i = 0; i < command.count; i++) {
-        VECTOR_PUSH(pen->arena, &writer.detail.lines, command.items[i]);
+        VECTOR_PUSH(pen->arena, &writer->detail.lines, command.items[i]);
     }
-    writer.detail.command_end = writer.detail.lines.count;
-    add_gap(&writer, GAP_BEFORE_PARTS);
-    add_parts(&writer);
-    add_gap(&writer, GAP_BEFORE_ORIGIN);
-    add_origin(&writer);
-    add_verdict(&writer);
+    writer->detail.command_end = writer->detail.lines.count;
+    writer_gap(writer, GAP_BEFORE_PARTS);
+    add_parts(writer, record);
+    writer_gap(writer, GAP_BEFORE_ORIGIN);
+    add_origin(writer, record);
+    add_verdict(writer, record);
     if (record->decision != DECISION_DENY) {
-        add_gap(&writer, GAP_BEFORE_ACCESS);
-        add_access(&writer);
+        writer_gap(writer, GAP_BEFORE_ACCESS);
+        add_access(writer, record);
     }
-    add_gap(&writer, GAP_BEFORE_END);
+    writer_gap(writer, GAP_BEFORE_END);
     if (record->outcome == OUTCOME_PENDING) {
-        add_offers(&writer);
+        add_offers(writer, record);
     } else {
-        add_result(&writer);
+        add_result(writer, record);
     }
     if (output && output->length > 0) {
-        add_output(&writer, output);
+        add_output(writer, output);
     }
     /* Last, because a backend's gaps are much the same on every request, and can be long. */
     if (record->decision != DECISION_DENY) {
-        add_gap(&writer, GAP_BEFORE_BACKEND);
-        add_backend(&writer);
+        writer_gap(writer, GAP_BEFORE_BACKEND);
+        add_backend(writer, record);
     }
-    return writer.detail;
+}
+
+static Line title_line(const Pen *pen, const Record *record)
+{
+    Line title = line_new(pen);
+    line_addf(&title, STYLE_BOLD, "#%" PRId64 " ", record->id);
+    if (record->tool) {
+        line_add(&title, ROLE_ACCENT | STYLE_BADGE | STYLE_BOLD,
+                 record->outcome == OUTCOME_PENDING ? " TRIAL " : " TOOL ");
+        line_addf(&title, STYLE_BOLD, " %s", record->tool);
+    } else {
+        line_addf(&title, risk_role(record->risk) | STYLE_BADGE | STYLE_BOLD, " %s ",
+                  risk_label(record->risk));
+    }
+    return title;
+}
+
+static Line when_line(const Pen *pen, const Record *record)
+{
+    Line when = line_new(pen);
+    if (record->outcome != OUTCOME_PENDING) {
+        line_add(&when, ROLE_QUIET, format_time(pen->arena, record->time_ms));
+    } else if (record->deadline_ms != 0) {
+        const Line left = countdown_line(pen, record);
+        line_add(&when, ROLE_QUIET, "refused in ");
+        line_append(&when, &left);
+    }
+    return when;
+}
+
+void detail_draw(Canvas *canvas, Rect box, const Record *record, const Text *output, Scroll *scroll)
+{
+    const Style waiting = record->tool ? ROLE_ACCENT : risk_role(record->risk);
+    const Shown shown = {record, output};
+    const Pane pane = {record->outcome == OUTCOME_PENDING ? waiting : ROLE_BORDER,
+                       title_line(canvas->pen, record), when_line(canvas->pen, record), describe,
+                       &shown};
+    pane_draw(canvas, box, &pane, scroll);
 }

@@ -42,7 +42,10 @@ static void draw_header(const Console *console, Canvas *canvas)
         const size_t waiting = VIEWS[i]->waiting ? VIEWS[i]->waiting(console->slots[i].state) : 0;
         line_addf(&tabs, ROLE_QUIET, "  %zu ", i + 1);
         line_add(&tabs, i == console->view ? ROLE_ACCENT | STYLE_BOLD : ROLE_PLAIN, VIEWS[i]->name);
-        if (waiting > 0) {
+        if (waiting > 0 && VIEWS[i]->waiting_noun) {
+            line_addf(&tabs, ROLE_WARNING | STYLE_BOLD, " (%zu %s%s)", waiting,
+                      VIEWS[i]->waiting_noun, waiting == 1 ? "" : "s");
+        } else if (waiting > 0) {
             line_addf(&tabs, ROLE_WARNING | STYLE_BOLD, " (%zu)", waiting);
         }
     }
@@ -123,8 +126,7 @@ static Line footer_line(const Console *console, const Pen *pen, int width)
 static Line prompt_line(const Console *console, const Pen *pen, int width)
 {
     if (console->prompt_subject != console->subject) {
-        return line_of(pen, ROLE_WARNING | STYLE_BOLD,
-                       "That request is no longer waiting. Nothing was answered.");
+        return line_of(pen, ROLE_WARNING | STYLE_BOLD, VIEWS[console->view]->when_gone);
     }
     Line line = line_new(pen);
     line_add_clipped(&line, console->prompt.role | STYLE_BOLD, console->prompt.question,

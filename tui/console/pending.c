@@ -142,14 +142,13 @@ static const char *return_obstacle(const void *state, int step)
 static void turn_page(Console *console, void *state, int pages)
 {
     (void)console;
-    Scroll *scroll = &((Pending *)state)->scroll;
-    scroll->first = larger(0, scroll->first + pages * scroll->page);
+    scroll_turn(&((Pending *)state)->scroll, pages);
 }
 
 static const char *page_obstacle(const void *state, int pages)
 {
     (void)pages;
-    return ((const Pending *)state)->scroll.page == 0 ? "There is nothing more to see." : NULL;
+    return scroll_obstacle(&((const Pending *)state)->scroll);
 }
 
 /* Answers the request that was drawn, whatever has been loaded or selected since. */
@@ -259,6 +258,8 @@ static const Binding BINDINGS[] = {
 
 const View PENDING_VIEW = {
     .name = "Pending",
+    .noun = "request",
+    .when_gone = "That request is no longer waiting. Nothing was answered.",
     .state_size = sizeof(Pending),
     .bindings = BINDINGS,
     .load = load,

@@ -5,7 +5,6 @@
 #include "tui/format.h"
 
 enum {
-    SIDE_BY_SIDE_WIDTH = 100,
     LIST_PERCENT = 40,
     WIDEST_LIST = 72,
     LEAST_QUEUE_ROWS = 5,
@@ -39,7 +38,9 @@ static Line list_row(Frame *frame, const PendingRow *row, bool selected, int wid
     const Record *record = &row->record;
     Line line = line_new(pen);
     line_add_symbols(&line, ROLE_ACCENT | STYLE_BOLD, selected ? "▸ " : "  ");
-    if (record->outcome == OUTCOME_PENDING) {
+    if (record->outcome == OUTCOME_PENDING && record->tool) {
+        line_add(&line, ROLE_ACCENT | STYLE_BOLD, "TRIAL");
+    } else if (record->outcome == OUTCOME_PENDING) {
         line_add(&line, risk_role(record->risk) | STYLE_BOLD, risk_label(record->risk));
     } else {
         const Line outcome = outcome_line(pen, record);
@@ -49,12 +50,7 @@ static Line list_row(Frame *frame, const PendingRow *row, bool selected, int wid
 
     const Line time = row_time(pen, row, frame);
     line_add_clipped(&line, ROLE_PLAIN, record->command, width - time.width - 2);
-    line_pad(&line, ROLE_PLAIN, width - time.width - 1);
-    line_append(&line, &time);
-    line_pad(&line, ROLE_PLAIN, width);
-    for (size_t i = 0; selected && i < line.cells.count; i++) {
-        line.cells.items[i].style |= STYLE_SELECTED;
-    }
+    row_finish(&line, &time, width, selected);
     return line;
 }
 
@@ -119,23 +115,6 @@ static void draw_lists(Pending *pending, Frame *frame, Rect box, int queue_rows)
     draw_section(pending, frame, box, area, &recent);
 }
 
-typedef struct {
-    Style style;
-    const char *text;
-} Paragraph;
-
-static void draw_message(Canvas *canvas, Rect box, const Paragraph *paragraphs)
-{
-    const Rect inside = canvas_box(canvas, box, ROLE_BORDER);
-    const Line margin = line_new(canvas->pen);
-    Lines lines = {0};
-    for (; paragraphs->text; paragraphs++) {
-        const Line line = line_of(canvas->pen, paragraphs->style, paragraphs->text);
-        lines_add_labelled(&lines, &margin, &line, inside.width);
-    }
-    canvas_put_centred(canvas, inside, &lines);
-}
-
 static const Paragraph FIRST_RUN[] = {
     {STYLE_BOLD, "No requests yet."},
     {ROLE_PLAIN, ""},
@@ -160,7 +139,7 @@ static void draw_selection(Pending *pending, Frame *frame, Rect box)
 {
     const int position = pending_selection(pending);
     if (position < 0) {
-        draw_message(&frame->canvas, box, ALL_CLEAR);
+        pane_draw_message(&frame->canvas, box, ALL_CLEAR);
         return;
     }
     const Record *record = &pending->rows.items[position].record;
@@ -196,7 +175,7 @@ void pending_draw(void *state, Frame *frame, Rect area)
 {
     Pending *pending = state;
     if (pending->rows.count == 0) {
-        draw_message(&frame->canvas, area, FIRST_RUN);
+        pane_draw_message(&frame->canvas, area, FIRST_RUN);
     } else if (area.width >= SIDE_BY_SIDE_WIDTH) {
         draw_side_by_side(pending, frame, area);
     } else {

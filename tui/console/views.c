@@ -2,9 +2,11 @@
 #include "tui/console/console.h"
 
 extern const View PENDING_VIEW;
+extern const View TOOLS_VIEW;
 
 const View *const VIEWS[] = {
     &PENDING_VIEW,
+    &TOOLS_VIEW,
 };
 
 const size_t VIEW_COUNT = COUNT_OF(VIEWS);

@@ -1,32 +1,8 @@
-/* The detail pane's border and scrolling. Nothing may be off screen without a mark saying so. */
-#include "tui/console/detail.h"
-
-#include "tui/console/record_text.h"
-#include "tui/format.h"
-
-#include <inttypes.h>
+#include "tui/console/pane.h"
 
 enum { PINNED_SHARE = 3 }; /* the repeated diff takes up to a third of the pane */
 
 static const Style ALARM = ROLE_WARNING | STYLE_BADGE | STYLE_BOLD;
-
-static void draw_title(Canvas *canvas, Rect box, const Record *record)
-{
-    const Pen *pen = canvas->pen;
-    Line title = line_new(pen);
-    line_addf(&title, STYLE_BOLD, "#%" PRId64 " ", record->id);
-    line_addf(&title, risk_role(record->risk) | STYLE_BADGE | STYLE_BOLD, " %s ",
-              risk_label(record->risk));
-    Line when = line_new(pen);
-    if (record->outcome != OUTCOME_PENDING) {
-        line_add(&when, ROLE_QUIET, format_time(pen->arena, record->time_ms));
-    } else if (record->deadline_ms != 0) {
-        const Line left = countdown_line(pen, record);
-        line_add(&when, ROLE_QUIET, "refused in ");
-        line_append(&when, &left);
-    }
-    canvas_caption(canvas, box, box.y, &title, &when);
-}
 
 static Line more_mark(const Pen *pen, const char *arrow, int count, bool of_command)
 {
@@ -82,19 +58,85 @@ static void draw_scrolled(Canvas *canvas, Rect box, Rect inside, const Detail *d
     scroll->page = larger(1, inside.height - 1 - (diff_rows > 0 ? pinned_rows + 1 : 0));
 }
 
-void detail_draw(Canvas *canvas, Rect box, const Record *record, const Text *output, Scroll *scroll)
+void pane_draw(Canvas *canvas, Rect box, const Pane *pane, Scroll *scroll)
 {
-    const Style border = record->outcome == OUTCOME_PENDING ? risk_role(record->risk) : ROLE_BORDER;
-    const Rect inside = canvas_box(canvas, box, border);
-    draw_title(canvas, box, record);
+    const Rect inside = canvas_box(canvas, box, pane->border);
+    canvas_caption(canvas, box, box.y, &pane->title, &pane->corner);
 
-    const Detail dense = detail_describe(canvas->pen, record, output, inside.width, 0);
-    const int spare = inside.height - (int)dense.lines.count;
-    if (spare < 0) {
-        draw_scrolled(canvas, box, inside, &dense, border, scroll);
+    Writer dense = {.pen = canvas->pen, .width = inside.width, .label = ""};
+    Writer spaced = dense;
+    pane->describe(&dense, pane->subject);
+    spaced.gaps = inside.height - (int)dense.detail.lines.count;
+    if (spaced.gaps < 0) {
+        draw_scrolled(canvas, box, inside, &dense.detail, pane->border, scroll);
         return;
     }
-    const Detail spaced = detail_describe(canvas->pen, record, output, inside.width, spare);
-    canvas_put_lines(canvas, inside, &spaced.lines, 0);
+    pane->describe(&spaced, pane->subject);
+    canvas_put_lines(canvas, inside, &spaced.detail.lines, 0);
     *scroll = (Scroll){0};
+}
+
+void pane_draw_message(Canvas *canvas, Rect box, const Paragraph *paragraphs)
+{
+    const Rect inside = canvas_box(canvas, box, ROLE_BORDER);
+    const Line margin = line_new(canvas->pen);
+    Lines lines = {0};
+    for (; paragraphs->text; paragraphs++) {
+        const Line line = line_of(canvas->pen, paragraphs->style, paragraphs->text);
+        lines_add_labelled(&lines, &margin, &line, inside.width);
+    }
+    canvas_put_centred(canvas, inside, &lines);
+}
+
+void scroll_turn(Scroll *scroll, int pages)
+{
+    scroll->first = larger(0, scroll->first + pages * scroll->page);
+}
+
+const char *scroll_obstacle(const Scroll *scroll)
+{
+    return scroll->page == 0 ? "There is nothing more to see." : NULL;
+}
+
+void writer_gap(Writer *writer, int rank)
+{
+    if (rank < writer->gaps) {
+        VECTOR_PUSH(writer->pen->arena, &writer->detail.lines, line_new(writer->pen));
+    }
+}
+
+void writer_row(Writer *writer, const Line *lead, const Line *body)
+{
+    Line label = line_of(writer->pen, ROLE_QUIET, writer->label);
+    writer->label = "";
+    line_pad(&label, ROLE_PLAIN, LABEL_WIDTH);
+    if (lead) {
+        line_append(&label, lead);
+    }
+    lines_add_labelled(&writer->detail.lines, &label, body, writer->width);
+}
+
+void writer_text(Writer *writer, Style style, const char *text)
+{
+    const Line body = line_of(writer->pen, style, text);
+    writer_row(writer, NULL, &body);
+}
+
+void writer_quote(Writer *writer, const char *text)
+{
+    Line quote = line_new(writer->pen);
+    line_add_symbols(&quote, ROLE_QUIET, "“");
+    line_add(&quote, ROLE_PLAIN, text);
+    line_add_symbols(&quote, ROLE_QUIET, "”");
+    writer_row(writer, NULL, &quote);
+}
+
+void row_finish(Line *row, const Line *end, int width, bool selected)
+{
+    line_pad(row, ROLE_PLAIN, width - end->width - 1);
+    line_append(row, end);
+    line_pad(row, ROLE_PLAIN, width);
+    for (size_t i = 0; selected && i < row->cells.count; i++) {
+        row->cells.items[i].style |= STYLE_SELECTED;
+    }
 }
