@@ -184,9 +184,18 @@ def play(stage: Stage) -> None:
     stage.shoot("escalation")
     stage.press("Escape", then="d deny")
     stage.press("d", then="Message")
-    stage.press("Enter", then="has finished")
+    stage.press("Enter", then="Press 2")
     stage.press("jjj", then="The sandbox stopped it")
     stage.shoot("recent")
+    stage.press("Escape", then="All clear")
+    stage.press("2", then="Press a")
+    stage.press("a", then="for trial?")
+    stage.press("y", then="Pending (1)")
+    stage.press("1", then="TRIAL  by-price")
+    stage.press("o", then="Press 2 to see why")
+    stage.resize(124, 33)
+    stage.press("2", then="Widens")
+    stage.shoot("tools")
 
 
 def main() -> None:

@@ -1,5 +1,5 @@
 /* The console's state and keys, on a real store, with no terminal and a clock of its own. */
-#include "tests/unit/support.h"
+#include "tests/unit/desk.h"
 
 #include "engine/approval/claim.h"
 #include "engine/base/clock.h"
@@ -8,44 +8,6 @@
 
 #include <locale.h>
 #include <string.h>
-
-typedef struct {
-    Fixture *fixture;
-    Arena *arena;
-    Engine engine;
-    Console *console;
-    VECTOR(Claim *) claims;
-    int width;
-    int height;
-    int64_t sleep_ms;
-} Desk;
-
-static int desk_setup(void **state)
-{
-    assert_int_equal(fixture_setup(state), 0);
-    Fixture *fixture = *state;
-    Desk *desk = ARENA_NEW(fixture->arena, Desk);
-    *desk = (Desk){.fixture = fixture, .arena = fixture->arena, .width = 80, .height = 24};
-    desk->engine.host = fixture->host;
-    desk->engine.store = store_open(fixture->arena, &fixture->host, &fixture->error);
-    assert_ok(fixture, desk->engine.store != NULL);
-    desk->console = console_open(fixture->arena, &desk->engine, NULL, NULL);
-    *state = desk;
-    return 0;
-}
-
-static int desk_teardown(void **state)
-{
-    Desk *desk = *state;
-    for (size_t i = 0; i < desk->claims.count; i++) {
-        claim_close(desk->claims.items[i]);
-    }
-    store_close(desk->engine.store);
-    *state = desk->fixture;
-    return fixture_teardown(state);
-}
-
-#define DESK_TEST(function) cmocka_unit_test_setup_teardown(function, desk_setup, desk_teardown)
 
 static Record *draft(Desk *desk, const char *command)
 {
@@ -75,42 +37,6 @@ static int64_t submit(Desk *desk, Record *record)
     assert_ok(desk->fixture, claim != NULL);
     VECTOR_PUSH(desk->arena, &desk->claims, claim);
     return record->id;
-}
-
-/* Loads and draws, as the loop does, and returns the screen. */
-static const char *look(Desk *desk)
-{
-    AUTO_ARENA Arena *scratch = arena_child(desk->arena);
-    const Pen pen = {scratch, false, desk->fixture->home, clock_wall_ms()};
-    console_load(desk->console);
-    const Frame frame = console_draw(desk->console, &pen, desk->width, desk->height);
-    desk->sleep_ms = console_sleep_ms(desk->console, &frame);
-    Text screen = text_new(desk->arena);
-    for (int i = 0; i < desk->width * desk->height; i++) {
-        if (frame.canvas.cells[i].width > 0) {
-            utf8_add(&screen, frame.canvas.cells[i].character);
-        }
-        text_add(&screen, (i + 1) % desk->width ? "" : "\n");
-    }
-    return text_string(&screen);
-}
-
-static void read_screen(Desk *desk)
-{
-    look(desk);
-    desk->console->steady_ms += ARMING_MS;
-}
-
-static void send_keys(Desk *desk, const char *keys, KeyOrigin origin)
-{
-    for (; *keys; keys++) {
-        console_press(desk->console, (Key){(uint32_t)*keys, origin});
-    }
-}
-
-static void type(Desk *desk, const char *keys)
-{
-    send_keys(desk, keys, ORIGIN_TYPED);
 }
 
 static Record stored(Desk *desk, int64_t id)
