@@ -175,7 +175,8 @@ bool history_output(Store *store, int64_t id, Text *output, Error *error)
 bool history_tools_changed(Store *store, int64_t after, bool *changed, Error *error)
 {
     int64_t found = 0;
-    const char *sql = "SELECT EXISTS (SELECT 1 FROM events WHERE seq > ? AND kind LIKE 'tool%')";
+    const char *sql = "SELECT EXISTS (SELECT 1 FROM events WHERE seq > ? AND"
+                      " (kind LIKE 'tool%' OR kind = '" EVENT_REVOKED "'))";
     const bool read = query_one(QUERY(store, error, sql, sql_number(after)), &found);
     *changed = found != 0;
     return read;

@@ -35,7 +35,8 @@ bool history_get(Store *store, Arena *arena, int64_t id, Record *record, Error *
 /* Appends the stored tail of a run's output, if any is kept. */
 bool history_output(Store *store, int64_t id, Text *output, Error *error) MUST_CHECK;
 
-/* Whether a tool was added, or its trust changed, after that event. It reads only later ones. */
+/* Whether a tool may have been added, or changed stage, after that event. It reads no earlier
+ * one. */
 bool history_tools_changed(Store *store, int64_t after, bool *changed, Error *error) MUST_CHECK;
 
 /* The number of the latest event, or 0. */

@@ -41,12 +41,12 @@ def test_a_tool_earns_trust_and_loses_it(each_box):
         for run in (1, 2, 3):
             console.press("1")
             child = box.start("tool", "run", "count", "-p", "input=data/a.txt")
-            console.ready("TRIAL  count", f"{run} of 3", "only be allowed once")
+            console.ready("TRIAL  count", f"{run - 1} of 3", "only be allowed once")
             console.press("o")
             assert box.finish(child).stdout.split()[0] == "2"
             console.press("2")
-            shown = console.wait_for(f"{run} of 3" if run < 3 else "VERIFIED", "Runs")
-        assert len(re.findall(r"✓ 0 +#\d", shown)) == 3
+            console.wait_for(f"{run} of 3" if run < 3 else "VERIFIED", "Runs")
+        console.wait_until(lambda shown: len(re.findall(r"✓ 0 +#\d", shown)) == 3, "three runs")
 
         refused = box.bailiff("tool", "run", "count", "-p", f"input={box.write('b.txt')}")
         assert refused.returncode == 126

@@ -11,6 +11,8 @@ int desk_setup(void **state)
     *desk = (Desk){.fixture = fixture, .arena = fixture->arena, .width = 80, .height = 24};
     desk->engine.arena = fixture->arena;
     desk->engine.host = fixture->host;
+    assert_ok(fixture,
+              config_load(fixture->arena, &fixture->host, &desk->engine.config, &fixture->error));
     desk->engine.store = store_open(fixture->arena, &fixture->host, &fixture->error);
     assert_ok(fixture, desk->engine.store != NULL);
     desk->console = console_open(fixture->arena, &desk->engine, NULL, NULL);

@@ -1,10 +1,8 @@
 /* The console's state and keys, on a real store, with no terminal and a clock of its own. */
 #include "tests/unit/desk.h"
 
-#include "engine/approval/claim.h"
 #include "engine/base/clock.h"
 #include "engine/base/utf8.h"
-#include "tui/console/console.h"
 
 #include <locale.h>
 #include <string.h>

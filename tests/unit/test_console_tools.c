@@ -2,25 +2,29 @@
 #include "tests/unit/desk.h"
 
 #include "engine/base/file.h"
-#include "engine/base/path.h"
 #include "engine/pipeline/tools.h"
 
 #include <locale.h>
 #include <string.h>
 
-static void declare(Desk *desk, const char *name, const char *more)
+/* Writes the manifest, which tells the store nothing, and returns its path. */
+static const char *edit(Desk *desk, const char *name, const char *more)
 {
-    const char *directory = path_join(desk->arena, desk->engine.host.state_directory, "tools");
+    const char *path = str_format(desk->arena, "%s/%s.yaml", desk->fixture->workspace, name);
     Text manifest = text_new(desk->arena);
     text_addf(&manifest,
               "name: %s\ndescription: \"Says\\e[2Jhello\"\ncommand: [/bin/echo, hello]\n"
               "base_preset: file_processor\n%s\n",
               name, more);
-    Error *error = &desk->fixture->error;
-    assert_ok(desk->fixture, directory_make(desk->arena, directory, error));
-    assert_ok(desk->fixture,
-              file_replace(desk->arena, str_format(desk->arena, "%s/%s.yaml", directory, name),
-                           &manifest, error));
+    assert_ok(desk->fixture, file_replace(desk->arena, path, &manifest, &desk->fixture->error));
+    return path;
+}
+
+static void declare(Desk *desk, const char *name, const char *more)
+{
+    Tool tool;
+    assert_ok(desk->fixture, tool_add(&desk->engine, desk->arena, edit(desk, name, more), &tool,
+                                      &desk->fixture->error));
 }
 
 static Tool stored(Desk *desk, const char *name)
@@ -83,7 +87,7 @@ static void a_tool_that_changed_is_shown_again_and_not_approved(void **state)
     declare(desk, "greet", "");
     open_tools(desk);
     type(desk, "a");
-    declare(desk, "greet", "overrides: {read: [/srv/more]}");
+    edit(desk, "greet", "overrides: {read: [/srv/more]}");
     type(desk, "y");
     assert_contains(look(desk), "Not approved");
     assert_contains(look(desk), "/srv/more");
@@ -98,7 +102,7 @@ static void a_question_does_not_pass_to_a_newer_version(void **state)
     declare(desk, "other", "");
     open_tools(desk);
     type(desk, "a");
-    declare(desk, "greet", "overrides: {read: [/srv/more]}");
+    edit(desk, "greet", "overrides: {read: [/srv/more]}");
     approve_elsewhere(desk, "other");
     read_screen(desk);
     type(desk, "y");
@@ -141,7 +145,8 @@ static void rejecting_and_revoking(void **state)
 static void a_broken_manifest_is_shown_and_cannot_be_approved(void **state)
 {
     Desk *desk = *state;
-    declare(desk, "greet", "scoep: []");
+    declare(desk, "greet", "");
+    edit(desk, "greet", "scoep: []");
     open_tools(desk);
     type(desk, "a");
     assert_contains(look(desk), "scoep");
@@ -152,14 +157,14 @@ static void files_are_not_read_again_while_it_is_hidden(void **state)
 {
     Desk *desk = *state;
     declare(desk, "greet", "");
-    assert_contains(look(desk), "(1 draft)");
+    approve_elsewhere(desk, "greet");
+    look(desk);
     declare(desk, "other", "");
+    assert_contains(look(desk), "(1 draft)");
+    edit(desk, "greet", "overrides: {read: [/srv/more]}");
     assert_contains(look(desk), "(1 draft)");
     type(desk, "2");
     assert_contains(look(desk), "(2 drafts)");
-    type(desk, "1");
-    approve_elsewhere(desk, "other");
-    assert_contains(look(desk), "(1 draft)");
 }
 
 static void paging_shows_every_line_at_the_least_size(void **state)

@@ -24,7 +24,7 @@ static const char *shorten(const Pen *pen, const char *text)
     Text brief = text_new(pen->arena);
     for (const char *at = text; *at; at++) {
         const bool is_home = (at == text || at[-1] == ' ') && str_starts_with(at, home);
-        text_add_char(&brief, is_home ? '~' : *at);
+        text_add_bytes(&brief, is_home ? "~" : at, 1);
         at += is_home ? strlen(pen->home) - 1 : 0;
     }
     return text_string(&brief);
@@ -42,7 +42,7 @@ static void add_entry(Writer *writer, char mark, const char *kind, Style style, 
 static void add_demotion(Writer *writer, const Demotion *demotion)
 {
     const Pen *pen = writer->pen;
-    writer->label = "Demoted";
+    writer->label = str_equal(demotion->reason, "revoked") ? "Revoked" : "Demoted";
     writer_text(writer, ROLE_DANGER | STYLE_BOLD,
                 shorten(pen, demotion->explanation ? demotion->explanation : demotion->reason));
     if (demotion->requested) {

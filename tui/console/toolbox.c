@@ -78,16 +78,19 @@ static bool list_again(Console *console, Toolbox *toolbox, Error *error)
     return true;
 }
 
-/* Tools' files are read at the start, when the view is opened, after an answer, and when the store
- * has news of a tool. Other requests cost two small queries. */
+/* While the view is hidden, only its tab's count matters, so tools' files are read again only when
+ * the store has news of a tool's stage. Other requests cost two small queries. */
 static bool load(Console *console, void *state, Arena *arena, Error *error)
 {
     Toolbox *toolbox = state;
     const bool showing = console->slots[console->view].state == state;
-    bool due = !toolbox->listing || (showing && !toolbox->fresh);
     int64_t position = 0;
-    if (!history_position(console->store, &position, error) ||
-        (!due && !history_tools_changed(console->store, toolbox->listed_at, &due, error))) {
+    if (!history_position(console->store, &position, error)) {
+        return false;
+    }
+    bool due =
+        !toolbox->listing || (showing && (!toolbox->fresh || position != toolbox->listed_at));
+    if (!due && !history_tools_changed(console->store, toolbox->listed_at, &due, error)) {
         return false;
     }
     if (due && !list_again(console, toolbox, error)) {
