@@ -119,7 +119,7 @@ static void widenings_come_first_and_take_a_typed_yes(void **state)
     open_tools(desk);
     const char *screen = look(desk);
     assert_contains(screen, "Widens     + write");
-    assert_contains(strstr(screen, "Widens"), "Changes    - read");
+    assert_contains(strstr(screen, "Changes"), "- read        /srv/before");
     type(desk, "ay\n");
     assert_int_equal(stored(desk, "greet").stage, STAGE_DRAFT);
     type(desk, "yes\n");

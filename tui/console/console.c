@@ -182,14 +182,14 @@ static void quit(Console *console, void *state, int argument)
     console->quitting = true;
 }
 
-static const Binding COMMON_BINDINGS[] = {
+static const KeyBinding COMMON_BINDINGS[] = {
     {{'?'}, "?", "help", "Show these keys", BINDING_ACTS, 0, show_help, NULL},
     {{'q'}, "q", "quit", "Quit; requests go on waiting", BINDING_ACTS, 0, quit, NULL},
 };
 
-const Binding *console_binding(const Console *console, size_t index)
+const KeyBinding *console_binding(const Console *console, size_t index)
 {
-    for (const Binding *own = VIEWS[console->view]->bindings; own->label; own++) {
+    for (const KeyBinding *own = VIEWS[console->view]->bindings; own->label; own++) {
         if (index-- == 0) {
             return own;
         }
@@ -197,7 +197,7 @@ const Binding *console_binding(const Console *console, size_t index)
     return index < COUNT_OF(COMMON_BINDINGS) ? &COMMON_BINDINGS[index] : NULL;
 }
 
-const char *console_obstacle(const Console *console, const Binding *binding)
+const char *console_obstacle(const Console *console, const KeyBinding *binding)
 {
     if (binding->kind == BINDING_ANSWERS && console->subject == 0) {
         return "Nothing is on screen to answer.";
@@ -206,9 +206,9 @@ const char *console_obstacle(const Console *console, const Binding *binding)
     return binding->obstacle ? binding->obstacle(state, binding->argument) : NULL;
 }
 
-static const Binding *binding_for(const Console *console, uint32_t code)
+static const KeyBinding *binding_for(const Console *console, uint32_t code)
 {
-    const Binding *binding = NULL;
+    const KeyBinding *binding = NULL;
     for (size_t i = 0; (binding = console_binding(console, i)); i++) {
         for (size_t k = 0; k < BINDING_KEYS && binding->keys[k]; k++) {
             if (binding->keys[k] == code) {
@@ -219,7 +219,7 @@ static const Binding *binding_for(const Console *console, uint32_t code)
     return NULL;
 }
 
-static void press_binding(Console *console, const Binding *binding)
+static void press_binding(Console *console, const KeyBinding *binding)
 {
     const char *obstacle = console_obstacle(console, binding);
     if (obstacle) {
@@ -244,7 +244,7 @@ void console_press(Console *console, Key key)
         press_in_prompt(console, key);
         return;
     }
-    const Binding *binding = binding_for(console, key.code);
+    const KeyBinding *binding = binding_for(console, key.code);
     const bool harmless =
         key.origin == ORIGIN_BURST && (!binding || binding->kind == BINDING_MOVES);
     if (key.origin != ORIGIN_TYPED && !harmless) {

@@ -31,7 +31,7 @@ typedef struct {
     void (*act)(Console *console, void *state, int argument);
     /* Why it does not work now, or NULL. The function may be NULL too. */
     const char *(*obstacle)(const void *state, int argument);
-} Binding;
+} KeyBinding;
 
 /* A canvas, and what the view that drew on it has to report. */
 typedef struct {
@@ -43,11 +43,11 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const char *noun;         /* what its subjects are: "request" */
-    const char *waiting_noun; /* follows the count on its tab, or NULL */
-    const char *when_gone;    /* replaces a question whose subject has left the screen */
-    size_t state_size;        /* its state starts zeroed */
-    const Binding *bindings;  /* ends with a zeroed one */
+    const char *noun;           /* what its subjects are: "request" */
+    const char *waiting_noun;   /* follows the count on its tab, or NULL */
+    const char *when_gone;      /* replaces a question whose subject has left the screen */
+    size_t state_size;          /* its state starts zeroed */
+    const KeyBinding *bindings; /* ends with a zeroed one */
     /* Reads the store into `arena`, which replaces that of the last load if it succeeds. On
      * failure it must leave the state as it was. */
     bool (*load)(Console *console, void *state, Arena *arena, Error *error);
@@ -138,6 +138,6 @@ void console_notify(Console *console, Style role, const char *format, ...) PRINT
 void console_ask(Console *console, const Prompt *prompt);
 
 /* For the drawing: the keys of the current view and then of all views, or NULL past the last. */
-const Binding *console_binding(const Console *console, size_t index);
-const char *console_obstacle(const Console *console, const Binding *binding);
+const KeyBinding *console_binding(const Console *console, size_t index);
+const char *console_obstacle(const Console *console, const KeyBinding *binding);
 bool console_is_arming(const Console *console);

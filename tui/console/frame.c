@@ -69,7 +69,7 @@ static Line binding_hints(const Console *console, const Pen *pen, int width)
     Lines hints = {0};
     size_t own_count = 0;
     bool own = true;
-    const Binding *binding = NULL;
+    const KeyBinding *binding = NULL;
     for (size_t i = 0; (binding = console_binding(console, i)); i++) {
         own = own && VIEWS[console->view]->bindings[i].label;
         const bool blocked = console_obstacle(console, binding) != NULL;
@@ -175,7 +175,7 @@ static void draw_help(const Console *console, Canvas *canvas, Rect area)
     const Pen *pen = canvas->pen;
     const Rect inside = canvas_box(canvas, area, ROLE_ACCENT);
     Lines lines = {0};
-    const Binding *binding = NULL;
+    const KeyBinding *binding = NULL;
     for (size_t i = 0; (binding = console_binding(console, i)); i++) {
         add_help(&lines, pen, binding->label, binding->help, inside.width);
     }

@@ -229,7 +229,7 @@ static void deny(Console *console, void *state, int argument)
 }
 
 /* clang-format off */
-static const Binding BINDINGS[] = {
+static const KeyBinding BINDINGS[] = {
     {{'o'}, "o", "once", "Allow this request once",
      BINDING_ANSWERS, SCOPE_ONCE, approve, NULL},
     {{'s'}, "s", "session", "Allow it, and remember that for its session",

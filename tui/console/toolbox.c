@@ -249,7 +249,7 @@ static const char *answer_obstacle(const void *state, int action)
 }
 
 /* clang-format off */
-static const Binding BINDINGS[] = {
+static const KeyBinding BINDINGS[] = {
     {{'a'}, "a", "approve", "Approve the version on screen for trial",
      BINDING_ANSWERS, ACTION_APPROVE, confirm, answer_obstacle},
     {{'d'}, "d", "reject", "Turn this draft down, until it changes",
