@@ -129,7 +129,8 @@ def render(capture: str, columns: int, theme: Look, path: Path) -> None:
 class Stage:
     """The demo, in a tmux server of its own."""
 
-    def __init__(self, scratch: Path, pictures: Path) -> None:
+    def __init__(self, binary: Path, scratch: Path, pictures: Path) -> None:
+        self.binary = binary
         self.scratch = scratch
         self.pictures = pictures
         self.columns = 0
@@ -139,9 +140,33 @@ class Stage:
         environment = {"PATH": "/usr/bin:/bin", "HOME": str(self.scratch), "LANG": "C.UTF-8"}
         return subprocess.check_output(argv, env=environment, encoding="utf-8")
 
-    def start(self, binary: Path) -> None:
-        demo = shlex.join(["env", "TERM=tmux-256color", str(binary), "demo"])
+    def start(self) -> None:
+        demo = shlex.join(["env", "TERM=tmux-256color", f"TMPDIR={self.scratch}", str(self.binary), "demo"])
         self.tmux("new-session", "-d", demo, ";", "set", "-g", "status", "off")
+
+    def add_tool(self, name: str, command: str, runs: int) -> None:
+        """Declares and approves another tool in the demo's project, and allows so many runs."""
+        [home] = self.scratch.glob("bailiff-demo-*")
+        manifest = f"name: {name}\ndescription: {name}\ncommand: {command}\n"
+        (home / "tool.d").mkdir(exist_ok=True)
+        path = home / "tool.d" / f"{name}.yaml"
+        path.write_text(manifest + "base_preset: file_processor\n")
+
+        def tool(*arguments: str) -> "subprocess.Popen[bytes]":
+            environment = {
+                "PATH": "/usr/bin:/bin",
+                "HOME": str(home),
+                "BAILIFF_HOME": str(home / ".local/state/bailiff"),
+            }
+            argv = [str(self.binary), "tool", *arguments]
+            return subprocess.Popen(argv, cwd=home / "shop", env=environment, stdout=subprocess.DEVNULL)
+
+        tool("add", str(path)).wait()
+        tool("approve", name).wait()
+        for _ in range(runs):
+            with tool("run", name):
+                self.wait_for(f"TRIAL  {name}")
+                self.press("o", then="All clear")
 
     def resize(self, columns: int, rows: int) -> None:
         self.columns = columns
@@ -193,7 +218,9 @@ def play(stage: Stage) -> None:
     stage.press("y", then="Pending (1)")
     stage.press("1", then="TRIAL  by-price")
     stage.press("o", then="Press 2 to see why")
-    stage.resize(124, 33)
+    stage.add_tool("disk-space", "[df, -h]", runs=2)
+    stage.add_tool("today", "[date]", runs=3)
+    stage.resize(124, 38)
     stage.press("2", then="Widens")
     stage.shoot("tools")
 
@@ -203,9 +230,9 @@ def main() -> None:
         sys.exit(__doc__)
     binary, pictures = (Path(argument).resolve() for argument in sys.argv[1:])
     pictures.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory() as scratch:
-        stage = Stage(Path(scratch), pictures)
-        stage.start(binary)
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as scratch:
+        stage = Stage(binary, Path(scratch), pictures)
+        stage.start()
         try:
             play(stage)
         finally:

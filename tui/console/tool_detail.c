@@ -23,7 +23,7 @@ static const char *shorten(const Pen *pen, const char *text)
     const char *home = str_format(pen->arena, "%s/", pen->home);
     Text brief = text_new(pen->arena);
     for (const char *at = text; *at; at++) {
-        const bool is_home = (at == text || at[-1] == ' ') && str_starts_with(at, home);
+        const bool is_home = (at == text || strchr(" (", at[-1])) && str_starts_with(at, home);
         text_add_bytes(&brief, is_home ? "~" : at, 1);
         at += is_home ? strlen(pen->home) - 1 : 0;
     }
@@ -91,21 +91,44 @@ static void add_change(Writer *writer, const ToolLine *change)
     add_entry(writer, change->op, change->kind, style, &value);
 }
 
-/* The labels say which is which, so that it reads the same without colour. */
+/* The one line of its kind with that sign, or NULL when there are none or several. */
+static const ToolLine *sole_change(const ToolLines *changes, const char *kind, char op)
+{
+    const ToolLine *found = NULL;
+    for (size_t i = 0; i < changes->count; i++) {
+        if (changes->items[i].op == op && str_equal(changes->items[i].kind, kind)) {
+            if (found) {
+                return NULL;
+            }
+            found = &changes->items[i];
+        }
+    }
+    return found;
+}
+
+/* A value that replaces another is shown just below it. The labels say which lines widen, so that
+ * it reads the same without colour. */
 static void add_changes(Writer *writer, const Tool *tool)
 {
-    const ToolLine *changes = tool->changes.items;
+    const ToolLines *changes = &tool->changes;
     writer->detail.diff_start = writer->detail.lines.count;
-    for (size_t i = 0; i < tool->changes.count; i++) {
-        if (i == 0 || changes[i].widens != changes[i - 1].widens) {
-            writer->label = changes[i].widens ? "Widens" : "Changes";
+    for (size_t i = 0; i < changes->count; i++) {
+        const ToolLine *change = &changes->items[i];
+        if (i == 0 || change->widens != changes->items[i - 1].widens) {
+            writer->label = change->widens ? "Widens" : "Changes";
         }
-        add_change(writer, &changes[i]);
-        writer->detail.diff_end = writer->detail.lines.count;
+        const ToolLine *removed = sole_change(changes, change->kind, '-');
+        const ToolLine *added = sole_change(changes, change->kind, '+');
+        if (!removed || !added) {
+            add_change(writer, change);
+        } else if (change == added) {
+            add_change(writer, removed);
+            add_change(writer, added);
+        }
     }
+    writer->detail.diff_end = writer->detail.lines.count;
     if (tool->changes.count == 0) {
         writer->label = "Changes";
-        writer->detail.diff_end = writer->detail.diff_start;
         writer_text(writer, ROLE_PLAIN, "none since you approved it");
     }
 }
@@ -115,7 +138,10 @@ static void add_lines(Writer *writer, const char *label, const ToolLines *lines)
     writer->label = label;
     for (size_t i = 0; i < lines->count; i++) {
         const ToolLine *line = &lines->items[i];
-        const Style style = str_equal(line->kind, "command") ? STYLE_BOLD : ROLE_PLAIN;
+        const bool reaches = str_equal(line->kind, "write") ||
+                             (str_equal(line->kind, "net") && !str_equal(line->value, "deny"));
+        const Style ordinary = str_equal(line->kind, "command") ? STYLE_BOLD : ROLE_PLAIN;
+        const Style style = reaches ? ROLE_WARNING : ordinary;
         const Line value = line_of(writer->pen, style, shorten(writer->pen, line->value));
         add_entry(writer, ' ', line->kind, ROLE_QUIET, &value);
     }
