@@ -159,7 +159,7 @@ class Stage:
                 "BAILIFF_HOME": str(home / ".local/state/bailiff"),
             }
             argv = [str(self.binary), "tool", *arguments]
-            return subprocess.Popen(argv, cwd=home / "shop", env=environment, stdout=subprocess.DEVNULL)
+            return subprocess.Popen(argv, cwd=home / "shop", env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
         tool("add", str(path)).wait()
         tool("approve", name).wait()
@@ -220,7 +220,7 @@ def play(stage: Stage) -> None:
     stage.press("o", then="Press 2 to see why")
     stage.add_tool("disk-space", "[df, -h]", runs=2)
     stage.add_tool("today", "[date]", runs=3)
-    stage.resize(124, 38)
+    stage.resize(124, 36)
     stage.press("2", then="Widens")
     stage.shoot("tools")
 

@@ -70,6 +70,21 @@ static void a_new_request_cannot_be_answered_at_once(void **state)
     assert_int_equal(stored(desk, id).scope, SCOPE_ONCE);
 }
 
+static void a_trial_run_is_marked_unless_it_is_worse(void **state)
+{
+    Desk *desk = *state;
+    Record *trial = draft(desk, "wc a");
+    trial->tool = "count";
+    trial->reasons = STRINGS(desk->arena, "first_execution");
+    Record dangerous = *trial;
+    dangerous.risk = RISK_DANGEROUS;
+    submit(desk, trial);
+    submit(desk, &dangerous);
+    assert_contains(look(desk), "#1  TRIAL  count");
+    type(desk, "j");
+    assert_contains(look(desk), "#2  DANGEROUS  count");
+}
+
 static void a_double_press_does_not_answer_the_next(void **state)
 {
     Desk *desk = *state;
@@ -255,6 +270,7 @@ int main(void)
     }
     const struct CMUnitTest tests[] = {
         DESK_TEST(a_new_request_cannot_be_answered_at_once),
+        DESK_TEST(a_trial_run_is_marked_unless_it_is_worse),
         DESK_TEST(a_double_press_does_not_answer_the_next),
         DESK_TEST(arrivals_and_departures_leave_the_selection),
         DESK_TEST(an_answer_names_the_request_that_was_drawn),

@@ -132,7 +132,7 @@ static void add_offers(Writer *writer, const Record *record)
     writer->label = "Remember";
     if (record->offers.count == 0) {
         writer_text(writer, ROLE_PLAIN,
-                    record->tool ? "nothing: a trial run can only be allowed once"
+                    record->tool ? "nothing: a tool's run can only be allowed once"
                                  : "nothing: this request can only be allowed once");
         return;
     }
@@ -257,13 +257,10 @@ static Line title_line(const Pen *pen, const Record *record)
 {
     Line title = line_new(pen);
     line_addf(&title, STYLE_BOLD, "#%" PRId64 " ", record->id);
+    line_addf(&title, request_role(record) | STYLE_BADGE | STYLE_BOLD, " %s ",
+              request_label(record));
     if (record->tool) {
-        line_add(&title, ROLE_ACCENT | STYLE_BADGE | STYLE_BOLD,
-                 record->outcome == OUTCOME_PENDING ? " TRIAL " : " TOOL ");
         line_addf(&title, STYLE_BOLD, " %s", record->tool);
-    } else {
-        line_addf(&title, risk_role(record->risk) | STYLE_BADGE | STYLE_BOLD, " %s ",
-                  risk_label(record->risk));
     }
     return title;
 }
@@ -283,9 +280,8 @@ static Line when_line(const Pen *pen, const Record *record)
 
 void detail_draw(Canvas *canvas, Rect box, const Record *record, const Text *output, Scroll *scroll)
 {
-    const Style waiting = record->tool ? ROLE_ACCENT : risk_role(record->risk);
     const Shown shown = {record, output};
-    const Pane pane = {record->outcome == OUTCOME_PENDING ? waiting : ROLE_BORDER,
+    const Pane pane = {record->outcome == OUTCOME_PENDING ? request_role(record) : ROLE_BORDER,
                        title_line(canvas->pen, record), when_line(canvas->pen, record), describe,
                        &shown};
     pane_draw(canvas, box, &pane, scroll);

@@ -38,10 +38,8 @@ static Line list_row(Frame *frame, const PendingRow *row, bool selected, int wid
     const Record *record = &row->record;
     Line line = line_new(pen);
     line_add_symbols(&line, ROLE_ACCENT | STYLE_BOLD, selected ? "▸ " : "  ");
-    if (record->outcome == OUTCOME_PENDING && record->tool) {
-        line_add(&line, ROLE_ACCENT | STYLE_BOLD, "TRIAL");
-    } else if (record->outcome == OUTCOME_PENDING) {
-        line_add(&line, risk_role(record->risk) | STYLE_BOLD, risk_label(record->risk));
+    if (record->outcome == OUTCOME_PENDING) {
+        line_add(&line, request_role(record) | STYLE_BOLD, request_label(record));
     } else {
         const Line outcome = outcome_line(pen, record);
         line_append(&line, &outcome);
@@ -49,6 +47,9 @@ static Line list_row(Frame *frame, const PendingRow *row, bool selected, int wid
     line_pad(&line, ROLE_PLAIN, MARKER_WIDTH + STATUS_WIDTH);
 
     const Line time = row_time(pen, row, frame);
+    if (record->tool) {
+        line_addf(&line, ROLE_ACCENT, "%s ", record->tool);
+    }
     line_add_clipped(&line, ROLE_PLAIN, record->command, width - time.width - 2);
     row_finish(&line, &time, width, selected);
     return line;

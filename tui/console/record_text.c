@@ -28,6 +28,23 @@ const char *risk_label(RiskLevel level)
     return RISKS[level].label;
 }
 
+/* An escalated or dangerous trial run keeps its level's look. */
+static bool is_plain_trial(const Record *record)
+{
+    return record->tool && record->decision == DECISION_ASK && record->risk != RISK_DANGEROUS &&
+           strings_contain(&record->reasons, "first_execution");
+}
+
+Style request_role(const Record *record)
+{
+    return is_plain_trial(record) ? ROLE_ACCENT : risk_role(record->risk);
+}
+
+const char *request_label(const Record *record)
+{
+    return is_plain_trial(record) ? "TRIAL" : risk_label(record->risk);
+}
+
 Line countdown_line(const Pen *pen, const Record *record)
 {
     /* Whole seconds of the clock, so that every countdown turns over on the same tick. */

@@ -9,6 +9,10 @@ enum { RISK_LABEL_WIDTH = sizeof "DANGEROUS" - 1 };
 Style risk_role(RiskLevel level);
 const char *risk_label(RiskLevel level);
 
+/* What a request is headed with: its level, or TRIAL. */
+Style request_role(const Record *record);
+const char *request_label(const Record *record);
+
 /* "1:48": how long a pending request has left, louder near the end. */
 Line countdown_line(const Pen *pen, const Record *record);
 
