@@ -90,6 +90,9 @@ link_statically_if_possible(bailiff)
 install(TARGETS bailiff)
 install(DIRECTORY data/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/bailiff)
 
+add_executable(fill_history EXCLUDE_FROM_ALL tests/bench/fill_history.c)
+target_link_libraries(fill_history PRIVATE engine)
+
 if(BAILIFF_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
 
+import console_timing
 from shapes import MIB, SHAPES
 
 ROUNDS = 1000
@@ -143,10 +144,16 @@ def growth(bench: Bench) -> None:
         print(f"  {name:<24}", "  ".join(columns), flush=True)
 
 
+def console(bench: Bench) -> None:
+    """The console at 200x50, on a history of a million records"""
+    console_timing.measure(bench.bailiff)
+
+
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "startup": startup,
     "batch": batch,
     "growth": growth,
+    "console": console,
 }
 
 
