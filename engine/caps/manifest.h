@@ -23,6 +23,7 @@ typedef struct {
     Strings command; /* with its placeholders */
     const DocNode *command_node;
     VECTOR(size_t) code_words; /* the positions in `command` of programs and their scripts */
+    size_t script_word;        /* that of an interpreter's script, or 0 */
     Preset preset;             /* with the overrides applied */
     Strings scope;             /* as written */
     VECTOR(Binding) bindings;

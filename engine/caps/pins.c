@@ -150,10 +150,15 @@ bool pins_find(Arena *arena, const Places *places, const Manifest *manifest,
         if (!found && i == 0) {
             return doc_fail(node, error, "command: cannot find the program '%.200s'", word);
         }
+        /* Whatever came to have that name later would run unreviewed. */
+        const bool runs = is_code(manifest, i);
+        if (!found && runs && (i == manifest->script_word || strchr(word, '/'))) {
+            return doc_fail(node, error, "command: cannot find the script '%.200s'", word);
+        }
         if (!found) {
             continue;
         }
-        Pin pin = {.position = i, .path = path_resolve(arena, found)};
+        Pin pin = {.position = i, .path = path_resolve(arena, found), .runs = runs};
         if (places_classify(places, pin.path, false) >= PLACE_SENSITIVE) {
             return doc_fail(node, error, "command: %s is sensitive, denied or Bailiff's own",
                             pin.path);

@@ -10,6 +10,7 @@ typedef struct {
     const char *path;     /* where that leads */
     const char *hash;
     const char *stamp; /* the file's identity, size and times; NULL if too fresh to rely on */
+    bool runs;         /* a program or its script: only these are readable without being declared */
 } Pin;
 
 typedef VECTOR(Pin) Pins;

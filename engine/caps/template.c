@@ -108,13 +108,6 @@ static bool refuse_as_code(const Manifest *manifest, size_t position, Error *err
                     word);
 }
 
-static bool is_bound_path(Arena *arena, const Manifest *manifest, const char *word)
-{
-    Placeholder found;
-    return template_split(arena, word, &found) && !*found.before && !*found.after &&
-           manifest_binding(manifest, found.inside);
-}
-
 /* Up to the script or the code, every word is the interpreter's own. */
 static bool check_interpreter(Arena *arena, Manifest *manifest, const Interpreter *interpreter,
                               size_t first, Error *error)
@@ -133,9 +126,9 @@ static bool check_interpreter(Arena *arena, Manifest *manifest, const Interprete
         if (!is_option && !wants_code && (has_code || is_file)) {
             if (!has_code) {
                 VECTOR_PUSH(arena, &manifest->code_words, i);
+                manifest->script_word = i;
             }
-            return has_code || is_bound_path(arena, manifest, word) ||
-                   refuse_as_code(manifest, i, error);
+            return has_code || refuse_as_code(manifest, i, error);
         }
         if (!refuse_as_code(manifest, i, error)) {
             return false;

@@ -5,6 +5,7 @@
 #include "engine/base/quantity.h"
 #include "engine/config/lists.h"
 #include "engine/config/rule_file.h"
+#include "engine/config/runtime_name.h"
 
 #include <arpa/inet.h>
 #include <sys/stat.h>
@@ -78,6 +79,18 @@ static bool read_environment(Arena *arena, const DocNode *environment, Config *c
                              error);
 }
 
+static bool read_runtimes(Arena *arena, const DocNode *runtimes, Config *config, Error *error)
+{
+    for (size_t i = 0; i < doc_item_count(runtimes); i++) {
+        const DocNode *item = doc_item(runtimes, i);
+        const bool known = doc_text(item) && runtime_find(doc_text(item), &(Runtime){0});
+        if (!known && !doc_choice(item, RUNTIME_NAMES, &(int){0}, error)) {
+            return false;
+        }
+    }
+    return doc_strings(arena, runtimes, &config->runtimes, error);
+}
+
 static const char *const SETTINGS[] = {
     "autonomy", "backend",     "fallback",       "prompt",        "trial_runs", "runtimes", "paths",
     "network",  "environment", "always_sandbox", "never_sandbox", "rules",      NULL};
@@ -85,7 +98,7 @@ static const char *const SETTINGS[] = {
 static bool read_settings(Arena *arena, const DocNode *root, Config *config, Error *error)
 {
     return doc_expect_fields(root, SETTINGS, error) && read_choices(root, config, error) &&
-           doc_strings(arena, doc_field(root, "runtimes"), &config->runtimes, error) &&
+           read_runtimes(arena, doc_field(root, "runtimes"), config, error) &&
            read_paths(arena, doc_field(root, "paths"), config, error) &&
            read_network(arena, doc_field(root, "network"), config, error) &&
            read_environment(arena, doc_field(root, "environment"), config, error) &&

@@ -3,13 +3,10 @@
 #include "engine/base/file.h"
 
 #include <string.h>
-#include <strings.h>
 
 /* Below the kernel's limit of 128 KiB for one argument. */
 enum { PIECE_BYTES = 120 * 1024 };
 enum { UTF8_MARK_BITS = 0xc0, UTF8_CONTINUATION = 0x80, UTF8_MOST_CONTINUATIONS = 3 };
-
-const char *const RUNTIME_NAMES[] = {"bash", "sh", "python3", "node", NULL};
 
 /* Each loader is given the number of pieces, the pieces, and then the parameters.
  *
@@ -69,18 +66,6 @@ static const char NODE_LOADER[] =
     "main._compile(source.replace(/^\\uFEFF/, ''), name);\n"
     "main.loaded = true;\n"
     "}";
-
-bool runtime_find(const char *name, Runtime *runtime)
-{
-    name = strcasecmp(name, "python") == 0 ? RUNTIME_NAMES[RUNTIME_PYTHON] : name;
-    for (size_t i = 0; RUNTIME_NAMES[i]; i++) {
-        if (strcasecmp(name, RUNTIME_NAMES[i]) == 0) {
-            *runtime = (Runtime)i;
-            return true;
-        }
-    }
-    return false;
-}
 
 /* Never within a character, since Node decodes each argument alone. */
 static Strings cut_into_pieces(Arena *arena, const char *source)

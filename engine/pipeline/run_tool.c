@@ -94,7 +94,8 @@ static void declare(Run *run)
     tool->mode = mode_for(judge->places, &capabilities->access);
     tool->request.mode = &tool->mode;
     for (size_t i = 0; i < pins->count; i++) {
-        if (places_classify(judge->places, pins->items[i].path, false) != PLACE_AMBIENT) {
+        if (pins->items[i].runs &&
+            places_classify(judge->places, pins->items[i].path, false) != PLACE_AMBIENT) {
             capset_add(arena, &capabilities->access, CAP_READ, pins->items[i].path);
         }
     }

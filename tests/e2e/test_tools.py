@@ -111,7 +111,7 @@ def test_a_change_demotes(box, changed):
     program = box.write("tools/go", '#!/bin/sh\n. "$1"\n', mode=0o755)
     script = box.write("tools/s.sh", "echo one\n")
     preset = box.write(box.state / "presets.yaml", "mine: {max_memory_mb: 64}\n", mode=0o600)
-    verified(box, ["./go", "s.sh"], base_preset="mine")
+    verified(box, ["./go", "s.sh"], base_preset="mine", overrides={"read": [str(script)]})
     assert run(box).stdout == "one\n"
     files = {"manifest": box.path("tools/t.yaml"), "script": script, "program": program}
     if changed == "preset":
