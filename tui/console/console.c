@@ -46,6 +46,12 @@ void console_load(Console *console)
     }
 }
 
+bool console_work(Console *console)
+{
+    const View *view = VIEWS[console->view];
+    return view->work && view->work(console, console->slots[console->view].state);
+}
+
 size_t console_waiting(const Console *console)
 {
     size_t count = 0;
@@ -106,6 +112,13 @@ void console_ask(Console *console, const Prompt *prompt)
     console->prompt.question = str_copy(console->prompt_arena, prompt->question);
     console->prompt_subject = console->subject;
     console->typed = text_new(console->prompt_arena);
+    console->typing = NULL;
+}
+
+void console_ask_listening(Console *console, const Prompt *prompt, TypingListener typing)
+{
+    console_ask(console, prompt);
+    console->typing = typing;
 }
 
 static void accept_prompt(Console *console)
@@ -115,6 +128,13 @@ static void accept_prompt(Console *console)
     console->prompt_arena = NULL;
     console->prompt.accept(console, console->slots[console->view].state, console->prompt.argument,
                            text_string(&console->typed));
+}
+
+static void report_typing(Console *console, const char *text)
+{
+    if (console->typing) {
+        console->typing(console, console->slots[console->view].state, text);
+    }
 }
 
 static void edit(Text *typed, uint32_t code)
@@ -160,11 +180,16 @@ static void press_in_prompt(Console *console, Key key)
     const bool dismisses = key.code == PRESS_ESCAPE || (!live && key.code == PRESS_ENTER);
     if (dismisses && key.origin != ORIGIN_PASTED) {
         close_prompt(console);
+        report_typing(console, NULL);
         if (!live) {
             console_disarm(console);
         }
     } else if (live) {
+        const size_t length = console->typed.length;
         press_in_live_prompt(console, key);
+        if (console->prompt_arena && console->typed.length != length) {
+            report_typing(console, text_string(&console->typed));
+        }
     }
 }
 

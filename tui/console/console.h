@@ -54,6 +54,9 @@ typedef struct {
     void (*draw)(void *state, Frame *frame, Rect area);
     /* How many things wait for the owner, for its tab and the window's title. May be NULL. */
     size_t (*waiting)(const void *state);
+    /* Does a few milliseconds of a long job, while the view is showing. False when there was
+     * nothing to do. May be NULL. */
+    bool (*work)(Console *console, void *state);
 } View;
 
 extern const View *const VIEWS[];
@@ -73,6 +76,9 @@ typedef struct {
     int argument;
     void (*accept)(Console *console, void *state, int argument, const char *text);
 } Prompt;
+
+/* Told a prompt's text whenever it changes, and NULL if the owner backs out. */
+typedef void (*TypingListener)(Console *console, void *state, const char *text);
 
 /* Lets the demo talk the owner through it. */
 typedef struct {
@@ -105,6 +111,7 @@ struct Console {
     Prompt prompt;
     int64_t prompt_subject;
     Text typed;
+    TypingListener typing; /* or NULL */
 
     Error notice;
     Style notice_role;
@@ -122,6 +129,10 @@ Console *console_open(Arena *arena, Engine *engine, const Backend *backend, cons
 /* Reads every view's data again. A failure becomes a notice, and the old data stays. */
 void console_load(Console *console);
 
+/* Does a slice of the current view's long job. False when there is none, and the caller may sleep.
+ */
+bool console_work(Console *console);
+
 Frame console_draw(Console *console, const Pen *pen, int width, int height);
 void console_press(Console *console, Key key);
 
@@ -136,6 +147,7 @@ void console_disarm(Console *console);
 /* For views. A notice shows on the status line for a few seconds. The prompt is copied. */
 void console_notify(Console *console, Style role, const char *format, ...) PRINTF_LIKE(3, 4);
 void console_ask(Console *console, const Prompt *prompt);
+void console_ask_listening(Console *console, const Prompt *prompt, TypingListener typing);
 
 /* For the drawing: the keys of the current view and then of all views, or NULL past the last. */
 const KeyBinding *console_binding(const Console *console, size_t index);

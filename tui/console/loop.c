@@ -7,7 +7,7 @@
 
 #include <unistd.h>
 
-enum { SIGNAL_STATUS_BASE = 128 };
+enum { SIGNAL_STATUS_BASE = 128, WORK_BETWEEN_FRAMES_MS = 15 };
 
 typedef struct {
     Console *console;
@@ -39,6 +39,19 @@ static int64_t show(Loop *loop, Arena *arena)
         console_disarm(console);
     }
     return sleep_ms;
+}
+
+/* True if any was done, and there may be more. */
+static bool work(Console *console)
+{
+    console->steady_ms = clock_steady_ms();
+    const int64_t until_ms = console->steady_ms + WORK_BETWEEN_FRAMES_MS;
+    bool worked = false;
+    while (console->steady_ms < until_ms && console_work(console)) {
+        console->steady_ms = clock_steady_ms();
+        worked = true;
+    }
+    return worked;
 }
 
 static void take_keys(Loop *loop)
@@ -83,9 +96,11 @@ static bool turn(Arena *arena, void *context, Error *error)
             console->steady_ms = clock_steady_ms();
             console_load(console);
         }
+        const bool busy = work(console);
+        const int64_t sleep_ms = show(loop, arena);
         WatchEvents events = {0};
-        if (!watch_wait(loop->watch, STDIN_FILENO, show(loop, arena), &loop->sleeping_mask, &events,
-                        error)) {
+        if (!watch_wait(loop->watch, STDIN_FILENO, busy ? 0 : sleep_ms, &loop->sleeping_mask,
+                        &events, error)) {
             return false;
         }
         console->outdated = events.changed;
