@@ -29,6 +29,10 @@ bool history_each(Store *store, const HistoryFilter *filter, RecordVisitor visit
 bool history_list(Store *store, Arena *arena, const HistoryFilter *filter, Records *records,
                   Error *error) MUST_CHECK;
 
+/* A tool's latest runs, oldest first, however long ago they were. */
+bool history_of_tool(Store *store, Arena *arena, const char *tool, size_t limit, Records *runs,
+                     Error *error) MUST_CHECK;
+
 /* Fails when there is no such request. */
 bool history_get(Store *store, Arena *arena, int64_t id, Record *record, Error *error) MUST_CHECK;
 

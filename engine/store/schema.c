@@ -11,6 +11,7 @@ static const char *const MIGRATIONS[] = {
     "CREATE TABLE requests (id INTEGER PRIMARY KEY, time INT, last_event INT, outcome TEXT,"
     " risk TEXT, decision TEXT, session TEXT, tool TEXT, program TEXT, command TEXT);"
     "CREATE INDEX live ON requests (id) WHERE outcome IN ('pending', 'running');"
+    "CREATE INDEX tool_runs ON requests (tool) WHERE tool IS NOT NULL;"
     "CREATE TABLE outputs (request INTEGER PRIMARY KEY, time INT, bytes BLOB);"
     "CREATE TABLE grants (id INTEGER PRIMARY KEY, event INT, time INT, uses INT, last_used INT,"
     " workspace TEXT, key TEXT, session TEXT, mac BLOB, terms TEXT);"

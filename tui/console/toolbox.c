@@ -104,8 +104,8 @@ static bool load(Console *console, void *state, Arena *arena, Error *error)
         toolbox->selected = 0; /* so that it opens on what waits */
         toolbox->scroll = (Scroll){0};
     } else if (toolbox->rows.count > 0) {
-        const HistoryFilter filter = {.tool = selected_tool(toolbox)->name, .limit = RUN_LIMIT};
-        if (!history_list(console->store, arena, &filter, &runs, error)) {
+        const char *name = selected_tool(toolbox)->name;
+        if (!history_of_tool(console->store, arena, name, RUN_LIMIT, &runs, error)) {
             return false;
         }
     }
