@@ -156,10 +156,11 @@ static bool check_answer(const StoredRequest *request, const Answer *answer, Err
     return true;
 }
 
-static bool grant_offers(Store *store, Arena *arena, const Record *record, Error *error)
+/* Sets `ended` as session_touch() does. */
+static bool grant_offers(Store *store, Arena *arena, const Record *record, bool *ended,
+                         Error *error)
 {
-    /* This request is live, so touching its session cannot end it. */
-    bool granted = session_touch(store, arena, record->session, &(bool){false}, error);
+    bool granted = session_touch(store, arena, record->session, ended, error);
     for (size_t i = 0; granted && i < record->offers.count; i++) {
         Grant grant = {
             .scope = record->scope,
@@ -191,8 +192,9 @@ static bool store_answer(Store *store, Arena *arena, int64_t id, const Answer *a
     if (answer->approved) {
         json_put_string(arena, fields, FIELD_APPROVED, request.asked);
     }
+    /* This request is live, so touching its session cannot end it. */
     return request_change(store, arena, id, EVENT_ANSWERED, fields, error) &&
-           (!lasts(answer) || grant_offers(store, arena, record, error));
+           (!lasts(answer) || grant_offers(store, arena, record, &(bool){false}, error));
 }
 
 bool queue_answer(Store *store, int64_t id, const Answer *answer, Error *error)
@@ -209,6 +211,61 @@ bool queue_answer(Store *store, int64_t id, const Answer *answer, Error *error)
     }
     if (lasts(answer)) {
         requests_wake_all(store, scratch);
+    }
+    return true;
+}
+
+const char *queue_why_not_grantable(const Record *record)
+{
+    if (record->altered) {
+        return "Its record was altered; run `bailiff audit verify`.";
+    }
+    if (record->decision == DECISION_DENY) {
+        return "Policy blocked it, and no grant overrides that.";
+    }
+    if (record->outcome != OUTCOME_EXPIRED && record->outcome != OUTCOME_DENIED) {
+        return "Only a request that was missed or denied can be granted afterwards.";
+    }
+    return record->offers.count == 0
+               ? "It could only be allowed once: nothing in it is safe to remember."
+               : NULL;
+}
+
+static bool store_late_grant(Store *store, Arena *arena, int64_t id, const Answer *answer,
+                             bool *ended, Error *error)
+{
+    StoredRequest request;
+    if (!request_load(store, arena, id, &request, error)) {
+        return false;
+    }
+    Record *record = &request.record;
+    const char *obstacle = queue_why_not_grantable(record);
+    if (obstacle) {
+        return error_set(error, "request #%" PRId64 ": %s", id, obstacle);
+    }
+    if (!lasts(answer)) {
+        return error_set(error, "request #%" PRId64 " has ended, so it cannot be allowed once", id);
+    }
+    if (record->decision == DECISION_ESCALATE && !answer->confirmed) {
+        return error_set(error, "request #%" PRId64 " is an escalation, and was not confirmed", id);
+    }
+    record->scope = answer->scope;
+    record->answered_by = answer->by;
+    return grant_offers(store, arena, record, ended, error);
+}
+
+bool queue_grant_afterwards(Store *store, int64_t id, const Answer *answer, Error *error)
+{
+    AUTO_ARENA Arena *scratch = arena_child(store->arena);
+    bool ended = false;
+    if (!transaction_begin_write(store, error) ||
+        !transaction_end(store, store_late_grant(store, scratch, id, answer, &ended, error),
+                         error)) {
+        return false;
+    }
+    requests_wake_all(store, scratch);
+    if (ended) {
+        sessions_clean_up(store, scratch);
     }
     return true;
 }

@@ -21,3 +21,11 @@ typedef struct {
  * waits, all or nothing. The first answer wins. Fails, saying why, for a request that is not
  * waiting, an unconfirmed escalation, or a lasting scope where nothing is offered. */
 bool queue_answer(Store *store, int64_t id, const Answer *answer, Error *error) MUST_CHECK;
+
+/* Why an ended request cannot be granted for next time, as a sentence; or NULL if it can. */
+const char *queue_why_not_grantable(const Record *record);
+
+/* Stores as grants the offers of a request that expired or that the owner denied, and wakes whoever
+ * waits. The request keeps its outcome. `answer` is an approval with a lasting scope. */
+bool queue_grant_afterwards(Store *store, int64_t id, const Answer *answer, Error *error)
+    MUST_CHECK;

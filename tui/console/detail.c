@@ -1,5 +1,6 @@
 #include "tui/console/detail.h"
 
+#include "engine/approval/queue.h"
 #include "engine/base/path.h"
 #include "tui/console/record_text.h"
 #include "tui/format.h"
@@ -238,10 +239,11 @@ static void describe(Writer *writer, const void *subject)
         add_access(writer, record);
     }
     writer_gap(writer, GAP_BEFORE_END);
-    if (record->outcome == OUTCOME_PENDING) {
-        add_offers(writer, record);
-    } else {
+    if (record->outcome != OUTCOME_PENDING) {
         add_result(writer, record);
+    }
+    if (record->outcome == OUTCOME_PENDING || !queue_why_not_grantable(record)) {
+        add_offers(writer, record);
     }
     if (output && output->length > 0) {
         add_output(writer, output);
