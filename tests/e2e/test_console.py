@@ -212,6 +212,7 @@ def test_the_terminal_is_restored(box, ending, status):
         console.wait_for(f"same {status}")
         assert console.variable("alternate_on") == "0"
         assert console.variable("cursor_flag") == "1"
+        assert console.variable("mouse_any_flag") == "0"
 
 
 def test_ctrl_z_gives_the_terminal_back_until_fg(box):
@@ -220,9 +221,11 @@ def test_ctrl_z_gives_the_terminal_back_until_fg(box):
         console.press("C-z")
         console.wait_for("Stopped")
         assert console.variable("alternate_on") == "0"
+        assert console.variable("mouse_any_flag") == "0"
         child = ask_to_remove(box)
         console.shell("fg")
         console.ready("$ rm notes.txt")
+        assert console.variable("mouse_any_flag") == "1"
         console.press("o")
         assert box.finish(child).returncode == 0
 

@@ -7,7 +7,10 @@ static const Cell BLANK = {' ', ROLE_PLAIN, 1};
 Canvas canvas_new(const Pen *pen, int width, int height)
 {
     const size_t count = (size_t)width * (size_t)height;
-    Canvas canvas = {pen, width, height, arena_array(pen->arena, count, sizeof(Cell))};
+    Canvas canvas = {.pen = pen,
+                     .width = width,
+                     .height = height,
+                     .cells = arena_array(pen->arena, count, sizeof(Cell))};
     for (size_t i = 0; i < count; i++) {
         canvas.cells[i] = BLANK;
     }
@@ -23,10 +26,22 @@ static void vacate(Cell *cell)
     *cell = BLANK;
 }
 
+void canvas_add_spot(Canvas *canvas, Spot spot)
+{
+    VECTOR_PUSH(canvas->pen->arena, &canvas->spots, spot);
+}
+
 void canvas_put(Canvas *canvas, int x, int y, const Line *line)
 {
     if (x < 0 || y < 0 || y >= canvas->height) {
         return;
+    }
+    const Style first = line->cells.count > 0 ? line->cells.items[0].style : ROLE_PLAIN;
+    if (first & STYLE_ROW) {
+        canvas_add_spot(canvas, (Spot){SPOT_ROW,
+                                       {x, y, line->width, 1},
+                                       canvas->next_row++,
+                                       (first & STYLE_SELECTED) != 0});
     }
     Cell *row = canvas->cells + (size_t)y * (size_t)canvas->width;
     for (size_t i = 0; i < line->cells.count; i++) {

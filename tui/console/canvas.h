@@ -10,11 +10,33 @@ typedef struct {
     int height;
 } Rect;
 
+typedef enum { SPOT_TAB, SPOT_ROW, SPOT_PANE } SpotKind;
+
+/* A place that the mouse can use. */
+typedef struct {
+    SpotKind kind;
+    Rect area;
+    int number; /* of a tab or a row */
+    bool selected;
+} Spot;
+
+typedef VECTOR(Spot) Spots;
+
+/* How far the wheel has turned over a pane since the last frame. */
+typedef struct {
+    int x;
+    int y;
+    int lines;
+} Wheel;
+
 typedef struct {
     const Pen *pen;
     int width;
     int height;
     Cell *cells; /* row after row */
+    Spots spots;
+    Wheel wheel;
+    int next_row; /* rows are numbered as they are drawn; a list that skips some must set it */
 } Canvas;
 
 Canvas canvas_new(const Pen *pen, int width, int height);
@@ -35,6 +57,13 @@ void canvas_divider(Canvas *canvas, Rect box, int y, Style style);
 
 /* Writes on a box's border or divider at row `y`. Either may be NULL; `left` gives way. */
 void canvas_caption(Canvas *canvas, Rect box, int y, const Line *left, const Line *right);
+
+void canvas_add_spot(Canvas *canvas, Spot spot);
+
+static inline bool rect_holds(Rect area, int x, int y)
+{
+    return x >= area.x && x < area.x + area.width && y >= area.y && y < area.y + area.height;
+}
 
 static inline int smaller(int left, int right)
 {

@@ -198,6 +198,7 @@ static void show_help(Console *console, void *state, int argument)
     (void)state;
     (void)argument;
     console->helping = true;
+    console->help_scroll = (Scroll){0};
 }
 
 static void quit(Console *console, void *state, int argument)
@@ -231,7 +232,7 @@ const char *console_obstacle(const Console *console, const KeyBinding *binding)
     return binding->obstacle ? binding->obstacle(state, binding->argument) : NULL;
 }
 
-static const KeyBinding *binding_for(const Console *console, uint32_t code)
+const KeyBinding *console_binding_for(const Console *console, uint32_t code)
 {
     const KeyBinding *binding = NULL;
     for (size_t i = 0; (binding = console_binding(console, i)); i++) {
@@ -258,8 +259,35 @@ static void press_binding(Console *console, const KeyBinding *binding)
     }
 }
 
+void console_show_view(Console *console, size_t view)
+{
+    console->view = view;
+    console->spots_current = false;
+    console->helping = false;
+    console->outdated = true; /* a view may load less while it is hidden */
+    console_disarm(console);
+}
+
+/* Any key that does not scroll the help closes it. */
+static void press_in_help(Console *console, uint32_t code)
+{
+    Scroll *scroll = &console->help_scroll;
+    if (code == 'j' || code == PRESS_DOWN) {
+        scroll->first++;
+    } else if (code == 'k' || code == PRESS_UP) {
+        scroll->first--;
+    } else if (code == ' ' || code == PRESS_PAGE_DOWN) {
+        scroll_turn(scroll, 1);
+    } else if (code == 'b' || code == PRESS_PAGE_UP) {
+        scroll_turn(scroll, -1);
+    } else {
+        console->helping = false;
+    }
+}
+
 void console_press(Console *console, Key key)
 {
+    console->spots_current = false;
     if (key.origin == ORIGIN_TYPED) {
         console->notice_until_ms = 0;
     } else {
@@ -269,18 +297,16 @@ void console_press(Console *console, Key key)
         press_in_prompt(console, key);
         return;
     }
-    const KeyBinding *binding = binding_for(console, key.code);
+    const KeyBinding *binding = console_binding_for(console, key.code);
     const bool harmless =
         key.origin == ORIGIN_BURST && (!binding || binding->kind == BINDING_MOVES);
     if (key.origin != ORIGIN_TYPED && !harmless) {
         console_notify(console, ROLE_WARNING, "%s", PASTE_IGNORED);
     } else if (console->helping) {
-        console->helping = false;
+        press_in_help(console, key.code);
     } else if (binding) {
         press_binding(console, binding);
     } else if (key.origin == ORIGIN_TYPED && key.code >= '1' && key.code < '1' + VIEW_COUNT) {
-        console->view = key.code - '1';
-        console->outdated = true; /* a view may load less while it is hidden */
-        console_disarm(console);
+        console_show_view(console, key.code - '1');
     }
 }

@@ -7,8 +7,8 @@
 #pragma once
 
 #include "engine/pipeline/engine.h"
-#include "tui/console/canvas.h"
 #include "tui/console/key.h"
+#include "tui/console/pane.h"
 
 enum { ARMING_MS = 500, BINDING_KEYS = 3, PROMPT_TEXT_SIZE = 512 };
 
@@ -103,6 +103,11 @@ struct Console {
     ViewSlot *slots;
     size_t view;
     bool helping;
+    Scroll help_scroll;
+
+    Spots spots;        /* of the last frame */
+    bool spots_current; /* nothing can have moved the selection since */
+    Wheel wheel;
 
     int64_t subject; /* of the last frame */
     int64_t armed_ms;
@@ -141,6 +146,8 @@ int64_t console_sleep_ms(const Console *console, const Frame *frame);
 
 size_t console_waiting(const Console *console);
 
+void console_show_view(Console *console, size_t view);
+
 /* Starts the arming delay again, for when the screen has been out of sight. */
 void console_disarm(Console *console);
 
@@ -151,5 +158,6 @@ void console_ask_listening(Console *console, const Prompt *prompt, TypingListene
 
 /* For the drawing: the keys of the current view and then of all views, or NULL past the last. */
 const KeyBinding *console_binding(const Console *console, size_t index);
+const KeyBinding *console_binding_for(const Console *console, uint32_t code);
 const char *console_obstacle(const Console *console, const KeyBinding *binding);
 bool console_is_arming(const Console *console);

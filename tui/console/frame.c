@@ -1,27 +1,53 @@
 /* What surrounds every view: the header, the status line, the footer and the help. */
 #include "tui/console/console.h"
 
+#include "tui/console/mouse.h"
+
 enum {
     LEAST_WIDTH = 50,
     LEAST_HEIGHT = 14,
     SURROUND_ROWS = 3,
-    HELP_KEY_WIDTH = 14,
+    HELP_KEY_WIDTH = 12,
+    HELP_WIDTH = 90,
+    HELP_SURROUND = 4, /* a border and a margin on each side */
     HINT_GAP = 2,
     LEAST_FIELD_WIDTH = 12,
 };
 
-static Line backend_status(const Console *console, const Pen *pen)
+/* What the header gives up, in turn, until it fits. */
+typedef enum {
+    SHED_NOTHING,
+    SHED_NOUNS,
+    SHED_BACKEND_NAME,
+    SHED_BRAND,
+    SHED_OTHER_NAMES,
+} Shed;
+
+/* Which hints the footer keeps longest. */
+typedef enum { KEEP_ALWAYS, KEEP_ANSWER, KEEP_PAGE, KEEP_ACTION, KEEP_MOVE, KEEP_COUNT } Keep;
+
+typedef struct {
+    Line line;
+    Keep keep;
+    bool shown;
+} Hint;
+
+static Line backend_status(const Console *console, const Pen *pen, Shed shed)
 {
     /* Listed hosts matter only to a request for the network, which then names that gap itself. */
     static const unsigned COMPLETE = GUARD_WRITES | GUARD_READS | GUARD_NETWORK | GUARD_SOCKETS |
                                      GUARD_PROTECTED_NAMES | GUARD_SENSITIVE_PATHS |
                                      GUARD_PRIVATE_TMP | GUARD_PROCESSES | GUARD_LIMITS;
     if (!console->backend) {
-        return line_of(pen, ROLE_DANGER | STYLE_BOLD, "no sandbox: see bailiff doctor");
+        return line_of(pen, ROLE_DANGER | STYLE_BOLD,
+                       shed < SHED_BACKEND_NAME ? "no sandbox: see bailiff doctor" : "no sandbox");
     }
     const unsigned guards = console->backend->guards(&console->engine->host);
-    Line status = line_of(pen, ROLE_PLAIN, console->backend->name);
-    line_add_symbols(&status, ROLE_QUIET, " · ");
+    Line status = line_new(pen);
+    if (shed < SHED_BACKEND_NAME) {
+        line_add(&status, ROLE_PLAIN, console->backend->name);
+        line_add_symbols(&status, ROLE_QUIET, " · ");
+    }
     if ((guards & COMPLETE) == COMPLETE) {
         line_add(&status, ROLE_GOOD, "enforced");
     } else if (guards & GUARD_WRITES) {
@@ -32,24 +58,54 @@ static Line backend_status(const Console *console, const Pen *pen)
     return status;
 }
 
-static void draw_header(const Console *console, Canvas *canvas)
+static void add_tab(Line *tabs, const Console *console, size_t index, Shed shed)
 {
-    Line tabs = line_of(canvas->pen, ROLE_ACCENT | STYLE_BADGE | STYLE_BOLD, " bailiff ");
+    const View *view = VIEWS[index];
+    const size_t waiting = view->waiting ? view->waiting(console->slots[index].state) : 0;
+    line_addf(tabs, ROLE_QUIET, "  %zu", index + 1);
+    if (index == console->view) {
+        line_add(tabs, ROLE_PLAIN, " ");
+        line_add(tabs, ROLE_ACCENT | STYLE_BOLD | STYLE_UNDERLINED, view->name);
+    } else if (shed < SHED_OTHER_NAMES) {
+        line_addf(tabs, ROLE_PLAIN, " %s", view->name);
+    }
+    if (waiting > 0 && view->waiting_noun && shed < SHED_NOUNS) {
+        line_addf(tabs, ROLE_WARNING | STYLE_BOLD, " (%zu %s%s)", waiting, view->waiting_noun,
+                  waiting == 1 ? "" : "s");
+    } else if (waiting > 0) {
+        line_addf(tabs, ROLE_WARNING | STYLE_BOLD, " (%zu)", waiting);
+    }
+}
+
+/* Each tab's place goes in `places`. */
+static Line tabs_line(const Console *console, const Pen *pen, Shed shed, Rect *places)
+{
+    Line tabs =
+        line_of(pen, ROLE_ACCENT | STYLE_BADGE | STYLE_BOLD, shed < SHED_BRAND ? " bailiff " : "");
     if (console->guide) {
         line_addf(&tabs, ROLE_STRANGE | STYLE_BADGE | STYLE_BOLD, " %s ", console->guide->label);
     }
     for (size_t i = 0; i < VIEW_COUNT; i++) {
-        const size_t waiting = VIEWS[i]->waiting ? VIEWS[i]->waiting(console->slots[i].state) : 0;
-        line_addf(&tabs, ROLE_QUIET, "  %zu ", i + 1);
-        line_add(&tabs, i == console->view ? ROLE_ACCENT | STYLE_BOLD : ROLE_PLAIN, VIEWS[i]->name);
-        if (waiting > 0 && VIEWS[i]->waiting_noun) {
-            line_addf(&tabs, ROLE_WARNING | STYLE_BOLD, " (%zu %s%s)", waiting,
-                      VIEWS[i]->waiting_noun, waiting == 1 ? "" : "s");
-        } else if (waiting > 0) {
-            line_addf(&tabs, ROLE_WARNING | STYLE_BOLD, " (%zu)", waiting);
-        }
+        const int start = tabs.width + 1;
+        add_tab(&tabs, console, i, shed);
+        places[i] = (Rect){start, 0, tabs.width + 1 - start, 1};
     }
-    const Line status = backend_status(console, canvas->pen);
+    return tabs;
+}
+
+static void draw_header(const Console *console, Canvas *canvas)
+{
+    Rect *places = arena_array(canvas->pen->arena, VIEW_COUNT, sizeof(Rect));
+    Line tabs;
+    Line status;
+    Shed shed = SHED_NOTHING;
+    do {
+        tabs = tabs_line(console, canvas->pen, shed, places);
+        status = backend_status(console, canvas->pen, shed);
+    } while (tabs.width + status.width + 2 >= canvas->width && shed++ < SHED_OTHER_NAMES);
+    for (size_t i = 0; i < VIEW_COUNT; i++) {
+        canvas_add_spot(canvas, (Spot){.kind = SPOT_TAB, .area = places[i], .number = (int)i});
+    }
     line_clip(&tabs, canvas->width - status.width - 2);
     canvas_put(canvas, 0, 0, &tabs);
     canvas_put(canvas, canvas->width - status.width - 1, 0, &status);
@@ -62,32 +118,48 @@ static void add_hint(Line *line, const char *label, const char *hint, bool enabl
     line_pad(line, ROLE_PLAIN, line->width + HINT_GAP);
 }
 
+/* A view's key for the next page is hinted only while something is off screen. */
+static Keep keep_for(const Console *console, const KeyBinding *binding)
+{
+    if (binding == console_binding_for(console, PRESS_PAGE_DOWN)) {
+        return KEEP_PAGE;
+    }
+    if (binding->kind == BINDING_MOVES) {
+        return binding->keys[0] == PRESS_ESCAPE ? KEEP_ACTION : KEEP_MOVE;
+    }
+    return binding->kind == BINDING_ANSWERS ? KEEP_ANSWER : KEEP_ACTION;
+}
+
 /* Answer keys that do not work now are greyed, and other such keys are left out. When room runs
- * out, whole hints go, from the end of the view's own: help and quit stay. */
+ * out, whole hints go, the least needed and the latest in the table first: help and quit stay. */
 static Line binding_hints(const Console *console, const Pen *pen, int width)
 {
-    Lines hints = {0};
-    size_t own_count = 0;
-    bool own = true;
+    VECTOR(Hint) hints = {0};
     const KeyBinding *binding = NULL;
     for (size_t i = 0; (binding = console_binding(console, i)); i++) {
-        own = own && VIEWS[console->view]->bindings[i].label;
         const bool blocked = console_obstacle(console, binding) != NULL;
         const bool answers = binding->kind == BINDING_ANSWERS && console->subject != 0;
+        const bool stays = binding->keys[0] == '?' || binding->keys[0] == 'q';
         if (binding->hint && (answers || !blocked)) {
-            Line hint = line_new(pen);
-            add_hint(&hint, binding->label, binding->hint,
+            Hint hint = {line_new(pen), stays ? KEEP_ALWAYS : keep_for(console, binding), false};
+            add_hint(&hint.line, binding->label, binding->hint,
                      !blocked && !(answers && console_is_arming(console)));
             VECTOR_PUSH(pen->arena, &hints, hint);
-            own_count += own;
-            width -= own ? 0 : hint.width;
+        }
+    }
+    for (Keep keep = KEEP_ALWAYS; keep < KEEP_COUNT; keep++) {
+        for (size_t i = 0; i < hints.count; i++) {
+            Hint *hint = &hints.items[i];
+            if (hint->keep == keep) {
+                width -= hint->line.width;
+                hint->shown = width + HINT_GAP >= 0;
+            }
         }
     }
     Line footer = line_new(pen);
     for (size_t i = 0; i < hints.count; i++) {
-        width -= i < own_count ? hints.items[i].width : 0;
-        if (i >= own_count || width + HINT_GAP >= 0) {
-            line_append(&footer, &hints.items[i]);
+        if (hints.items[i].shown) {
+            line_append(&footer, &hints.items[i].line);
         }
     }
     return footer;
@@ -107,6 +179,10 @@ static Line footer_line(const Console *console, const Pen *pen, int width)
 {
     Line footer = line_new(pen);
     if (console->helping) {
+        if (console->help_scroll.page > 0) {
+            add_hint(&footer, "Space", "more", true);
+            add_hint(&footer, "b", "up", true);
+        }
         add_hint(&footer, "Esc", "back", true);
         return footer;
     }
@@ -161,32 +237,41 @@ static Line status_line(const Console *console, const Pen *pen, int width)
                    guide ? guide->advise(guide->context, pen->arena, console->subject) : "");
 }
 
-static void add_help(Lines *lines, const Pen *pen, const char *label, const char *help, int width)
+static void add_help(Writer *writer, const char *label, const char *help)
 {
-    Line keys = line_new(pen);
+    Line keys = line_new(writer->pen);
     line_add_symbols(&keys, ROLE_ACCENT | STYLE_BOLD, label);
     line_pad(&keys, ROLE_PLAIN, HELP_KEY_WIDTH);
-    const Line text = line_of(pen, ROLE_PLAIN, help);
-    lines_add_labelled(lines, &keys, &text, width);
+    const Line text = line_of(writer->pen, ROLE_PLAIN, help);
+    lines_add_labelled(&writer->detail.lines, &keys, &text, writer->width);
 }
 
-static void draw_help(const Console *console, Canvas *canvas, Rect area)
+static void describe_keys(Writer *writer, const void *console)
 {
-    const Pen *pen = canvas->pen;
-    const Rect inside = canvas_box(canvas, area, ROLE_ACCENT);
-    Lines lines = {0};
+    writer_gap(writer, 1);
     const KeyBinding *binding = NULL;
     for (size_t i = 0; (binding = console_binding(console, i)); i++) {
-        add_help(&lines, pen, binding->label, binding->help, inside.width);
+        add_help(writer, binding->label, binding->help);
     }
-    if (VIEW_COUNT > 1) {
-        add_help(&lines, pen, str_format(pen->arena, "1-%zu", VIEW_COUNT), "Switch view",
-                 inside.width);
-    }
-    const Line title = line_of(pen, STYLE_BOLD, "Keys");
-    const Line more = line_of(pen, ROLE_WARNING, "more in a larger window");
-    canvas_caption(canvas, area, area.y, &title, (int)lines.count > inside.height ? &more : NULL);
-    canvas_put_centred(canvas, inside, &lines);
+    add_help(writer, str_format(writer->pen->arena, "1-%zu", VIEW_COUNT), "Switch view");
+    add_help(writer, "Mouse", "Click a tab or a row, or turn the wheel. Shift selects text");
+}
+
+static void draw_help(Console *console, Canvas *canvas, Rect area)
+{
+    const Pen *pen = canvas->pen;
+    Writer measure = {.pen = pen, .width = smaller(area.width, HELP_WIDTH) - HELP_SURROUND};
+    describe_keys(&measure, console);
+    Rect box = {.width = smaller(area.width, HELP_WIDTH),
+                .height = smaller(area.height, (int)measure.detail.lines.count + HELP_SURROUND)};
+    box.x = area.x + (area.width - box.width) / 2;
+    box.y = area.y + (area.height - box.height) / 2;
+    const Pane pane = {.border = ROLE_ACCENT,
+                       .title = line_of(pen, STYLE_BOLD, "Keys"),
+                       .corner = line_of(pen, ROLE_QUIET, VIEWS[console->view]->name),
+                       .describe = describe_keys,
+                       .subject = console};
+    pane_draw(canvas, box, &pane, &console->help_scroll);
 }
 
 static void draw_too_small(const Console *console, Canvas *canvas)
@@ -204,9 +289,11 @@ Frame console_draw(Console *console, const Pen *pen, int width, int height)
     if (width < LEAST_WIDTH || height < LEAST_HEIGHT) {
         draw_too_small(console, &frame.canvas);
         console->subject = 0;
+        mouse_remember(console, &frame.canvas);
         return frame;
     }
 
+    frame.canvas.wheel = console->wheel;
     const Rect area = {0, 1, width, height - SURROUND_ROWS};
     if (console->helping) {
         draw_help(console, &frame.canvas, area);
@@ -219,6 +306,7 @@ Frame console_draw(Console *console, const Pen *pen, int width, int height)
     }
 
     draw_header(console, &frame.canvas);
+    mouse_remember(console, &frame.canvas);
     const Rect foot = {1, height - 2, width - 1, 2};
     Lines lines = {0};
     VECTOR_PUSH(pen->arena, &lines, status_line(console, pen, foot.width));

@@ -1,4 +1,4 @@
-/* A key, as the terminal reports it. */
+/* A key or a use of the mouse, as the terminal reports it. */
 #pragma once
 
 #include <stdint.h>
@@ -16,6 +16,9 @@ enum {
     PRESS_PAGE_DOWN,
     PRESS_HOME,
     PRESS_END,
+    PRESS_CLICK,
+    PRESS_WHEEL_UP,
+    PRESS_WHEEL_DOWN,
     PRESS_OTHER,
 };
 
@@ -29,3 +32,10 @@ typedef struct {
     uint32_t code;
     KeyOrigin origin;
 } Key;
+
+/* A key, and the cell under the mouse if it is a click or the wheel. */
+typedef struct {
+    Key key;
+    int x;
+    int y;
+} Input;

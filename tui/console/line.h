@@ -23,6 +23,8 @@ enum {
     STYLE_BOLD = 1 << 4,
     STYLE_BADGE = 1 << 5, /* the role's colour is the background */
     STYLE_SELECTED = 1 << 6,
+    STYLE_UNDERLINED = 1 << 7,
+    STYLE_ROW = 1 << 8, /* on the first cell of a list's row, which can be clicked */
 };
 
 /* What every drawing function needs, for one frame. */

@@ -3,6 +3,7 @@
 #include "engine/approval/watch.h"
 #include "engine/base/clock.h"
 #include "tui/console/interrupts.h"
+#include "tui/console/mouse.h"
 #include "tui/console/screen.h"
 
 #include <unistd.h>
@@ -56,14 +57,18 @@ static bool work(Console *console)
 
 static void take_keys(Loop *loop)
 {
-    Key keys[KEY_BATCH];
+    Input inputs[KEY_BATCH];
     size_t count = 0;
-    if (!screen_read(loop->screen, keys, &count)) {
+    if (!screen_read(loop->screen, inputs, &count)) {
         loop->ending_signal = SIGHUP;
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        console_press(loop->console, keys[i]);
+        if (mouse_made(inputs[i].key)) {
+            mouse_press(loop->console, inputs[i]);
+        } else {
+            console_press(loop->console, inputs[i].key);
+        }
     }
 }
 

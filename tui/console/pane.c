@@ -62,6 +62,10 @@ void pane_draw(Canvas *canvas, Rect box, const Pane *pane, Scroll *scroll)
 {
     const Rect inside = canvas_box(canvas, box, pane->border);
     canvas_caption(canvas, box, box.y, &pane->title, &pane->corner);
+    canvas_add_spot(canvas, (Spot){.kind = SPOT_PANE, .area = box});
+    if (rect_holds(box, canvas->wheel.x, canvas->wheel.y)) {
+        scroll->first += canvas->wheel.lines;
+    }
 
     Writer dense = {.pen = canvas->pen, .width = inside.width, .label = ""};
     Writer spaced = dense;
@@ -79,6 +83,7 @@ void pane_draw(Canvas *canvas, Rect box, const Pane *pane, Scroll *scroll)
 void pane_draw_message(Canvas *canvas, Rect box, const Paragraph *paragraphs)
 {
     const Rect inside = canvas_box(canvas, box, ROLE_BORDER);
+    canvas_add_spot(canvas, (Spot){.kind = SPOT_PANE, .area = box});
     const Line margin = line_new(canvas->pen);
     Lines lines = {0};
     for (; paragraphs->text; paragraphs++) {
@@ -136,6 +141,9 @@ void row_finish(Line *row, const Line *end, int width, bool selected)
     line_pad(row, ROLE_PLAIN, width - end->width - 1);
     line_append(row, end);
     line_pad(row, ROLE_PLAIN, width);
+    if (row->cells.count > 0) {
+        row->cells.items[0].style |= STYLE_ROW;
+    }
     for (size_t i = 0; selected && i < row->cells.count; i++) {
         row->cells.items[i].style |= STYLE_SELECTED;
     }

@@ -63,5 +63,6 @@ typedef struct {
 /* A box with the paragraphs in its middle. They end with one that has no text. */
 void pane_draw_message(Canvas *canvas, Rect box, const Paragraph *paragraphs);
 
-/* Pads a list's row to `width`, with `end` at its right, and highlights a selected one. */
+/* Pads a list's row to `width`, with `end` at its right, and highlights a selected one. A click
+ * on it then selects it, by as many presses of the view's up or down key as it takes. */
 void row_finish(Line *row, const Line *end, int width, bool selected);

@@ -76,6 +76,7 @@ static void draw_section(const Pending *pending, Frame *frame, Rect box, Rect ar
     *section->top = top;
 
     const int shown = smaller(area.height, section->count - top);
+    frame->canvas.next_row = section->first + top;
     for (int i = 0; i < shown; i++) {
         const PendingRow *row = &pending->rows.items[section->first + top + i];
         const Line line = list_row(frame, row, top + i == selected, area.width);

@@ -2,6 +2,7 @@
 
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
+#include "tui/console/mouse_report.h"
 
 #include <curses.h>
 #include <langinfo.h>
@@ -18,6 +19,8 @@ enum {
     PASTE_LAPSE_MS = 2000, /* in case the end of a paste is lost */
     PASTE_START = KEY_MAX + 1000,
     PASTE_END,
+    MOUSE_DECIMAL,
+    MOUSE_BYTES,
     RICH_COLOURS = 256,
     SELECTED_BACKGROUND = 237,
     SELECTED_TEXT = 255,
@@ -50,6 +53,7 @@ struct Screen {
     bool titled;
     size_t announced;
     int64_t pasting_until_ms;
+    MouseReport report;
     bool cut_short; /* the last batch was full, so the next goes on with it */
 };
 
@@ -60,8 +64,9 @@ static struct {
     char sequence[SEQUENCE_SIZE];
 } rescue;
 
-static const char PASTE_MARKS_ON[] = "\033[?2004h";
-static const char PASTE_MARKS_OFF[] = "\033[?2004l";
+/* Marks around a paste; the mouse's buttons and wheel; and those in decimal. */
+static const char REPORTS_ON[] = "\033[?2004h\033[?1000h\033[?1006h";
+static const char REPORTS_OFF[] = "\033[?1000l\033[?1006l\033[?2004l";
 static const char SAVE_TITLE[] = "\033[22;2t";
 static const char RESTORE_TITLE[] = "\033]2;\a\033[23;2t";
 
@@ -106,6 +111,7 @@ static void apply_style(const Screen *screen, Style style)
 {
     Style role = style & STYLE_ROLE_MASK;
     attr_t attributes = style & STYLE_BOLD ? A_BOLD : A_NORMAL;
+    attributes |= style & STYLE_UNDERLINED ? A_UNDERLINE : A_NORMAL;
     Look look = LOOK_NORMAL;
     if (style & STYLE_BADGE) {
         look = screen->rich && role != ROLE_PLAIN ? LOOK_BADGE : LOOK_NORMAL;
@@ -122,9 +128,10 @@ static void apply_style(const Screen *screen, Style style)
 
 static void take_screen(Screen *screen)
 {
-    send_sequence(PASTE_MARKS_ON);
+    send_sequence(REPORTS_ON);
     send_sequence(screen->titled ? SAVE_TITLE : "");
     screen->announced = SIZE_MAX;
+    screen->report.form = REPORT_NONE;
     flushinp();
     rescue.ready = true;
 }
@@ -135,9 +142,9 @@ void screen_release(Screen *screen)
         return;
     }
     rescue.ready = false;
+    send_sequence(REPORTS_OFF);
     flushinp(); /* or the rest of a paste would reach the shell */
     endwin();
-    send_sequence(PASTE_MARKS_OFF);
     send_sequence(screen->titled ? RESTORE_TITLE : "");
 }
 
@@ -172,7 +179,7 @@ Screen *screen_open(Arena *arena, const Strings *environment, Error *error)
     }
     screen->titled = tigetflag("XT") > 0 || *capability("tsl") || str_starts_with(type, "screen");
     /* A sequence too long for the buffer is cut, which costs only tidiness after a crash. */
-    (void)snprintf(rescue.sequence, sizeof rescue.sequence, "%s%s%s%s%s%s", PASTE_MARKS_OFF,
+    (void)snprintf(rescue.sequence, sizeof rescue.sequence, "%s%s%s%s%s%s", REPORTS_OFF,
                    screen->titled ? RESTORE_TITLE : "", capability("sgr0"), capability("rmkx"),
                    capability("cnorm"), capability("rmcup"));
 
@@ -186,6 +193,10 @@ Screen *screen_open(Arena *arena, const Strings *environment, Error *error)
     set_escdelay(ESCAPE_DELAY_MS);
     define_key("\033[200~", PASTE_START);
     define_key("\033[201~", PASTE_END);
+    /* ncurses knows only the form that terminfo names, which is often not the one that comes. */
+    define_key(NULL, KEY_MOUSE);
+    define_key("\033[<", MOUSE_DECIMAL);
+    define_key("\033[M", MOUSE_BYTES);
     set_up_colours(screen, environment);
     take_screen(screen);
     return screen;
@@ -285,22 +296,42 @@ static uint32_t character_key(wint_t character)
     return character == '\b' ? PRESS_BACKSPACE : character;
 }
 
-bool screen_read(Screen *screen, Key keys[KEY_BATCH], size_t *count)
+/* Reads a key, or a piece of a mouse report, for which `input` stays PRESS_NOTHING until the last.
+ * False when nothing has come. */
+static bool read_input(Screen *screen, Input *input)
+{
+    *input = (Input){0};
+    wint_t key = 0;
+    const bool reporting = screen->report.form != REPORT_NONE;
+    const int kind = reporting ? getch() : get_wch(&key);
+    if (kind == ERR) {
+        return false;
+    }
+    const bool special = !reporting && kind == KEY_CODE_YES;
+    const int64_t now_ms = clock_steady_ms();
+    const bool pasted = now_ms < screen->pasting_until_ms || (special && key == PASTE_START);
+    const bool ends_paste = special && key == PASTE_END;
+    screen->pasting_until_ms = pasted && !ends_paste ? now_ms + PASTE_LAPSE_MS : 0;
+    if (reporting) {
+        mouse_report_add(&screen->report, kind == KEY_BACKSPACE ? PRESS_BACKSPACE : kind, input);
+    } else if (special && !pasted && (key == MOUSE_DECIMAL || key == MOUSE_BYTES)) {
+        screen->report = (MouseReport){.form = key == MOUSE_BYTES ? REPORT_BYTES : REPORT_DECIMAL};
+    } else {
+        input->key.code = special ? function_key(key) : character_key(key);
+    }
+    input->key.origin = pasted ? ORIGIN_PASTED : ORIGIN_TYPED;
+    return true;
+}
+
+bool screen_read(Screen *screen, Input inputs[KEY_BATCH], size_t *count)
 {
     *count = 0;
-    wint_t key = 0;
-    int kind = ERR;
-    while (*count < KEY_BATCH && (kind = get_wch(&key)) != ERR) {
-        const int64_t now_ms = clock_steady_ms();
-        const bool special = kind == KEY_CODE_YES;
-        const bool pasted = now_ms < screen->pasting_until_ms || (special && key == PASTE_START);
-        const bool ends_paste = special && key == PASTE_END;
-        screen->pasting_until_ms = pasted && !ends_paste ? now_ms + PASTE_LAPSE_MS : 0;
-        keys[(*count)++] = (Key){special ? function_key(key) : character_key(key),
-                                 pasted ? ORIGIN_PASTED : ORIGIN_TYPED};
+    while (*count < KEY_BATCH && read_input(screen, &inputs[*count])) {
+        *count += inputs[*count].key.code != PRESS_NOTHING;
     }
     for (size_t i = 0; i < *count && (*count > 1 || screen->cut_short); i++) {
-        keys[i].origin = keys[i].origin == ORIGIN_TYPED ? ORIGIN_BURST : keys[i].origin;
+        Key *key = &inputs[i].key;
+        key->origin = key->origin == ORIGIN_TYPED ? ORIGIN_BURST : key->origin;
     }
     screen->cut_short = *count == KEY_BATCH;
 

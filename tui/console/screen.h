@@ -34,4 +34,4 @@ void screen_paint(Screen *screen, const Canvas *canvas);
 void screen_announce(Screen *screen, size_t waiting, bool ring);
 
 /* Reads the keys that have come, and where from. False when the terminal has hung up. */
-bool screen_read(Screen *screen, Key keys[KEY_BATCH], size_t *count) MUST_CHECK;
+bool screen_read(Screen *screen, Input inputs[KEY_BATCH], size_t *count) MUST_CHECK;
