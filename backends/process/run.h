@@ -14,6 +14,7 @@ typedef enum {
     CUT_BY_MEMORY,
     CUT_BY_PROCESSES,
     CUT_BY_REQUESTER,
+    CUT_BY_OWNER,
     CUT_BY_FAILURE, /* see the error */
 } Cut;
 
@@ -31,6 +32,7 @@ typedef struct {
     int64_t deadline;
     bool kill_ordered;
     bool suspend_requested;
+    bool called; /* the descriptor that RunHooks.attend named is readable */
 
     bool over;         /* there is no more to wait for */
     bool keeper_ended; /* and it said so: `status` and `leftovers` are set */

@@ -16,7 +16,7 @@ enum {
     RESCUE_PASSES = 100,
     RESCUE_PAUSE_MS = 10,
 };
-enum { WAIT_CHANNEL = STREAM_INTERESTS, WAIT_SIGNALS, WAIT_COUNT };
+enum { WAIT_CHANNEL = STREAM_INTERESTS, WAIT_SIGNALS, WAIT_OWNER, WAIT_COUNT };
 
 static void set_cut(Run *run, Cut cut)
 {
@@ -82,12 +82,33 @@ static void offer_terminal(Run *run)
     }
 }
 
-/* Waits for slow readers. A negative patience is endless, but a signal still ends the wait. */
+static Attention attend_to_owner(Run *run)
+{
+    const RunHooks *hooks = run->hooks;
+    const bool called = run->called;
+    run->called = false;
+    return hooks->attend ? hooks->attend(hooks->context, called) : (Attention){-1, -1, false};
+}
+
+/* Waits for slow readers. A negative patience is endless, but a signal or the owner still ends the
+ * wait. */
 static void flush_output(Run *run, int patience_ms)
 {
-    struct pollfd events[] = {{.fd = -1}, {.fd = run->signals.events, .events = POLLIN}};
-    while (!streams_flush(&run->streams, &events[0]) &&
-           poll(events, COUNT_OF(events), patience_ms) > 0) {
+    struct pollfd events[] = {
+        {.fd = -1}, {.fd = run->signals.events, .events = POLLIN}, {.fd = -1, .events = POLLIN}};
+    while (!streams_flush(&run->streams, &events[0])) {
+        if (patience_ms < 0) {
+            const Attention owner = attend_to_owner(run);
+            if (owner.stop) {
+                set_cut(run, CUT_BY_OWNER);
+                return;
+            }
+            events[2].fd = owner.fd;
+        }
+        if (poll(events, COUNT_OF(events), patience_ms) <= 0) {
+            return;
+        }
+        run->called = events[2].revents != 0;
         if (events[1].revents == 0) {
             continue;
         }
@@ -196,6 +217,10 @@ static void on_signal(Run *run, int number)
 
 static void attend_once(Run *run)
 {
+    const Attention owner = attend_to_owner(run);
+    if (owner.stop) {
+        begin_ending(run, CUT_BY_OWNER, SIGTERM);
+    }
     int64_t wait_ms = run->deadline - clock_steady_ms();
     if (wait_ms <= 0) {
         on_deadline(run);
@@ -207,13 +232,18 @@ static void attend_once(Run *run)
         offer_terminal(run);
         wait_ms = wait_ms < TERMINAL_CHECK_MS ? wait_ms : TERMINAL_CHECK_MS;
     }
+    if (owner.wait_ms >= 0 && owner.wait_ms < wait_ms) {
+        wait_ms = owner.wait_ms;
+    }
     struct pollfd events[WAIT_COUNT];
     streams_interests(&run->streams, events);
     events[WAIT_CHANNEL] = (struct pollfd){.fd = run->channel, .events = POLLIN};
     events[WAIT_SIGNALS] = (struct pollfd){.fd = run->signals.events, .events = POLLIN};
+    events[WAIT_OWNER] = (struct pollfd){.fd = owner.fd, .events = POLLIN};
     if (poll(events, WAIT_COUNT, wait_ms < INT_MAX ? (int)wait_ms : INT_MAX) <= 0) {
         return;
     }
+    run->called = events[WAIT_OWNER].revents != 0;
     streams_advance(&run->streams, events);
     if (events[WAIT_SIGNALS].revents != 0) {
         on_signal(run, signals_next(&run->signals));

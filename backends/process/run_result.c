@@ -34,6 +34,8 @@ static void add_notes(const Run *run, Strings *notes)
         strings_push(arena, notes,
                      str_format(arena, "killed at the limit of %" PRId64 " processes",
                                 limits->max_processes));
+    } else if (run->cut == CUT_BY_OWNER) {
+        strings_push(arena, notes, "stopped by the owner");
     }
     if (run->exec_error != 0) {
         const char *why =
@@ -57,6 +59,7 @@ static RunEnd end_of(const Run *run)
     case CUT_BY_PROCESSES:
         return RUN_OVER_LIMIT;
     case CUT_BY_REQUESTER:
+    case CUT_BY_OWNER:
         return RUN_INTERRUPTED;
     case CUT_BY_FAILURE:
         return RUN_FAILED;
@@ -87,7 +90,7 @@ RunResult run_result(const Run *run)
 {
     RunResult result = {.end = end_of(run), .duration_ms = run->duration_ms};
     if (result.end == RUN_INTERRUPTED) {
-        result.signal = run->interrupting_signal;
+        result.signal = run->cut == CUT_BY_OWNER ? SIGTERM : run->interrupting_signal;
     } else if (!run->keeper_ended || result.end == RUN_OVER_LIMIT) {
         result.signal = SIGKILL;
     } else if (WIFSIGNALED(run->status)) {

@@ -24,6 +24,7 @@ struct Claim {
     const char *bell_path;
     int bell;
     int64_t last_grant_seen;
+    Live live;
 };
 
 /* What an approval is for. It is keyed, so that a masked secret cannot be guessed from it. */
@@ -93,6 +94,8 @@ Claim *claim_open(Store *store, Arena *arena, Record *record, const GrantIds *us
         return NULL;
     }
     record->time_ms = masked.time_ms;
+    claim->live =
+        (Live){.store = store, .masker = claim->masker, .id = record->id, .bell = claim->bell};
     if (ended_session) {
         sessions_clean_up(store, arena);
     }
@@ -147,6 +150,9 @@ static bool store_end(Claim *claim, const Text *output, Error *error)
     json_t *fields = record_end_to_stored(arena, &masked);
     if (output) {
         json_put_string(arena, fields, FIELD_OUTPUT, request_sign_output(store, arena, output));
+    }
+    if (claim->live.published) {
+        live_withdraw(store, masked.id);
     }
     bell_remove(claim->bell_path);
     return request_change(store, arena, masked.id, EVENT_ENDED, fields, error) &&
@@ -257,6 +263,11 @@ bool claim_start(Claim *claim, const GrantIds *settled_by, Error *error)
     }
     claim->stored = claim->record->outcome = OUTCOME_RUNNING;
     return true;
+}
+
+Live *claim_live(Claim *claim)
+{
+    return &claim->live;
 }
 
 static bool store_finish(Claim *claim, const Text *output, Error *error)

@@ -5,6 +5,7 @@
  * The caller's Record stays unmasked; what is stored is masked. */
 #pragma once
 
+#include "engine/approval/live.h"
 #include "engine/approval/queue.h"
 
 enum { STORED_OUTPUT_BYTES = 64 * 1024 };
@@ -35,6 +36,9 @@ WaitResult claim_wait(Claim *claim, int64_t deadline_ms, int input_fd, Error *er
  * stand in for an answer, and the record's capabilities are stored again; it then fails if a
  * denial came first. */
 bool claim_start(Claim *claim, const GrantIds *settled_by, Error *error) MUST_CHECK;
+
+/* Lends the owner's line to the running command. What it publishes goes when the record ends. */
+Live *claim_live(Claim *claim);
 
 /* Stores the record's outcome, exit code, duration, message and notes, and the end of `output`
  * (or NULL). Give it somewhat more than is kept, so that a secret across the cut is masked. */

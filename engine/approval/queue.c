@@ -1,5 +1,6 @@
 #include "engine/approval/queue.h"
 
+#include "engine/approval/live.h"
 #include "engine/approval/steps.h"
 #include "engine/store/bell.h"
 #include "engine/store/record_form.h"
@@ -54,6 +55,7 @@ static bool end_dead_request(Store *store, Arena *arena, int64_t id, Error *erro
         record->outcome = OUTCOME_INTERRUPTED;
         record->message = "the process that made the request died";
     }
+    live_withdraw(store, id);
     bell_remove(request_bell(store, arena, id));
     return request_change(store, arena, id, EVENT_ENDED, record_end_to_stored(arena, record),
                           error);

@@ -19,6 +19,13 @@ typedef struct {
 
 typedef enum { STREAM_OUTPUT, STREAM_ERRORS } Stream;
 
+/* What the engine wants of a backend that is about to sleep. */
+typedef struct {
+    int fd;          /* wake when this is readable, unless it is -1 */
+    int64_t wait_ms; /* and after this long, unless it is negative */
+    bool stop;       /* the owner has stopped the run: end it as RUN_INTERRUPTED */
+} Attention;
+
 typedef struct {
     void *context;
     /* Optional. Called as soon as the sandbox is under way, for work that can go on beside it. */
@@ -28,13 +35,16 @@ typedef struct {
     bool (*starting)(void *context, Error *error);
     /* Everything that the command writes, as it streams through. */
     void (*output)(void *context, Stream stream, const char *bytes, size_t length);
+    /* Optional. Called before each sleep while the command runs. `readable` is about the `fd` that
+     * it last returned. */
+    Attention (*attend)(void *context, bool readable);
 } RunHooks;
 
 typedef enum {
     RUN_EXITED, /* by itself or by a signal: see exit_code */
     RUN_TIMED_OUT,
     RUN_OVER_LIMIT,  /* killed for its memory or process count: the first note says which */
-    RUN_INTERRUPTED, /* the requester was told to stop, by SIGTERM or SIGHUP */
+    RUN_INTERRUPTED, /* by the owner, or by a SIGTERM or SIGHUP to the requester */
     RUN_FAILED,      /* Bailiff failed: see the error */
     RUN_UNAVAILABLE, /* this backend cannot work here, and `starting` was not called */
 } RunEnd;

@@ -58,9 +58,22 @@ static void on_output(void *context, Stream stream, const char *bytes, size_t le
 {
     Run *run = context;
     keep_tail(&run->output, bytes, length);
+    if (run->claim) {
+        claim_live(run->claim)->grown = true;
+    }
     if (run->frontend->on_output) {
         run->frontend->on_output(run->frontend->context, stream, bytes, length);
     }
+}
+
+static Attention on_attend(void *context, bool readable)
+{
+    Run *run = context;
+    Live *live = claim_live(run->claim);
+    if (readable) {
+        live_listen(live);
+    }
+    return (Attention){live->bell, live_publish(live, &run->output), live->stop_ordered};
 }
 
 static Strings command_argv(Arena *arena, const CommandText *command)
@@ -94,8 +107,11 @@ RunResult run_execute(Run *run, Error *error)
         .output = run->frontend->output,
         .errors = run->frontend->errors,
     };
-    const RunHooks hooks = {
-        .context = run, .launched = on_launched, .starting = on_starting, .output = on_output};
+    const RunHooks hooks = {.context = run,
+                            .launched = on_launched,
+                            .starting = on_starting,
+                            .output = on_output,
+                            .attend = on_attend};
     if (action && action->perform) {
         return action_perform(arena, action, &spec, &hooks, error);
     }

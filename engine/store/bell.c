@@ -54,13 +54,16 @@ bool bell_is_abandoned(const char *path)
     return fd < 0 && (errno == ENXIO || errno == ENOENT);
 }
 
-void bell_ring(const char *path)
+bool bell_say(const char *path, char word)
 {
     /* As a reader too, so that the holder's death cannot raise SIGPIPE here. */
     AUTO_CLOSE int fd = open(path, O_RDWR | OPEN_FLAGS);
-    while (fd >= 0 && write(fd, "", 1) < 0 && errno == EINTR) {
-        /* Otherwise only a full FIFO refuses, and that one is ringing already. */
-    }
+    return fd >= 0 && TEMP_FAILURE_RETRY(write(fd, &word, 1)) == 1;
+}
+
+void bell_ring(const char *path)
+{
+    (void)bell_say(path, 0); /* only a full FIFO refuses, and that one is ringing already */
 }
 
 void bell_ring_all(Arena *arena, const char *directory)

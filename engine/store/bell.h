@@ -22,6 +22,9 @@ bool bell_is_abandoned(const char *path);
 
 void bell_ring(const char *path);
 
+/* Rings with a byte that means something to the holder. Fails with errno set. */
+bool bell_say(const char *path, char word);
+
 /* Rings every bell in the directory, and removes the abandoned ones. Bells whose name starts with
  * a dot are still being made, and are left alone. */
 void bell_ring_all(Arena *arena, const char *directory);

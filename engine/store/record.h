@@ -29,6 +29,7 @@ enum { NO_EXIT_CODE = -1, NO_DURATION = -1 };
 typedef struct {
     int64_t id;
     int64_t time_ms;
+    int64_t started_ms; /* of a loaded one that ran: later than time_ms, if it waited */
 
     const char *command;
     const char *cwd;

@@ -92,6 +92,7 @@ bool request_load(Store *store, Arena *arena, int64_t id, StoredRequest *request
     }
     json_auto_t *fields = json_new_object(arena);
     bool all_signed = true;
+    int64_t started_ms = 0;
     Event event;
     for (int64_t seq = request->last_event;; seq = event.previous) {
         if (!event_get(store, arena, seq, &event, error)) {
@@ -106,6 +107,9 @@ bool request_load(Store *store, Arena *arena, int64_t id, StoredRequest *request
         if (authentic || first) {
             add_older_fields(arena, fields, &event);
         }
+        if (authentic && str_equal(event.kind, EVENT_STARTED)) {
+            started_ms = event.time_ms;
+        }
         if (first || event.previous >= seq) {
             request->genuine = first && authentic;
             break;
@@ -114,6 +118,7 @@ bool request_load(Store *store, Arena *arena, int64_t id, StoredRequest *request
     request->record = record_from_stored(arena, fields);
     request->record.id = id;
     request->record.time_ms = event.time_ms;
+    request->record.started_ms = started_ms ? started_ms : event.time_ms;
     request->record.altered = !all_signed || !request->genuine;
     request->asked = json_get_string(arena, fields, FIELD_ASKED);
     request->approved = json_get_string(arena, fields, FIELD_APPROVED);

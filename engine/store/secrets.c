@@ -3,6 +3,7 @@
 #include "engine/base/path.h"
 #include "engine/store/secret_scan.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,6 +13,7 @@ enum {
     SHORTEST_VALUE_IN_CODE = 8,
     LONGEST_ORDINARY_WORD = 15,
     MOST_KNOWN_VALUES = 128, /* each costs a pass over the text */
+    LONGEST_WITHHELD = 2048,
     CONTEXT_BYTES = 16 * 1024,
 };
 
@@ -287,5 +289,46 @@ Text mask_output(Masker *masker, const Text *output, size_t kept)
     const size_t excess = masked.length > kept ? masked.length - kept : 0; /* masks can be longer */
     Text tail = text_new(masker->arena);
     text_add_bytes(&tail, text_string(&masked) + excess, masked.length - excess);
+    return tail;
+}
+
+/* The length of the word that the output ends in, unless it is too short or too plain to matter. */
+static size_t unfinished_word(const char *end, size_t most)
+{
+    size_t length = 0;
+    bool telling = false;
+    while (length < most && !isspace((unsigned char)*(end - length - 1))) {
+        length++;
+        telling = telling || isalnum((unsigned char)*(end - length));
+    }
+    return telling && length >= SHORTEST_KNOWN_VALUE ? length : 0;
+}
+
+/* How much of the start of `value` the output ends in. */
+static size_t unfinished_value(const char *end, size_t most, const char *value)
+{
+    size_t length = strnlen(value, most);
+    while (length > 0 && memcmp(end - length, value, length) != 0) {
+        length--;
+    }
+    return length;
+}
+
+Text mask_unfinished_output(const Masker *masker, Arena *arena, const Text *output, size_t kept)
+{
+    Masker passing = *masker;
+    passing.arena = arena;
+    /* Masked first: a cut could leave a part of a secret that is recognised only when whole. */
+    Text tail = mask_output(&passing, output, kept);
+    const char *end = text_string(&tail) + tail.length;
+    const size_t most = tail.length < LONGEST_WITHHELD ? tail.length : LONGEST_WITHHELD;
+    size_t withheld = unfinished_word(end, most);
+    for (size_t i = 0; i < masker->values.count; i++) {
+        const size_t length = unfinished_value(end, most, masker->values.items[i]);
+        withheld = length > withheld ? length : withheld;
+    }
+    if (withheld > 0) {
+        text_truncate(&tail, tail.length - withheld);
+    }
     return tail;
 }

@@ -26,3 +26,7 @@ Capabilities mask_capabilities(Masker *masker, const Capabilities *capabilities)
 
 /* The last `kept` bytes of the masked output. */
 Text mask_output(Masker *masker, const Text *output, size_t kept);
+
+/* The same for output that is still being written, and in `arena`. Its end is left out while that
+ * could be the first part of a secret, too short as yet to be recognised. */
+Text mask_unfinished_output(const Masker *masker, Arena *arena, const Text *output, size_t kept);

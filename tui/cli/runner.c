@@ -10,6 +10,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MOST_CAPTURED_BYTES = 64 * BYTES_PER_MB };
@@ -30,6 +31,15 @@ static void capture(void *context, Stream stream, const char *bytes, size_t leng
     const size_t room = MOST_CAPTURED_BYTES - text->length;
     runner->truncated = runner->truncated || length > room;
     text_add_bytes(text, bytes, length > room ? room : length);
+}
+
+/* Then nobody will read the result, and the output need not be held for it. */
+static bool result_is_discarded(void)
+{
+    struct stat result;
+    struct stat null;
+    return fstat(STDOUT_FILENO, &result) == 0 && stat("/dev/null", &null) == 0 &&
+           S_ISCHR(result.st_mode) && result.st_rdev == null.st_rdev;
 }
 
 static void warn(void *context, const char *warning)
@@ -159,7 +169,7 @@ int runner_run(Cli *cli, const Request *request)
         .input = STDIN_FILENO,
         .output = json ? -1 : STDOUT_FILENO,
         .errors = json ? -1 : STDERR_FILENO,
-        .on_output = json ? capture : NULL,
+        .on_output = json && !result_is_discarded() ? capture : NULL,
         .on_warning = warn,
         .on_waiting = announce_wait,
         .on_input = read_answer,

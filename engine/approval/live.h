@@ -1,0 +1,40 @@
+/* Reaching a command while it runs. The owner's side asks through the request's bell; the
+ * requester's side listens to it, and does nothing until it is asked. */
+#pragma once
+
+#include "engine/store/secrets.h"
+#include "engine/store/store.h"
+
+enum { LIVE_TAIL_BYTES = 8 * 1024, LIVE_INTERVAL_MS = 100 };
+
+/* Tells a running request to end its whole tree, and does not wait for that. Fails, saying why,
+ * for one that is not running. */
+bool live_stop(Store *store, int64_t id, Error *error) MUST_CHECK;
+
+/* Appends the masked end of the output, as last published, and asks for the next. Every Watch wakes
+ * when that is there, so a caller that reads at each change follows the output. */
+void live_output(Store *store, int64_t id, Text *output);
+
+/* The requester's side. It borrows the first four, and the rest starts zeroed. */
+typedef struct {
+    Store *store;
+    Masker *masker;
+    int64_t id;
+    int bell;
+
+    bool grown; /* the caller sets it when there is more output */
+    bool wanted;
+    bool stop_ordered;
+    bool published;
+    int64_t next_ms;
+} Live;
+
+/* Takes what has been asked. Call it when the bell is readable. */
+void live_listen(Live *live);
+
+/* Publishes the end of `output` if that is wanted and due. Returns how soon to call it again, or -1
+ * for not until something happens. */
+int64_t live_publish(Live *live, const Text *output);
+
+/* Removes whatever was published for a request. */
+void live_withdraw(const Store *store, int64_t id);
