@@ -111,6 +111,7 @@ void console_ask(Console *console, const Prompt *prompt)
     console->prompt = *prompt;
     console->prompt.question = str_copy(console->prompt_arena, prompt->question);
     console->prompt_subject = console->subject;
+    console->prompt_stands_alone = false;
     console->typed = text_new(console->prompt_arena);
     console->typing = NULL;
 }

@@ -13,6 +13,7 @@
 enum { ARMING_MS = 500, BINDING_KEYS = 3, PROMPT_TEXT_SIZE = 512 };
 
 typedef struct Console Console;
+typedef struct TypedRun TypedRun;
 
 typedef enum {
     BINDING_MOVES,   /* harmless, so it also works in a burst of keys */
@@ -92,6 +93,12 @@ typedef struct {
     Arena *loaded;
 } ViewSlot;
 
+/* The request of the latest command that was typed here. */
+typedef struct {
+    int64_t id; /* or 0 */
+    bool shown;
+} Followed;
+
 struct Console {
     Arena *arena;
     Engine *engine;
@@ -115,8 +122,12 @@ struct Console {
     Arena *prompt_arena; /* NULL unless a prompt is open */
     Prompt prompt;
     int64_t prompt_subject;
+    bool prompt_stands_alone; /* it is about no subject, and outlasts a change of subject */
     Text typed;
     TypingListener typing; /* or NULL */
+
+    TypedRun *launches; /* see launcher.h */
+    Followed followed;
 
     Error notice;
     Style notice_role;

@@ -194,6 +194,20 @@ static size_t tail_start(const Text *output)
     return start;
 }
 
+Line output_line(const Pen *pen, const Text *output, size_t *position)
+{
+    size_t at = *position;
+    const char *newline = memchr(output->bytes + at, '\n', output->length - at);
+    const size_t end = newline ? (size_t)(newline - output->bytes) : output->length;
+    const size_t shown = end > at && newline && newline[-1] == '\r' ? end - 1 : end;
+    Line line = line_new(pen);
+    while (at < shown) {
+        at += line_add_character(&line, ROLE_PLAIN, output->bytes + at, shown - at);
+    }
+    *position = end + 1;
+    return line;
+}
+
 static void add_output(Writer *writer, const Text *output)
 {
     Line gutter = line_new(writer->pen);
@@ -201,15 +215,8 @@ static void add_output(Writer *writer, const Text *output)
     size_t at = tail_start(output);
     writer->label = at > 0 ? "Last output" : "Output";
     while (at < output->length) {
-        const char *newline = memchr(output->bytes + at, '\n', output->length - at);
-        const size_t end = newline ? (size_t)(newline - output->bytes) : output->length;
-        const size_t shown = end > at && newline && newline[-1] == '\r' ? end - 1 : end;
-        Line line = line_new(writer->pen);
-        while (at < shown) {
-            at += line_add_character(&line, ROLE_PLAIN, output->bytes + at, shown - at);
-        }
+        const Line line = output_line(writer->pen, output, &at);
         writer_row(writer, &gutter, &line);
-        at = end + 1;
     }
 }
 

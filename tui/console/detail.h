@@ -7,3 +7,6 @@
 /* `output` is the end of what it printed, or NULL. */
 void detail_draw(Canvas *canvas, Rect box, const Record *record, const Text *output,
                  Scroll *scroll);
+
+/* The line of `output` that starts at `position`, which moves on to the next. */
+Line output_line(const Pen *pen, const Text *output, size_t *position);

@@ -304,6 +304,9 @@ Frame console_draw(Console *console, const Pen *pen, int width, int height)
         console->subject = frame.subject;
         console_disarm(console);
     }
+    if (console->prompt_stands_alone) {
+        console->prompt_subject = console->subject;
+    }
 
     draw_header(console, &frame.canvas);
     mouse_remember(console, &frame.canvas);

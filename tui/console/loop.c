@@ -3,6 +3,7 @@
 #include "engine/approval/watch.h"
 #include "engine/base/clock.h"
 #include "tui/console/interrupts.h"
+#include "tui/console/launcher.h"
 #include "tui/console/mouse.h"
 #include "tui/console/screen.h"
 
@@ -97,6 +98,7 @@ static bool turn(Arena *arena, void *context, Error *error)
     Loop *loop = context;
     Console *console = loop->console;
     while (!console->quitting && !loop->ending_signal) {
+        launcher_attend(console);
         if (console->outdated) {
             console->steady_ms = clock_steady_ms();
             console_load(console);
@@ -134,6 +136,7 @@ bool console_run(Arena *arena, Engine *engine, const Guide *guide, int *status, 
     if (loop.screen) {
         screen_close(loop.screen);
     }
+    launcher_close(loop.console);
     watch_close(loop.watch);
     *status = loop.ending_signal ? SIGNAL_STATUS_BASE + loop.ending_signal : 0;
     return succeeded;

@@ -2,7 +2,8 @@
 #include "tui/console/pending.h"
 
 #include "engine/approval/queue.h"
-#include "engine/base/clock.h"
+#include "tui/console/launcher.h"
+#include "tui/console/running.h"
 
 #include <inttypes.h>
 
@@ -39,18 +40,7 @@ static void select_row(Pending *pending, int position)
     }
 }
 
-/* A record's time is its arrival, which for one that waited is well before it started. */
-static int64_t start_time(const Pending *before, const Record *record)
-{
-    const int position = position_of(before, record->id);
-    if (position < 0) {
-        return record->time_ms;
-    }
-    return is_queued(before, position) ? clock_wall_ms() : before->rows.items[position].started_ms;
-}
-
-static bool load_recent(Store *store, Arena *arena, unsigned outcomes, const Pending *before,
-                        Pending *after, Error *error)
+static bool load_recent(Store *store, Arena *arena, unsigned outcomes, Pending *after, Error *error)
 {
     const HistoryFilter filter = {.outcomes = outcomes, .limit = RECENT_LIMIT};
     Records records = {0};
@@ -61,7 +51,7 @@ static bool load_recent(Store *store, Arena *arena, unsigned outcomes, const Pen
         const Record *record = &records.items[i];
         /* It may have moved on since the previous list was read. */
         if (position_of(after, record->id) < 0) {
-            VECTOR_PUSH(arena, &after->rows, (PendingRow){*record, start_time(before, record)});
+            VECTOR_PUSH(arena, &after->rows, (PendingRow){.record = *record});
         }
     }
     return true;
@@ -92,11 +82,12 @@ static bool load(Console *console, void *state, Arena *arena, Error *error)
     for (size_t i = 0; i < queue.count; i++) {
         VECTOR_PUSH(arena, &after.rows, (PendingRow){.record = queue.items[i]});
     }
-    if (!load_recent(console->store, arena, RUNNING, before, &after, error) ||
-        !load_recent(console->store, arena, ENDED, before, &after, error)) {
+    if (!load_recent(console->store, arena, RUNNING, &after, error) ||
+        !load_recent(console->store, arena, ENDED, &after, error)) {
         return false;
     }
     carry_selection(before, &after);
+    running_follow(console, before, &after);
     after.output = text_new(arena);
     if (pending_selection(&after) >= (int)after.queued &&
         !history_output(console->store, after.selected_id, &after.output, error)) {
@@ -106,6 +97,7 @@ static bool load(Console *console, void *state, Arena *arena, Error *error)
         after.latest_arrival = queue.items[queue.count - 1].id;
         console->ringing = true;
     }
+    running_load_output(console, &after);
     *before = after;
     return true;
 }
@@ -238,6 +230,8 @@ static const KeyBinding BINDINGS[] = {
      BINDING_ANSWERS, SCOPE_PERMANENT, approve, lasting_obstacle},
     {{'d'}, "d", "deny", "Deny it, with a message for the agent if you like",
      BINDING_ANSWERS, 0, deny, NULL},
+    {{'x'}, "x", "kill", "Kill the running command, and all that it started",
+     BINDING_ACTS, 0, running_ask_to_stop, running_stop_obstacle},
     {{' ', PRESS_PAGE_DOWN}, "Space", "more", "Scroll the request down (or PgDn)",
      BINDING_MOVES, 1, turn_page, page_obstacle},
     {{'b', PRESS_PAGE_UP}, "b", "back", "Scroll the request up (or PgUp)",
@@ -248,6 +242,8 @@ static const KeyBinding BINDINGS[] = {
      BINDING_MOVES, 1, move, move_obstacle},
     {{'k', PRESS_UP}, "k/↑", "previous", "Select the previous request",
      BINDING_MOVES, -1, move, move_obstacle},
+    {{':'}, ":", "run", "Run a command, decided and recorded like any other",
+     BINDING_ACTS, 0, launcher_ask, NULL},
     {{'g', PRESS_HOME}, "g/Home", NULL, "Select the first request",
      BINDING_MOVES, -FAR, move, move_obstacle},
     {{'G', PRESS_END}, "G/End", NULL, "Select the last request",

@@ -6,7 +6,6 @@
 
 typedef struct {
     Record record;
-    int64_t started_ms; /* of a running one, on the wall clock */
 } PendingRow;
 
 typedef VECTOR(PendingRow) PendingRows;
@@ -15,7 +14,8 @@ typedef struct {
     PendingRows rows;    /* the queue, oldest first; then what runs and ran, latest first */
     size_t queued;       /* how many of them are the queue */
     int64_t selected_id; /* 0 for none, which needs an empty queue */
-    Text output;         /* of the selected one, if it has ended */
+    Text output;         /* of the selected one, if it runs or has ended */
+    int64_t stopping_id; /* what the last `x` asked about */
     int64_t latest_arrival;
     Scroll scroll;
     int queue_top;

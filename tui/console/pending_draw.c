@@ -2,6 +2,7 @@
 
 #include "engine/base/clock.h"
 #include "tui/console/record_text.h"
+#include "tui/console/running.h"
 #include "tui/format.h"
 
 enum {
@@ -24,7 +25,7 @@ static Line row_time(const Pen *pen, const PendingRow *row, Frame *frame)
     }
     if (record->outcome == OUTCOME_RUNNING) {
         frame->ticking = true;
-        const int64_t elapsed = pen->wall_ms - row->started_ms;
+        const int64_t elapsed = pen->wall_ms - record->started_ms;
         return line_of(pen, ROLE_ACCENT,
                        elapsed < MS_PER_SECOND ? "" : format_duration(pen->arena, elapsed));
     }
@@ -145,7 +146,11 @@ static void draw_selection(Pending *pending, Frame *frame, Rect box)
         return;
     }
     const Record *record = &pending->rows.items[position].record;
-    detail_draw(&frame->canvas, box, record, &pending->output, &pending->scroll);
+    if (record->outcome == OUTCOME_RUNNING) {
+        running_draw(&frame->canvas, box, record, &pending->output, &pending->scroll);
+    } else {
+        detail_draw(&frame->canvas, box, record, &pending->output, &pending->scroll);
+    }
     frame->subject = record->outcome == OUTCOME_PENDING ? record->id : 0;
 }
 
