@@ -144,6 +144,18 @@ class Stage:
         demo = shlex.join(["env", "TERM=tmux-256color", f"TMPDIR={self.scratch}", str(self.binary), "demo"])
         self.tmux("new-session", "-d", demo, ";", "set", "-g", "status", "off")
 
+    def bailiff(self, *arguments: str) -> "subprocess.Popen[bytes]":
+        """Starts a command in the demo's project."""
+        [home] = self.scratch.glob("bailiff-demo-*")
+        environment = {
+            "PATH": "/usr/bin:/bin",
+            "HOME": str(home),
+            "BAILIFF_HOME": str(home / ".local/state/bailiff"),
+        }
+        argv = [str(self.binary), *arguments]
+        quiet = subprocess.DEVNULL
+        return subprocess.Popen(argv, cwd=home / "shop", env=environment, stdout=quiet, stderr=quiet)
+
     def add_tool(self, name: str, command: str, runs: int) -> None:
         """Declares and approves another tool in the demo's project, and allows so many runs."""
         [home] = self.scratch.glob("bailiff-demo-*")
@@ -152,19 +164,10 @@ class Stage:
         path = home / "tool.d" / f"{name}.yaml"
         path.write_text(manifest + "base_preset: file_processor\n")
 
-        def tool(*arguments: str) -> "subprocess.Popen[bytes]":
-            environment = {
-                "PATH": "/usr/bin:/bin",
-                "HOME": str(home),
-                "BAILIFF_HOME": str(home / ".local/state/bailiff"),
-            }
-            argv = [str(self.binary), "tool", *arguments]
-            return subprocess.Popen(argv, cwd=home / "shop", env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-
-        tool("add", str(path)).wait()
-        tool("approve", name).wait()
+        self.bailiff("tool", "add", str(path)).wait()
+        self.bailiff("tool", "approve", name).wait()
         for _ in range(runs):
-            with tool("run", name):
+            with self.bailiff("tool", "run", name):
                 self.wait_for(f"TRIAL  {name}")
                 self.press("o", then="All clear")
 
@@ -190,6 +193,32 @@ class Stage:
         if "bailiff-demo-" in capture:
             sys.exit(f"{name} would show a path of this machine:\n{capture}")
         render(capture, self.columns, theme, self.pictures / f"{name}.png")
+
+
+def show_grants(stage: Stage) -> None:
+    def finish(*arguments: str) -> None:
+        stage.bailiff(*arguments).wait()
+
+    def answer(command: str, scope: str) -> None:
+        with stage.bailiff("run", "--session", "checkout-fix", "-c", command):
+            stage.wait_for(f"$ {command}")
+            if scope == "permanent":
+                stage.press("p", then="y/n")
+            stage.press({"once": "o", "session": "s", "permanent": "y"}[scope], then="All clear")
+
+    stage.press("1", then="All clear")
+    finish("rules", "add", "sandbox", "make", "test")
+    finish("rules", "add", "ask", "npm", "publish")
+    finish("rules", "add", "deny", "--", "git", "push", "--force")
+    answer("mkdir -p dist", "permanent")
+    answer("touch dist/ready", "session")
+    for command in ("mkdir dist/css", "mkdir dist/js", "touch dist/a", *["make test"] * 4):
+        finish("run", "--session", "checkout-fix", "-c", command)
+    for target in ("lint", "build", "docs"):
+        answer(f"cp dist/ready dist/{target}.done", "once")
+    stage.resize(132, 27)
+    stage.press("3", then="SUGGESTED")
+    stage.shoot("grants")
 
 
 def play(stage: Stage) -> None:
@@ -223,6 +252,7 @@ def play(stage: Stage) -> None:
     stage.resize(124, 36)
     stage.press("2", then="Widens")
     stage.shoot("tools")
+    show_grants(stage)
 
 
 def main() -> None:

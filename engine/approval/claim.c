@@ -1,5 +1,6 @@
 #include "engine/approval/claim.h"
 
+#include "engine/approval/rule_uses.h"
 #include "engine/approval/steps.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
@@ -86,6 +87,7 @@ Claim *claim_open(Store *store, Arena *arena, Record *record, const GrantIds *us
                          session_touch(store, arena, record->session, &ended_session, error) &&
                          sweep_if_due(store, arena, &ended_session, error) &&
                          grants_count_use(store, used, error) &&
+                         rule_uses_count(store, arena, &record->rules_used, error) &&
                          store_request(claim, &masked, error);
     if (!transaction_end(store, written, error)) {
         /* The id is free again, and its bell may be another process's by now: leave the file. */

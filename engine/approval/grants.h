@@ -23,6 +23,16 @@ bool grants_revoke(Store *store, int64_t id, Answerer by, Error *error) MUST_CHE
  * says whether the directory may have been removed. */
 bool session_resume(Store *store, const char *session, bool *renewed, Error *error) MUST_CHECK;
 
+typedef struct {
+    const char *name;
+    int64_t last_seen_ms; /* to the minute */
+} Session;
+
+typedef VECTOR(Session) Sessions;
+
+/* Appends those that have not ended or gone idle, the most recently used first. */
+bool sessions_list(Store *store, Arena *arena, Sessions *sessions, Error *error) MUST_CHECK;
+
 /* Revokes the session's grants and removes its /tmp. Fails when there is no such session. */
 bool session_end(Store *store, const char *session, Answerer by, size_t *revoked, Error *error)
     MUST_CHECK;

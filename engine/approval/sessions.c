@@ -105,6 +105,20 @@ bool session_end(Store *store, const char *session, Answerer by, size_t *revoked
     return true;
 }
 
+bool sessions_list(Store *store, Arena *arena, Sessions *sessions, Error *error)
+{
+    const int64_t now = clock_wall_ms();
+    Query query =
+        QUERY(store, error, "SELECT name, last_seen FROM sessions ORDER BY last_seen DESC, name");
+    while (query_next(&query)) {
+        const Session session = {query_copy(&query, arena, 0), query_number(&query, 1)};
+        if (!session_is_idle(session.last_seen_ms, now)) {
+            VECTOR_PUSH(arena, sessions, session);
+        }
+    }
+    return query_end(&query);
+}
+
 static bool mark_seen(Store *store, const char *session, int64_t now, Error *error)
 {
     return query_run(QUERY(store, error, "REPLACE INTO sessions (name, last_seen) VALUES (?, ?)",

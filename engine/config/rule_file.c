@@ -43,8 +43,7 @@ static void add_list(Writer *writer, const char *key, const Strings *list)
     text_add(&writer->text, list->count ? "]" : "");
 }
 
-/* One item of a block list, or NULL. Equal rules give equal lines. */
-static const char *rule_line(Arena *arena, const Rule *rule)
+const char *rule_file_line(Arena *arena, const Rule *rule)
 {
     Writer writer = {text_new(arena), false};
     text_addf(&writer.text, "- {action: %s", ACTION_NAMES[rule->action]);
@@ -77,7 +76,7 @@ static bool parse_rules(Arena *arena, const char *path, const Text *yaml, Rules 
 static const char *checked_line(Arena *arena, const Rule *rule, Error *error)
 {
     static const char NAME[] = "rule";
-    const char *line = rule_line(arena, rule);
+    const char *line = rule_file_line(arena, rule);
     if (!line) {
         error_set(error, "a rule must be UTF-8 text");
         return NULL;
@@ -105,7 +104,7 @@ static bool extend(Arena *arena, const char *path, const Rules *rules, Text *yam
         return false;
     }
     for (size_t i = 0; i < old.count; i++) {
-        strings_push(arena, &lines, rule_line(arena, &old.items[i]));
+        strings_push(arena, &lines, rule_file_line(arena, &old.items[i]));
     }
     text_add(yaml, yaml->length && yaml->bytes[yaml->length - 1] != '\n' ? "\n" : "");
     for (size_t i = 0; i < rules->count; i++) {

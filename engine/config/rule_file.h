@@ -6,6 +6,9 @@
 
 const char *rule_file_path(Arena *arena, const Host *host);
 
+/* The line that holds the rule in the file, or NULL. Equal rules give equal lines. */
+const char *rule_file_line(Arena *arena, const Rule *rule);
+
 /* Checks a rule as loading it would. It needs no `origin` or `compiled`. */
 bool rule_file_check(Arena *arena, const Rule *rule, Error *error) MUST_CHECK;
 

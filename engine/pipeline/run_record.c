@@ -68,6 +68,7 @@ bool run_store(Run *run, Outcome outcome, Error *error)
     static const GrantIds NONE = {0};
     const GrantIds *used = outcome == OUTCOME_RUNNING ? &run->plan.verdict.used : &NONE;
     run->record->outcome = outcome;
+    run->record->rules_used = run->plan.verdict.rules_used;
     run->claim = claim_open(run->store, run->arena, run->record, used, error);
     return run->claim != NULL;
 }

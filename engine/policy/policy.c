@@ -28,6 +28,7 @@ static void credit(const Line *line, const Ruling *ruling, Verdict *verdict)
             verdict->answered_by = ANSWERED_BY_RULE;
         }
         strings_push_unique(arena, &verdict->decided_by, rule_citation(arena, ruling->rule));
+        strings_push_unique(arena, &verdict->rules_used, rule_identity(arena, ruling->rule));
     }
 }
 

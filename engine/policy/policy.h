@@ -43,6 +43,7 @@ typedef struct {
     Strings decided_by;      /* the rules and grants that counted, for people */
     Answerer answered_by;    /* of an allow or a deny */
     GrantIds used;
+    Strings rules_used; /* their identities */
 
     Mode mode;
     CapSet access; /* what it gets on top of its mode; limits too */

@@ -51,6 +51,7 @@ typedef struct {
     Strings gaps;        /* what that backend does not enforce for this run */
     GrantOffers offers;  /* empty when only `once` is possible */
     int64_t deadline_ms; /* when a pending request expires, on the wall clock; else 0 */
+    Strings rules_used;  /* identities, for claim_open() to count. A loaded record has none */
 
     Answerer answered_by;
     Scope scope;
