@@ -55,4 +55,4 @@ def test_revoking_a_grant_and_ending_a_session(each_box):
         console.ready("SESSION", "mkdir *  up to")
         console.press("e", "y")
         console.wait_for("Ended the session: night")
-    assert box.json("grants", "list") == []
+    assert box.json("grants") == []

@@ -3,10 +3,12 @@
 
 extern const View PENDING_VIEW;
 extern const View TOOLS_VIEW;
+extern const View GRANTS_VIEW;
 
 const View *const VIEWS[] = {
     &PENDING_VIEW,
     &TOOLS_VIEW,
+    &GRANTS_VIEW,
 };
 
 const size_t VIEW_COUNT = COUNT_OF(VIEWS);
