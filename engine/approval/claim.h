@@ -13,8 +13,8 @@ enum { STORED_OUTPUT_BYTES = 64 * 1024 };
 typedef struct Claim Claim;
 
 /* Stores a new record with the outcome that it has (pending, running, or an ended one), and sets
- * its id and time. In the same step it counts a use of each grant in `used` and of its rules, keeps the session
- * alive, and reaps dead requests. The claim lives in `arena` and borrows `record`. */
+ * its id and time. In the same step it counts a use of each grant in `used` and of its rules, keeps
+ * the session alive, and reaps dead requests. The claim lives in `arena` and borrows `record`. */
 Claim *claim_open(Store *store, Arena *arena, Record *record, const GrantIds *used, Error *error)
     MUST_CHECK;
 

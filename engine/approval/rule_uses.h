@@ -11,8 +11,8 @@ typedef struct {
 } RuleUses;
 
 /* One step of the caller's write transaction. With no identities it does nothing. */
-bool rule_uses_count(Store *store, Arena *arena, const Strings *identities,
-                     Error *error) MUST_CHECK;
+bool rule_uses_count(Store *store, Arena *arena, const Strings *identities, Error *error)
+    MUST_CHECK;
 
 /* Fills one of `uses` for each rule. */
 bool rule_uses_read(Store *store, const Rules *rules, RuleUses *uses, Error *error) MUST_CHECK;

@@ -84,13 +84,13 @@ static bool count_request(Tally *tally, int64_t id, Error *error)
 static bool count_recent(Tally *tally, Error *error)
 {
     Numbers ids = {0};
-    bool read = query_all(
-        QUERY(tally->store, error,
-              "SELECT id FROM requests WHERE id > (SELECT max(id) FROM requests) - ?"
-              " AND decision = 'ask' AND outcome NOT IN ('pending', 'denied', 'expired')"
-              " ORDER BY id DESC",
-              sql_number(SUGGESTION_WINDOW)),
-        tally->arena, &ids);
+    bool read =
+        query_all(QUERY(tally->store, error,
+                        "SELECT id FROM requests WHERE id > (SELECT max(id) FROM requests) - ?"
+                        " AND decision = 'ask' AND outcome NOT IN ('pending', 'denied', 'expired')"
+                        " ORDER BY id DESC",
+                        sql_number(SUGGESTION_WINDOW)),
+                  tally->arena, &ids);
     for (size_t i = 0; read && i < ids.count; i++) {
         read = count_request(tally, ids.items[i], error);
     }

@@ -57,7 +57,8 @@ static void repeat(Desk *desk, Record record, int times)
 {
     for (int i = 0; i < times; i++) {
         AUTO_ARENA Arena *scratch = arena_child(desk->arena);
-        Claim *claim = claim_open(desk->engine.store, scratch, &record, NULL, &desk->fixture->error);
+        Claim *claim =
+            claim_open(desk->engine.store, scratch, &record, NULL, &desk->fixture->error);
         assert_ok(desk->fixture, claim != NULL);
         claim_close(claim);
     }

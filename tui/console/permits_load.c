@@ -42,8 +42,9 @@ static const char *brief_path(const Reading *reading, const char *path)
 static void add_problem(Reading *reading, const Error *error)
 {
     const char *message = str_copy(reading->arena, error->message);
-    add_permit(reading, message,
-               (Permit){.kind = PERMIT_PROBLEM, .title = brief_path(reading, message), .scope = ""});
+    add_permit(
+        reading, message,
+        (Permit){.kind = PERMIT_PROBLEM, .title = brief_path(reading, message), .scope = ""});
 }
 
 static void read_files(Reading *reading)
@@ -106,14 +107,15 @@ static void add_grants(Reading *reading)
     Arena *arena = reading->arena;
     for (size_t i = reading->grants.count; i-- > 0;) {
         const Grant *grant = &reading->grants.items[i];
-        add_permit(reading, str_format(arena, "%" PRId64, grant->id),
-                   (Permit){.kind = PERMIT_GRANT,
-                            .title = format_pattern(arena, reading->host->home, grant->terms.pattern),
-                            .scope = SCOPE_NAMES[grant->scope],
-                            .workspace = brief_path(reading, grant->workspace),
-                            .count = grant->uses,
-                            .last_ms = grant->last_used_ms,
-                            .grant = grant});
+        add_permit(
+            reading, str_format(arena, "%" PRId64, grant->id),
+            (Permit){.kind = PERMIT_GRANT,
+                     .title = format_pattern(arena, reading->host->home, grant->terms.pattern),
+                     .scope = SCOPE_NAMES[grant->scope],
+                     .workspace = brief_path(reading, grant->workspace),
+                     .count = grant->uses,
+                     .last_ms = grant->last_used_ms,
+                     .grant = grant});
     }
 }
 
