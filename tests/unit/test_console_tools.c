@@ -63,6 +63,7 @@ static void with_no_tools_it_says_how_to_add_one(void **state)
 static void approval_takes_the_delay_a_typed_key_and_a_confirmation(void **state)
 {
     Desk *desk = *state;
+    desk->width = 120; /* room for the tab's noun */
     declare(desk, "greet", "");
     assert_contains(look(desk), "2 Tools (1 draft)");
     type(desk, "2");
@@ -156,6 +157,7 @@ static void a_broken_manifest_is_shown_and_cannot_be_approved(void **state)
 static void files_are_not_read_again_while_it_is_hidden(void **state)
 {
     Desk *desk = *state;
+    desk->width = 120; /* room for the tab's noun */
     declare(desk, "greet", "");
     approve_elsewhere(desk, "greet");
     look(desk);

@@ -103,8 +103,11 @@ static const char *tool_advice(const Demo *demo, Arena *arena, bool on_screen)
                      : "The tool is a draft again. Press 2 to see why.";
 }
 
-static const char *advise(void *context, Arena *arena, int64_t subject)
+static const char *advise(void *context, Arena *arena, const View *view, int64_t subject)
 {
+    if (str_equal(view->name, "Grants")) {
+        return "What you answer with s or p is kept here, until you revoke it.";
+    }
     const Demo *demo = context;
     Record record;
     Error unreadable; /* the console reports a broken store itself */

@@ -85,7 +85,7 @@ typedef void (*TypingListener)(Console *console, void *state, const char *text);
 typedef struct {
     const char *label; /* for the header */
     void *context;
-    const char *(*advise)(void *context, Arena *arena, int64_t subject);
+    const char *(*advise)(void *context, Arena *arena, const View *view, int64_t subject);
 } Guide;
 
 typedef struct {

@@ -233,8 +233,10 @@ static Line status_line(const Console *console, const Pen *pen, int width)
         return line_of(pen, ROLE_QUIET, "Answer keys are off for a moment.");
     }
     const Guide *guide = console->helping ? NULL : console->guide;
-    return line_of(pen, ROLE_STRANGE,
-                   guide ? guide->advise(guide->context, pen->arena, console->subject) : "");
+    return line_of(
+        pen, ROLE_STRANGE,
+        guide ? guide->advise(guide->context, pen->arena, VIEWS[console->view], console->subject)
+              : "");
 }
 
 static void add_help(Writer *writer, const char *label, const char *help)
