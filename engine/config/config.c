@@ -91,13 +91,22 @@ static bool read_runtimes(Arena *arena, const DocNode *runtimes, Config *config,
     return doc_strings(arena, runtimes, &config->runtimes, error);
 }
 
+static bool read_notify(Arena *arena, const DocNode *notify, Config *config, Error *error)
+{
+    if (doc_item_count(notify) > 0 && doc_text(notify)) {
+        config->notify = STRINGS(arena, "/bin/sh", "-c");
+    }
+    return doc_strings(arena, notify, &config->notify, error);
+}
+
 static const char *const SETTINGS[] = {
     "autonomy", "backend",     "fallback",       "prompt",        "trial_runs", "runtimes", "paths",
-    "network",  "environment", "always_sandbox", "never_sandbox", "rules",      NULL};
+    "network",  "environment", "always_sandbox", "never_sandbox", "rules",      "notify",   NULL};
 
 static bool read_settings(Arena *arena, const DocNode *root, Config *config, Error *error)
 {
     return doc_expect_fields(root, SETTINGS, error) && read_choices(root, config, error) &&
+           read_notify(arena, doc_field(root, "notify"), config, error) &&
            read_runtimes(arena, doc_field(root, "runtimes"), config, error) &&
            read_paths(arena, doc_field(root, "paths"), config, error) &&
            read_network(arena, doc_field(root, "network"), config, error) &&

@@ -25,6 +25,7 @@ typedef struct {
     const DocNode *backend_setting; /* for its line, once the names are known; or NULL */
     Fallback fallback;
     bool prompt_on_tty;
+    Strings notify; /* the argv that the console starts when a request arrives, or none */
     int64_t trial_runs;
     Strings runtimes;
     Strings allowed_paths; /* globs, as written: ~ and ${WORKSPACE} are not yet expanded */

@@ -108,11 +108,12 @@ static void a_workspace_file_keeps_only_what_tightens(void **state)
     Fixture *fixture = *state;
     Config config;
     fixture_write(fixture, ".bailiff.yaml",
-                  "backend: local\nnever_sandbox: [sh]\npaths: {allow: [/], deny: [x]}");
+                  "backend: local\nnever_sandbox: [sh]\npaths: {allow: [/], deny: [x]}\nnotify: x");
     assert_ok(fixture,
               config_load_workspace(fixture->arena, fixture->workspace, &config, &fixture->error));
     assert_string_equal(config.backend, "auto");
     assert_int_equal(config.never_sandbox.count + config.allowed_paths.count, 0);
+    assert_int_equal(config.notify.count, 0);
     assert_int_equal(config.denied_paths.count, 1);
 }
 

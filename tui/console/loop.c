@@ -5,6 +5,7 @@
 #include "tui/console/interrupts.h"
 #include "tui/console/launcher.h"
 #include "tui/console/mouse.h"
+#include "tui/console/notifier.h"
 #include "tui/console/screen.h"
 
 #include <unistd.h>
@@ -15,6 +16,7 @@ typedef struct {
     Console *console;
     Screen *screen;
     Watch *watch;
+    Notifier notifier;
     sigset_t sleeping_mask;
     int ending_signal;
 } Loop;
@@ -29,6 +31,7 @@ static int64_t show(Loop *loop, Arena *arena)
     const Rect area = screen_area(loop->screen);
     const int64_t subject = console->subject;
     console->steady_ms = clock_steady_ms();
+    const int64_t notifier_ms = notifier_tend(&loop->notifier, console);
     const Frame frame = console_draw(console, &pen, area.width, area.height);
     screen_paint(loop->screen, &frame.canvas);
     screen_announce(loop->screen, console_waiting(console), console->ringing);
@@ -40,7 +43,7 @@ static int64_t show(Loop *loop, Arena *arena)
         console->steady_ms = clock_steady_ms();
         console_disarm(console);
     }
-    return sleep_ms;
+    return notifier_ms >= 0 && (sleep_ms < 0 || notifier_ms < sleep_ms) ? notifier_ms : sleep_ms;
 }
 
 /* True if any was done, and there may be more. */
