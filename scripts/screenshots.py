@@ -34,6 +34,7 @@ class Look:
     background: Colour
     bold: bool = False
     reverse: bool = False
+    underlined: bool = False
 
 
 DARK = Look(text=(222, 225, 230), background=(20, 22, 27))
@@ -61,6 +62,7 @@ def restyle(look: Look, parameters: str, theme: Look) -> Look:
             look = {
                 0: theme,
                 1: replace(look, bold=True),
+                4: replace(look, underlined=True),
                 7: replace(look, reverse=True),
                 39: replace(look, text=theme.text),
                 49: replace(look, background=theme.background),
@@ -118,6 +120,8 @@ def render(capture: str, columns: int, theme: Look, path: Path) -> None:
         text, back = (look.background, look.text) if look.reverse else (look.text, look.background)
         if back != theme.background:
             draw.rectangle((x, y, x + CELL_WIDTH - 1, y + CELL_HEIGHT - 1), fill=back)
+        if look.underlined:
+            draw.line((x, y + CELL_HEIGHT - 2, x + CELL_WIDTH, y + CELL_HEIGHT - 2), fill=text, width=2)
         if character in ARMS or character in CORNERS:
             draw_border(draw, x, y, character, text)
         else:
