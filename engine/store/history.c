@@ -6,9 +6,12 @@
  * would keep the log from being emptied. */
 enum { BATCH_SIZE = 128 };
 
+enum { SWEEP_IDS = 2048 };
+
 /* No name of a level or an outcome is part of another. */
 #define SELECT_MATCHING                                                                            \
-    "SELECT id FROM requests WHERE id > ?1 AND id <= ?2 AND time >= ?3"                            \
+    "SELECT id, time, risk, decision, program FROM requests"                                       \
+    " WHERE id > ?1 AND id <= ?2 AND time >= ?3"                                                   \
     " AND last_event > ?4 AND last_event <= ?5 AND (?6 IS NULL OR session = ?6)"                   \
     " AND (?7 IS NULL OR instr(?7, risk)) AND (?8 IS NULL OR instr(?8, outcome))"                  \
     " AND (?9 IS NULL OR instr(lower(command), lower(?9))) AND (?10 IS NULL OR tool = ?10) "
@@ -45,6 +48,17 @@ static Query query_matching(const Search *search, const char *sql, size_t count,
                  sql_text(filter->search), sql_text(filter->tool), sql_number((int64_t)count));
 }
 
+static Search search_new(Store *store, Arena *arena, const HistoryFilter *filter)
+{
+    return (Search){
+        .store = store,
+        .filter = filter,
+        .risks = chosen_names(arena, RISK_NAMES, filter->risks),
+        .outcomes = chosen_names(arena, OUTCOME_NAMES, filter->outcomes),
+        .after_id = filter->after_id,
+    };
+}
+
 static void start_at(Search *search, int64_t id)
 {
     if (id > search->after_id) {
@@ -56,13 +70,7 @@ static void start_at(Search *search, int64_t id)
 static bool search_start(Store *store, Arena *arena, const HistoryFilter *filter, Search *search,
                          Error *error)
 {
-    *search = (Search){
-        .store = store,
-        .filter = filter,
-        .risks = chosen_names(arena, RISK_NAMES, filter->risks),
-        .outcomes = chosen_names(arena, OUTCOME_NAMES, filter->outcomes),
-        .after_id = filter->after_id,
-    };
+    *search = search_new(store, arena, filter);
     const unsigned live = 1U << OUTCOME_PENDING | 1U << OUTCOME_RUNNING;
     int64_t first = 0;
     if (!query_one(QUERY(store, error, "SELECT max(id) FROM requests"), &search->last_id)) {
@@ -148,6 +156,93 @@ bool history_list(Store *store, Arena *arena, const HistoryFilter *filter, Recor
         succeeded = search_next(&search, arena, records, &more, error);
     }
     return succeeded;
+}
+
+bool history_extent(Store *store, HistoryExtent *extent, Error *error)
+{
+    enum { FIRST, LAST, FIRST_LIVE, EVENT };
+    /* Only an altered index has ids outside these bounds, where a sweep would overflow. */
+    Query query =
+        QUERY(store, error,
+              "SELECT coalesce((SELECT min(id) FROM requests WHERE id > 0 AND id < ?1), 1),"
+              " (SELECT max(id) FROM requests WHERE id > 0 AND id < ?1),"
+              " (SELECT min(id) FROM requests WHERE " IS_LIVE "),"
+              " (SELECT max(seq) FROM events)",
+              sql_number(INT64_MAX / 2));
+    if (query_next(&query)) {
+        const int64_t last = query_number(&query, LAST);
+        const int64_t first_live = query_number(&query, FIRST_LIVE);
+        *extent =
+            (HistoryExtent){.first = query_number(&query, FIRST),
+                            .last = last,
+                            .settled = first_live > 0 && first_live <= last ? first_live - 1 : last,
+                            .event = query_number(&query, EVENT)};
+    }
+    return query_end(&query);
+}
+
+bool sweep_is_over(const Sweep *sweep)
+{
+    return sweep->backwards ? sweep->next < sweep->end : sweep->next > sweep->end;
+}
+
+static HistoryEntry entry_from_row(const Query *row, Arena *arena)
+{
+    enum { ID, TIME, RISK, DECISION, PROGRAM };
+    const char *risk = query_text(row, RISK);
+    const char *decision = query_text(row, DECISION);
+    const int level = risk ? str_index(RISK_NAMES, risk) : -1;
+    const bool asked = str_equal(decision, DECISION_NAMES[DECISION_ASK]) ||
+                       str_equal(decision, DECISION_NAMES[DECISION_ESCALATE]);
+    return (HistoryEntry){query_number(row, ID), query_number(row, TIME),
+                          level < 0 ? RISK_UNKNOWN : (RiskLevel)level, asked,
+                          query_copy(row, arena, PROGRAM)};
+}
+
+/* Sets the range of ids for the sweep's next step, which starts beyond any gap in them. */
+static bool aim(Search *search, const Sweep *sweep, Error *error)
+{
+    const char *sql = sweep->backwards ? "SELECT max(id) FROM requests WHERE id <= ?"
+                                       : "SELECT min(id) FROM requests WHERE id >= ?";
+    int64_t start = 0;
+    if (!query_one(QUERY(search->store, error, sql, sql_number(sweep->next)), &start)) {
+        return false;
+    }
+    if (sweep->backwards) {
+        search->last_id = sweep->next;
+        search->after_id = start >= sweep->end + SWEEP_IDS ? start - SWEEP_IDS : sweep->end - 1;
+    } else {
+        search->after_id = sweep->next - 1;
+        search->last_id = start && start < sweep->end - SWEEP_IDS ? start + SWEEP_IDS : sweep->end;
+    }
+    return true;
+}
+
+bool history_sweep(Store *store, Arena *arena, const HistoryFilter *filter, Sweep *sweep,
+                   size_t most, HistoryEntries *entries, Error *error)
+{
+    Search search = search_new(store, arena, filter);
+    if (!aim(&search, sweep, error)) {
+        return false;
+    }
+    const char *sql = sweep->backwards ? SELECT_MATCHING "ORDER BY id DESC LIMIT ?11"
+                                       : SELECT_MATCHING "ORDER BY id LIMIT ?11";
+    Query query = query_matching(&search, sql, most, error);
+    while (query_next(&query)) {
+        VECTOR_PUSH(arena, entries, entry_from_row(&query, arena));
+    }
+    if (entries->count == most) {
+        sweep->next = entries->items[most - 1].id + (sweep->backwards ? -1 : 1);
+    } else {
+        sweep->next = sweep->backwards ? search.after_id : search.last_id + 1;
+    }
+    return query_end(&query);
+}
+
+bool history_subject(Store *store, int64_t event, int64_t *id, Error *error)
+{
+    return query_one(
+        QUERY(store, error, "SELECT request FROM events WHERE seq = ?", sql_number(event)), id);
 }
 
 bool history_get(Store *store, Arena *arena, int64_t id, Record *record, Error *error)

@@ -33,6 +33,44 @@ bool history_list(Store *store, Arena *arena, const HistoryFilter *filter, Recor
 bool history_of_tool(Store *store, Arena *arena, const char *tool, size_t limit, Records *runs,
                      Error *error) MUST_CHECK;
 
+/* How far the history reaches, at one moment. With no requests, last is first - 1. */
+typedef struct {
+    int64_t first;
+    int64_t last;
+    int64_t settled; /* no request up to this one is live */
+    int64_t event;   /* history_position() */
+} HistoryExtent;
+
+bool history_extent(Store *store, HistoryExtent *extent, Error *error) MUST_CHECK;
+
+/* What the index says of a request. Unlike a record, it is not signed. */
+typedef struct {
+    int64_t id;
+    int64_t time_ms;
+    RiskLevel risk;
+    bool asked;
+    const char *program; /* or NULL */
+} HistoryEntry;
+
+typedef VECTOR(HistoryEntry) HistoryEntries;
+
+/* A walk over the ids from `next` to `end`, both included. */
+typedef struct {
+    int64_t next;
+    int64_t end;
+    bool backwards;
+} Sweep;
+
+bool sweep_is_over(const Sweep *sweep);
+
+/* Moves the sweep on by a few milliseconds' work, or until `most` entries are in the empty list. It
+ * ignores the filter's limit and after_id. */
+bool history_sweep(Store *store, Arena *arena, const HistoryFilter *filter, Sweep *sweep,
+                   size_t most, HistoryEntries *entries, Error *error) MUST_CHECK;
+
+/* The request that an event is about, or 0. */
+bool history_subject(Store *store, int64_t event, int64_t *id, Error *error) MUST_CHECK;
+
 /* Fails when there is no such request. */
 bool history_get(Store *store, Arena *arena, int64_t id, Record *record, Error *error) MUST_CHECK;
 

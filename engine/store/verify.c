@@ -1,10 +1,14 @@
 #include "engine/store/verify.h"
 
+#include "engine/store/history.h"
 #include "engine/store/requests.h"
 #include "engine/store/retention.h"
 
 #include <inttypes.h>
 #include <string.h>
+
+/* How many rows make a few milliseconds' work. */
+enum { SKIMMED_EVENTS = 2048, CHAINED_EVENTS = 256, CHECKED_REQUESTS = 32 };
 
 /* A place in the chain: just after this event. */
 typedef struct {
@@ -12,7 +16,7 @@ typedef struct {
     Signature mac;
 } Position;
 
-typedef struct {
+struct Check {
     Store *store;
     Arena *arena;
     Error *error;
@@ -21,7 +25,29 @@ typedef struct {
     int64_t last_pruned_request;
     int64_t last_expired_output;
     Verified counts;
-} Check;
+
+    /* How far each pass has come. Those that go forwards hold the next number to look at. */
+    bool begun;
+    int64_t first_event; /* when it began */
+    int64_t unsearched;  /* the search for `start` goes back from this event */
+    int64_t next_chained;
+    int64_t next_request;
+    int64_t next_indexed;
+    bool more; /* the last pass stopped short of its end */
+};
+
+static int64_t after(int64_t number)
+{
+    return number < INT64_MAX ? number + 1 : number;
+}
+
+/* Leaves `number` alone when the query has no row. */
+static bool fetch_number(Query query, int64_t *number, bool *found)
+{
+    *found = query_next(&query);
+    *number = *found ? query_number(&query, 0) : *number;
+    return query_end(&query);
+}
 
 const char *history_head(Store *store, Arena *arena, Error *error)
 {
@@ -53,8 +79,18 @@ static bool fail_at(const Check *check, int64_t seq, int64_t request, const char
 
 static bool find_start(Check *check)
 {
+    const int64_t from = check->unsearched;
+    check->unsearched = INT64_MIN;
+    if (!fetch_number(
+            QUERY(check->store, check->error,
+                  "SELECT seq FROM events WHERE seq <= ? ORDER BY seq DESC LIMIT 1 OFFSET ?",
+                  sql_number(from), sql_number(SKIMMED_EVENTS)),
+            &check->unsearched, &check->more)) {
+        return false;
+    }
     Query query = QUERY(check->store, check->error,
-                        SELECT_EVENTS "WHERE kind = ? ORDER BY seq DESC", sql_text(EVENT_PRUNED));
+                        SELECT_EVENTS "WHERE seq <= ? AND seq > ? AND kind = ? ORDER BY seq DESC",
+                        sql_number(from), sql_number(check->unsearched), sql_text(EVENT_PRUNED));
     int64_t forged = 0;
     while (check->start.seq == 0 && query_next(&query)) {
         const Event event = event_from_row(&query);
@@ -67,6 +103,11 @@ static bool find_start(Check *check)
         } else {
             forged = event.seq;
         }
+    }
+    if (check->start.seq != 0) {
+        check->end = check->start;
+        check->unsearched = INT64_MIN;
+        check->more = false;
     }
     return query_end(&query) &&
            (!forged || fail_at(check, forged, 0, "was edited, or inserted without the key"));
@@ -114,10 +155,10 @@ static bool explain_break(Check *check, const Event *found)
 
 static bool check_chain(Check *check)
 {
-    check->end = check->start;
-    Query query = QUERY(check->store, check->error, SELECT_EVENTS "ORDER BY seq");
+    Query query = QUERY(check->store, check->error, SELECT_EVENTS "WHERE seq >= ? ORDER BY seq",
+                        sql_number(check->next_chained));
     bool sound = true;
-    while (query_next(&query)) {
+    for (int left = CHAINED_EVENTS; (check->more = query_next(&query)) && left > 0; left--) {
         const Event event = event_from_row(&query);
         if (event.seq != check->end.seq + 1 || !signature_equal(&event.link, &check->end.mac) ||
             !event_is_authentic(check->store, &event)) {
@@ -131,6 +172,7 @@ static bool check_chain(Check *check)
                 last > check->last_expired_output ? last : check->last_expired_output;
         }
         check->end = (Position){event.seq, event.mac};
+        check->next_chained = after(event.seq);
         check->counts.events++;
     }
     return query_end(&query) && sound;
@@ -208,36 +250,120 @@ static bool check_request(const Check *check, const Query *row)
 
 static bool check_index(Check *check)
 {
-    Query query = QUERY(check->store, check->error,
-                        "SELECT id, requests.time, request IS NOT NULL, bytes, outcome, risk,"
-                        " decision, session, tool, program, command"
-                        " FROM requests LEFT JOIN outputs ON request = id ORDER BY id");
+    Query query =
+        QUERY(check->store, check->error,
+              "SELECT id, requests.time, request IS NOT NULL, bytes, outcome, risk,"
+              " decision, session, tool, program, command"
+              " FROM requests LEFT JOIN outputs ON request = id WHERE id >= ? ORDER BY id",
+              sql_number(check->next_request));
     bool sound = true;
-    while (sound && query_next(&query)) {
+    for (int left = CHECKED_REQUESTS; sound && (check->more = query_next(&query)) && left > 0;
+         left--) {
         sound = check_request(check, &query);
+        check->next_request = after(query_number(&query, 0));
         check->counts.requests++;
     }
+    return query_end(&query) && sound;
+}
+
+/* Looks for an event that the index does not lead to. The chain has been checked to its end. */
+static bool check_nothing_hidden(Check *check)
+{
+    const int64_t from =
+        check->next_indexed > check->start.seq ? check->next_indexed : check->start.seq;
+    check->more = check->end.seq - from > SKIMMED_EVENTS;
+    check->next_indexed = check->more ? from + SKIMMED_EVENTS : check->end.seq + 1;
     int64_t hidden = 0;
-    if (!query_end(&query) || !sound ||
-        !query_one(QUERY(check->store, check->error,
-                         "SELECT request FROM events WHERE request > ? AND seq >"
-                         " coalesce((SELECT last_event FROM requests WHERE id = request), 0)",
-                         sql_number(check->last_pruned_request)),
-                   &hidden)) {
+    return query_one(
+               QUERY(
+                   check->store, check->error,
+                   "SELECT request FROM events WHERE seq >= ? AND seq < ? AND request > ? AND seq >"
+                   " coalesce((SELECT last_event FROM requests WHERE id = request), 0)",
+                   sql_number(from), sql_number(check->next_indexed),
+                   sql_number(check->last_pruned_request)),
+               &hidden) &&
+           (!hidden || fail_request(check, hidden, "its row in the index was removed or set back"));
+}
+
+/* Starts again if the first event is another: pruning has moved the start of the chain. */
+static bool begin_if_needed(Check *check)
+{
+    int64_t first = 0;
+    if (!query_one(QUERY(check->store, check->error, "SELECT min(seq) FROM events"), &first)) {
         return false;
     }
-    return !hidden || fail_request(check, hidden, "its row in the index was removed or set back");
+    if (!check->begun || first != check->first_event) {
+        *check = (Check){.store = check->store,
+                         .arena = check->arena,
+                         .error = check->error,
+                         .begun = true,
+                         .first_event = first,
+                         .unsearched = INT64_MAX,
+                         .next_chained = INT64_MIN,
+                         .next_request = INT64_MIN};
+    }
+    return true;
+}
+
+/* In a read transaction. A pass runs only when those before it have reached their ends in that same
+ * transaction, so the index is never held against a chain that is behind it. */
+static bool advance(Check *check, const char *head)
+{
+    check->more = false;
+    return begin_if_needed(check) && (check->unsearched == INT64_MIN || find_start(check)) &&
+           (check->more || check_chain(check)) &&
+           (check->more || !head || check_head(check, head)) &&
+           (check->more || check_index(check)) && (check->more || check_nothing_hidden(check));
 }
 
 bool history_verify(Store *store, const char *head, Verified *verified, Error *error)
 {
     AUTO_ARENA Arena *scratch = arena_child(store->arena);
-    Check check = {.store = store, .arena = scratch, .error = error};
+    Check check = {.store = store, .error = error, .more = true};
     if (!transaction_begin_read(store, error)) {
         return false;
     }
-    const bool sound = find_start(&check) && check_chain(&check) &&
-                       (!head || check_head(&check, head)) && check_index(&check);
+    bool sound = true;
+    while (sound && check.more) {
+        check.arena = arena_child(scratch);
+        sound = advance(&check, head);
+        arena_free(check.arena);
+    }
     *verified = check.counts;
+    return transaction_end(store, sound, error);
+}
+
+Check *check_start(Store *store, Arena *arena)
+{
+    Check *check = ARENA_NEW(arena, Check);
+    check->store = store;
+    return check;
+}
+
+static int percent_done(const Check *check, const HistoryExtent *extent)
+{
+    enum { EVENTS_AS_SLOW_AS_A_REQUEST = 10, NEARLY = 99 };
+    const double done =
+        (double)check->counts.events + (double)check->counts.requests * EVENTS_AS_SLOW_AS_A_REQUEST;
+    const double all = (double)extent->event - (double)check->start.seq +
+                       (double)(extent->last - extent->first + 1) * EVENTS_AS_SLOW_AS_A_REQUEST;
+    if (!check->more) {
+        return 100;
+    }
+    return done < all ? (int)(NEARLY * done / all) : NEARLY;
+}
+
+bool check_step(Check *check, int *percent, Error *error)
+{
+    Store *store = check->store;
+    if (!transaction_begin_read(store, error)) {
+        return false;
+    }
+    AUTO_ARENA Arena *scratch = arena_child(store->arena);
+    check->arena = scratch;
+    check->error = error;
+    HistoryExtent extent = {0};
+    const bool sound = advance(check, NULL) && history_extent(store, &extent, error);
+    *percent = percent_done(check, &extent);
     return transaction_end(store, sound, error);
 }

@@ -20,3 +20,13 @@ typedef struct {
 /* Checks the chain, then that it still holds `head` (or NULL), then the index and the stored output
  * against it. Fails with the first fault. */
 bool history_verify(Store *store, const char *head, Verified *verified, Error *error) MUST_CHECK;
+
+/* The same check a little at a time, while others write. It lives in its arena. */
+typedef struct Check Check;
+
+Check *check_start(Store *store, Arena *arena);
+
+/* Does a few milliseconds of it, and holds nothing afterwards. Fails with the first fault. Sets
+ * `percent` to 100 only when it has checked everything; a later step checks what was added since.
+ */
+bool check_step(Check *check, int *percent, Error *error) MUST_CHECK;

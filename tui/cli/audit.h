@@ -12,13 +12,13 @@
     {"--risk", "LEVEL", "only this level: safe, caution, unknown or dangerous", false},            \
     {"--outcome", "OUTCOME", "only this outcome, such as success, denied or expired", false},      \
     {"--session", "ID", "only this session", false},                                               \
+    {"--tool", "NAME", "only runs of this tool", false},                                           \
     {"--since", "TIME", "only since a date, a date and time, or an age such as 2h", false}
 /* clang-format on */
 
 bool audit_filter(Cli *cli, HistoryFilter *filter) MUST_CHECK;
 
-/* Reads "2026-03-01", "2026-03-01 14:05[:09][Z|+02:00]" or an age such as "2h". A time without a
- * zone is local. Leaves the output alone when the option is absent. */
+/* Reads a time as moment_parse() does. Leaves the output alone when the option is absent. */
 bool audit_time(Cli *cli, const char *option, int64_t *time_ms) MUST_CHECK;
 
 /* Opens the store and reaps dead requests. Where there is no store yet, it makes none: `store` is
