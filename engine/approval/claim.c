@@ -104,6 +104,20 @@ Claim *claim_open(Store *store, Arena *arena, Record *record, const GrantIds *us
     return claim;
 }
 
+/* The owner chose among masked capabilities, which are in the same order as the record's own. */
+static CapSet unmask_withheld(const Claim *claim, const Record *stored)
+{
+    const CapSet *diff = &claim->record->diff;
+    CapSet withheld = {0};
+    for (size_t i = 0; i < stored->diff.count && i < diff->count; i++) {
+        const Capability *shown = &stored->diff.items[i];
+        if (capset_has(&stored->withheld, shown->kind, shown->value)) {
+            VECTOR_PUSH(claim->arena, &withheld, diff->items[i]);
+        }
+    }
+    return withheld;
+}
+
 /* Brings the caller's record up to date with what others have stored about a pending request. An
  * approval of anything but this record is a failure, unless grants cover the record anyway. */
 static bool read_answer(Claim *claim, bool granted, bool *approved, Error *error)
@@ -124,6 +138,7 @@ static bool read_answer(Claim *claim, bool granted, bool *approved, Error *error
         const char *message = request.record.message;
         record->answered_by = request.record.answered_by;
         record->scope = request.record.scope;
+        record->withheld = unmask_withheld(claim, &request.record);
         record->message = message ? str_copy(claim->arena, message) : NULL;
         record->outcome = claim->stored;
     }
@@ -248,7 +263,10 @@ static bool store_start(Claim *claim, const GrantIds *settled_by, Error *error)
         return false;
     }
     json_t *fields = record_answer_to_stored(arena, &started);
-    if (settled_by) {
+    if (record->withheld.count > 0) {
+        record->capabilities = narrowed_capabilities(arena, record, &record->withheld);
+    }
+    if (settled_by || record->withheld.count > 0) {
         const Capabilities masked = mask_capabilities(claim->masker, &record->capabilities);
         json_put(arena, fields, "capabilities", capabilities_to_json(arena, &masked));
         json_put_string(arena, fields, "backend", record->backend);

@@ -19,7 +19,7 @@ Claim *claim_open(Store *store, Arena *arena, Record *record, const GrantIds *us
     MUST_CHECK;
 
 typedef enum {
-    WAIT_APPROVED, /* these two set the record's answered_by, scope and message */
+    WAIT_APPROVED, /* these two set the record's answered_by, scope, withheld and message */
     WAIT_DENIED,
     WAIT_EXPIRED,
     WAIT_GRANTS_CHANGED, /* still pending: decide again, then start or wait on */
@@ -34,7 +34,7 @@ WaitResult claim_wait(Claim *claim, int64_t deadline_ms, int input_fd, Error *er
 
 /* Moves a pending record to running, which uses its approval up. With `settled_by`, those grants
  * stand in for an answer, and the record's capabilities are stored again; it then fails if a
- * denial came first. */
+ * denial came first. What the owner withheld is taken out of the record's capabilities. */
 bool claim_start(Claim *claim, const GrantIds *settled_by, Error *error) MUST_CHECK;
 
 /* Lends the owner's line to the running command. What it publishes goes when the record ends. */

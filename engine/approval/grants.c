@@ -71,7 +71,7 @@ static bool read_grants(Query query, Arena *arena, Grants *grants, bool *saw_idl
     return query_end(&query);
 }
 
-static bool find_by_key(Store *store, Arena *arena, const char *workspace, const char *session,
+bool grants_find_by_key(Store *store, Arena *arena, const char *workspace, const char *session,
                         const char *key, Grants *found, Error *error)
 {
     /* Most look-ups find nothing, and this is much cheaper to prepare than the whole question. */
@@ -117,7 +117,7 @@ bool grants_find(Store *store, Arena *arena, const char *workspace, const char *
     bool succeeded = true;
     for (size_t i = 0; succeeded && i < keys->count; i++) {
         succeeded = holds_key(found, keys->items[i]) ||
-                    find_by_key(store, arena, workspace, session, keys->items[i], found, error);
+                    grants_find_by_key(store, arena, workspace, session, keys->items[i], found, error);
     }
     return transaction_end(store, succeeded, error);
 }
@@ -189,7 +189,7 @@ bool grant_insert(Store *store, Arena *arena, Grant *grant, Answerer by, int64_t
                   Error *error)
 {
     Grants existing = {0};
-    if (!find_by_key(store, arena, grant->workspace, grant->session, grant->terms.key, &existing,
+    if (!grants_find_by_key(store, arena, grant->workspace, grant->session, grant->terms.key, &existing,
                      error)) {
         return false;
     }

@@ -179,7 +179,8 @@ static bool store_answer(Store *store, Arena *arena, int64_t id, const Answer *a
 {
     StoredRequest request;
     if (!request_load(store, arena, id, &request, error) ||
-        !check_answer(&request, answer, error)) {
+        !check_answer(&request, answer, error) ||
+        !narrowing_check(arena, &request.record, &answer->narrowing, error)) {
         return false;
     }
     Record *record = &request.record;
@@ -193,6 +194,10 @@ static bool store_answer(Store *store, Arena *arena, int64_t id, const Answer *a
     json_t *fields = record_answer_to_stored(arena, record);
     if (answer->approved) {
         json_put_string(arena, fields, FIELD_APPROVED, request.asked);
+        record->offers = narrowed_offers(arena, record, &answer->narrowing);
+    }
+    if (answer->approved && answer->narrowing.withheld.count > 0) {
+        json_put(arena, fields, FIELD_WITHHELD, capset_to_json(arena, &answer->narrowing.withheld));
     }
     /* This request is live, so touching its session cannot end it. */
     return request_change(store, arena, id, EVENT_ANSWERED, fields, error) &&
@@ -253,7 +258,8 @@ static bool store_late_grant(Store *store, Arena *arena, int64_t id, const Answe
     }
     record->scope = answer->scope;
     record->answered_by = answer->by;
-    return grant_offers(store, arena, record, ended, error);
+    return grant_offers(store, arena, record, ended, error) &&
+           (record->outcome != OUTCOME_EXPIRED || request_dismiss(store, arena, &request, error));
 }
 
 bool queue_grant_afterwards(Store *store, int64_t id, const Answer *answer, Error *error)

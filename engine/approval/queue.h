@@ -1,6 +1,7 @@
 /* The owner's side of the queue: what waits, and answering it. */
 #pragma once
 
+#include "engine/approval/narrowing.h"
 #include "engine/store/history.h"
 
 /* The requests that wait for an answer, oldest first. Calls queue_reap() first. */
@@ -15,11 +16,13 @@ typedef struct {
     bool confirmed; /* the owner typed the confirmation that an escalation needs */
     Answerer by;
     const char *message; /* with a denial, or NULL */
+    Narrowing narrowing; /* with an approval */
 } Answer;
 
 /* Signs the answer, stores the record's offers as grants if the scope lasts, and wakes whoever
  * waits, all or nothing. The first answer wins. Fails, saying why, for a request that is not
- * waiting, an unconfirmed escalation, or a lasting scope where nothing is offered. */
+ * waiting, an unconfirmed escalation, a lasting scope where nothing is offered, or a narrowing
+ * that would not hold. */
 bool queue_answer(Store *store, int64_t id, const Answer *answer, Error *error) MUST_CHECK;
 
 /* Why an ended request cannot be granted for next time, as a sentence; or NULL if it can. */

@@ -20,6 +20,14 @@ void requests_wake_all(Store *store, Arena *arena);
 bool grant_insert(Store *store, Arena *arena, Grant *grant, Answerer by, int64_t request,
                   Error *error) MUST_CHECK;
 
+/* Appends the grants in force, of this workspace and session, that have this key. */
+bool grants_find_by_key(Store *store, Arena *arena, const char *workspace, const char *session,
+                        const char *key, Grants *found, Error *error) MUST_CHECK;
+
+/* Takes an expired request off the list of missed ones. */
+bool request_dismiss(Store *store, Arena *arena, const StoredRequest *request, Error *error)
+    MUST_CHECK;
+
 /* Fails if one of them has been revoked. Accepts NULL. */
 bool grants_count_use(Store *store, const GrantIds *ids, Error *error) MUST_CHECK;
 

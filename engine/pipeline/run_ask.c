@@ -2,6 +2,7 @@
 
 #include "engine/base/clock.h"
 #include "engine/base/path.h"
+#include "engine/pipeline/withholding.h"
 
 /* What runs is what was shown: a path that has since come to lead elsewhere is not that. */
 static bool check_paths_unmoved(const Run *run, Error *error)
@@ -17,8 +18,35 @@ static bool check_paths_unmoved(const Run *run, Error *error)
     return true;
 }
 
+/* Before the record is stored as running, so that its gaps are those of what is left. */
+static bool prepare_narrowed(Run *run, Error *error)
+{
+    Record *record = run->record;
+    const unsigned guards = run->plan.backend->guards(&run->judge->engine->host);
+    if (!withholding_check(run->arena, record, &record->withheld, guards, error)) {
+        return error_prefix(error, "the owner approved only part of the request");
+    }
+    run->plan.capabilities = narrowed_capabilities(run->arena, record, &record->withheld);
+    record->gaps = judge_gaps(run->judge, run->arena, &run->plan);
+    return true;
+}
+
+static void note_withheld(Run *run)
+{
+    Record *record = run->record;
+    for (size_t i = 0; i < record->withheld.count; i++) {
+        const Capability *capability = &record->withheld.items[i];
+        strings_push(run->arena, &record->notes,
+                     str_format(run->arena, "the owner withheld %s %s, so it ran without that",
+                                CAP_KIND_NAMES[capability->kind], capability->value));
+    }
+}
+
 static bool run_approved(Run *run, const GrantIds *settled_by, Error *error)
 {
+    if (run->record->withheld.count > 0 && !prepare_narrowed(run, error)) {
+        return run_fail(run, error);
+    }
     if (!claim_start(run->claim, settled_by, error)) {
         return run->record->outcome == OUTCOME_DENIED || run_fail(run, error);
     }
@@ -31,6 +59,7 @@ static bool run_approved(Run *run, const GrantIds *settled_by, Error *error)
     if (!check_paths_unmoved(run, error)) {
         return run_fail(run, error);
     }
+    note_withheld(run);
     const RunResult result = run_execute(run, error);
     return run_finish(run, &result, error);
 }

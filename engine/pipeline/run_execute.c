@@ -130,7 +130,7 @@ bool run_finish(Run *run, const RunResult *result, Error *error)
         [RUN_INTERRUPTED] = OUTCOME_INTERRUPTED,
     };
     Record *record = run->record;
-    record->notes = result->notes;
+    strings_extend(run->arena, &record->notes, &result->notes);
     if (result->ctrl_c != CTRL_C_NONE && run->frontend->on_ctrl_c) {
         run->frontend->on_ctrl_c(run->frontend->context, result->ctrl_c);
     }

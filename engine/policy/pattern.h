@@ -3,9 +3,6 @@
 
 #include "engine/policy/verdict.h"
 
-/* In a grant's capabilities, this stands for whichever of a repository's worktrees is in use. */
-#define ANY_WORKTREE "${WORKSPACE}"
-
 /* Each is NULL where such a grant cannot stand for the part, or without a salt. */
 typedef struct {
     const char *exact;

@@ -145,12 +145,33 @@ static GrantTerms terms_for(const Line *line, const Item *item, Decision decisio
         .level = part->level,
         .rule = cover_asking_rules(line, item),
     };
+    if (wildcard) {
+        VECTOR_PUSH(line->arena, &terms.exact,
+                    (ExactWords){item->keys.exact, pattern_text(line->arena, part, false)});
+    }
     if (item->writes_workspace) {
         capset_add(line->arena, &terms.capabilities, CAP_WRITE, ANY_WORKTREE);
     }
     capset_add_all(line->arena, &terms.capabilities, item->needs);
     capset_add_all(line->arena, &terms.capabilities, &line->unenforced);
     return terms;
+}
+
+/* An offer that stands for too many commands cannot be tightened. */
+static void add_exact(Arena *arena, ExactWordsList *list, const ExactWordsList *more)
+{
+    if (list->count == 0 || more->count == 0) {
+        return;
+    }
+    for (size_t i = 0; i < list->count; i++) {
+        if (str_equal(list->items[i].key, more->items[0].key)) {
+            return;
+        }
+    }
+    VECTOR_PUSH(arena, list, more->items[0]);
+    if (list->count > MOST_OFFERS) {
+        *list = (ExactWordsList){0};
+    }
 }
 
 static void add_offer(Arena *arena, GrantOffers *offers, const GrantTerms *terms)
@@ -160,6 +181,7 @@ static void add_offer(Arena *arena, GrantOffers *offers, const GrantTerms *terms
         if (str_equal(offer->key, terms->key) && str_equal(offer->rule, terms->rule)) {
             offer->level = terms->level > offer->level ? terms->level : offer->level;
             capset_add_all(arena, &offer->capabilities, &terms->capabilities);
+            add_exact(arena, &offer->exact, &terms->exact);
             return;
         }
     }

@@ -21,6 +21,16 @@ extern const char *const DECISION_NAMES[];
 extern const char *const SCOPE_NAMES[];
 extern const char *const ANSWERER_NAMES[];
 
+/* In a grant's capabilities, this stands for whichever of a repository's worktrees is in use. */
+#define ANY_WORKTREE "${WORKSPACE}"
+
+typedef struct {
+    const char *key;
+    const char *pattern;
+} ExactWords;
+
+typedef VECTOR(ExactWords) ExactWordsList;
+
 /* What a session or permanent answer remembers for one part. */
 typedef struct {
     const char *key;     /* a salted hash of what it matches, so that no secret is stored */
@@ -28,6 +38,7 @@ typedef struct {
     RiskLevel level;     /* the highest that it covers */
     CapSet capabilities; /* what it covers, and supplies, beyond the workspace */
     const char *rule;    /* the identity of the ask or escalate rule that it answered, or NULL */
+    ExactWordsList exact; /* of a wildcard offer: what the owner may tighten it to */
 } GrantTerms;
 
 typedef VECTOR(GrantTerms) GrantOffers;

@@ -9,6 +9,7 @@
 #define EVENT_ANSWERED "answered"
 #define EVENT_STARTED "started"
 #define EVENT_ENDED "ended"
+#define EVENT_DISMISSED "dismissed" /* the owner has dealt with one that expired */
 
 #define EVENT_GRANTED "granted"
 #define EVENT_TOOL_ADDED "tool_added"

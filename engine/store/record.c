@@ -81,6 +81,20 @@ json_t *terms_to_stored(Arena *arena, const GrantTerms *terms)
     return object;
 }
 
+static json_t *offer_to_stored(Arena *arena, const GrantTerms *offer)
+{
+    json_t *object = terms_to_stored(arena, offer);
+    json_t *list = json_new_array(arena);
+    json_put(arena, object, "exact", list);
+    for (size_t i = 0; i < offer->exact.count; i++) {
+        json_t *exact = json_new_object(arena);
+        json_push(arena, list, exact);
+        json_put_string(arena, exact, "key", offer->exact.items[i].key);
+        json_put_string(arena, exact, "pattern", offer->exact.items[i].pattern);
+    }
+    return object;
+}
+
 static json_t *offers_to_json(Arena *arena, const GrantOffers *offers,
                               json_t *(*form)(Arena *, const GrantTerms *))
 {
@@ -167,7 +181,7 @@ json_t *record_to_stored(Arena *arena, const Record *record)
     if (!str_equal(record->grant_owner, record->workspace)) {
         json_put_string(arena, object, "grant_owner", record->grant_owner);
     }
-    json_put(arena, object, "offers", offers_to_json(arena, &record->offers, terms_to_stored));
+    json_put(arena, object, "offers", offers_to_json(arena, &record->offers, offer_to_stored));
     if (record->deadline_ms) {
         json_put_number(arena, object, "deadline_ms", record->deadline_ms);
     }
@@ -221,6 +235,19 @@ GrantTerms terms_from_stored(Arena *arena, const json_t *fields)
     };
 }
 
+static GrantTerms offer_from_stored(Arena *arena, const json_t *fields)
+{
+    GrantTerms offer = terms_from_stored(arena, fields);
+    const json_t *list = json_object_get(fields, "exact");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *exact = json_array_get(list, i);
+        VECTOR_PUSH(arena, &offer.exact,
+                    (ExactWords){get_string_or(arena, exact, "key", ""),
+                                 get_string_or(arena, exact, "pattern", "")});
+    }
+    return offer;
+}
+
 static RecordPart part_from_stored(Arena *arena, const json_t *fields, size_t command_length)
 {
     const size_t start = (size_t)json_get_number(fields, "start");
@@ -250,7 +277,7 @@ static void read_lists(Arena *arena, const json_t *fields, Record *record)
     }
     const json_t *offers = json_object_get(fields, "offers");
     for (size_t i = 0; i < json_array_size(offers); i++) {
-        VECTOR_PUSH(arena, &record->offers, terms_from_stored(arena, json_array_get(offers, i)));
+        VECTOR_PUSH(arena, &record->offers, offer_from_stored(arena, json_array_get(offers, i)));
     }
 }
 

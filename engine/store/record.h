@@ -55,6 +55,7 @@ typedef struct {
 
     Answerer answered_by;
     Scope scope;
+    CapSet withheld;     /* what the owner unticked of the diff */
     const char *message; /* the owner's words with a denial, or the cause of an error; or NULL */
 
     Outcome outcome;

@@ -123,5 +123,7 @@ bool request_load(Store *store, Arena *arena, int64_t id, StoredRequest *request
     request->asked = json_get_string(arena, fields, FIELD_ASKED);
     request->approved = json_get_string(arena, fields, FIELD_APPROVED);
     request->output = json_get_string(arena, fields, FIELD_OUTPUT);
+    request->dismissed = json_get_bool(fields, FIELD_DISMISSED);
+    request->record.withheld = capset_from_json(arena, json_object_get(fields, FIELD_WITHHELD));
     return true;
 }

@@ -13,6 +13,9 @@
 #define FIELD_APPROVED "approved" /* the same, repeated by an approval */
 #define FIELD_OUTPUT "output"     /* of the stored output */
 
+#define FIELD_DISMISSED "dismissed"
+#define FIELD_WITHHELD "withheld"
+
 typedef struct {
     Record record;
     int64_t last_event;
@@ -20,6 +23,7 @@ typedef struct {
     const char *asked;
     const char *approved;
     const char *output;
+    bool dismissed;
 } StoredRequest;
 
 bool request_next_id(Store *store, int64_t *id, Error *error) MUST_CHECK;

@@ -200,6 +200,12 @@ static GrantOffers mask_offers(Masker *masker, const GrantOffers *offers)
         GrantTerms terms = offers->items[i];
         terms.pattern = mask_prose(masker, terms.pattern);
         terms.capabilities = mask_capset(masker, &terms.capabilities, &holds_secret);
+        terms.exact = (ExactWordsList){0};
+        for (size_t k = 0; k < offers->items[i].exact.count; k++) {
+            const ExactWords *exact = &offers->items[i].exact.items[k];
+            VECTOR_PUSH(masker->arena, &terms.exact,
+                        (ExactWords){exact->key, mask_prose(masker, exact->pattern)});
+        }
         VECTOR_PUSH(masker->arena, &masked, terms);
     }
     return holds_secret ? (GrantOffers){0} : masked;
