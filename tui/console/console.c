@@ -235,15 +235,17 @@ const char *console_obstacle(const Console *console, const KeyBinding *binding)
 
 const KeyBinding *console_binding_for(const Console *console, uint32_t code)
 {
+    const KeyBinding *found = NULL;
     const KeyBinding *binding = NULL;
     for (size_t i = 0; (binding = console_binding(console, i)); i++) {
         for (size_t k = 0; k < BINDING_KEYS && binding->keys[k]; k++) {
-            if (binding->keys[k] == code) {
-                return binding;
+            /* Where rows share a key, one that does not work now gives way to the next. */
+            if (binding->keys[k] == code && (!found || console_obstacle(console, found))) {
+                found = binding;
             }
         }
     }
-    return NULL;
+    return found;
 }
 
 static void press_binding(Console *console, const KeyBinding *binding)

@@ -25,6 +25,15 @@ static const char *short_path(const Writer *writer, const char *path)
     return path_abbreviate_home(writer->pen->arena, writer->pen->home, path);
 }
 
+void detail_add_command(Writer *writer, const Record *record)
+{
+    const Lines command = command_lines(writer->pen, record, writer->width);
+    for (size_t i = 0; i < command.count; i++) {
+        VECTOR_PUSH(writer->pen->arena, &writer->detail.lines, command.items[i]);
+    }
+    writer->detail.command_end = writer->detail.lines.count;
+}
+
 static void add_parts(Writer *writer, const Record *record)
 {
     int column = 0;
@@ -79,15 +88,17 @@ static void add_verdict(Writer *writer, const Record *record)
     }
 }
 
-static void add_capability(Writer *writer, const Capability *capability, bool added)
+static void add_capability(Writer *writer, const Capability *capability, char sign)
 {
+    const bool added = sign == '+';
     const Style style = added ? ROLE_WARNING | STYLE_BOLD : ROLE_PLAIN;
     Line kind = line_new(writer->pen);
-    line_addf(&kind, added ? style : ROLE_QUIET, "%c %s ", added ? '+' : ' ',
+    line_addf(&kind, added ? style : ROLE_QUIET, "%c %s ", sign,
               CAP_KIND_NAMES[capability->kind]);
     line_pad(&kind, ROLE_PLAIN, KIND_WIDTH + 1);
-    const Line value = line_of(
+    Line value = line_of(
         writer->pen, style, format_capability(writer->pen->arena, writer->pen->home, capability));
+    line_add(&value, ROLE_GOOD, sign == '-' ? "  withheld" : "");
     writer_row(writer, &kind, &value);
 }
 
@@ -97,12 +108,14 @@ static void add_access(Writer *writer, const Record *record)
     writer->label = "Access";
     writer->detail.diff_start = writer->detail.lines.count;
     for (size_t i = 0; i < record->diff.count; i++) {
-        add_capability(writer, &record->diff.items[i], true);
+        const Capability *asked = &record->diff.items[i];
+        const bool withheld = narrowing_withholds(writer->pen->arena, record, &record->withheld, asked);
+        add_capability(writer, asked, withheld ? '-' : '+');
     }
     writer->detail.diff_end = writer->detail.lines.count;
     for (size_t i = 0; i < access->count; i++) {
         if (!capset_has(&record->diff, access->items[i].kind, access->items[i].value)) {
-            add_capability(writer, &access->items[i], false);
+            add_capability(writer, &access->items[i], ' ');
         }
     }
     if (record->capabilities.full_access) {
@@ -127,7 +140,7 @@ static void add_backend(Writer *writer, const Record *record)
     }
 }
 
-static void add_offers(Writer *writer, const Record *record)
+void detail_add_offers(Writer *writer, const Record *record)
 {
     const Pen *pen = writer->pen;
     writer->label = "Remember";
@@ -227,15 +240,10 @@ typedef struct {
 
 static void describe(Writer *writer, const void *subject)
 {
-    const Pen *pen = writer->pen;
     const Record *record = ((const Shown *)subject)->record;
     const Text *output = ((const Shown *)subject)->output;
     writer_gap(writer, GAP_TOP);
-    const Lines command = command_lines(pen, record, writer->width);
-    for (size_t i = 0; i < command.count; i++) {
-        VECTOR_PUSH(pen->arena, &writer->detail.lines, command.items[i]);
-    }
-    writer->detail.command_end = writer->detail.lines.count;
+    detail_add_command(writer, record);
     writer_gap(writer, GAP_BEFORE_PARTS);
     add_parts(writer, record);
     writer_gap(writer, GAP_BEFORE_ORIGIN);
@@ -250,7 +258,7 @@ static void describe(Writer *writer, const void *subject)
         add_result(writer, record);
     }
     if (record->outcome == OUTCOME_PENDING || !queue_why_not_grantable(record)) {
-        add_offers(writer, record);
+        detail_add_offers(writer, record);
     }
     if (output && output->length > 0) {
         add_output(writer, output);
@@ -274,7 +282,7 @@ static Line title_line(const Pen *pen, const Record *record)
     return title;
 }
 
-static Line when_line(const Pen *pen, const Record *record)
+Line detail_when_line(const Pen *pen, const Record *record)
 {
     Line when = line_new(pen);
     if (record->outcome != OUTCOME_PENDING) {
@@ -291,7 +299,7 @@ void detail_draw(Canvas *canvas, Rect box, const Record *record, const Text *out
 {
     const Shown shown = {record, output};
     const Pane pane = {record->outcome == OUTCOME_PENDING ? request_role(record) : ROLE_BORDER,
-                       title_line(canvas->pen, record), when_line(canvas->pen, record), describe,
+                       title_line(canvas->pen, record), detail_when_line(canvas->pen, record), describe,
                        &shown};
     pane_draw(canvas, box, &pane, scroll);
 }

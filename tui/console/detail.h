@@ -10,3 +10,8 @@ void detail_draw(Canvas *canvas, Rect box, const Record *record, const Text *out
 
 /* The line of `output` that starts at `position`, which moves on to the next. */
 Line output_line(const Pen *pen, const Text *output, size_t *position);
+
+/* Pieces of it, for other panes about a request. */
+void detail_add_command(Writer *writer, const Record *record);
+void detail_add_offers(Writer *writer, const Record *record);
+Line detail_when_line(const Pen *pen, const Record *record);

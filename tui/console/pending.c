@@ -1,8 +1,10 @@
 /* The Pending view: what waits for the owner, and what has just happened. */
 #include "tui/console/pending.h"
 
+#include "engine/approval/missed.h"
 #include "engine/approval/queue.h"
 #include "tui/console/launcher.h"
+#include "tui/console/pending_keys.h"
 #include "tui/console/running.h"
 
 #include <inttypes.h>
@@ -27,6 +29,22 @@ int pending_selection(const Pending *pending)
 static bool is_queued(const Pending *pending, int position)
 {
     return position >= 0 && position < (int)pending->queued;
+}
+
+static bool is_missed(const Pending *pending, int position)
+{
+    return position >= (int)pending->queued && position < (int)(pending->queued + pending->missed);
+}
+
+bool pending_shows_missed(const Pending *pending)
+{
+    return is_missed(pending, pending_selection(pending));
+}
+
+PendingRow *pending_drawn_row(Pending *pending, const Console *console)
+{
+    const int position = position_of(pending, imaxabs(console->subject));
+    return position < 0 ? NULL : &pending->rows.items[position];
 }
 
 /* `position` -1 selects nothing. */
@@ -57,12 +75,41 @@ static bool load_recent(Store *store, Arena *arena, unsigned outcomes, Pending *
     return true;
 }
 
+static PendingRow waiting_row(const Pending *before, const Record *record)
+{
+    const int position = position_of(before, record->id);
+    PendingRow row = position < 0 ? (PendingRow){0} : before->rows.items[position];
+    row.record = *record;
+    return row;
+}
+
+static bool load_missed(Store *store, Arena *arena, Pending *after, Error *error)
+{
+    Misses misses = {0};
+    if (!missed_list(store, arena, &misses, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < misses.count; i++) {
+        const Miss *miss = &misses.items[i];
+        if (position_of(after, miss->latest.id) < 0) {
+            VECTOR_PUSH(arena, &after->rows,
+                        (PendingRow){.record = miss->latest, .repeats = miss->count});
+        }
+    }
+    after->missed = after->rows.count - after->queued;
+    return true;
+}
+
 /* The selection stays on its request. When that leaves the queue, the next in line takes over. */
 static void carry_selection(const Pending *before, Pending *after)
 {
     const int was = pending_selection(before);
     const int now = pending_selection(after);
-    if (now < 0 || is_queued(before, was) != is_queued(after, now)) {
+    const bool left_missed = is_missed(before, was) && !is_missed(after, now);
+    if (left_missed && after->missed > 0) {
+        const int place = smaller(was - (int)before->queued, (int)after->missed - 1);
+        select_row(after, (int)after->queued + place);
+    } else if (now < 0 || left_missed || is_queued(before, was) != is_queued(after, now)) {
         select_row(after, smaller(is_queued(before, was) ? was : 0, (int)after->queued - 1));
     }
 }
@@ -77,12 +124,14 @@ static bool load(Console *console, void *state, Arena *arena, Error *error)
         return false;
     }
     Pending after = *before;
+    after.console = console;
     after.rows = (PendingRows){0};
     after.queued = queue.count;
     for (size_t i = 0; i < queue.count; i++) {
-        VECTOR_PUSH(arena, &after.rows, (PendingRow){.record = queue.items[i]});
+        VECTOR_PUSH(arena, &after.rows, waiting_row(before, &queue.items[i]));
     }
-    if (!load_recent(console->store, arena, RUNNING, &after, error) ||
+    if (!load_missed(console->store, arena, &after, error) ||
+        !load_recent(console->store, arena, RUNNING, &after, error) ||
         !load_recent(console->store, arena, ENDED, &after, error)) {
         return false;
     }
@@ -99,6 +148,9 @@ static bool load(Console *console, void *state, Arena *arena, Error *error)
     }
     running_load_output(console, &after);
     *before = after;
+    if (before->checklist.id != before->selected_id || !is_queued(before, pending_selection(before))) {
+        checklist_close(&before->checklist);
+    }
     return true;
 }
 
@@ -110,6 +162,10 @@ static size_t waiting(const void *state)
 static void move(Console *console, void *state, int step)
 {
     Pending *pending = state;
+    if (pending->checklist.id) {
+        checklist_move(&pending->checklist, step);
+        return;
+    }
     const int first = pending->queued > 0 ? 0 : -1;
     const int last = (int)pending->rows.count - 1;
     select_row(pending, larger(first, smaller(pending_selection(pending) + step, last)));
@@ -124,11 +180,25 @@ static const char *move_obstacle(const void *state, int step)
     return ((const Pending *)state)->rows.count == 0 ? "Nothing has been asked yet." : NULL;
 }
 
+/* Leaves the checklist, else the other lists, else the marks. */
+static void go_back(Console *console, void *state, int step)
+{
+    Pending *pending = state;
+    if (pending->checklist.id) {
+        checklist_close(&pending->checklist);
+    } else if (is_queued(pending, pending_selection(pending))) {
+        pending_unmark(pending);
+    } else {
+        move(console, state, step);
+    }
+}
+
 static const char *return_obstacle(const void *state, int step)
 {
     (void)step;
     const Pending *pending = state;
-    return pending_selection(pending) < (int)pending->queued ? "" : NULL;
+    const bool plain = !pending->checklist.id && pending_marked(pending) == 0;
+    return plain && pending_selection(pending) < (int)pending->queued ? "" : NULL;
 }
 
 static void turn_page(Console *console, void *state, int pages)
@@ -140,105 +210,42 @@ static void turn_page(Console *console, void *state, int pages)
 static const char *page_obstacle(const void *state, int pages)
 {
     (void)pages;
-    return scroll_obstacle(&((const Pending *)state)->scroll);
-}
-
-/* Answers the request that was drawn, whatever has been loaded or selected since. */
-static void send_answer(Console *console, const Answer *answer)
-{
-    static const char *const DONE[] = {[SCOPE_NONE] = "Denied",
-                                       [SCOPE_ONCE] = "Allowed once:",
-                                       [SCOPE_SESSION] = "Allowed for the session:",
-                                       [SCOPE_PERMANENT] = "Allowed permanently:"};
-    Error error;
-    if (queue_answer(console->store, console->subject, answer, &error)) {
-        console_notify(console, answer->approved ? ROLE_GOOD : ROLE_WARNING, "%s #%" PRId64,
-                       DONE[answer->scope], console->subject);
-    } else {
-        console_notify(console, ROLE_DANGER, "Not answered: %s", error.message);
-    }
-    console->outdated = true;
-}
-
-static void send_approval(Console *console, void *state, int scope, const char *typed)
-{
-    (void)state;
-    send_answer(console, &(Answer){.approved = true,
-                                   .scope = (Scope)scope,
-                                   .confirmed = str_equal(typed, "yes"),
-                                   .by = ANSWERED_BY_CONSOLE});
-}
-
-static void approve(Console *console, void *state, int scope)
-{
-    static const char *const HOW_LONG[] = {[SCOPE_ONCE] = "once",
-                                           [SCOPE_SESSION] = "for the session",
-                                           [SCOPE_PERMANENT] = "permanently"};
     const Pending *pending = state;
-    const int position = position_of(pending, console->subject);
-    const bool escalated =
-        position >= 0 && pending->rows.items[position].record.decision == DECISION_ESCALATE;
-    if (!escalated && scope != SCOPE_PERMANENT) {
-        send_approval(console, state, scope, "");
-        return;
-    }
-    AUTO_ARENA Arena *scratch = arena_child(console->arena);
-    const char *question =
-        escalated ? str_format(scratch, "Type yes to allow #%" PRId64 " %s:", console->subject,
-                               HOW_LONG[scope])
-                  : str_format(scratch, "Allow #%" PRId64 " permanently, until you revoke it? y/n",
-                               console->subject);
-    console_ask(console,
-                &(Prompt){escalated ? PROMPT_WORD : PROMPT_KEY,
-                          escalated ? ROLE_DANGER : ROLE_WARNING, question, scope, send_approval});
+    return pending->checklist.id ? "The checklist scrolls with j and k." : scroll_obstacle(&pending->scroll);
 }
 
-static const char *lasting_obstacle(const void *state, int scope)
-{
-    (void)scope;
-    const Pending *pending = state;
-    const int position = pending_selection(pending);
-    return position >= 0 && pending->rows.items[position].record.offers.count == 0
-               ? "Only once is possible: nothing in this request is safe to remember."
-               : NULL;
-}
-
-static void send_denial(Console *console, void *state, int argument, const char *message)
-{
-    (void)state;
-    (void)argument;
-    send_answer(console,
-                &(Answer){.by = ANSWERED_BY_CONSOLE, .message = *message ? message : NULL});
-}
-
-static void deny(Console *console, void *state, int argument)
-{
-    (void)state;
-    AUTO_ARENA Arena *scratch = arena_child(console->arena);
-    const char *question =
-        str_format(scratch, "Deny #%" PRId64 ". Message (optional):", console->subject);
-    console_ask(console, &(Prompt){PROMPT_TEXT, ROLE_WARNING, question, argument, send_denial});
-}
 
 /* clang-format off */
 static const KeyBinding BINDINGS[] = {
-    {{'o'}, "o", "once", "Allow this request once",
-     BINDING_ANSWERS, SCOPE_ONCE, approve, NULL},
+    {{'o'}, "o", "once", "Allow this request once, or those marked",
+     BINDING_ANSWERS, SCOPE_ONCE, pending_approve, pending_approve_obstacle},
     {{'s'}, "s", "session", "Allow it, and remember that for its session",
-     BINDING_ANSWERS, SCOPE_SESSION, approve, lasting_obstacle},
+     BINDING_ANSWERS, SCOPE_SESSION, pending_approve, pending_approve_obstacle},
     {{'p'}, "p", "permanent", "Allow it, and remember that until revoked",
-     BINDING_ANSWERS, SCOPE_PERMANENT, approve, lasting_obstacle},
+     BINDING_ANSWERS, SCOPE_PERMANENT, pending_approve, pending_approve_obstacle},
     {{'d'}, "d", "deny", "Deny it, with a message for the agent if you like",
-     BINDING_ANSWERS, 0, deny, NULL},
+     BINDING_ANSWERS, 0, pending_deny, pending_live_obstacle},
+    {{' ', PRESS_ENTER}, "Space", "tick", "While narrowing: untick a line, or tick it again",
+     BINDING_ACTS, 0, pending_tick, pending_tick_obstacle},
+    {{'x'}, "x", "dismiss", "Take a missed request off the list",
+     BINDING_ACTS, 0, pending_dismiss, pending_dismiss_obstacle},
+    {{'e'}, "e", "narrow", "Narrow it: allow less than it asks for",
+     BINDING_ACTS, 0, pending_narrow, pending_narrow_obstacle},
+    {{'t'}, "t", "trust", "Trust its workspace: stop asking about ordinary work there",
+     BINDING_ANSWERS, 0, pending_trust, pending_trust_obstacle},
+    {{'m'}, "m", "mark", "Mark it, to answer several together; or unmark it",
+     BINDING_ACTS, 0, pending_mark, pending_mark_obstacle},
+    {{'M'}, "M", NULL, "Mark every waiting request that you have opened",
+     BINDING_ACTS, 0, pending_mark_all, pending_mark_obstacle},
     {{'x'}, "x", "kill", "Kill the running command, and all that it started",
      BINDING_ACTS, 0, running_ask_to_stop, running_stop_obstacle},
     {{' ', PRESS_PAGE_DOWN}, "Space", "more", "Scroll the request down (or PgDn)",
      BINDING_MOVES, 1, turn_page, page_obstacle},
-    {{'b', PRESS_PAGE_UP}, "b", "back", "Scroll the request up (or PgUp)",
+    {{'b', PRESS_PAGE_UP}, "b", "up", "Scroll the request up (or PgUp)",
      BINDING_MOVES, -1, turn_page, page_obstacle},
-    {{PRESS_ESCAPE}, "Esc", "queue", "Leave a question, or go back to the queue",
-     BINDING_MOVES, -FAR, move, return_obstacle},
-    {{'j', PRESS_DOWN}, "j/↓", "next", "Select the next request, in Queue and then Recent",
+    {{PRESS_ESCAPE}, "Esc", "back", "Leave a question or the checklist, return to the queue, or unmark",
+     BINDING_MOVES, -FAR, go_back, return_obstacle},
+    {{'j', PRESS_DOWN}, "j/↓", "next", "Select the next request, in Queue, Missed and Recent",
      BINDING_MOVES, 1, move, move_obstacle},
     {{'k', PRESS_UP}, "k/↑", "previous", "Select the previous request",
      BINDING_MOVES, -1, move, move_obstacle},

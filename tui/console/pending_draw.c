@@ -1,9 +1,13 @@
 #include "tui/console/pending.h"
 
 #include "engine/base/clock.h"
+#include "tui/console/pending_keys.h"
 #include "tui/console/record_text.h"
 #include "tui/console/running.h"
+#include "tui/console/trusting.h"
 #include "tui/format.h"
+
+#include <string.h>
 
 enum {
     LIST_PERCENT = 40,
@@ -16,9 +20,28 @@ enum {
     STATUS_WIDTH = RISK_LABEL_WIDTH + 2,
 };
 
+/* "3x 14:05", or the date if that was not today. */
+static Line missed_time(const Pen *pen, const PendingRow *row)
+{
+    enum { YEAR = sizeof "2026-" - 1, DATE = sizeof "2026-03-01 " - 1, SHOWN = sizeof "14:05" - 1 };
+    const char *then = format_time(pen->arena, row->record.time_ms);
+    const bool today = strncmp(then, format_time(pen->arena, pen->wall_ms), DATE) == 0;
+    Line line = line_new(pen);
+    if (row->repeats > 1) {
+        line_addf(&line, ROLE_WARNING | STYLE_BOLD, "%zux ", row->repeats);
+    }
+    if (strlen(then) > DATE) {
+        line_addf(&line, ROLE_QUIET, "%.*s", SHOWN, then + (today ? DATE : YEAR));
+    }
+    return line;
+}
+
 static Line row_time(const Pen *pen, const PendingRow *row, Frame *frame)
 {
     const Record *record = &row->record;
+    if (row->repeats > 0) {
+        return missed_time(pen, row);
+    }
     if (record->outcome == OUTCOME_PENDING && record->deadline_ms != 0) {
         frame->ticking = true;
         return countdown_line(pen, record);
@@ -38,8 +61,9 @@ static Line list_row(Frame *frame, const PendingRow *row, bool selected, int wid
     const Pen *pen = frame->canvas.pen;
     const Record *record = &row->record;
     Line line = line_new(pen);
-    line_add_symbols(&line, ROLE_ACCENT | STYLE_BOLD, selected ? "▸ " : "  ");
-    if (record->outcome == OUTCOME_PENDING) {
+    line_add_symbols(&line, ROLE_ACCENT | STYLE_BOLD, selected ? "▸" : " ");
+    line_add_symbols(&line, ROLE_ACCENT | STYLE_BOLD, row->marked ? "●" : " ");
+    if (record->outcome == OUTCOME_PENDING || row->repeats > 0) {
         line_add(&line, request_role(record) | STYLE_BOLD, request_label(record));
     } else {
         const Line outcome = outcome_line(pen, record);
@@ -95,27 +119,53 @@ static void draw_section(const Pending *pending, Frame *frame, Rect box, Rect ar
     canvas_caption(&frame->canvas, box, area.y - 1, &title, &range);
 }
 
-/* Recent gets the rows that the queue leaves, if any. */
+static const char *counted(const Pen *pen, const char *title, size_t count, const char *what)
+{
+    return count ? str_format(pen->arena, "%s (%zu%s)", title, count, what) : title;
+}
+
+/* Draws a section of `rows` below `area`, and moves `area` onto it. */
+static void draw_next_section(const Pending *pending, Frame *frame, Rect box, Rect *area, int rows,
+                              const Section *section)
+{
+    canvas_divider(&frame->canvas, box, area->y + area->height, ROLE_BORDER);
+    area->y += area->height + 1;
+    area->height = rows;
+    draw_section(pending, frame, box, *area, section);
+}
+
+/* Missed and Recent share the rows that the queue leaves. Where there is room for only one of them,
+ * the selection decides. */
 static void draw_lists(Pending *pending, Frame *frame, Rect box, int queue_rows)
 {
+    const Pen *pen = frame->canvas.pen;
     const int queued = (int)pending->queued;
-    const Section queue = {"Queue", "Nothing is waiting", 0, queued, &pending->queue_top};
-    const Section recent = {"Recent", "Nothing has run yet", queued,
-                            (int)pending->rows.count - queued, &pending->recent_top};
+    const int listed = queued + (int)pending->missed;
+    const Section queue = {counted(pen, "Queue", pending_marked(pending), " marked"),
+                           "Nothing is waiting", 0, queued, &pending->queue_top};
+    const Section missed = {counted(pen, "Missed", pending->missed, ""), "", queued,
+                            (int)pending->missed, &pending->missed_top};
+    const Section recent = {"Recent", "Nothing has run yet", listed,
+                            (int)pending->rows.count - listed, &pending->recent_top};
+    const Section *second =
+        missed.count > 0 && pending_selection(pending) < listed ? &missed : &recent;
     canvas_box(&frame->canvas, box, ROLE_BORDER);
     Rect area = {box.x + 1, box.y + 1, box.width - 2, queue_rows};
-    const int recent_rows = box.height - LIST_BORDER_ROWS - queue_rows;
-    if (recent_rows <= 0) {
+    const int left = box.height - LIST_BORDER_ROWS - queue_rows;
+    if (left <= 0) {
         area.height = box.height - 2;
         draw_section(pending, frame, box, area,
-                     pending_selection(pending) >= queued ? &recent : &queue);
+                     pending_selection(pending) >= queued ? second : &queue);
         return;
     }
     draw_section(pending, frame, box, area, &queue);
-    canvas_divider(&frame->canvas, box, area.y + queue_rows, ROLE_BORDER);
-    area.y += queue_rows + 1;
-    area.height = recent_rows;
-    draw_section(pending, frame, box, area, &recent);
+    const int missed_rows = smaller(missed.count, (left - 1) / 2);
+    if (missed_rows == 0) {
+        draw_next_section(pending, frame, box, &area, left, second);
+        return;
+    }
+    draw_next_section(pending, frame, box, &area, missed_rows, &missed);
+    draw_next_section(pending, frame, box, &area, left - missed_rows - 1, &recent);
 }
 
 static const Paragraph FIRST_RUN[] = {
@@ -146,12 +196,20 @@ static void draw_selection(Pending *pending, Frame *frame, Rect box)
         return;
     }
     const Record *record = &pending->rows.items[position].record;
-    if (record->outcome == OUTCOME_RUNNING) {
+    if (trusting_is_asked(pending->console, record)) {
+        trusting_draw(&frame->canvas, box, record);
+    } else if (pending->checklist.id) {
+        checklist_draw(&pending->checklist, &frame->canvas, box, record);
+    } else if (record->outcome == OUTCOME_RUNNING) {
         running_draw(&frame->canvas, box, record, &pending->output, &pending->scroll);
     } else {
         detail_draw(&frame->canvas, box, record, &pending->output, &pending->scroll);
+        pending->rows.items[position].seen = true;
     }
-    frame->subject = record->outcome == OUTCOME_PENDING ? record->id : 0;
+    /* Negated for a missed one, so that no question outlives the wait that it was about. */
+    if (record->outcome == OUTCOME_PENDING || pending_shows_missed(pending)) {
+        frame->subject = record->outcome == OUTCOME_PENDING ? record->id : -record->id;
+    }
 }
 
 static void draw_side_by_side(Pending *pending, Frame *frame, Rect area)
