@@ -116,8 +116,9 @@ bool grants_find(Store *store, Arena *arena, const char *workspace, const char *
     }
     bool succeeded = true;
     for (size_t i = 0; succeeded && i < keys->count; i++) {
-        succeeded = holds_key(found, keys->items[i]) ||
-                    grants_find_by_key(store, arena, workspace, session, keys->items[i], found, error);
+        succeeded =
+            holds_key(found, keys->items[i]) ||
+            grants_find_by_key(store, arena, workspace, session, keys->items[i], found, error);
     }
     return transaction_end(store, succeeded, error);
 }
@@ -189,8 +190,8 @@ bool grant_insert(Store *store, Arena *arena, Grant *grant, Answerer by, int64_t
                   Error *error)
 {
     Grants existing = {0};
-    if (!grants_find_by_key(store, arena, grant->workspace, grant->session, grant->terms.key, &existing,
-                     error)) {
+    if (!grants_find_by_key(store, arena, grant->workspace, grant->session, grant->terms.key,
+                            &existing, error)) {
         return false;
     }
     const char *terms = terms_text(arena, &grant->terms);

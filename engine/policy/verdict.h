@@ -33,11 +33,11 @@ typedef VECTOR(ExactWords) ExactWordsList;
 
 /* What a session or permanent answer remembers for one part. */
 typedef struct {
-    const char *key;     /* a salted hash of what it matches, so that no secret is stored */
-    const char *pattern; /* the same for people: "git commit *" */
-    RiskLevel level;     /* the highest that it covers */
-    CapSet capabilities; /* what it covers, and supplies, beyond the workspace */
-    const char *rule;    /* the identity of the ask or escalate rule that it answered, or NULL */
+    const char *key;      /* a salted hash of what it matches, so that no secret is stored */
+    const char *pattern;  /* the same for people: "git commit *" */
+    RiskLevel level;      /* the highest that it covers */
+    CapSet capabilities;  /* what it covers, and supplies, beyond the workspace */
+    const char *rule;     /* the identity of the ask or escalate rule that it answered, or NULL */
     ExactWordsList exact; /* of a wildcard offer: what the owner may tighten it to */
 } GrantTerms;
 

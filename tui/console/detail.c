@@ -93,11 +93,10 @@ static void add_capability(Writer *writer, const Capability *capability, char si
     const bool added = sign == '+';
     const Style style = added ? ROLE_WARNING | STYLE_BOLD : ROLE_PLAIN;
     Line kind = line_new(writer->pen);
-    line_addf(&kind, added ? style : ROLE_QUIET, "%c %s ", sign,
-              CAP_KIND_NAMES[capability->kind]);
+    line_addf(&kind, added ? style : ROLE_QUIET, "%c %s ", sign, CAP_KIND_NAMES[capability->kind]);
     line_pad(&kind, ROLE_PLAIN, KIND_WIDTH + 1);
-    Line value = line_of(
-        writer->pen, style, format_capability(writer->pen->arena, writer->pen->home, capability));
+    Line value = line_of(writer->pen, style,
+                         format_capability(writer->pen->arena, writer->pen->home, capability));
     line_add(&value, ROLE_GOOD, sign == '-' ? "  withheld" : "");
     writer_row(writer, &kind, &value);
 }
@@ -109,7 +108,8 @@ static void add_access(Writer *writer, const Record *record)
     writer->detail.diff_start = writer->detail.lines.count;
     for (size_t i = 0; i < record->diff.count; i++) {
         const Capability *asked = &record->diff.items[i];
-        const bool withheld = narrowing_withholds(writer->pen->arena, record, &record->withheld, asked);
+        const bool withheld =
+            narrowing_withholds(writer->pen->arena, record, &record->withheld, asked);
         add_capability(writer, asked, withheld ? '-' : '+');
     }
     writer->detail.diff_end = writer->detail.lines.count;
@@ -299,7 +299,7 @@ void detail_draw(Canvas *canvas, Rect box, const Record *record, const Text *out
 {
     const Shown shown = {record, output};
     const Pane pane = {record->outcome == OUTCOME_PENDING ? request_role(record) : ROLE_BORDER,
-                       title_line(canvas->pen, record), detail_when_line(canvas->pen, record), describe,
-                       &shown};
+                       title_line(canvas->pen, record), detail_when_line(canvas->pen, record),
+                       describe, &shown};
     pane_draw(canvas, box, &pane, scroll);
 }

@@ -148,7 +148,8 @@ static bool load(Console *console, void *state, Arena *arena, Error *error)
     }
     running_load_output(console, &after);
     *before = after;
-    if (before->checklist.id != before->selected_id || !is_queued(before, pending_selection(before))) {
+    if (before->checklist.id != before->selected_id ||
+        !is_queued(before, pending_selection(before))) {
         checklist_close(&before->checklist);
     }
     return true;
@@ -211,9 +212,9 @@ static const char *page_obstacle(const void *state, int pages)
 {
     (void)pages;
     const Pending *pending = state;
-    return pending->checklist.id ? "The checklist scrolls with j and k." : scroll_obstacle(&pending->scroll);
+    return pending->checklist.id ? "The checklist scrolls with j and k."
+                                 : scroll_obstacle(&pending->scroll);
 }
-
 
 /* clang-format off */
 static const KeyBinding BINDINGS[] = {

@@ -15,9 +15,10 @@ typedef struct {
 typedef VECTOR(PendingRow) PendingRows;
 
 typedef struct {
-    PendingRows rows;    /* the queue, oldest first; then what was missed, runs and ran, latest first */
-    size_t queued;       /* how many of them are the queue */
-    size_t missed;       /* and how many come next, under Missed */
+    PendingRows
+        rows;      /* the queue, oldest first; then what was missed, runs and ran, latest first */
+    size_t queued; /* how many of them are the queue */
+    size_t missed; /* and how many come next, under Missed */
     int64_t selected_id; /* 0 for none, which needs an empty queue */
     Text output;         /* of the selected one, if it runs or has ended */
     int64_t stopping_id; /* what the last `x` asked about */
