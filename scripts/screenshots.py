@@ -220,7 +220,7 @@ def show_grants(stage: Stage) -> None:
         finish("run", "--session", "checkout-fix", "-c", command)
     for target in ("lint", "build", "docs"):
         answer(f"cp dist/ready dist/{target}.done", "once")
-    stage.resize(132, 27)
+    stage.resize(132, 24)
     stage.press("3", then="SUGGESTED")
     stage.shoot("grants")
 

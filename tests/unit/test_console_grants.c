@@ -234,6 +234,7 @@ static void the_filter_narrows_a_thousand_rules_as_it_is_typed(void **state)
     assert_contains(look(desk), "config.yaml:989");
     console_press(desk->console, (Key){PRESS_ESCAPE, ORIGIN_TYPED});
     assert_contains(look(desk), "988 of 1000");
+    assert_contains(look(desk), "uses");
 }
 
 int main(void)

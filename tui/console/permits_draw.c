@@ -13,7 +13,7 @@ enum {
     ROOMY_HEIGHT = 14, /* from here on, sections have a blank line between them */
     WIDTH_FOR_ALL_COLUMNS = 60,
     WIDTH_FOR_TWO_PANES = 116, /* more than other views need, since the list is a table */
-    SCOPE_WIDTH = 10,
+    SCOPE_WIDTH = 11,
     WORKSPACE_WIDTH = 11,
     COUNT_WIDTH = 6,
     DATE_LENGTH = sizeof "2026-03-01" - 1,
@@ -92,13 +92,14 @@ static Line heading_row(const Pen *pen, PermitKind kind, int width)
     Line line = line_new(pen);
     line_addf(&line, STYLE_BOLD, " %s", HEADINGS[kind].title);
     const Line end = columns_line(pen, &HEADINGS[kind], ROLE_QUIET, ROLE_QUIET, width);
-    row_finish(&line, &end, width, false);
+    line_pad(&line, ROLE_PLAIN, width - end.width - 1);
+    line_append(&line, &end);
     return line;
 }
 
 static Line permit_row(const Pen *pen, const Permit *permit, bool selected, int width)
 {
-    const char *everywhere = permit->rule ? "all" : "";
+    const char *everywhere = permit->kind == PERMIT_SESSION ? "" : "all";
     const Columns columns = {
         permit->title, permit->scope, permit->workspace ? path_name(permit->workspace) : everywhere,
         str_format(pen->arena, "%" PRId64, permit->count), brief_time(pen, permit->last_ms)};
@@ -152,7 +153,10 @@ static void draw_list(Permits *permits, Canvas *canvas, Rect box, const Layout *
 
     canvas_box(canvas, box, ROLE_BORDER);
     for (int y = 0; y < area.height && permits->top + y < total; y++) {
-        const Slot slot = layout->slots.items[permits->top + y];
+        Slot slot = layout->slots.items[permits->top + y];
+        if (y == 0 && slot.kind == SLOT_ROW) {
+            slot.kind = SLOT_HEADING; /* it stays in sight, and the cursor is always below it */
+        }
         const Permit *permit = permits->shown[slot.row];
         if (slot.kind != SLOT_BLANK) {
             const Line line =
