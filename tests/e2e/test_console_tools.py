@@ -68,7 +68,7 @@ def test_a_tool_earns_trust_and_loses_it(each_box):
 def test_a_paste_does_not_approve_and_a_small_window_hides_nothing(box):
     add_tool(box)
     with Tmux(box, size=(60, 16)) as console:
-        console.wait_for("(1 draft)")
+        console.wait_for("(1)")
         console.press("2")
         console.ready("DRAFT", "more lines")
         console.paste("ay", bracketed=True)
