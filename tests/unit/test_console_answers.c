@@ -176,6 +176,9 @@ static void home_is_never_trusted(void **state)
     Record *record = fetching(desk, "fetch a", OUTCOME_PENDING);
     record->workspace = record->grant_owner = desk->fixture->home;
     open_claim(desk, record);
+    look(desk);
+    type(desk, "t");
+    assert_contains(look(desk), "only just appeared");
     read_screen(desk);
     type(desk, "t");
     assert_contains(look(desk), "holds your whole home directory");

@@ -233,7 +233,7 @@ static const KeyBinding BINDINGS[] = {
     {{'e'}, "e", "narrow", "Narrow it: allow less than it asks for",
      BINDING_ACTS, 0, pending_narrow, pending_narrow_obstacle},
     {{'t'}, "t", "trust", "Trust its workspace: stop asking about ordinary work there",
-     BINDING_ANSWERS, 0, pending_trust, pending_trust_obstacle},
+     BINDING_ACTS, 0, pending_trust, pending_trust_obstacle},
     {{'m'}, "m", "mark", "Mark it, to answer several together; or unmark it",
      BINDING_ACTS, 0, pending_mark, pending_mark_obstacle},
     {{'M'}, "M", NULL, "Mark every waiting request that you have opened",

@@ -7,8 +7,8 @@
 
 typedef struct {
     Record record;
-    size_t repeats;     /* of a missed one: how many times it was asked */
-    bool seen;          /* of a waiting one: the pane has shown it */
+    size_t repeats; /* of a missed one: how many times it was asked */
+    bool seen;      /* of a waiting one: the pane has shown it */
     bool marked;
 } PendingRow;
 

@@ -158,7 +158,10 @@ void pending_trust(Console *console, void *state, int argument)
 {
     (void)argument;
     const PendingRow *row = pending_drawn_row(state, console);
-    if (row) {
+    if (console_is_arming(console)) {
+        console_disarm(console);
+        console_notify(console, ROLE_WARNING, "Ignored: this request has only just appeared.");
+    } else if (row) {
         trusting_ask(console, &row->record);
     }
 }
