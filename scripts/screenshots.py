@@ -84,6 +84,7 @@ def cells(capture: str, theme: Look) -> Iterator[tuple[int, int, str, Look]]:
 
 # Borders are drawn, as terminals do, because a font's own leave gaps between rows.
 ARMS = {"─": "lr", "│": "ud", "┃": "ud", "├": "udr", "┤": "udl"}
+BLOCKS = "▁▂▃▄▅▆▇█"
 CORNERS = {"╭": (1, 1, 180), "╮": (-1, 1, 270), "╯": (-1, -1, 0), "╰": (1, -1, 90)}
 
 
@@ -124,6 +125,10 @@ def render(capture: str, columns: int, theme: Look, path: Path) -> None:
             draw.line((x, y + CELL_HEIGHT - 2, x + CELL_WIDTH, y + CELL_HEIGHT - 2), fill=text, width=2)
         if character in ARMS or character in CORNERS:
             draw_border(draw, x, y, character, text)
+        elif character in BLOCKS:
+            height = CELL_HEIGHT * (BLOCKS.index(character) + 1) // len(BLOCKS)
+            bottom = y + CELL_HEIGHT - 1
+            draw.rectangle((x, bottom - height + 1, x + CELL_WIDTH - 1, bottom), fill=text)
         else:
             draw.text((x, y + 2), character, font=bold if look.bold else regular, fill=text)
     image.save(path, optimize=True)
@@ -225,6 +230,33 @@ def show_grants(stage: Stage) -> None:
     stage.shoot("grants")
 
 
+def show_history(stage: Stage) -> None:
+    def run(command: str) -> None:
+        stage.bailiff("run", "--session", "checkout-fix", "-c", command).wait()
+
+    routine = ("ls dist", "grep -c mug data/prices.csv", "make test", "du -sh dist", "ls -R")
+    for burst in (2, 3, 5, 7, 9, 6, 4, 2, 1, 3, 6, 8, 5, 3):
+        for command in (routine * 2)[:burst]:
+            run(command)
+        time.sleep(SETTLING_SECONDS)
+    for command in (
+        "find . -name '*.csv'",
+        "mkdir dist/img",
+        "cat data/stock.csv",
+        "git push --force",
+        "wc -l data/prices.csv",
+        "touch dist/index.html",
+        "cut -d, -f1 data/prices.csv | sort",
+        "make test",
+        "head -n 2 data/prices.csv",
+        "sort -t, -k2 -n data/prices.csv",
+    ):
+        run(command)
+    stage.resize(132, 32)
+    stage.press("4", then="chain intact")
+    stage.shoot("history")
+
+
 def play(stage: Stage) -> None:
     stage.resize(124, 27)
     stage.wait_for("Pending (4)")
@@ -257,6 +289,7 @@ def play(stage: Stage) -> None:
     stage.press("2", then="Widens")
     stage.shoot("tools")
     show_grants(stage)
+    show_history(stage)
 
 
 def main() -> None:

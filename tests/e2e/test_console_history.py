@@ -9,7 +9,8 @@ from tmux import Tmux
 
 
 def open_history(console):
-    console.press(re.search(r"(\d) History", console.wait_for("History"))[1])
+    console.wait_for("4 History")
+    console.press("4")
 
 
 def test_search_detail_follow_and_export(each_box):
@@ -26,7 +27,7 @@ def test_search_detail_follow_and_export(each_box):
         console.wait_for("1 matching request", "the last line", "answered by policy", "exit status 0")
         console.press("Enter")
         for name in ("found.jsonl", "found.csv"):
-            console.press("x")
+            console.press("E")
             console.enter(name)
             console.wait_for(f"Exported 1 request to ~/project/{name}")
             form = name.split(".")[1]

@@ -196,7 +196,7 @@ static void an_export_is_private_whole_and_replaces_nothing(void **state)
     add_runs(desk, 100);
     open_history(desk);
     const char *path = str_format(desk->arena, "%s/out.csv", desk->fixture->workspace);
-    const char *keys = str_format(desk->arena, "x%s\n", path);
+    const char *keys = str_format(desk->arena, "E%s\n", path);
     type(desk, keys);
     assert_true(console_work(desk->console) && console_work(desk->console));
     assert_contains(look(desk), "exporting 32%");
@@ -207,7 +207,7 @@ static void an_export_is_private_whole_and_replaces_nothing(void **state)
     type(desk, keys);
     assert_contains(after(desk, "c"), "Exported 12 requests");
     assert_contains(after(desk, keys), "exists already");
-    assert_contains(after(desk, "xout.txt\n"), "must end in");
+    assert_contains(after(desk, "Eout.txt\n"), "must end in");
     Text content = text_new(desk->arena);
     assert_ok(desk->fixture, file_read(path, SIZE_MAX / 2, &content, &desk->fixture->error));
     assert_int_equal(strings_split(desk->arena, text_string(&content), '\n').count, 13);

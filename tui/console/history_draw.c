@@ -9,7 +9,7 @@
 
 enum {
     WIDEST_LIST = 110,
-    ROOMY_ROW = 72, /* from here a row has its duration too */
+    ROOMY_ROW = 60, /* from here a row has its duration too */
     OUTCOME_WIDTH = sizeof "x missed",
     LEAST_HEIGHT_FOR_SUMMARY = 16,
     STRIP_HEIGHT = 3,

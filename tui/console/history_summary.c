@@ -32,10 +32,10 @@ static const char *grouped(Arena *arena, int64_t number)
     return text_string(&text);
 }
 
-/* Anything at all gets one step. */
+/* To the nearest step, but anything at all gets one. */
 static int scaled(double amount, double most, int steps)
 {
-    return amount > 0 ? larger(1, (int)(amount / most * steps)) : 0;
+    return amount > 0 ? larger(1, (int)((2 * amount * steps + most) / (2 * most))) : 0;
 }
 
 static Line time_axis(const Summary *summary, const Pen *pen, int width)
