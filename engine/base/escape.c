@@ -77,6 +77,23 @@ const char *escape_visible(Arena *arena, const char *string)
     return text_string(&visible);
 }
 
+const char *escape_unpadded(Arena *arena, const char *string)
+{
+    enum { LONGEST_PADDING = 72 };
+    Text shown = text_new(arena);
+    for (const char *rest = escape_visible(arena, string); *rest;) {
+        const size_t blanks = strspn(rest, " ");
+        const size_t length = blanks > 0 ? blanks : strcspn(rest, " ");
+        if (blanks > LONGEST_PADDING) {
+            text_addf(&shown, " \\x20{%zu} ", blanks - 2);
+        } else {
+            text_add_bytes(&shown, rest, length);
+        }
+        rest += length;
+    }
+    return text_string(&shown);
+}
+
 static const char *quote(Arena *arena, const char *word)
 {
     Text quoted = text_new(arena);

@@ -16,6 +16,10 @@ size_t escape_character(Text *visible, const char *bytes, size_t length, bool as
 /* The whole string as one harmless line of UTF-8. */
 const char *escape_visible(Arena *arena, const char *string);
 
+/* The same, for a terminal that wraps: a run of spaces long enough to push what follows out of
+ * sight becomes \x20{300}. */
+const char *escape_unpadded(Arena *arena, const char *string);
+
 /* A word, or an argument list, that a shell reads back unchanged. */
 const char *escape_shell_word(Arena *arena, const char *word);
 const char *escape_shell_words(Arena *arena, const Strings *words);

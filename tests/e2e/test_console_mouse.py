@@ -1,6 +1,7 @@
 """The mouse, the help and the header, in the real console."""
 
 import time
+from pathlib import Path
 
 import pytest
 from tmux import Tmux
@@ -114,3 +115,12 @@ def test_the_help_scrolls_and_the_frame_fits_a_small_window(box):
         console.press("o")
         console.wait_for("$ touch one")
         assert len(box.json("pending")) == 1
+
+
+def test_ctrl_l_repairs_the_screen(box):
+    with Tmux(box) as console:
+        console.wait_for("No requests yet")
+        Path(console.variable("pane_tty")).write_text("\x1b[2JSCRAWL")
+        console.wait_for("SCRAWL")
+        console.press("C-l")
+        assert "SCRAWL" not in console.wait_for("No requests yet")

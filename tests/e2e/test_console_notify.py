@@ -35,6 +35,13 @@ def test_it_is_told_the_request_as_text(box, command):
     assert not (box.home / "obeyed").exists()
 
 
+def test_it_inherits_no_descriptor(box):
+    notify(box, "exec ls -m /proc/self/fd >~/told")
+    with Tmux(box):
+        box.start("run", "-c", "touch one")
+        assert told(box, 1) == ["0, 1, 2, 3"]  # the last is the listing's own
+
+
 def test_a_slow_noisy_one_holds_nothing_up_and_arrivals_are_merged(box):
     wait = "for i in $(seq 200); do [ -e ~/go ] || sleep 0.1; done"
     notify(box, f"echo NOISE; echo NOISE >&2; echo NOISE >/dev/tty; {REPORT}; {wait}")

@@ -107,3 +107,21 @@ def test_no_view_obeys_it(tainted, prefix, size):
                         assert len(line) + line.count("漢") == size[0], shown
             assert r"\x1b]2;" in seen, seen
         assert re.fullmatch(r"\(\d\) bailiff", console.variable("pane_title"))
+
+
+@pytest.mark.parametrize(("key", "title"), [("e", "Narrow #"), ("t", "Trust")])
+def test_no_dialog_obeys_it(tainted, key, title):
+    with Tmux(tainted, "LC_ALL=C bailiff", size=(80, 24)) as console:
+        console.ready("Pending (1)")
+        console.press(key)
+        shown = console.wait_for(title, r"\x1b]2;")
+        assert shown.isascii()
+        assert not RAW.search(shown)
+
+
+def test_padding_hides_nothing_in_a_listing(box):
+    line = "echo hello" + " " * 5002 + "; touch hidden"
+    box.start("run", "-c", line)
+    assert box.pending()[0]["command"] == line
+    for words in ["pending"], ["audit"], ["audit", "show", "1"]:
+        assert r"echo hello \x20{5000} ; touch hidden" in output(box, *words)

@@ -70,6 +70,28 @@ static void a_new_request_cannot_be_answered_at_once(void **state)
     assert_int_equal(stored(desk, id).scope, SCOPE_ONCE);
 }
 
+static void words_for_another_window_do_not_answer(void **state)
+{
+    Desk *desk = *state;
+    const int64_t id = submit(desk, draft(desk, "rm a"));
+    read_screen(desk);
+    for (const char *key = "zoo"; *key; key++) {
+        console_press(desk->console, (Key){(uint32_t)*key, ORIGIN_TYPED});
+        desk->console->steady_ms += ARMING_MS / 2;
+    }
+    assert_unanswered(desk, id);
+}
+
+static void a_paste_that_overfills_a_prompt_says_so(void **state)
+{
+    Desk *desk = *state;
+    submit(desk, draft(desk, "rm a"));
+    read_screen(desk);
+    type(desk, "d");
+    send_keys(desk, str_format(desk->arena, "%*s", PROMPT_TEXT_SIZE + 1, "x"), ORIGIN_PASTED);
+    assert_contains(look(desk), "the rest was left out");
+}
+
 static void a_trial_run_is_marked_unless_it_is_worse(void **state)
 {
     Desk *desk = *state;
@@ -270,6 +292,8 @@ int main(void)
     }
     const struct CMUnitTest tests[] = {
         DESK_TEST(a_new_request_cannot_be_answered_at_once),
+        DESK_TEST(words_for_another_window_do_not_answer),
+        DESK_TEST(a_paste_that_overfills_a_prompt_says_so),
         DESK_TEST(a_trial_run_is_marked_unless_it_is_worse),
         DESK_TEST(a_double_press_does_not_answer_the_next),
         DESK_TEST(arrivals_and_departures_leave_the_selection),

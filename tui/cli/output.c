@@ -15,7 +15,7 @@ static void print_escaped(Arena *arena, FILE *stream, const char *prefix, const 
     Text line = text_new(scratch);
     text_addv(&line, format, arguments);
     /* main() checks stdout at the end, and a failure of stderr has nowhere to go. */
-    (void)fprintf(stream, "%s%s\n", prefix, escape_visible(scratch, text_string(&line)));
+    (void)fprintf(stream, "%s%s\n", prefix, escape_unpadded(scratch, text_string(&line)));
 }
 
 void print_line(Arena *arena, const char *format, ...)

@@ -14,7 +14,7 @@ enum { LONGEST_ANSWER = 4096 };
 
 static void add_line(Text *question, const char *label, const char *text)
 {
-    text_addf(question, "  %-9s %s\n", label, escape_visible(question->arena, text));
+    text_addf(question, "  %-9s %s\n", label, escape_unpadded(question->arena, text));
 }
 
 static Text compose_question(Arena *arena, const char *home, const Record *record)

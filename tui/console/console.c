@@ -138,8 +138,9 @@ static void report_typing(Console *console, const char *text)
     }
 }
 
-static void edit(Text *typed, uint32_t code)
+static void edit(Console *console, uint32_t code)
 {
+    Text *typed = &console->typed;
     if (code == PRESS_CLEAR) {
         text_truncate(typed, 0);
     } else if (code == PRESS_BACKSPACE && typed->length > 0) {
@@ -148,8 +149,12 @@ static void edit(Text *typed, uint32_t code)
             length--;
         }
         text_truncate(typed, length);
-    } else if (code < PRESS_UP && !escape_is_invisible(code) && typed->length < PROMPT_TEXT_SIZE) {
-        utf8_add(typed, code);
+    } else if (code < PRESS_UP && !escape_is_invisible(code)) {
+        if (typed->length < PROMPT_TEXT_SIZE) {
+            utf8_add(typed, code);
+        } else {
+            console_notify(console, ROLE_DANGER, "The line is full: the rest was left out.");
+        }
     }
 }
 
@@ -158,7 +163,7 @@ static void press_in_live_prompt(Console *console, Key key)
     const PromptKind kind = console->prompt.kind;
     const bool submits = key.code == (kind == PROMPT_KEY ? 'y' : PRESS_ENTER);
     if (key.origin == ORIGIN_PASTED && kind == PROMPT_TEXT) {
-        edit(&console->typed, submits ? ' ' : key.code);
+        edit(console, submits ? ' ' : key.code);
     } else if (key.origin == ORIGIN_PASTED || (submits && key.origin == ORIGIN_BURST)) {
         console_notify(console, ROLE_WARNING, "%s", PASTE_IGNORED);
     } else if (submits && kind == PROMPT_WORD && !str_equal(text_string(&console->typed), "yes")) {
@@ -167,7 +172,7 @@ static void press_in_live_prompt(Console *console, Key key)
     } else if (submits) {
         accept_prompt(console);
     } else if (kind != PROMPT_KEY) {
-        edit(&console->typed, key.code);
+        edit(console, key.code);
     } else if (key.code == 'n') {
         close_prompt(console);
     }
@@ -311,5 +316,7 @@ void console_press(Console *console, Key key)
         press_binding(console, binding);
     } else if (key.origin == ORIGIN_TYPED && key.code >= '1' && key.code < '1' + VIEW_COUNT) {
         console_show_view(console, key.code - '1');
+    } else {
+        console_disarm(console); /* these may be words that were meant for another window */
     }
 }

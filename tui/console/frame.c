@@ -11,6 +11,7 @@ enum {
     HELP_WIDTH = 90,
     HELP_SURROUND = 4, /* a border and a margin on each side */
     HINT_GAP = 2,
+    ROOMY_FOOTER = 72, /* below this, quit gives way to the answer keys */
     LEAST_FIELD_WIDTH = 12,
 };
 
@@ -131,7 +132,7 @@ static Keep keep_for(const Console *console, const KeyBinding *binding)
 }
 
 /* Answer keys that do not work now are greyed, and other such keys are left out. When room runs
- * out, whole hints go, the least needed and the latest in the table first: help and quit stay. */
+ * out, whole hints go, the least needed and the latest in the table first. Help always stays. */
 static Line binding_hints(const Console *console, const Pen *pen, int width)
 {
     VECTOR(Hint) hints = {0};
@@ -139,7 +140,8 @@ static Line binding_hints(const Console *console, const Pen *pen, int width)
     for (size_t i = 0; (binding = console_binding(console, i)); i++) {
         const bool blocked = console_obstacle(console, binding) != NULL;
         const bool answers = binding->kind == BINDING_ANSWERS && console->subject != 0;
-        const bool stays = binding->keys[0] == '?' || binding->keys[0] == 'q';
+        const bool stays =
+            binding->keys[0] == '?' || (binding->keys[0] == 'q' && width >= ROOMY_FOOTER);
         if (binding->hint && (answers || !blocked)) {
             Hint hint = {line_new(pen), stays ? KEEP_ALWAYS : keep_for(console, binding), false};
             add_hint(&hint.line, binding->label, binding->hint,
@@ -256,6 +258,7 @@ static void describe_keys(Writer *writer, const void *console)
         add_help(writer, binding->label, binding->help);
     }
     add_help(writer, str_format(writer->pen->arena, "1-%zu", VIEW_COUNT), "Switch view");
+    add_help(writer, "Ctrl-L, -Z", "Redraw the screen; suspend");
     add_help(writer, "Mouse", "Click a tab or a row, or turn the wheel. Shift selects text");
 }
 

@@ -7,7 +7,8 @@
 enum {
     PRESS_NOTHING = 0,
     PRESS_ENTER = '\n',
-    PRESS_CLEAR = 0x15, /* Ctrl-U */
+    PRESS_REDRAW = 0x0c, /* Ctrl-L */
+    PRESS_CLEAR = 0x15,  /* Ctrl-U */
     PRESS_ESCAPE = 0x1b,
     PRESS_BACKSPACE = 0x7f,
     PRESS_UP = 0x110000, /* beyond Unicode */

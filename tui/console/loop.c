@@ -70,6 +70,9 @@ static void take_keys(Loop *loop)
     for (size_t i = 0; i < count; i++) {
         if (mouse_made(inputs[i].key)) {
             mouse_press(loop->console, inputs[i]);
+        } else if (inputs[i].key.code == PRESS_REDRAW) {
+            screen_reset(loop->screen);
+            console_disarm(loop->console);
         } else {
             console_press(loop->console, inputs[i].key);
         }
