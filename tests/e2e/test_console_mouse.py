@@ -51,6 +51,21 @@ def test_clicks_and_the_wheel_select(box, prefix, decimal):
         console.wait_for("No tools yet")
 
 
+def test_rows_can_be_clicked_in_grants_and_history(box):
+    for line in "touch a", "mkdir b", "cp a c":
+        assert box.run(line, scope="permanent").returncode == 0
+    with Tmux(box) as console:
+        use(console, CLICK, "Grants")
+        use(console, CLICK, "mkdir *")
+        console.wait_for("Covers     mkdir *")
+        use(console, CLICK, "History")
+        console.wait_for("All requests")
+        use(console, CLICK, "touch a")
+        console.wait_for("$ touch a")
+        use(console, WHEEL_UP, "cp a c")
+        console.wait_for("$ mkdir b")
+
+
 def test_a_click_reaches_a_row_past_those_that_are_hidden(box):
     assert box.bailiff("run", "-c", "echo earlier").returncode == 0
     queue_up(box, *"abcde")
@@ -97,6 +112,7 @@ def test_reports_stay_out_of_a_prompt_even_in_pieces(box):
 def test_the_wheel_scrolls_a_pane(box):
     box.start("run", "-c", "echo hello" + " " * 2400 + "; touch hidden")
     with Tmux(box, size=(80, 24)) as console:
+        console.wait_for("d deny", "Space more", "? help")
         use(console, WHEEL_DOWN, "the command goes on")
         use(console, WHEEL_UP, "▲ 3 more lines")
         console.wait_for("$ echo hello")

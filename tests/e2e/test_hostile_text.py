@@ -96,7 +96,7 @@ def test_no_view_obeys_it(tainted, prefix, size):
         for tab in re.findall(r"  (\d) ", header):
             console.press(tab)
             seen = ""
-            for key in ["g", "Space", "j", "Space", "j", "j", "Space"]:
+            for key in ["g", "Space", "j", "Space", "j", "j", "Space", "G"]:
                 console.press(key)
                 shown = console.wait_for("? help")
                 seen += shown

@@ -167,7 +167,11 @@ static void permanent_needs_y_and_escape_backs_out(void **state)
     Desk *desk = *state;
     const int64_t id = submit(desk, draft(desk, "rm a"));
     read_screen(desk);
-    type(desk, "\np\nos\033ypny");
+    static const char *const NOT_ENOUGH[] = {"\n", "p\nos\033y", "pny"};
+    for (size_t i = 0; i < COUNT_OF(NOT_ENOUGH); i++) {
+        type(desk, NOT_ENOUGH[i]);
+        read_screen(desk);
+    }
     assert_unanswered(desk, id);
     type(desk, "py");
     assert_int_equal(stored(desk, id).scope, SCOPE_PERMANENT);

@@ -11,6 +11,7 @@ enum {
     HELP_WIDTH = 90,
     HELP_SURROUND = 4, /* a border and a margin on each side */
     HINT_GAP = 2,
+    MAIN_ANSWERS = 4,
     ROOMY_FOOTER = 72, /* below this, quit gives way to the answer keys */
     LEAST_FIELD_WIDTH = 12,
 };
@@ -119,16 +120,20 @@ static void add_hint(Line *line, const char *label, const char *hint, bool enabl
     line_pad(line, ROLE_PLAIN, line->width + HINT_GAP);
 }
 
-/* A view's key for the next page is hinted only while something is off screen. */
-static Keep keep_for(const Console *console, const KeyBinding *binding)
+/* `answers` counts the answer keys before this one. The key for the next page is hinted only while
+ * something is off screen, and then it matters more than the rarer answers. */
+static Keep keep_for(const Console *console, const KeyBinding *binding, int answers)
 {
-    if (binding == console_binding_for(console, PRESS_PAGE_DOWN)) {
-        return KEEP_PAGE;
+    static const uint32_t GUESSABLE[] = {PRESS_UP, PRESS_DOWN, 'b'};
+    if (binding->kind == BINDING_ANSWERS) {
+        return answers < MAIN_ANSWERS ? KEEP_ANSWER : KEEP_ACTION;
     }
-    if (binding->kind == BINDING_MOVES) {
-        return binding->keys[0] == PRESS_ESCAPE ? KEEP_ACTION : KEEP_MOVE;
+    for (size_t i = 0; i < COUNT_OF(GUESSABLE); i++) {
+        if (binding == console_binding_for(console, GUESSABLE[i])) {
+            return KEEP_MOVE;
+        }
     }
-    return binding->kind == BINDING_ANSWERS ? KEEP_ANSWER : KEEP_ACTION;
+    return binding == console_binding_for(console, ' ') ? KEEP_PAGE : KEEP_ACTION;
 }
 
 /* Answer keys that do not work now are greyed, and other such keys are left out. When room runs
@@ -136,6 +141,7 @@ static Keep keep_for(const Console *console, const KeyBinding *binding)
 static Line binding_hints(const Console *console, const Pen *pen, int width)
 {
     VECTOR(Hint) hints = {0};
+    int answer_count = 0;
     const KeyBinding *binding = NULL;
     for (size_t i = 0; (binding = console_binding(console, i)); i++) {
         const bool blocked = console_obstacle(console, binding) != NULL;
@@ -143,7 +149,9 @@ static Line binding_hints(const Console *console, const Pen *pen, int width)
         const bool stays =
             binding->keys[0] == '?' || (binding->keys[0] == 'q' && width >= ROOMY_FOOTER);
         if (binding->hint && (answers || !blocked)) {
-            Hint hint = {line_new(pen), stays ? KEEP_ALWAYS : keep_for(console, binding), false};
+            Hint hint = {line_new(pen),
+                         stays ? KEEP_ALWAYS : keep_for(console, binding, answer_count), false};
+            answer_count += answers;
             add_hint(&hint.line, binding->label, binding->hint,
                      !blocked && !(answers && console_is_arming(console)));
             VECTOR_PUSH(pen->arena, &hints, hint);
