@@ -235,8 +235,9 @@ def test_a_stopped_console_can_be_killed(box):
         console.wait_for(FIRST_RUN)
         console.press("C-z")
         console.wait_for("Stopped")
-        console.shell("set -b; kill %1")
-        console.wait_for("Exit 143")
+        console.shell("kill %1")
+        # bash reports a job's end at its next prompt.
+        eventually(lambda: console.press("Enter") or "Exit 143" in console.screen(), "its end")
 
 
 def test_it_ends_when_its_terminal_goes(box):
