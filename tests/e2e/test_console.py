@@ -230,28 +230,30 @@ def test_ctrl_z_gives_the_terminal_back_until_fg(box):
         assert box.finish(child).returncode == 0
 
 
+def has_ended(pid):
+    try:
+        return status_of(pid, "State") == "Z"
+    except OSError:
+        return True
+
+
 def test_a_stopped_console_can_be_killed(box):
     with Tmux(box) as console:
         console.wait_for(FIRST_RUN)
+        pid = console.program()
         console.press("C-z")
         console.wait_for("Stopped")
+        assert not has_ended(pid)
         console.shell("kill %1")
-        # bash reports a job's end at its next prompt.
-        eventually(lambda: console.press("Enter") or "Exit 143" in console.screen(), "its end")
+        # Not by bash's own report, which sometimes misses the end of a job that was stopped.
+        eventually(lambda: has_ended(pid), "the console to end")
 
 
 def test_it_ends_when_its_terminal_goes(box):
     with Tmux(box) as console:
         console.wait_for(FIRST_RUN)
         pid = console.program()
-
-    def has_ended():
-        try:
-            return status_of(pid, "State") == "Z"
-        except OSError:
-            return True
-
-    eventually(has_ended, "the console to end")
+    eventually(lambda: has_ended(pid), "the console to end")
 
 
 def test_it_says_when_there_is_no_terminal(box):
