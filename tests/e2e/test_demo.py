@@ -66,6 +66,15 @@ def test_the_tour_from_start_to_end(each_box):
     assert not box.state.exists()
 
 
+def test_history_has_its_own_advice(box):
+    with start_demo(box) as console:
+        console.ready("$ rm notes.txt", "Press s")
+        console.press("4")
+        console.wait_for("All requests", "Every request is recorded here")
+        console.press("q")
+        console.wait_for("bailiff doctor")
+
+
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGHUP])
 def test_leaving_early_leaves_nothing_behind(box, ending):
     box.configure("not: [valid")  # the owner's settings play no part

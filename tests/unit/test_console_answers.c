@@ -6,6 +6,8 @@
 #include "engine/base/path.h"
 #include "engine/caps/mode.h"
 #include "engine/pipeline/withholding.h"
+#include "tui/console/mouse.h"
+#include "tui/console/pending.h"
 
 #include <locale.h>
 #include <string.h>
@@ -114,6 +116,34 @@ static void leaving_the_checklist_forgets_it(void **state)
     type(desk, "o");
     start_approved(desk, claim);
     assert_true(capset_has_kind(&record->capabilities.access, CAP_NET));
+}
+
+static void the_mouse_on_the_queue_leaves_the_checklist_alone(void **state)
+{
+    Desk *desk = *state;
+    open_claim(desk, fetching(desk, "fetch a", OUTCOME_PENDING));
+    open_claim(desk, fetching(desk, "fetch b", OUTCOME_PENDING));
+    read_screen(desk);
+    type(desk, "e");
+    look(desk);
+    Console *console = desk->console;
+    Rect row = {0};
+    for (size_t i = 0; i < console->spots.count; i++) {
+        const Spot *spot = &console->spots.items[i];
+        row = spot->kind == SPOT_ROW && !spot->selected ? spot->area : row;
+    }
+    const Input click = {.key = {.code = PRESS_CLICK}, .x = row.x, .y = row.y};
+    const Input wheel = {.key = {.code = PRESS_WHEEL_DOWN}, .x = row.x, .y = row.y};
+    const Pending *pending = console->slots[console->view].state;
+    mouse_press(console, click);
+    mouse_press(console, wheel);
+    assert_int_equal(pending->checklist.cursor, 0);
+    assert_int_equal(pending->selected_id, 1);
+
+    type(desk, "\x1b");
+    look(desk);
+    mouse_press(console, click);
+    assert_int_equal(pending->selected_id, 2);
 }
 
 static void a_narrowed_escalation_still_needs_yes(void **state)
@@ -282,6 +312,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         DESK_TEST(the_run_and_the_grant_get_only_the_rest),
         DESK_TEST(leaving_the_checklist_forgets_it),
+        DESK_TEST(the_mouse_on_the_queue_leaves_the_checklist_alone),
         DESK_TEST(a_narrowed_escalation_still_needs_yes),
         DESK_TEST(what_cannot_be_withheld_says_why),
         DESK_TEST(one_host_of_two_needs_a_backend_that_lists_hosts),

@@ -216,6 +216,19 @@ static void an_export_is_private_whole_and_replaces_nothing(void **state)
     assert_int_equal(status.st_mode & 0777, 0600);
 }
 
+static void closing_during_an_export_leaves_no_file(void **state)
+{
+    Desk *desk = *state;
+    add_runs(desk, 100);
+    open_history(desk);
+    const char *path = str_format(desk->arena, "%s/out.csv", desk->fixture->workspace);
+    const char *partial = str_format(desk->arena, "%s.partial", path);
+    type(desk, str_format(desk->arena, "E%s\n", path));
+    assert_true(console_work(desk->console) && file_exists(partial));
+    console_close(desk->console);
+    assert_false(file_exists(path) || file_exists(partial));
+}
+
 static void writing_and_pruning_during_a_check_are_no_fault(void **state)
 {
     Desk *desk = *state;
@@ -273,6 +286,7 @@ int main(void)
         DESK_TEST(a_request_that_ends_joins_the_filter_and_can_be_granted),
         DESK_TEST(what_is_not_on_screen_cannot_be_granted),
         DESK_TEST(an_export_is_private_whole_and_replaces_nothing),
+        DESK_TEST(closing_during_an_export_leaves_no_file),
         DESK_TEST(writing_and_pruning_during_a_check_are_no_fault),
         DESK_TEST(a_hidden_view_does_no_work),
         DESK_TEST(a_summary_ranks_programs_and_places_activity),

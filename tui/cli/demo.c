@@ -108,6 +108,9 @@ static const char *advise(void *context, Arena *arena, const View *view, int64_t
     if (str_equal(view->name, "Grants")) {
         return "What you answer with s or p is kept here, until you revoke it.";
     }
+    if (str_equal(view->name, "History")) {
+        return "Every request is recorded here, with who answered it. Press / to search.";
+    }
     const Demo *demo = context;
     Record record;
     Error unreadable; /* the console reports a broken store itself */

@@ -29,6 +29,15 @@ Console *console_open(Arena *arena, Engine *engine, const Backend *backend, cons
     return console;
 }
 
+void console_close(Console *console)
+{
+    for (size_t i = 0; i < VIEW_COUNT; i++) {
+        if (VIEWS[i]->close) {
+            VIEWS[i]->close(console->slots[i].state);
+        }
+    }
+}
+
 void console_load(Console *console)
 {
     console->outdated = false;

@@ -1,6 +1,6 @@
 /* The console's state, apart from any terminal:
  *
- *   console_open -> { console_load | console_draw | console_press } ...
+ *   console_open -> { console_load | console_draw | console_press } ... -> console_close
  *
  * It lives in the arena that it was opened in. A view is one file that defines a View, and a row
  * in views.c. */
@@ -58,6 +58,10 @@ typedef struct {
     /* Does a few milliseconds of a long job, while the view is showing. False when there was
      * nothing to do. May be NULL. */
     bool (*work)(Console *console, void *state);
+    /* True while Up and Down move something other than the selected row. May be NULL. */
+    bool (*holds_selection)(const void *state);
+    /* Undoes what it has left half done outside the arena. May be NULL. */
+    void (*close)(void *state);
 } View;
 
 extern const View *const VIEWS[];
@@ -141,6 +145,9 @@ struct Console {
 
 /* Borrows the engine, which must have its store open. */
 Console *console_open(Arena *arena, Engine *engine, const Backend *backend, const Guide *guide);
+
+/* Abandons the views' unfinished jobs. */
+void console_close(Console *console);
 
 /* Reads every view's data again. A failure becomes a notice, and the old data stays. */
 void console_load(Console *console);

@@ -17,6 +17,14 @@ static bool load(Console *console, void *state, Arena *arena, Error *error)
     return true;
 }
 
+static void abandon_export(void *state)
+{
+    HistoryView *view = state;
+    if (view->export_arena) {
+        history_view_end_export(view);
+    }
+}
+
 static void move(Console *console, void *state, int step)
 {
     (void)console;
@@ -331,4 +339,5 @@ const View HISTORY_VIEW = {
     .load = load,
     .draw = history_view_draw,
     .work = history_view_work,
+    .close = abandon_export,
 };

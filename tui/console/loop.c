@@ -142,6 +142,7 @@ bool console_run(Arena *arena, Engine *engine, const Guide *guide, int *status, 
     if (loop.screen) {
         screen_close(loop.screen);
     }
+    console_close(loop.console);
     launcher_close(loop.console);
     watch_close(loop.watch);
     *status = loop.ending_signal ? SIGNAL_STATUS_BASE + loop.ending_signal : 0;

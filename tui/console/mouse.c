@@ -44,6 +44,10 @@ static int steps_to(const Console *console, const Spot *row)
 
 static void move_selection(Console *console, int steps)
 {
+    const View *view = VIEWS[console->view];
+    if (view->holds_selection && view->holds_selection(console->slots[console->view].state)) {
+        return;
+    }
     const KeyBinding *binding = console_binding_for(console, steps < 0 ? PRESS_UP : PRESS_DOWN);
     if (!binding || binding->kind != BINDING_MOVES) {
         return;

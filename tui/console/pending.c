@@ -160,6 +160,11 @@ static size_t waiting(const void *state)
     return ((const Pending *)state)->queued;
 }
 
+static bool is_narrowing(const void *state)
+{
+    return ((const Pending *)state)->checklist.id != 0;
+}
+
 static void move(Console *console, void *state, int step)
 {
     Pending *pending = state;
@@ -269,4 +274,5 @@ const View PENDING_VIEW = {
     .load = load,
     .draw = pending_draw,
     .waiting = waiting,
+    .holds_selection = is_narrowing,
 };
