@@ -243,7 +243,7 @@ def show_history(stage: Stage) -> None:
         "find . -name '*.csv'",
         "mkdir dist/img",
         "cat data/stock.csv",
-        "git push --force",
+        "cat ~/.local/state/bailiff/bailiff.key",
         "wc -l data/prices.csv",
         "touch dist/index.html",
         "cut -d, -f1 data/prices.csv | sort",
