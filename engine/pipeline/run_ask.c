@@ -50,6 +50,10 @@ static bool run_approved(Run *run, const GrantIds *settled_by, Error *error)
     if (!claim_start(run->claim, settled_by, error)) {
         return run->record->outcome == OUTCOME_DENIED || run_fail(run, error);
     }
+    /* A narrowed answer can land between a grant's settling the request and its start. */
+    if (settled_by && run->record->withheld.count > 0 && !prepare_narrowed(run, error)) {
+        return run_fail(run, error);
+    }
     if (run->tool && !run_tool_recheck(run, error)) {
         return false;
     }
