@@ -59,9 +59,6 @@ Place places_classify(const Places *places, const char *path, bool writing);
 /* True for .env and .env.local, not for .env.example. `name` is one component. */
 bool places_is_env_file(const char *name);
 
-/* True when the need is beyond the workspace, or is a protected name or a sensitive path. */
-bool places_need_is_extra(const Places *places, const Capability *need);
-
 /* True when `held` covers the need. A protected or sensitive path is covered only by one that is
  * itself protected or sensitive, never by an ordinary tree around it. */
 bool places_cover(const Places *places, const CapSet *held, const Capability *need);

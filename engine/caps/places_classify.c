@@ -186,12 +186,6 @@ static bool is_path(const Capability *capability)
     return capability->kind == CAP_READ || capability->kind == CAP_WRITE;
 }
 
-bool places_need_is_extra(const Places *places, const Capability *need)
-{
-    return !is_path(need) ||
-           places_classify(places, need->value, need->kind == CAP_WRITE) >= PLACE_OUTSIDE;
-}
-
 bool places_cover(const Places *places, const CapSet *held, const Capability *need)
 {
     const bool writing = need->kind == CAP_WRITE;
