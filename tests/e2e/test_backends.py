@@ -72,6 +72,28 @@ def test_auto_never_drops_to_local(each_box, without_namespaces):
     assert (result.returncode, result.stdout) == (125, "")
 
 
+def test_fallback_warn_and_execute_runs_unconfined_and_says_so(each_box, without_namespaces):
+    each_box.configure("fallback: warn-and-execute")
+    each_box.env["BAILIFF_LANDLOCK_ABI"] = "0"
+    run = [*without_namespaces, "bailiff", "run", "--wait", "0", "--"]
+    result = each_box.execute([*run, "echo", "ran"])
+    assert (result.returncode, result.stdout) == (0, "ran\n")
+    assert "running unconfined" in result.stderr
+    assert [row["backend"] for row in each_box.json("audit")] == ["local"]
+    assert each_box.execute([*run, "touch", "made"]).returncode == 126  # policy still applies
+
+
+def test_fallback_request_approval_asks_even_about_a_safe_command(each_box, without_namespaces):
+    each_box.configure("fallback: request-approval")
+    each_box.env["BAILIFF_LANDLOCK_ABI"] = "0"
+    child = each_box.spawn([*without_namespaces, "bailiff", "run", "--", "echo", "ran"])
+    [request] = each_box.pending()
+    assert (request["risk"], request["reasons"]) == ("safe", ["unenforced"])
+    assert [line["kind"] for line in request["diff"]] == ["unconfined"]
+    assert each_box.bailiff("approve", request["id"]).returncode == 0
+    assert each_box.finish(child).stdout == "ran\n"
+
+
 def test_linux_works_without_landlock(box):
     use(box, "linux-0")
     assert report(box, "--", "echo", "ran")["stdout"] == "ran\n"

@@ -148,3 +148,14 @@ def test_a_clean_up_error_leaves_the_result_alone(each_box):
     result = box.finish(child, "text")
     assert (result.returncode, result.stdout) == (0, "text")
     assert "scratch" in box.json("audit")[-1]["notes"][0]
+
+
+def test_a_bound_directory_must_be_one_and_is_granted_whole(each_box):
+    each_box.write("data/inner/a.txt")
+    binding = {**READS, "validation": "is_directory"}
+    verified(each_box, ["ls", "-R", "{{tree}}"], parameter_bindings={"tree": binding})
+    assert run(each_box, "tree=data").stdout.endswith("inner:\na.txt\n")
+    for wrong in ("data/inner/a.txt", "missing"):
+        result = run(each_box, f"tree={wrong}")
+        assert (result.returncode, result.stdout) == (125, "")
+        assert "directory" in result.stderr
