@@ -24,6 +24,7 @@ typedef struct {
     const char *backend;
     const char *workspace;
     const char *session;
+    bool pins_workspace; /* an agent asks: its session stays in the workspace where it began */
     const char *purpose;
     int64_t wait_ms; /* 0 never waits */
 } Request;

@@ -32,6 +32,9 @@ const Command *const COMMANDS[] = {
     &AUDIT_HEAD_COMMAND,
     &AUDIT_EXPORT_COMMAND,
     &AUDIT_PRUNE_COMMAND,
+    &HOOK_COMMAND,
+    &SETUP_COMMAND,
+    &MCP_COMMAND,
     &DOCTOR_COMMAND,
     NULL,
 };

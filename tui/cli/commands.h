@@ -33,6 +33,9 @@ extern const Command AUDIT_VERIFY_COMMAND;
 extern const Command AUDIT_HEAD_COMMAND;
 extern const Command AUDIT_EXPORT_COMMAND;
 extern const Command AUDIT_PRUNE_COMMAND;
+extern const Command HOOK_COMMAND;
+extern const Command SETUP_COMMAND;
+extern const Command MCP_COMMAND;
 extern const Command DOCTOR_COMMAND;
 
 /* In the order of the help. Ends with NULL. */

@@ -1,0 +1,10 @@
+/* The line that an agent's shell runs in place of the agent's own command. */
+#pragma once
+
+#include "engine/pipeline/request.h"
+
+/* A line for bash or zsh that runs `command` under `ticket` with this very program and this very
+ * store, and ends with the command's status. With `keep_directory`, the shell that evaluates the
+ * line is left in the directory where the command ended. NULL, with the error, on failure. */
+const char *rewrite_line(Arena *arena, const Host *host, const CommandText *command,
+                         const char *ticket, bool keep_directory, Error *error) MUST_CHECK;
