@@ -100,3 +100,5 @@ endif()
 if(BAILIFF_TESTS OR BAILIFF_FUZZ)
   add_subdirectory(tests/fuzz)
 endif()
+
+include(cmake/packaging.cmake OPTIONAL)
