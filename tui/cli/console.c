@@ -11,5 +11,6 @@ static int run(Cli *cli)
 const Command CONSOLE_COMMAND = {
     .name = "console",
     .summary = "Watch requests and answer them (the default)",
+    .examples = "bailiff console",
     .run = run,
 };

@@ -189,6 +189,7 @@ static int run(Cli *cli)
 const Command DEMO_COMMAND = {
     .name = "demo",
     .summary = "Try the console on a scratch project, with a scripted agent",
+    .examples = "bailiff demo",
     .tolerates_bad_config = true,
     .run = run,
 };

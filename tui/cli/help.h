@@ -9,3 +9,7 @@ void help_overview(Arena *arena);
 bool help_group(Arena *arena, const char *word);
 
 void help_command(Arena *arena, const Command *command);
+
+/* The parts that the manual page shares. */
+const char *help_synopsis(Arena *arena, const Command *command);
+Strings help_examples(Arena *arena, const Command *command);
