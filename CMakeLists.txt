@@ -75,7 +75,7 @@ add_custom_command(OUTPUT filter_programs.c
                    DEPENDS generate_filters VERBATIM)
 
 file(GLOB_RECURSE BACKEND_SOURCES CONFIGURE_DEPENDS backends/*.c)
-list(FILTER BACKEND_SOURCES EXCLUDE REGEX "/backends/process/generate/")
+list(FILTER BACKEND_SOURCES EXCLUDE REGEX "/backends/(process/generate|library)/")
 add_library(backends STATIC ${BACKEND_SOURCES} filter_programs.c)
 target_link_libraries(backends PUBLIC engine)
 
@@ -89,6 +89,8 @@ target_link_libraries(bailiff PRIVATE tui)
 link_statically_if_possible(bailiff)
 install(TARGETS bailiff)
 install(DIRECTORY data/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/bailiff)
+
+include(cmake/library.cmake)
 
 add_executable(fill_history EXCLUDE_FROM_ALL tests/bench/fill_history.c)
 target_link_libraries(fill_history PRIVATE engine)

@@ -96,7 +96,7 @@ static bool enter_network_and_root(const Root *root, int channel, SetupFailure *
         return setup_failed(failure, "start a process", NULL);
     }
     bool entered = root == NULL || root_enter(root, failure);
-    keeper_reap(helper, true);
+    keeper_reap(helper);
     AUTO_CLOSE int namespace = job.namespace;
     if (namespace < 0) {
         *failure = job.failure;
@@ -140,6 +140,6 @@ bool namespaces_probe(Arena *arena, Error *why)
         return error_errno(why, "cannot create namespaces");
     }
     bool usable = channel_await_usable(channel, why) == USABILITY_CONFIRMED;
-    keeper_reap(child, true);
+    keeper_reap(child);
     return usable;
 }

@@ -29,7 +29,7 @@ typedef struct {
     int status;
 } Keeper;
 
-pid_t keeper_fork(unsigned long namespaces, int cgroup)
+static pid_t clone_keeper(unsigned long namespaces, int cgroup)
 {
     if (cgroup >= 0) {
         struct clone_args arguments = {.flags = namespaces | CLONE_INTO_CGROUP,
@@ -42,10 +42,29 @@ pid_t keeper_fork(unsigned long namespaces, int cgroup)
     return (pid_t)syscall(SYS_clone, namespaces, 0, 0, 0, 0);
 }
 
-void keeper_reap(pid_t keeper, bool wait)
+pid_t keeper_fork(unsigned long namespaces, int cgroup)
 {
-    while (wait && waitpid(keeper, NULL, (int)__WCLONE) < 0 && errno == EINTR) {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    if (sigprocmask(SIG_SETMASK, &all, &before) != 0) {
+        return -1;
     }
+    const pid_t child = clone_keeper(namespaces, cgroup);
+    if (child != 0) {
+        (void)sigprocmask(SIG_SETMASK, &before, NULL); /* the kernel gave this mask */
+    }
+    return child;
+}
+
+void keeper_reap(pid_t keeper)
+{
+    while (waitpid(keeper, NULL, (int)__WCLONE) < 0 && errno == EINTR) {
+    }
+}
+
+void keeper_reap_ended(void)
+{
     /* __WCLONE matches only children that send no SIGCHLD, so the caller's own are left alone. */
     while (waitpid(-1, NULL, (int)__WCLONE | WNOHANG) > 0) {
     }
@@ -63,10 +82,7 @@ static bool enter_confinement(const Launch *launch, SetupFailure *failure)
 
 static bool set_up(Keeper *keeper, Launch *launch, SetupFailure *failure)
 {
-    sigset_t signals;
-    sigfillset(&signals);
-    if (sigprocmask(SIG_SETMASK, &signals, NULL) != 0 ||
-        sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL) != 0 || setsid() < 0) {
+    if (sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL) != 0 || setsid() < 0) {
         return setup_failed(failure, "start a session", NULL);
     }
     /* The death of a namespace's init is the death of all in it. Any other keeper has to outlive
@@ -88,6 +104,7 @@ static bool set_up(Keeper *keeper, Launch *launch, SetupFailure *failure)
     if (!descriptors_arrange(launch, &keeper->terminal, failure)) {
         return false;
     }
+    sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGCHLD);
     keeper->child_events = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);

@@ -56,6 +56,9 @@ bool signals_suspend(int number, bool whole_group)
 
 void signals_release(Signals *signals)
 {
+    if (signals->events < 0) {
+        return;
+    }
     while (signals_next(signals) != 0) {
     }
     fd_close(&signals->events);

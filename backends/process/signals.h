@@ -7,7 +7,7 @@
 #include <signal.h>
 
 typedef struct {
-    int events; /* readable when signals_next has one */
+    int events; /* readable when signals_next has one; -1 when none are caught */
     sigset_t previous_mask;
     bool interrupt_typed; /* the last SIGINT came from the terminal */
 } Signals;

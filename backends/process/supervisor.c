@@ -7,6 +7,7 @@
 #include "engine/base/file.h"
 
 #include <sched.h>
+#include <sys/socket.h>
 
 typedef struct {
     Run run;
@@ -90,9 +91,15 @@ static bool see_through(Arena *arena, void *context, Error *error)
     return true;
 }
 
+static bool is_embedded(const Run *run)
+{
+    return run->spec->places->host->embedded;
+}
+
 /* A keeper whose channel closes kills what is left, and ends. */
 static void dismiss_keeper(Run *run, const Confinement *confinement)
 {
+    (void)shutdown(run->channel, SHUT_RDWR); /* if it is open: another thread's fork has a copy */
     fd_close(&run->channel);
     if (run->keeper <= 0) {
         return;
@@ -100,8 +107,12 @@ static void dismiss_keeper(Run *run, const Confinement *confinement)
     if (run->over && !run->keeper_ended) {
         (void)kill(run->keeper, SIGKILL); /* it is dead or stuck, and not reaped yet */
     }
-    /* Taking namespaces apart is slow, and nothing is running in them any more. */
-    keeper_reap(run->keeper, confinement->namespaces == 0 || !run->keeper_ended);
+    if (is_embedded(run) || confinement->namespaces == 0 || !run->keeper_ended) {
+        keeper_reap(run->keeper);
+    } else {
+        /* Taking namespaces apart is slow, and nothing is running in them any more. */
+        keeper_reap_ended();
+    }
 }
 
 RunResult supervise(Arena *arena, const RunSpec *spec, const Strings *environment,
@@ -121,7 +132,8 @@ RunResult supervise(Arena *arena, const RunSpec *spec, const Strings *environmen
         return supervision.result;
     }
     command_prepare(arena, &spec->argv, environment, &supervision.launch);
-    if (!signals_catch(&run->signals, error)) {
+    run->signals.events = -1;
+    if (!is_embedded(run) && !signals_catch(&run->signals, error)) {
         return supervision.result;
     }
     /* Under a guard of its own, so that running out of memory still restores the terminal. */

@@ -6,7 +6,8 @@
  *                   kills whatever is left when the command or the supervisor ends
  *   the command     is the keeper's child
  *
- * A backend says how they are confined. The caller must be single-threaded. */
+ * A backend says how they are confined. The caller must be single-threaded, unless its host is
+ * `embedded`: then no signal is relayed, and no stream may be a terminal. */
 #pragma once
 
 #include "backends/process/setup_failure.h"

@@ -10,6 +10,7 @@ typedef struct {
     const char *home;
     const char *config_directory; /* config.yaml and the owner's additions to data/ */
     const char *state_directory;  /* the database, the key, private /tmp and caches */
+    bool embedded; /* the process is another program, and its signals and children are its own */
 } Host;
 
 /* Works out the home directory and Bailiff's own. `cwd` NULL means the process's. Creates nothing.

@@ -47,12 +47,12 @@ const char *requester_session(Arena *arena, const Host *host, const char *chosen
     return str_format(arena, "tty-%d-%llx", (int)leader, (unsigned long long)started);
 }
 
-const char *requester_name(Arena *arena)
+const char *requester_name(Arena *arena, const Host *host)
 {
     static const char *const GO_BETWEENS[] = {"sh", "bash", "dash", "zsh", "env", "timeout", NULL};
     const pid_t leader = getsid(0);
     const char *name = NULL;
-    int64_t pid = getppid();
+    int64_t pid = host->embedded ? getpid() : getppid();
     Process process;
     for (int i = 0; i < MOST_ANCESTORS && pid > 1 && describe_process(arena, pid, &process); i++) {
         name = process.name;

@@ -1,0 +1,17 @@
+/* What the engine needs of the calling thread, set for the length of a call and then put back: the
+ * C locale, no cancellation, and failed writes that are errors and not signals. */
+#pragma once
+
+#include <locale.h>
+#include <signal.h>
+
+typedef struct {
+    locale_t plain;
+    locale_t locale;
+    int cancel_state;
+    sigset_t mask;
+    sigset_t pending;
+} Manners;
+
+void manners_enter(Manners *manners);
+void manners_leave(const Manners *manners);
