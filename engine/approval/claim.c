@@ -43,6 +43,22 @@ static Signature sign_question(const Claim *claim)
     return signer_finish(&signer);
 }
 
+static bool is_approved_as_it_is(const Claim *claim, const StoredRequest *request)
+{
+    const Signature question = sign_question(claim);
+    Signature answered;
+    return signature_from_hex(request->approved, &answered) &&
+           signature_equal(&answered, &question);
+}
+
+static bool hold_bell(Claim *claim, Error *error)
+{
+    claim->bell_path = request_bell(claim->store, claim->arena, claim->record->id);
+    claim->bell = bell_hold(claim->arena, claim->bell_path, error);
+    return claim->bell >= 0 ||
+           error_prefix(error, "the store needs a writable directory with free space");
+}
+
 static bool store_request(Claim *claim, Record *masked, Error *error)
 {
     Record *record = claim->record;
@@ -50,12 +66,8 @@ static bool store_request(Claim *claim, Record *masked, Error *error)
         return false;
     }
     masked->id = record->id;
-    if (outcome_is_live(record->outcome)) {
-        claim->bell_path = request_bell(claim->store, claim->arena, record->id);
-        claim->bell = bell_hold(claim->arena, claim->bell_path, error);
-        if (claim->bell < 0) {
-            return error_prefix(error, "the store needs a writable directory with free space");
-        }
+    if (outcome_is_live(record->outcome) && !hold_bell(claim, error)) {
+        return false;
     }
     const char *asked = NULL;
     if (record->outcome == OUTCOME_PENDING) {
@@ -65,7 +77,7 @@ static bool store_request(Claim *claim, Record *masked, Error *error)
     return request_insert(claim->store, claim->arena, masked, asked, error);
 }
 
-Claim *claim_open(Store *store, Arena *arena, Record *record, const GrantIds *used, Error *error)
+static Claim *claim_new(Store *store, Arena *arena, Record *record)
 {
     Claim *claim = ARENA_NEW(arena, Claim);
     *claim = (Claim){
@@ -78,6 +90,20 @@ Claim *claim_open(Store *store, Arena *arena, Record *record, const GrantIds *us
         /* A grant made since then may have come after the caller looked for one. */
         .last_grant_seen = store->last_grant_at_open,
     };
+    return claim;
+}
+
+static void start_live(Claim *claim)
+{
+    claim->live = (Live){.store = claim->store,
+                         .masker = claim->masker,
+                         .id = claim->record->id,
+                         .bell = claim->bell};
+}
+
+Claim *claim_open(Store *store, Arena *arena, Record *record, const GrantIds *used, Error *error)
+{
+    Claim *claim = claim_new(store, arena, record);
     Record masked = mask_record(claim->masker, record);
     if (!transaction_begin_write(store, error)) {
         return NULL;
@@ -96,8 +122,7 @@ Claim *claim_open(Store *store, Arena *arena, Record *record, const GrantIds *us
         return NULL;
     }
     record->time_ms = masked.time_ms;
-    claim->live =
-        (Live){.store = store, .masker = claim->masker, .id = record->id, .bell = claim->bell};
+    start_live(claim);
     if (ended_session) {
         sessions_clean_up(store, arena);
     }
@@ -142,11 +167,7 @@ static bool read_answer(Claim *claim, bool granted, bool *approved, Error *error
         record->message = message ? str_copy(claim->arena, message) : NULL;
         record->outcome = claim->stored;
     }
-    const Signature question = sign_question(claim);
-    Signature answered;
-    return !*approved || granted ||
-           (signature_from_hex(request.approved, &answered) &&
-            signature_equal(&answered, &question)) ||
+    return !*approved || granted || is_approved_as_it_is(claim, &request) ||
            error_set(error, "request #%" PRId64 " has changed since it was shown", record->id);
 }
 
@@ -240,7 +261,16 @@ WaitResult claim_wait(Claim *claim, int64_t deadline_ms, int input_fd, Error *er
     }
 }
 
-static bool store_start(Claim *claim, const GrantIds *settled_by, Error *error)
+/* The approval is signed anew, since grants or narrowing may have changed the capabilities. */
+static void put_hold(const Claim *claim, json_t *fields)
+{
+    const Signature question = sign_question(claim);
+    json_put_string(claim->arena, fields, FIELD_APPROVED,
+                    signature_to_hex(claim->arena, &question));
+    json_put_number(claim->arena, fields, FIELD_HELD_UNTIL, clock_wall_ms() + HOLD_MS);
+}
+
+static bool store_start(Claim *claim, const GrantIds *settled_by, bool held, Error *error)
 {
     Record *record = claim->record;
     Arena *arena = claim->arena;
@@ -257,8 +287,9 @@ static bool store_start(Claim *claim, const GrantIds *settled_by, Error *error)
     if (!approved && record->answered_by == ANSWERED_BY_NOBODY) {
         record->answered_by = ANSWERED_BY_GRANT;
     }
-    const Record started = {
-        .answered_by = record->answered_by, .scope = record->scope, .outcome = OUTCOME_RUNNING};
+    const Record started = {.answered_by = record->answered_by,
+                            .scope = record->scope,
+                            .outcome = held ? OUTCOME_PENDING : OUTCOME_RUNNING};
     if (!grants_count_use(claim->store, settled_by, error)) {
         return false;
     }
@@ -272,13 +303,88 @@ static bool store_start(Claim *claim, const GrantIds *settled_by, Error *error)
         json_put_string(arena, fields, "backend", record->backend);
         json_put_strings(arena, fields, "gaps", &record->gaps);
     }
-    return request_change(claim->store, arena, record->id, EVENT_STARTED, fields, error);
+    if (held) {
+        put_hold(claim, fields);
+    }
+    return request_change(claim->store, arena, record->id, held ? EVENT_HELD : EVENT_STARTED,
+                          fields, error);
 }
 
 bool claim_start(Claim *claim, const GrantIds *settled_by, Error *error)
 {
     if (!transaction_begin_write(claim->store, error) ||
-        !transaction_end(claim->store, store_start(claim, settled_by, error), error)) {
+        !transaction_end(claim->store, store_start(claim, settled_by, false, error), error)) {
+        return false;
+    }
+    claim->stored = claim->record->outcome = OUTCOME_RUNNING;
+    return true;
+}
+
+bool hold_is_current(int64_t until_ms, int64_t now_ms)
+{
+    return now_ms < until_ms && until_ms - now_ms < (int64_t)HOLD_MS * 2;
+}
+
+bool claim_hold(Claim *claim, const GrantIds *settled_by, Error *error)
+{
+    return transaction_begin_write(claim->store, error) &&
+           transaction_end(claim->store, store_start(claim, settled_by, true, error), error);
+}
+
+/* Ending the hold makes the record depend on this process's bell, like any other. */
+static bool store_resume(Claim *claim, const Record *unmasked, Error *error)
+{
+    Arena *arena = claim->arena;
+    Record *record = claim->record;
+    StoredRequest request;
+    if (!requests_reap(claim->store, arena, error) ||
+        !request_load(claim->store, arena, unmasked->id, &request, error)) {
+        return false;
+    }
+    *record = request.record;
+    record->command = unmasked->command;
+    record->cwd = unmasked->cwd;
+    record->capabilities = unmasked->capabilities;
+    claim->stored = record->outcome;
+    if (!record->held_until_ms) {
+        return fail_as_ended(claim, error);
+    }
+    if (record->altered || !is_approved_as_it_is(claim, &request)) {
+        return error_set(error, "request #%" PRId64 " has changed since it was shown", record->id);
+    }
+    record->held_until_ms = 0;
+    if (!hold_bell(claim, error)) {
+        return false;
+    }
+    json_t *fields = record_answer_to_stored(arena, record);
+    json_put_number(arena, fields, FIELD_HELD_UNTIL, 0);
+    return request_change(claim->store, arena, record->id, EVENT_RESUMED, fields, error);
+}
+
+Claim *claim_resume(Store *store, Arena *arena, const Record *unmasked, Record *record,
+                    Error *error)
+{
+    Claim *claim = claim_new(store, arena, record);
+    if (!transaction_begin_write(store, error) ||
+        !transaction_end(store, store_resume(claim, unmasked, error), error)) {
+        claim_close(claim);
+        return NULL;
+    }
+    start_live(claim);
+    return claim;
+}
+
+bool claim_start_held(Claim *claim, Error *error)
+{
+    Store *store = claim->store;
+    Record started = *claim->record;
+    started.outcome = OUTCOME_RUNNING;
+    if (!transaction_begin_write(store, error)) {
+        return false;
+    }
+    const bool written = request_change(store, claim->arena, started.id, EVENT_STARTED,
+                                        record_answer_to_stored(claim->arena, &started), error);
+    if (!transaction_end(store, written, error)) {
         return false;
     }
     claim->stored = claim->record->outcome = OUTCOME_RUNNING;

@@ -2,6 +2,10 @@
  *
  *   claim_open -> [claim_wait -> claim_start] -> claim_finish -> claim_close
  *
+ * An approved record can pass to another process:
+ *
+ *   claim_wait -> claim_hold -> claim_close, then claim_resume -> claim_start_held -> claim_finish
+ *
  * The caller's Record stays unmasked; what is stored is masked. */
 #pragma once
 
@@ -36,6 +40,24 @@ WaitResult claim_wait(Claim *claim, int64_t deadline_ms, int input_fd, Error *er
  * stand in for an answer, and the record's capabilities are stored again; it then fails if a
  * denial came first. What the owner withheld is taken out of the record's capabilities. */
 bool claim_start(Claim *claim, const GrantIds *settled_by, Error *error) MUST_CHECK;
+
+/* Long enough for an agent's own prompt, and for the commands that it runs first. */
+enum { HOLD_MS = 60 * 60 * 1000 };
+
+/* False for 0, and when the clock has gone back so far that the time left is unknown. */
+bool hold_is_current(int64_t until_ms, int64_t now_ms);
+
+/* As claim_start(), but the record stays pending, out of the queue, and outlives this process. It
+ * expires after HOLD_MS, or with its session. */
+bool claim_hold(Claim *claim, const GrantIds *settled_by, Error *error) MUST_CHECK;
+
+/* Takes over a held record, and loads it into `record`. Succeeds only once, and only if the id,
+ * command, directory and capabilities of `unmasked` are those that were approved. */
+Claim *claim_resume(Store *store, Arena *arena, const Record *unmasked, Record *record,
+                    Error *error) MUST_CHECK;
+
+/* Moves a resumed record to running. */
+bool claim_start_held(Claim *claim, Error *error) MUST_CHECK;
 
 /* Lends the owner's line to the running command. What it publishes goes when the record ends. */
 Live *claim_live(Claim *claim);

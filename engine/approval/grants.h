@@ -23,6 +23,10 @@ bool grants_revoke(Store *store, int64_t id, Answerer by, Error *error) MUST_CHE
  * says whether the directory may have been removed. */
 bool session_resume(Store *store, const char *session, bool *renewed, Error *error) MUST_CHECK;
 
+/* Notes that the session is in use, as storing a request does. One that had gone idle ends first.
+ */
+bool session_keep_alive(Store *store, const char *session, Error *error) MUST_CHECK;
+
 typedef struct {
     const char *name;
     int64_t last_seen_ms; /* to the minute */
@@ -40,6 +44,14 @@ bool session_end(Store *store, const char *session, Answerer by, size_t *revoked
 /* Where a session's private /tmp and a workspace's private caches are kept. Creates nothing. */
 const char *session_tmp_directory(Arena *arena, const Host *host, const char *session);
 const char *workspace_cache_directory(Arena *arena, const Host *host, const char *workspace);
+
+/* Few, because a Unix socket's whole path must fit 108 bytes. */
+enum { SESSION_NAME_DIGITS = 12 };
+
+/* Where an agent's session keeps what no command may touch, until it ends: by the session, or by
+ * a word that starts with the name of its /tmp directory. Creates nothing. */
+const char *session_agent_directory(Arena *arena, const Host *host, const char *session);
+const char *session_agent_directory_of(Arena *arena, const Host *host, const char *word);
 
 /* Appends, in strcmp() order, every key for which grants_find() could find something. */
 bool grants_list_keys(Store *store, Arena *arena, const char *workspace, Strings *keys,

@@ -67,7 +67,8 @@ static bool load_groups(Store *store, Arena *arena, Groups *groups, Error *error
         if (!request_load(store, arena, ids.items[i], &request, error)) {
             return false;
         }
-        if (request.record.altered || request.record.outcome != OUTCOME_EXPIRED) {
+        if (request.record.altered || request.record.unused ||
+            request.record.outcome != OUTCOME_EXPIRED) {
             continue;
         }
         Group *group = group_of(groups, &request.record);

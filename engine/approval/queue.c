@@ -1,7 +1,9 @@
 #include "engine/approval/queue.h"
 
+#include "engine/approval/claim.h"
 #include "engine/approval/live.h"
 #include "engine/approval/steps.h"
+#include "engine/base/clock.h"
 #include "engine/store/bell.h"
 #include "engine/store/record_form.h"
 #include "engine/store/secrets.h"
@@ -37,7 +39,14 @@ static bool find_dead(Store *store, Arena *arena, Numbers *dead, Error *error)
         return false;
     }
     for (size_t i = 0; i < live.count; i++) {
-        if (bell_is_abandoned(request_bell(store, arena, live.items[i]))) {
+        if (!bell_is_abandoned(request_bell(store, arena, live.items[i]))) {
+            continue;
+        }
+        StoredRequest request;
+        if (!request_load(store, arena, live.items[i], &request, error)) {
+            return false;
+        }
+        if (!hold_is_current(request.record.held_until_ms, clock_wall_ms())) {
             VECTOR_PUSH(arena, dead, live.items[i]);
         }
     }
@@ -51,7 +60,10 @@ static bool end_dead_request(Store *store, Arena *arena, int64_t id, Error *erro
         return false;
     }
     Record *record = &request.record;
-    if (outcome_is_live(record->outcome)) { /* else only the index says so: keep the truth */
+    if (record->held_until_ms) {
+        record->outcome = OUTCOME_EXPIRED;
+        record->message = "it was approved, but the agent never ran it";
+    } else if (outcome_is_live(record->outcome)) { /* else only the index says so: keep the truth */
         record->outcome = OUTCOME_INTERRUPTED;
         record->message = "the process that made the request died";
     }
@@ -59,6 +71,22 @@ static bool end_dead_request(Store *store, Arena *arena, int64_t id, Error *erro
     bell_remove(request_bell(store, arena, id));
     return request_change(store, arena, id, EVENT_ENDED, record_end_to_stored(arena, record),
                           error);
+}
+
+bool requests_release(Store *store, Arena *arena, const char *session, Error *error)
+{
+    Numbers ids = {0};
+    bool released =
+        query_all(QUERY(store, error, "SELECT id FROM requests WHERE " IS_LIVE " AND session = ?",
+                        sql_text(session)),
+                  arena, &ids);
+    for (size_t i = 0; released && i < ids.count; i++) {
+        StoredRequest request;
+        released =
+            request_load(store, arena, ids.items[i], &request, error) &&
+            (!request.record.held_until_ms || end_dead_request(store, arena, ids.items[i], error));
+    }
+    return released;
 }
 
 bool requests_reap(Store *store, Arena *arena, Error *error)

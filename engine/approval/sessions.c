@@ -17,7 +17,6 @@ enum {
     IDLE_LIMIT_MS = 12 * 60 * MINUTE_MS,
     CLOCK_TOLERANCE_MS = 5 * MINUTE_MS, /* a correction this small is no jump */
     SESSIONS_PER_SWEEP = 16,
-    SESSION_NAME_DIGITS = 12, /* few, because a Unix socket's whole path must fit 108 bytes */
     WORKSPACE_NAME_DIGITS = 32,
 };
 
@@ -37,6 +36,17 @@ const char *session_tmp_directory(Arena *arena, const Host *host, const char *se
     return hashed_directory(arena, host, "tmp", session, SESSION_NAME_DIGITS);
 }
 
+const char *session_agent_directory_of(Arena *arena, const Host *host, const char *word)
+{
+    return str_format(arena, "%s/tmp/%.*s.agent", host->state_directory, SESSION_NAME_DIGITS, word);
+}
+
+const char *session_agent_directory(Arena *arena, const Host *host, const char *session)
+{
+    const char *name = path_name(session_tmp_directory(arena, host, session));
+    return session_agent_directory_of(arena, host, name);
+}
+
 const char *workspace_cache_directory(Arena *arena, const Host *host, const char *workspace)
 {
     return hashed_directory(arena, host, "cache", workspace, WORKSPACE_NAME_DIGITS);
@@ -48,10 +58,8 @@ bool session_is_idle(int64_t last_seen_ms, int64_t now_ms)
 }
 
 /* Removing a large tree would hold the write lock for too long, so it is only renamed here. */
-static bool set_tmp_aside(const Store *store, Arena *arena, const char *session, int64_t event,
-                          Error *error)
+static bool set_aside(Arena *arena, const char *tmp, int64_t event, Error *error)
 {
-    const char *tmp = session_tmp_directory(arena, store->host, session);
     const char *aside = str_format(arena, "%s/" ENDED_PREFIX "%s-%" PRId64, path_parent(arena, tmp),
                                    path_name(tmp), event);
     return rename(tmp, aside) == 0 || errno == ENOENT ||
@@ -91,7 +99,10 @@ static bool end_session(Store *store, Arena *arena, const char *session, Answere
     json_put_string(arena, body, "by", ANSWERER_NAMES[by]);
     Event event = {.kind = EVENT_SESSION_ENDED};
     return event_append(store, arena, &event, body, error) &&
-           set_tmp_aside(store, arena, session, event.seq, error);
+           requests_release(store, arena, session, error) &&
+           set_aside(arena, session_agent_directory(arena, store->host, session), event.seq,
+                     error) &&
+           set_aside(arena, session_tmp_directory(arena, store->host, session), event.seq, error);
 }
 
 bool session_end(Store *store, const char *session, Answerer by, size_t *revoked, Error *error)
@@ -178,6 +189,11 @@ bool session_resume(Store *store, const char *session, bool *renewed, Error *err
         return true;
     }
     *renewed = true;
+    return session_keep_alive(store, session, error);
+}
+
+bool session_keep_alive(Store *store, const char *session, Error *error)
+{
     AUTO_ARENA Arena *scratch = arena_child(store->arena);
     if (!transaction_begin_write(store, error)) {
         return false;

@@ -10,8 +10,12 @@ const char *request_bell(const Store *store, Arena *arena, int64_t id);
 
 bool requests_live(Store *store, Arena *arena, Numbers *ids, Error *error) MUST_CHECK;
 
-/* Ends, as interrupted, the live requests whose bells are abandoned. */
+/* Ends the live requests whose bells are abandoned: as interrupted, or as expired when they were
+ * held and their time is up. */
 bool requests_reap(Store *store, Arena *arena, Error *error) MUST_CHECK;
+
+/* Ends, as expired, the session's held requests. */
+bool requests_release(Store *store, Arena *arena, const char *session, Error *error) MUST_CHECK;
 
 /* After the commit that made a grant. */
 void requests_wake_all(Store *store, Arena *arena);

@@ -1,6 +1,6 @@
 #include "engine/approval/watch.h"
 
-#include "engine/approval/queue.h"
+#include "engine/approval/claim.h"
 #include "engine/approval/steps.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
@@ -48,6 +48,18 @@ Watch *watch_open(Store *store, Arena *arena, Error *error)
     return watch;
 }
 
+/* How long a request without a process may still last: 0 unless it is held. */
+static int64_t time_left(Store *store, Arena *arena, int64_t id)
+{
+    StoredRequest request;
+    Error unreadable; /* the reaper reports it */
+    const int64_t now = clock_wall_ms();
+    return request_load(store, arena, id, &request, &unreadable) &&
+                   hold_is_current(request.record.held_until_ms, now)
+               ? request.record.held_until_ms - now
+               : 0;
+}
+
 bool watch_wait(Watch *watch, int input_fd, int64_t timeout_ms, const sigset_t *signal_mask,
                 WatchEvents *events, Error *error)
 {
@@ -64,13 +76,17 @@ bool watch_wait(Watch *watch, int input_fd, int64_t timeout_ms, const sigset_t *
     sources[OWN_BELL] = (struct pollfd){.fd = watch->bell, .events = POLLIN};
     sources[INPUT] = (struct pollfd){.fd = input_fd, .events = POLLIN};
     bool died = false;
+    int64_t sleep_ms = timeout_ms;
     for (size_t i = FIRST_REQUESTER; i < count; i++) {
         const char *bell = request_bell(store, scratch, live.items[i - FIRST_REQUESTER]);
         sources[i].fd = bell_observe(bell);
-        died = died || (sources[i].fd < 0 && bell_is_abandoned(bell));
+        if (sources[i].fd < 0 && bell_is_abandoned(bell)) {
+            const int64_t left_ms = time_left(store, scratch, live.items[i - FIRST_REQUESTER]);
+            died = died || left_ms == 0;
+            sleep_ms = sleep_ms < 0 || left_ms < sleep_ms ? left_ms : sleep_ms;
+        }
     }
 
-    const int64_t sleep_ms = died ? 0 : timeout_ms;
     const struct timespec timeout = {.tv_sec = sleep_ms / MS_PER_SECOND,
                                      .tv_nsec = sleep_ms % MS_PER_SECOND * NANOSECONDS_PER_MS};
     const bool polled = ppoll(sources, count, sleep_ms < 0 ? NULL : &timeout, signal_mask) >= 0 ||

@@ -36,6 +36,7 @@ typedef struct {
     Strings own;             /* Bailiff's directories */
     Strings protected_names; /* protected in any directory, such as ".claude" */
     Strings protected_git;   /* protected in any git directory, such as "hooks" */
+    Strings shared_tmp;      /* files of the host's /tmp that the private one has a copy of */
     const char *hooks_path;  /* core.hooksPath, resolved, or NULL */
     bool private_tmp;        /* false under a backend that has no private /tmp */
     bool plain_workspace;    /* no glob of `sensitive` or `startup` reaches into it */

@@ -111,8 +111,22 @@ static bool is_sensitive(const Places *places, const char *path, bool writing)
            (writing && path_within_any_glob(&places->startup, path));
 }
 
+/* A shared file means its copy. So do the directories above it, and new names in those. */
+static bool is_with_shared_file(const Places *places, const char *top, const char *path)
+{
+    const bool holds_more =
+        path_within(path, places->workspace.root) || path_within(path, places->host->home);
+    for (size_t i = 0; i < places->shared_tmp.count && !holds_more; i++) {
+        const char *shared = places->shared_tmp.items[i];
+        if (path_within(path, shared) || (path_within(top, shared) && !file_exists(path))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Under /tmp, a name that the host has too is taken to mean the host's. */
-static bool is_in_private_tmp(const char *path)
+static bool is_in_private_tmp(const Places *places, const char *path)
 {
     if (!str_starts_with(path, "/tmp/")) {
         return str_equal(path, "/tmp");
@@ -124,13 +138,14 @@ static bool is_in_private_tmp(const char *path)
     }
     memcpy(top, path, length);
     top[length] = '\0';
-    return !file_exists(top);
+    return !file_exists(top) || is_with_shared_file(places, top, path);
 }
 
 static bool is_private(const Places *places, const char *path)
 {
     return path_within_any(&places->caches, path) ||
-           (places->private_tmp && (path_within("/dev/shm", path) || is_in_private_tmp(path)));
+           (places->private_tmp &&
+            (path_within("/dev/shm", path) || is_in_private_tmp(places, path)));
 }
 
 static bool is_readable(const Places *places, const char *path)

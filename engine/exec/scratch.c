@@ -139,6 +139,19 @@ int scratch_open_directory(const char *path)
     return fd_take(&directory);
 }
 
+bool scratch_read_plain(Arena *arena, const char *path, size_t limit, Text *content)
+{
+    AUTO_CLOSE int directory = scratch_open_directory(path_parent(arena, path));
+    if (directory < 0) {
+        return false;
+    }
+    AUTO_CLOSE int fd = openat(directory, path_name(path),
+                               O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    struct stat status;
+    return fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
+           status.st_uid == geteuid() && status.st_nlink == 1 && fd_read_all(fd, limit, content);
+}
+
 bool scratch_rename(int from_directory, const char *from, int to_directory, const char *to)
 {
     if (renameat2(from_directory, from, to_directory, to, RENAME_NOREPLACE) == 0) {

@@ -28,6 +28,9 @@ const char *scratch_name_beside(Arena *arena, const char *path, const char *labe
  * on failure. */
 int scratch_open_directory(const char *path);
 
+/* Appends a regular file of this user's that has no other name, and follows no link to it. */
+bool scratch_read_plain(Arena *arena, const char *path, size_t limit, Text *content) MUST_CHECK;
+
 /* Renames, and fails with EEXIST rather than replace anything. */
 bool scratch_rename(int from_directory, const char *from, int to_directory, const char *to)
     MUST_CHECK;

@@ -3,8 +3,10 @@
 #include "engine/approval/grants.h"
 #include "engine/base/clock.h"
 #include "engine/base/quantity.h"
+#include "engine/pipeline/agent_tmp.h"
 #include "engine/pipeline/conditions.h"
 #include "engine/pipeline/requester.h"
+#include "engine/pipeline/workspace_pin.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,8 +25,12 @@ Judge *judge_open(Engine *engine, Arena *arena, const Request *request, Error *e
     const Host *host = &engine->host;
     Judge *judge = ARENA_NEW(arena, Judge);
     Workspace workspace;
-    if (!workspace_find(arena, host, request->workspace, &workspace, error) ||
-        !config_load_workspace(arena, workspace.root, &judge->tightening, error) ||
+    judge->session = requester_session(arena, host, request->session);
+    const bool found =
+        request->pins_workspace
+            ? workspace_pin(engine, arena, judge->session, request->workspace, &workspace, error)
+            : workspace_find(arena, host, request->workspace, &workspace, error);
+    if (!found || !config_load_workspace(arena, workspace.root, &judge->tightening, error) ||
         !request_resolve(arena, host, &workspace, request, &judge->requested, error) ||
         !selection_start(engine, arena, request->backend, &judge->selection, error)) {
         return NULL;
@@ -34,7 +40,6 @@ Judge *judge_open(Engine *engine, Arena *arena, const Request *request, Error *e
     }
     judge->engine = engine;
     judge->request = request;
-    judge->session = requester_session(arena, host, request->session);
     judge->has_grants = engine->store || store_exists(arena, host);
     if (is_builtin(judge)) {
         /* No program starts in the requester's directory, so that need not be readable. */
@@ -44,6 +49,9 @@ Judge *judge_open(Engine *engine, Arena *arena, const Request *request, Error *e
         host = moved;
     }
     judge->places = places_new(arena, host, &workspace, &engine->config, &judge->tightening);
+    if (request->pins_workspace) {
+        judge->places->shared_tmp = agent_tmp_collect(judge, arena);
+    }
     judge->analyser =
         (Analyser){catalogue_open(arena, host, error), judge->places, &engine->config};
     return judge->analyser.catalogue ? judge : NULL;

@@ -1,5 +1,5 @@
 /* The first half of the pipeline: parse, analyse, resolve capabilities, decide. It runs nothing and
- * stores nothing. One Judge serves any number of commands that share a request's options. */
+ * records nothing. One Judge serves any number of commands that share a request's options. */
 #pragma once
 
 #include "engine/pipeline/request.h"

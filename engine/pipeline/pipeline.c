@@ -23,6 +23,10 @@ static bool carry_out(Run *run, Error *error)
             }
             continue;
         }
+        if (run->defers) {
+            run->cleared = true;
+            return true;
+        }
         const RunResult result = run_execute(run, error);
         if (result.end != RUN_UNAVAILABLE || run->plan.backend != selection->backend) {
             return run_finish(run, &result, error);
@@ -53,6 +57,16 @@ static bool see_through(Run *run, Error *error)
     return run_open_store(run, error) && carry_out(run, error);
 }
 
+/* A grant only ever allows more, so what is allowed without any needs no store. */
+bool run_clear(Run *run, Error *error)
+{
+    run->defers = true;
+    run->judge->has_grants = false;
+    run->cleared =
+        run_decide(run, error) && run->plan.verdict.decision == DECISION_ALLOW && run->plan.backend;
+    return run->cleared || (run_open_store(run, error) && carry_out(run, error));
+}
+
 static bool see_tool_through(Run *run, Error *error)
 {
     return run_tool_prepare(run, error) &&
@@ -62,12 +76,7 @@ static bool see_tool_through(Run *run, Error *error)
 bool pipeline_run(Engine *engine, Arena *arena, const Request *request, const Frontend *frontend,
                   Record *record, Error *error)
 {
-    Run run = {.arena = arena,
-               .request = request,
-               .frontend = frontend,
-               .record = record,
-               .output = text_new(arena)};
-    *record = (Record){.outcome = OUTCOME_ERROR, .exit_code = NO_EXIT_CODE};
+    Run run = run_new(arena, request, frontend, record);
     run.judge = judge_open(engine, arena, request, error);
     const bool succeeded =
         run.judge && (request->tool ? see_tool_through(&run, error) : see_through(&run, error));

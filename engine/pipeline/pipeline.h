@@ -20,6 +20,8 @@ typedef struct {
     bool (*on_input)(void *context, const Record *record, Answer *answer);
     /* The command died of Ctrl-C. May be NULL. */
     void (*on_ctrl_c)(void *context, CtrlC how);
+    /* Where a line's shell ended, as the command saw it and as it claims: hostile text. */
+    void (*on_directory)(void *context, const char *directory);
 } Frontend;
 
 /* Fills `record`, unmasked, in the arena; its outcome says how the request ended. False means that

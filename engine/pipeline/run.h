@@ -16,12 +16,19 @@ typedef struct {
     ToolRun *tool; /* NULL for a command */
     Plan plan;
     bool provisional; /* the plan was made without the store, and may not start until confirmed */
+    bool defers;      /* it stops short of running, for a ticket */
+    bool cleared;     /* and it got that far */
     Record *record;
     Claim *claim; /* NULL until the record is stored */
     Text output;  /* the end of it */
 } Run;
 
+/* pipeline.c: everything but running. It sets `cleared`, or leaves the record ended. */
+bool run_clear(Run *run, Error *error) MUST_CHECK;
+
 /* run_record.c */
+Run run_new(Arena *arena, const Request *request, const Frontend *frontend, Record *record);
+const char *run_command_text(const Run *run);
 bool run_open_store(Run *run, Error *error) MUST_CHECK;
 bool run_decide(Run *run, Error *error) MUST_CHECK; /* fills the plan and the record */
 void run_describe(Run *run);                        /* fills the record from the plan */
@@ -36,6 +43,11 @@ bool run_finish(Run *run, const RunResult *result, Error *error) MUST_CHECK;
 
 /* run_ask.c: stores the request, waits, and runs it if it is approved. */
 bool run_ask(Run *run, Error *error) MUST_CHECK;
+bool run_started(Run *run, Error *error) MUST_CHECK; /* runs an approved record that has started */
+
+/* run_directory.c. The first returns the file for the second, or NULL when nobody is interested. */
+const char *run_directory_watch(const Run *run, RunSpec *spec);
+void run_directory_report(const Run *run, const char *file);
 
 /* run_tool.c. The first two record a refusal themselves, and leave the record denied. */
 bool run_tool_prepare(Run *run, Error *error) MUST_CHECK;

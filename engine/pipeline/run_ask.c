@@ -42,12 +42,22 @@ static void note_withheld(Run *run)
     }
 }
 
+bool run_started(Run *run, Error *error)
+{
+    if (!check_paths_unmoved(run, error)) {
+        return run_fail(run, error);
+    }
+    note_withheld(run);
+    const RunResult result = run_execute(run, error);
+    return run_finish(run, &result, error);
+}
+
 static bool run_approved(Run *run, const GrantIds *settled_by, Error *error)
 {
     if (run->record->withheld.count > 0 && !prepare_narrowed(run, error)) {
         return run_fail(run, error);
     }
-    if (!claim_start(run->claim, settled_by, error)) {
+    if (!(run->defers ? claim_hold : claim_start)(run->claim, settled_by, error)) {
         return run->record->outcome == OUTCOME_DENIED || run_fail(run, error);
     }
     /* A narrowed answer can land between a grant's settling the request and its start. */
@@ -60,12 +70,8 @@ static bool run_approved(Run *run, const GrantIds *settled_by, Error *error)
     if (run->record->outcome == OUTCOME_DENIED) {
         return true;
     }
-    if (!check_paths_unmoved(run, error)) {
-        return run_fail(run, error);
-    }
-    note_withheld(run);
-    const RunResult result = run_execute(run, error);
-    return run_finish(run, &result, error);
+    run->cleared = run->defers;
+    return run->cleared || run_started(run, error);
 }
 
 /* True when a new grant now covers the waiting request; the record then has its capabilities. */

@@ -96,7 +96,7 @@ RunResult run_execute(Run *run, Error *error)
     }
     const Places *places = run->judge->places;
     const Action *action = run->request->action;
-    const RunSpec spec = {
+    RunSpec spec = {
         .places = places,
         .capabilities = &run->record->capabilities,
         .argv = action ? action->argv : command_argv(arena, &run->request->command),
@@ -118,7 +118,12 @@ RunResult run_execute(Run *run, Error *error)
     if (run->tool) {
         return run_tool_execute(run, &spec, &hooks, error);
     }
-    return run->plan.backend->execute(arena, &spec, &hooks, error);
+    const char *directory_file = run_directory_watch(run, &spec);
+    const RunResult result = run->plan.backend->execute(arena, &spec, &hooks, error);
+    if (directory_file) {
+        run_directory_report(run, directory_file);
+    }
+    return result;
 }
 
 bool run_finish(Run *run, const RunResult *result, Error *error)

@@ -3,6 +3,22 @@
 #include "engine/base/escape.h"
 #include "engine/pipeline/requester.h"
 
+Run run_new(Arena *arena, const Request *request, const Frontend *frontend, Record *record)
+{
+    *record = (Record){.outcome = OUTCOME_ERROR, .exit_code = NO_EXIT_CODE};
+    return (Run){.arena = arena,
+                 .request = request,
+                 .frontend = frontend,
+                 .record = record,
+                 .output = text_new(arena)};
+}
+
+const char *run_command_text(const Run *run)
+{
+    const CommandText *command = &run->request->command;
+    return command->line ? command->line : escape_shell_words(run->arena, &command->argv);
+}
+
 bool run_open_store(Run *run, Error *error)
 {
     run->store = engine_store(run->judge->engine, error);
@@ -23,11 +39,10 @@ static void describe_parts(Run *run)
 
 void run_describe(Run *run)
 {
-    const CommandText *command = &run->request->command;
     const Workspace *workspace = &run->judge->places->workspace;
     const Plan *plan = &run->plan;
     *run->record = (Record){
-        .command = command->line ? command->line : escape_shell_words(run->arena, &command->argv),
+        .command = run_command_text(run),
         .cwd = run->judge->engine->host.cwd,
         .workspace = workspace->root,
         .grant_owner = workspace->owner,

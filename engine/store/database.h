@@ -1,4 +1,4 @@
-/* The inside of a Store, for engine/store and engine/approval: queries and transactions.
+/* The inside of a Store, for the engine: its key, queries and transactions.
  *
  *   Query query = QUERY(store, error, "SELECT ... WHERE id = ?", sql_number(id));
  *   while (query_next(&query)) { ... }
@@ -31,6 +31,9 @@ struct Store {
     const char *salt;
     int64_t last_grant_at_open;
 };
+
+/* The key of a store that exists, without the cost of opening it. */
+bool store_load_key(Arena *arena, const Host *host, Key *key, Error *error) MUST_CHECK;
 
 /* Opens the existing file at store->path. Disconnect after a failure too. */
 bool database_connect(Store *store, Error *error) MUST_CHECK;

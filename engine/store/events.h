@@ -7,6 +7,8 @@
 /* The body of a request's event holds the fields of the record that it changed. */
 #define EVENT_REQUESTED "requested"
 #define EVENT_ANSWERED "answered"
+#define EVENT_HELD "held" /* approved, and left for another process to run */
+#define EVENT_RESUMED "resumed"
 #define EVENT_STARTED "started"
 #define EVENT_ENDED "ended"
 #define EVENT_DISMISSED "dismissed" /* the owner has dealt with one that expired */

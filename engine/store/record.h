@@ -48,10 +48,12 @@ typedef struct {
     CapSet diff;             /* what it adds to what is already allowed */
     Capabilities capabilities;
     const char *backend;
-    Strings gaps;        /* what that backend does not enforce for this run */
-    GrantOffers offers;  /* empty when only `once` is possible */
-    int64_t deadline_ms; /* when a pending request expires, on the wall clock; else 0 */
-    Strings rules_used;  /* identities, for claim_open() to count. A loaded record has none */
+    Strings gaps;          /* what that backend does not enforce for this run */
+    GrantOffers offers;    /* empty when only `once` is possible */
+    int64_t deadline_ms;   /* when a pending request expires, on the wall clock; else 0 */
+    bool unused;           /* it expired after it was approved, because its ticket never came */
+    int64_t held_until_ms; /* of a pending one that is approved and awaits its ticket; else 0 */
+    Strings rules_used;    /* identities, for claim_open() to count. A loaded record has none */
 
     Answerer answered_by;
     Scope scope;

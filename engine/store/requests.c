@@ -123,6 +123,12 @@ bool request_load(Store *store, Arena *arena, int64_t id, StoredRequest *request
     request->asked = json_get_string(arena, fields, FIELD_ASKED);
     request->approved = json_get_string(arena, fields, FIELD_APPROVED);
     request->output = json_get_string(arena, fields, FIELD_OUTPUT);
+    const int64_t held_until_ms = json_get_number(fields, FIELD_HELD_UNTIL);
+    if (held_until_ms && request->record.outcome == OUTCOME_PENDING) {
+        request->record.held_until_ms = held_until_ms;
+        request->record.deadline_ms = 0;
+    }
+    request->record.unused = held_until_ms && request->record.outcome == OUTCOME_EXPIRED;
     request->dismissed = json_get_bool(fields, FIELD_DISMISSED);
     request->record.withheld = capset_from_json(arena, json_object_get(fields, FIELD_WITHHELD));
     return true;

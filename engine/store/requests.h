@@ -14,6 +14,7 @@
 #define FIELD_OUTPUT "output"     /* of the stored output */
 
 #define FIELD_DISMISSED "dismissed"
+#define FIELD_HELD_UNTIL "held_until"
 #define FIELD_WITHHELD "withheld"
 
 typedef struct {

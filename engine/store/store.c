@@ -168,6 +168,11 @@ bool store_exists(Arena *arena, const Host *host)
     return file_exists(path_join(arena, host->state_directory, DATABASE_NAME)) || errno != ENOENT;
 }
 
+bool store_load_key(Arena *arena, const Host *host, Key *key, Error *error)
+{
+    return key_load(path_join(arena, host->state_directory, KEY_NAME), key, error);
+}
+
 void store_close(Store *store)
 {
     if (store) {

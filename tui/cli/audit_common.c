@@ -52,6 +52,9 @@ const char *audit_result(Arena *arena, const Record *record)
     if (record->altered) {
         return "ALTERED";
     }
+    if (record->held_until_ms) {
+        return "approved";
+    }
     return record->outcome == OUTCOME_SUCCESS ? str_format(arena, "exit %d", record->exit_code)
                                               : OUTCOME_NAMES[record->outcome];
 }

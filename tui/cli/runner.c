@@ -2,7 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/base/quantity.h"
-#include "engine/pipeline/pipeline.h"
+#include "engine/pipeline/ticket.h"
 #include "tui/cli/output.h"
 #include "tui/cli/prompt.h"
 #include "tui/format.h"
@@ -10,6 +10,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -18,8 +19,10 @@ enum { MOST_CAPTURED_BYTES = 64 * BYTES_PER_MB };
 typedef struct {
     Cli *cli;
     const Request *request;
-    int terminal;     /* for `prompt: tty`, or -1 */
-    Text captured[2]; /* by Stream, for --json */
+    const char *ticket; /* or NULL */
+    int directory_fd;   /* or -1 */
+    int terminal;       /* for `prompt: tty`, or -1 */
+    Text captured[2];   /* by Stream, for --json */
     bool truncated;
     CtrlC ctrl_c;
 } Runner;
@@ -77,6 +80,24 @@ static void note_ctrl_c(void *context, CtrlC how)
     runner->ctrl_c = how;
 }
 
+/* The dot keeps a shell from dropping newlines at the end of the name. */
+static void pass_on_directory(void *context, const char *directory)
+{
+    const Runner *runner = context;
+    Arena *arena = runner->cli->arena;
+    const char *cwd = runner->cli->engine->host.cwd;
+    if (str_equal(directory, cwd)) {
+        return;
+    }
+    const char *dotted = str_format(arena, "%s/.", directory);
+    if (access(dotted, X_OK) != 0 || !fd_write_all(runner->directory_fd, dotted, strlen(dotted))) {
+        print_notice(
+            arena,
+            "%s exists only inside the sandbox, so the next command starts in %s; begin it with cd",
+            directory, cwd);
+    }
+}
+
 /* A shell leaves its loop or script only if it got the SIGINT too, and its child died of it. */
 static void pass_on_ctrl_c(CtrlC how)
 {
@@ -88,7 +109,12 @@ static void pass_on_ctrl_c(CtrlC how)
 static void report_refusal(const Runner *runner, const Record *record)
 {
     Arena *arena = runner->cli->arena;
-    if (record->outcome == OUTCOME_EXPIRED) {
+    if (record->outcome == OUTCOME_EXPIRED && runner->ticket) {
+        print_notice(arena,
+                     "request %" PRId64 " needs the owner after all (%s); nothing ran. Give the "
+                     "original command again, beginning with cd if it is for another directory",
+                     record->id, record->explanation);
+    } else if (record->outcome == OUTCOME_EXPIRED) {
         print_notice(arena,
                      "request %" PRId64
                      " expired unanswered (%s); nothing ran. It was not refused: "
@@ -155,11 +181,13 @@ bool runner_read_options(Cli *cli, Request *request)
     return cli_duration_ms(cli, "--wait", &request->wait_ms);
 }
 
-int runner_run(Cli *cli, const Request *request)
+static int see_through(Cli *cli, const Request *request, const char *ticket, int directory_fd)
 {
     Runner runner = {
         .cli = cli,
         .request = request,
+        .ticket = ticket,
+        .directory_fd = directory_fd,
         .terminal = -1,
         .captured = {text_new(cli->arena), text_new(cli->arena)},
     };
@@ -174,10 +202,13 @@ int runner_run(Cli *cli, const Request *request)
         .on_waiting = announce_wait,
         .on_input = read_answer,
         .on_ctrl_c = note_ctrl_c,
+        .on_directory = directory_fd < 0 ? NULL : pass_on_directory,
     };
     Record record;
     const bool ran =
-        pipeline_run(cli->engine, cli->arena, request, &frontend, &record, &cli->error);
+        ticket ? ticket_redeem(cli->engine, cli->arena, ticket, &request->command, &frontend,
+                               &record, &cli->error)
+               : pipeline_run(cli->engine, cli->arena, request, &frontend, &record, &cli->error);
     fd_close(&runner.terminal);
     for (size_t i = 0; i < record.notes.count; i++) {
         print_notice(cli->arena, "%s", record.notes.items[i]);
@@ -188,4 +219,14 @@ int runner_run(Cli *cli, const Request *request)
     const int status = ran ? report(&runner, &record) : cli_fail(cli);
     pass_on_ctrl_c(runner.ctrl_c);
     return status;
+}
+
+int runner_run(Cli *cli, const Request *request)
+{
+    return see_through(cli, request, NULL, -1);
+}
+
+int runner_redeem(Cli *cli, const char *ticket, const CommandText *command, int directory_fd)
+{
+    return see_through(cli, &(Request){.command = *command}, ticket, directory_fd);
 }

@@ -20,3 +20,6 @@ bool runner_read_options(Cli *cli, Request *request) MUST_CHECK;
 
 /* Takes the request through the pipeline on this process's streams. Returns the exit status. */
 int runner_run(Cli *cli, const Request *request);
+
+/* The same for a ticket's request. Where the line ended goes to `directory_fd`, unless it is -1. */
+int runner_redeem(Cli *cli, const char *ticket, const CommandText *command, int directory_fd);

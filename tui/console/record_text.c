@@ -81,6 +81,10 @@ Line outcome_line(const Pen *pen, const Record *record)
         line_addf(&line, ROLE_WARNING, "! %d", record->exit_code);
     } else if (record->outcome == OUTCOME_DENIED && record->decision == DECISION_DENY) {
         line_add_symbols(&line, ROLE_DANGER, "✗ block");
+    } else if (record->held_until_ms) {
+        line_add_symbols(&line, ROLE_QUIET, "● ready");
+    } else if (record->unused) {
+        line_add_symbols(&line, ROLE_QUIET, "✗ unused");
     } else {
         line_add_symbols(&line, OUTCOMES[record->outcome].role, OUTCOMES[record->outcome].symbols);
     }

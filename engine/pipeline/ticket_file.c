@@ -1,0 +1,200 @@
+#include "engine/pipeline/ticket_file.h"
+
+#include "engine/approval/claim.h"
+#include "engine/approval/grants.h"
+#include "engine/base/clock.h"
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+#include "engine/base/quantity.h"
+#include "engine/store/database.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    RANDOM_BYTES = 16,
+    RANDOM_DIGITS = 2 * RANDOM_BYTES,
+    LARGEST_TICKET = 16 * BYTES_PER_MB,
+    SIGNATURE_DIGITS = 2 * sizeof(Signature),
+};
+
+#define ADVICE "nothing ran. Give the original command again"
+
+bool ticket_holds_variable(const char *assignment)
+{
+    static const char *const PREFIXES[] = {"BAILIFF_",
+                                           "HOME=", "XDG_CONFIG_HOME=", "XDG_STATE_HOME="};
+    for (size_t i = 0; i < COUNT_OF(PREFIXES); i++) {
+        if (str_starts_with(assignment, PREFIXES[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *ticket_new_word(Arena *arena, const Host *host, const char *session)
+{
+    Signature random = {0};
+    randombytes_buf(random.bytes, RANDOM_BYTES);
+    return str_format(arena, "%s%.*s", path_name(session_tmp_directory(arena, host, session)),
+                      RANDOM_DIGITS, signature_to_hex(arena, &random));
+}
+
+const char *ticket_path(Arena *arena, const Host *host, const char *word)
+{
+    return str_format(arena, "%s/ticket-%s", session_agent_directory_of(arena, host, word),
+                      word + SESSION_NAME_DIGITS);
+}
+
+static bool sign(Arena *arena, const Host *host, const char *word, const CommandText *command,
+                 const char *body, Signature *signature, Error *error)
+{
+    Key key;
+    if (!store_load_key(arena, host, &key, error)) {
+        return false;
+    }
+    Signer signer;
+    signer_start(&signer, &key, "ticket");
+    sodium_memzero(&key, sizeof key);
+    signer_add_string(&signer, word);
+    signer_add_string(&signer, body);
+    signer_add_string(&signer, command->line);
+    for (size_t i = 0; !command->line && i < command->argv.count; i++) {
+        signer_add_string(&signer, command->argv.items[i]);
+    }
+    *signature = signer_finish(&signer);
+    return true;
+}
+
+static void put_request(Arena *arena, json_t *fields, const Request *request)
+{
+    json_put_string(arena, fields, "mode", request->mode ? MODE_NAMES[*request->mode] : NULL);
+    json_put(arena, fields, "access", capset_to_json(arena, &request->access));
+    json_put_number(arena, fields, "timeout_ms", request->timeout_ms);
+    json_put_number(arena, fields, "memory_mb", request->memory_mb);
+    json_put_string(arena, fields, "backend", request->backend);
+    json_put_string(arena, fields, "workspace", request->workspace);
+    json_put_string(arena, fields, "session", request->session);
+    json_put_string(arena, fields, "purpose", request->purpose);
+}
+
+static Request get_request(Arena *arena, const json_t *fields, const CommandText *command)
+{
+    const char *mode_name = json_get_string(arena, fields, "mode");
+    Mode *mode = NULL;
+    if (mode_name) {
+        mode = ARENA_NEW(arena, Mode);
+        *mode = (Mode)str_index(MODE_NAMES, mode_name);
+    }
+    return (Request){
+        .command = *command,
+        .mode = mode,
+        .access = capset_from_json(arena, json_object_get(fields, "access")),
+        .timeout_ms = json_get_number(fields, "timeout_ms"),
+        .memory_mb = json_get_number(fields, "memory_mb"),
+        .backend = json_get_string(arena, fields, "backend"),
+        .workspace = json_get_string(arena, fields, "workspace"),
+        .session = json_get_string(arena, fields, "session"),
+        .pins_workspace = true,
+        .purpose = json_get_string(arena, fields, "purpose"),
+    };
+}
+
+static void put_approval(Arena *arena, json_t *fields, const Approval *approval)
+{
+    json_put_number(arena, fields, "id", approval->id);
+    json_put_string(arena, fields, "cwd", approval->cwd);
+    json_put(arena, fields, "capabilities", capabilities_to_json(arena, &approval->capabilities));
+    json_put_number(arena, fields, "decision", approval->decision);
+    json_t *grants = json_new_array(arena);
+    json_put(arena, fields, "grants", grants);
+    for (size_t i = 0; i < approval->grants.count; i++) {
+        json_push(arena, grants, json_integer(approval->grants.items[i]));
+    }
+}
+
+static Approval get_approval(Arena *arena, const json_t *fields)
+{
+    Approval approval = {
+        .id = json_get_number(fields, "id"),
+        .cwd = json_get_string(arena, fields, "cwd"),
+        .capabilities = capabilities_from_json(arena, json_object_get(fields, "capabilities")),
+        .decision = (Decision)json_get_number(fields, "decision"),
+    };
+    const json_t *grants = json_object_get(fields, "grants");
+    for (size_t i = 0; i < json_array_size(grants); i++) {
+        VECTOR_PUSH(arena, &approval.grants, json_integer_value(json_array_get(grants, i)));
+    }
+    return approval;
+}
+
+bool ticket_write(Arena *arena, const Host *host, const char *word, const Ticket *ticket,
+                  Error *error)
+{
+    json_auto_t *fields = json_new_object(arena);
+    put_request(arena, fields, &ticket->request);
+    json_put_strings(arena, fields, "variables", &ticket->variables);
+    json_put_number(arena, fields, "expires_ms", ticket->expires_ms);
+    if (ticket->approval.id) {
+        put_approval(arena, fields, &ticket->approval);
+    }
+    const char *body = json_line(arena, fields);
+    Signature signature;
+    if (!sign(arena, host, word, &ticket->request.command, body, &signature, error)) {
+        return false;
+    }
+    /* Not synced: nobody has the word until this returns, and a crash costs only the ticket. */
+    const char *content = str_format(arena, "%s%s", signature_to_hex(arena, &signature), body);
+    const char *path = ticket_path(arena, host, word);
+    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_FILE_MODE);
+    return (fd >= 0 && fd_write_all(fd, content, strlen(content))) ||
+           error_errno(error, "cannot write the ticket %s", path);
+}
+
+static bool fail_as_unknown(Error *error)
+{
+    return error_set(error, "the ticket has been used, its session has ended, or it was never "
+                            "issued; " ADVICE);
+}
+
+bool ticket_read(Arena *arena, const Host *host, const char *word, const CommandText *command,
+                 Ticket *ticket, Error *error)
+{
+    const size_t digits = strspn(word, "0123456789abcdef");
+    if (word[digits] || digits != SESSION_NAME_DIGITS + RANDOM_DIGITS) {
+        return error_set(error, "'%s' is not a ticket; only 'bailiff hook' issues them", word);
+    }
+    Text content = text_new(arena);
+    if (!file_read(ticket_path(arena, host, word), LARGEST_TICKET, &content, error)) {
+        return errno == ENOENT ? fail_as_unknown(error) : false;
+    }
+    const size_t split = content.length < SIGNATURE_DIGITS ? content.length : SIGNATURE_DIGITS;
+    const char *body = text_string(&content) + split;
+    Signature expected;
+    Signature found;
+    if (!sign(arena, host, word, command, body, &expected, error)) {
+        return false;
+    }
+    if (!signature_from_hex(str_copy_n(arena, text_string(&content), split), &found) ||
+        !signature_equal(&found, &expected)) {
+        return error_set(error, "the ticket is for another command, or was altered; " ADVICE);
+    }
+    json_auto_t *fields = json_loads(body, 0, NULL);
+    *ticket = (Ticket){.request = get_request(arena, fields, command),
+                       .variables = json_get_strings(arena, fields, "variables"),
+                       .expires_ms = json_get_number(fields, "expires_ms")};
+    if (json_get_number(fields, "id")) {
+        ticket->approval = get_approval(arena, fields);
+    }
+    return hold_is_current(ticket->expires_ms, clock_wall_ms()) ||
+           error_set(error, "the ticket has expired; " ADVICE);
+}
+
+bool ticket_use_up(Arena *arena, const Host *host, const char *word, Error *error)
+{
+    const char *path = ticket_path(arena, host, word);
+    return unlink(path) == 0 || (errno == ENOENT ? fail_as_unknown(error)
+                                                 : error_errno(error, "cannot remove %s", path));
+}

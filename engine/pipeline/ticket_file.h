@@ -1,0 +1,38 @@
+/* A ticket at rest: a signed file that goes with its session. Private to pipeline/. */
+#pragma once
+
+#include "engine/pipeline/request.h"
+#include "engine/policy/verdict.h"
+
+/* What the owner's answer was about. */
+typedef struct {
+    int64_t id; /* of the record; 0 when nobody was asked, and there is none yet */
+    const char *cwd;
+    Capabilities capabilities;
+    Decision decision; /* what policy said once the answer was in */
+    GrantIds grants;   /* that it rests on */
+} Approval;
+
+typedef struct {
+    Request request;    /* its command is signed, and not stored */
+    Strings variables;  /* those of the issuer's that ticket_holds_variable() */
+    int64_t expires_ms; /* on the wall clock */
+    Approval approval;
+} Ticket;
+
+/* True for a NAME=value that says where Bailiff's files are, or is Bailiff's own. */
+bool ticket_holds_variable(const char *assignment);
+
+/* A new word for a ticket of the session, and where the ticket of a well-formed word is kept. */
+const char *ticket_new_word(Arena *arena, const Host *host, const char *session);
+const char *ticket_path(Arena *arena, const Host *host, const char *word);
+
+bool ticket_write(Arena *arena, const Host *host, const char *word, const Ticket *ticket,
+                  Error *error) MUST_CHECK;
+
+/* Fails unless it is authentic, for this command, and has not expired. It does not use it up. */
+bool ticket_read(Arena *arena, const Host *host, const char *word, const CommandText *command,
+                 Ticket *ticket, Error *error) MUST_CHECK;
+
+/* Succeeds for only one caller. */
+bool ticket_use_up(Arena *arena, const Host *host, const char *word, Error *error) MUST_CHECK;

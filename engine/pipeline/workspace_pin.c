@@ -1,0 +1,65 @@
+#include "engine/pipeline/workspace_pin.h"
+
+#include "engine/approval/grants.h"
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { FRESH_SECONDS = 60 };
+
+/* The pin's time says when the store last heard of the session, so most requests need not open it.
+ */
+static bool is_fresh(const char *pin)
+{
+    struct stat status;
+    if (lstat(pin, &status) != 0) {
+        return false;
+    }
+    const time_t age = time(NULL) - status.st_mtime;
+    return age > -FRESH_SECONDS && age < FRESH_SECONDS;
+}
+
+/* The pin is a symbolic link, because that is made whole, and by only the first of several. */
+static bool renew(Engine *engine, Arena *arena, const char *session, const char *chosen,
+                  const char *pin, Error *error)
+{
+    Store *store = engine_store(engine, error);
+    if (!store || !session_keep_alive(store, session, error)) {
+        return false;
+    }
+    if (utimensat(AT_FDCWD, pin, NULL, AT_SYMLINK_NOFOLLOW) == 0) {
+        return true;
+    }
+    Workspace first;
+    return workspace_find(arena, &engine->host, chosen, &first, error) &&
+           directory_make(arena, path_parent(arena, pin), error) &&
+           (symlink(first.root, pin) == 0 || errno == EEXIST ||
+            error_errno(error, "cannot create %s", pin));
+}
+
+bool workspace_pin(Engine *engine, Arena *arena, const char *session, const char *chosen,
+                   Workspace *workspace, Error *error)
+{
+    const char *pin =
+        path_join(arena, session_agent_directory(arena, &engine->host, session), "workspace");
+    if (!is_fresh(pin) && !renew(engine, arena, session, chosen, pin, error)) {
+        return false;
+    }
+    char *root = arena_alloc(arena, PATH_MAX + 1);
+    if (readlink(pin, root, PATH_MAX) < 0) {
+        return error_errno(error, "cannot read %s", pin);
+    }
+    const bool found = workspace_find(arena, &engine->host, root, workspace, error) &&
+                       (str_equal(workspace->root, root) ||
+                        error_set(error, "%s now leads to %s", root, workspace->root));
+    return found || error_prefix(error,
+                                 "the workspace where this session began is gone (the owner can "
+                                 "start afresh with 'bailiff session end %s')",
+                                 session);
+}

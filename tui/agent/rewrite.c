@@ -1,0 +1,78 @@
+#include "tui/agent/rewrite.h"
+
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The directory comes back through a descriptor into a variable, and is never evaluated. The cd is
+ * the shell's own: a function or a zsh hook of that name may run files that it finds there. */
+static const char BEFORE_RUN[] = "{ __bailiff_directory=$(";
+static const char AFTER_RUN[] =
+    " 3>&1 1>&4 4>&-) && __bailiff_status=0 || __bailiff_status=$?; } 4>&1; "
+    "case ${__bailiff_directory:+moved}${ZSH_VERSION:+zsh} in "
+    "moved) \\command cd -P -- \"$__bailiff_directory\" || :;; "
+    "movedzsh) \\builtin cd -qP -- \"$__bailiff_directory\" || :;; esac; "
+    "eval \"unset __bailiff_directory __bailiff_status; (exit $__bailiff_status)\"";
+
+/* Plain quotes, because sh has no $'...'. No two are adjacent, which zsh can read as one. */
+static void add_quoted(Text *line, const char *word)
+{
+    text_add(line, *word ? "" : "\"\"");
+    while (*word) {
+        const size_t quotes = strspn(word, "'");
+        const size_t length = quotes ? quotes : strcspn(word, "'");
+        const char *around = quotes ? "\"" : "'";
+        text_add(line, around);
+        text_add_bytes(line, word, length);
+        text_add(line, around);
+        word += length;
+    }
+}
+
+/* Most lines cannot move their shell, and get the simplest rewrite. It errs towards yes. */
+static bool may_change_directory(const char *line)
+{
+    static const char *const SIGNS[] = {"cd", "pushd", "popd", "source", "eval", ". ", ".\t", "$"};
+    for (size_t i = 0; line && i < COUNT_OF(SIGNS); i++) {
+        if (strstr(line, SIGNS[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_command(Text *line, const CommandText *command)
+{
+    if (command->line) {
+        text_add(line, " -c ");
+        add_quoted(line, command->line);
+        return;
+    }
+    text_add(line, " --");
+    for (size_t i = 0; i < command->argv.count; i++) {
+        text_add(line, " ");
+        add_quoted(line, command->argv.items[i]);
+    }
+}
+
+const char *rewrite_line(Arena *arena, const Host *host, const CommandText *command,
+                         const char *ticket, bool keep_directory, Error *error)
+{
+    char program[PATH_MAX + 1] = "";
+    if (readlink("/proc/self/exe", program, PATH_MAX) < 0) {
+        error_errno(error, "cannot find Bailiff's own program");
+        return NULL;
+    }
+    const bool follows = keep_directory && may_change_directory(command->line);
+    Text line = text_new(arena);
+    text_add(&line, follows ? BEFORE_RUN : "");
+    /* This only finds the ticket, which says where the settings are. */
+    text_add(&line, "BAILIFF_HOME=");
+    add_quoted(&line, host->state_directory);
+    text_add(&line, " ");
+    add_quoted(&line, program);
+    text_addf(&line, " run --ticket %s%s", ticket, follows ? " --cwd-fd 3" : "");
+    add_command(&line, command);
+    text_add(&line, follows ? AFTER_RUN : "");
+    return text_string(&line);
+}
