@@ -88,6 +88,15 @@ bool file_read(const char *path, size_t limit, Text *content, Error *error)
     return error_errno(error, "cannot read %s", path);
 }
 
+/* An owner may be unable to keep the group. Nobody else may take the file from its owner. */
+static bool copy_access(const char *path, int fd)
+{
+    struct stat old;
+    return stat(path, &old) != 0 ||
+           ((fchown(fd, old.st_uid, old.st_gid) == 0 || old.st_uid == geteuid()) &&
+            fchmod(fd, old.st_mode & ACCESSPERMS) == 0);
+}
+
 bool file_replace(Arena *arena, const char *path, const Text *content, Error *error)
 {
     char *temporary = str_format(arena, "%s.XXXXXX", path);
@@ -95,9 +104,7 @@ bool file_replace(Arena *arena, const char *path, const Text *content, Error *er
     if (fd < 0) {
         return error_errno(error, "cannot write %s", path);
     }
-    struct stat old;
-    const bool mode_kept = stat(path, &old) != 0 || fchmod(fd, old.st_mode & ACCESSPERMS) == 0;
-    if (mode_kept && fd_write_all(fd, text_string(content), content->length) && fsync(fd) == 0 &&
+    if (copy_access(path, fd) && fd_write_all(fd, text_string(content), content->length) && fsync(fd) == 0 &&
         rename(temporary, path) == 0) {
         return true;
     }

@@ -22,7 +22,7 @@ bool fd_read_all(int fd, size_t limit, Text *content) MUST_CHECK;
 /* Appends a regular file. On failure errno tells a missing file (ENOENT) from the rest. */
 bool file_read(const char *path, size_t limit, Text *content, Error *error) MUST_CHECK;
 
-/* Replaces the file in one step: a crash leaves the old content or the new. */
+/* Replaces the file in one step, with its mode and owner: a crash leaves the old or the new. */
 bool file_replace(Arena *arena, const char *path, const Text *content, Error *error) MUST_CHECK;
 
 /* file_exists counts a dangling link; file_is_directory follows links. */

@@ -61,7 +61,7 @@ def test_the_tour_from_start_to_end(each_box):
         console.press("d")
         console.wait_for("The agent has finished")
         console.press("q")
-        console.wait_for("bailiff doctor")
+        console.wait_for("./dev install", "bailiff setup claude", "bailiff doctor")
     assert list(box.outside.iterdir()) == []
     assert not box.state.exists()
 

@@ -154,12 +154,12 @@ static void say_what_next(Arena *arena)
     static const char *const LINES[] = {
         "The demo's scratch project has been removed. To use Bailiff on your own:",
         "",
+        "  ./dev install                 install it, if you are running it from a checkout",
+        "  bailiff setup claude          connect your agent; also codex, gemini or cursor",
         "  bailiff                       open the console, and leave it open",
-        "  bailiff run -c 'make test'    send a command, from a project in another terminal",
+        "  bailiff run -c 'make test'    send a command yourself, from another terminal",
         "  bailiff audit                 see everything that was asked, answered and run",
         "  bailiff doctor                see what the sandbox enforces on this machine",
-        "",
-        "In a checkout, `./dev run` stands for `bailiff`.",
     };
     for (size_t i = 0; i < COUNT_OF(LINES); i++) {
         print_line(arena, "%s", LINES[i]);

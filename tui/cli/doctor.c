@@ -2,11 +2,14 @@
 #include "engine/pipeline/judge.h"
 #include "engine/risk/examples.h"
 #include "tui/cli/commands.h"
+#include "tui/cli/doctor_agents.h"
+#include "tui/cli/doctor_apparmor.h"
 #include "tui/cli/output.h"
 
 typedef struct {
     const Backend *backend;
     const char *unavailable; /* why, or NULL */
+    const char *advice;      /* how to make it available, or NULL */
     Strings enforces;
     Strings gaps;
 } BackendReport;
@@ -16,6 +19,7 @@ typedef struct {
     const char *state;
     const Backend *chosen;
     VECTOR(BackendReport) backends;
+    Connections agents;
     Strings problems; /* what would stop a run, or misjudge one */
 } Report;
 
@@ -51,6 +55,7 @@ static BackendReport examine_backend(Arena *arena, const Places *places, const B
     Error why;
     if (!backend->available(arena, places->host, &why)) {
         report.unavailable = str_copy(arena, why.message);
+        report.advice = str_equal(backend->name, "linux") ? apparmor_advice(arena) : NULL;
         return report;
     }
     report.enforces = guard_names(arena, backend->guards(places->host));
@@ -91,6 +96,7 @@ static bool examine(Cli *cli, Report *report)
         VECTOR_PUSH(cli->arena, &report->backends,
                     examine_backend(cli->arena, judge->places, engine->registry->backends[i]));
     }
+    report->agents = connections_examine(cli->arena, judge->places, &report->problems);
     return true;
 }
 
@@ -103,6 +109,7 @@ static void print_as_json(Arena *arena, const Report *report)
         json_put_string(arena, backend, "name", examined->backend->name);
         json_put_bool(arena, backend, "available", !examined->unavailable);
         json_put_string(arena, backend, "reason", examined->unavailable);
+        json_put_string(arena, backend, "advice", examined->advice);
         json_put_strings(arena, backend, "enforces", &examined->enforces);
         json_put_strings(arena, backend, "gaps", &examined->gaps);
         json_push(arena, backends, backend);
@@ -113,6 +120,7 @@ static void print_as_json(Arena *arena, const Report *report)
     json_put_string(arena, object, "state", report->state);
     json_put_string(arena, object, "backend", report->chosen ? report->chosen->name : NULL);
     json_put(arena, object, "backends", backends);
+    json_put(arena, object, "agents", connections_to_json(arena, &report->agents));
     json_put_strings(arena, object, "problems", &report->problems);
     print_json(arena, object);
 }
@@ -124,6 +132,9 @@ static void print_backend(Arena *arena, const BackendReport *report, bool chosen
                report->backend->summary);
     if (report->unavailable) {
         print_line(arena, "  unavailable  %s", report->unavailable);
+        if (report->advice) {
+            print_line(arena, "  advice       %s", report->advice);
+        }
         return;
     }
     print_line(arena, "  enforces     %s", strings_join(arena, &report->enforces, ", "));
@@ -144,6 +155,7 @@ static void print_for_people(Arena *arena, const Report *report)
         const BackendReport *backend = &report->backends.items[i];
         print_backend(arena, backend, backend->backend == report->chosen);
     }
+    connections_print(arena, &report->agents);
     print_line(arena, "%s", "");
     for (size_t i = 0; i < report->problems.count; i++) {
         print_line(arena, "Problem: %s", report->problems.items[i]);
@@ -170,7 +182,7 @@ static int doctor(Cli *cli)
 
 const Command DOCTOR_COMMAND = {
     .name = "doctor",
-    .summary = "Check the set-up, and show what each backend enforces here",
+    .summary = "Check the set-up, and show what is enforced and which agents are connected",
     .options = JSON_ONLY_OPTIONS,
     .tolerates_bad_config = true,
     .examples = "bailiff doctor",
