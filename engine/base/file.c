@@ -104,8 +104,8 @@ bool file_replace(Arena *arena, const char *path, const Text *content, Error *er
     if (fd < 0) {
         return error_errno(error, "cannot write %s", path);
     }
-    if (copy_access(path, fd) && fd_write_all(fd, text_string(content), content->length) && fsync(fd) == 0 &&
-        rename(temporary, path) == 0) {
+    if (copy_access(path, fd) && fd_write_all(fd, text_string(content), content->length) &&
+        fsync(fd) == 0 && rename(temporary, path) == 0) {
         return true;
     }
     error_errno(error, "cannot write %s", path);

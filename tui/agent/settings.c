@@ -6,6 +6,8 @@
 #include "engine/base/utf8.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LARGEST_FILE = 8 << 20, DEADLINE_S = 600 };
@@ -37,6 +39,22 @@ typedef VECTOR(const Span *) Hooks;
 static const Dialect *dialect_of(const Settings *settings)
 {
     return &DIALECTS[settings->agent->kind];
+}
+
+const char *settings_own_program(Arena *arena, Error *error)
+{
+    char resolved[PATH_MAX];
+    if (!realpath("/proc/self/exe", resolved)) {
+        error_errno(error, "cannot find this program's own path");
+        return NULL;
+    }
+    Text path = text_new(arena);
+    text_add(&path, resolved);
+    const char *program = utf8_from_file(arena, &path);
+    if (!program) {
+        error_set(error, "this program's path, %s, is not UTF-8; install it elsewhere", resolved);
+    }
+    return program;
 }
 
 static const char *named_directory(Arena *arena, const Host *host, const char *variable,
@@ -81,8 +99,8 @@ bool settings_parse(Arena *arena, const Agent *agent, const char *path, const ch
 {
     const char *text = bytes ? bytes : "";
     text += str_starts_with(text, MARK) ? strlen(MARK) : 0;
-    *settings =
-        (Settings){agent, path, bytes, {arena, path, text, DIALECTS[agent->kind].allows_comments}};
+    *settings = (Settings){
+        agent, path, bytes, {arena, path, text, DIALECTS[agent->kind].allows_comments, NULL}};
     Source *source = &settings->source;
     if (!source_parse(source, error)) {
         return false;

@@ -12,6 +12,9 @@ typedef struct {
     Source source;     /* without a byte order mark */
 } Settings;
 
+/* This program's absolute path, which settings can hold only if it is UTF-8. */
+const char *settings_own_program(Arena *arena, Error *error) MUST_CHECK;
+
 /* The user's file, or with `project` (a directory) that project's. */
 const char *settings_path(Arena *arena, const Host *host, const Agent *agent, const char *project);
 

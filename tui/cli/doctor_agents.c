@@ -93,8 +93,8 @@ void connections_print(Arena *arena, const Connections *connections)
         const Connection *connection = &connections->items[i];
         const char *state = connection->faults.count ? "broken: see below" : "not connected";
         if (connection->files.count) {
-            state =
-                str_format(arena, "connected, in %s", strings_join(arena, &connection->files, ", "));
+            state = str_format(arena, "connected, in %s",
+                               strings_join(arena, &connection->files, ", "));
         }
         print_line(arena, "  %-12s %s", connection->agent->name, state);
         for (size_t j = 0; j < connection->notes.count; j++) {

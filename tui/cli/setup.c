@@ -79,16 +79,19 @@ static void print_next_steps(const Cli *cli, const Setup *setup)
     }
     print_line(arena, "  - Restart %s, so that it reads the hook.", agent->title);
     if (agent->kind == AGENT_CODEX) {
-        print_line(arena, "  - Type /hooks in Codex and trust the hook. Until then, Codex skips it.");
+        print_line(arena,
+                   "  - Type /hooks in Codex and trust the hook. Until then, Codex skips it.");
     }
     if (is_project) {
         print_line(arena, "  - Let %s trust this folder, or it may ignore the project's settings.",
                    agent->title);
-        print_line(arena, "  - Before you commit the file: it names this machine's path to Bailiff.");
+        print_line(arena,
+                   "  - Before you commit the file: it names this machine's path to Bailiff.");
     }
     if (!setup->workspace.holds_home && path_within(setup->workspace.root, setup->program)) {
-        print_line(arena, "  - Install Bailiff and run this again: the hook's program is inside this "
-                          "workspace, where a command could replace it.");
+        print_line(arena,
+                   "  - Install Bailiff and run this again: the hook's program is inside this "
+                   "workspace, where a command could replace it.");
     }
     print_line(arena, "  - Keep the console open in another terminal, to answer requests: bailiff");
 }
@@ -107,8 +110,9 @@ static int add_hook(Cli *cli, const Setup *setup)
         return fail_untouched(cli);
     }
     if (str_equal(written, settings->bytes)) {
-        print_line(cli->arena, "%s already has the hook, in %s. If you have not yet:",
-                   setup->agent->title, shown_path(cli, settings->path));
+        print_line(cli->arena,
+                   "%s already has the hook, in %s. If you have not yet:", setup->agent->title,
+                   shown_path(cli, settings->path));
     } else {
         print_change(cli, settings, written);
         if (settings_has_bad_mark(settings)) {
@@ -153,8 +157,10 @@ static bool read_arguments(Cli *cli, Setup *setup)
         return false;
     }
     if (cli_has(cli, "--project") && setup->workspace.holds_home) {
-        return error_set(&cli->error, "--project: %s holds your home directory; run this in a "
-                                      "project", setup->workspace.root);
+        return error_set(&cli->error,
+                         "--project: %s holds your home directory; run this in a "
+                         "project",
+                         setup->workspace.root);
     }
     return !trusts || setup_check_trustable(cli, &setup->workspace);
 }
