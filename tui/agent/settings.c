@@ -34,7 +34,7 @@ static const Dialect DIALECTS[AGENT_COUNT] = {
     [AGENT_CURSOR] = {".cursor", "hooks.json", .timeout = DEADLINE_S, .is_flat = true},
 };
 
-typedef VECTOR(const Span *) Hooks;
+typedef VECTOR(const JsonSpan *) Hooks;
 
 static const Dialect *dialect_of(const Settings *settings)
 {
@@ -76,12 +76,12 @@ const char *settings_path(Arena *arena, const Host *host, const Agent *agent, co
 }
 
 /* Agents differ over which of two equal keys counts, so neither is safe to edit. */
-static bool check_member(const Source *source, const Span *object, const char *key, SpanKind kind,
-                         Error *error)
+static bool check_member(const JsonSource *source, const JsonSpan *object, const char *key,
+                         JsonSpanKind kind, Error *error)
 {
-    const Span *member = span_member(object, key);
+    const JsonSpan *member = span_member(object, key);
     for (size_t i = 0; member && i < object->children.count; i++) {
-        const Span *other = object->children.items[i];
+        const JsonSpan *other = object->children.items[i];
         if (other != member && str_equal(other->key, key)) {
             return source_reject(source, member->lead,
                                  str_format(source->arena, "\"%s\" is there twice", key), error);
@@ -101,11 +101,11 @@ bool settings_parse(Arena *arena, const Agent *agent, const char *path, const ch
     text += str_starts_with(text, MARK) ? strlen(MARK) : 0;
     *settings = (Settings){
         agent, path, bytes, {arena, path, text, DIALECTS[agent->kind].allows_comments, NULL}};
-    Source *source = &settings->source;
+    JsonSource *source = &settings->source;
     if (!source_parse(source, error)) {
         return false;
     }
-    const Span *root = source->root;
+    const JsonSpan *root = source->root;
     if (root && root->kind != SPAN_OBJECT) {
         return source_reject(source, root->start, "the settings must be an object", error);
     }
@@ -119,7 +119,7 @@ static bool check_encoding(const char *path, const Text *content, Error *error)
     if (str_starts_with(bytes, "\xff\xfe") || str_starts_with(bytes, "\xfe\xff")) {
         return error_set(error, "%s:1: it is UTF-16; save it as UTF-8", path);
     }
-    const Source source = {.name = path, .text = bytes};
+    const JsonSource source = {.name = path, .text = bytes};
     uint32_t character = 0;
     for (size_t at = 0, size; at < content->length; at += size) {
         size = utf8_decode(bytes + at, content->length - at, &character);
@@ -181,7 +181,7 @@ static const char *take_word(Arena *arena, const char **command)
 }
 
 /* NULL unless the hook is Bailiff's for this agent. */
-static const char *program_of(const Settings *settings, const Span *hook, const char *self)
+static const char *program_of(const Settings *settings, const JsonSpan *hook, const char *self)
 {
     Arena *arena = settings->source.arena;
     const char *rest = span_text(hook, "command");
@@ -197,12 +197,13 @@ static const char *program_of(const Settings *settings, const Span *hook, const 
     return is_bailiff && strings_start_with(&words, &wanted) ? program : NULL;
 }
 
-static const Span *event_list(const Settings *settings)
+static const JsonSpan *event_list(const Settings *settings)
 {
     return span_member(span_member(settings->source.root, "hooks"), settings->agent->event);
 }
 
-static void collect_hooks(const Settings *settings, const Span *list, const char *self, Hooks *own)
+static void collect_hooks(const Settings *settings, const JsonSpan *list, const char *self,
+                          Hooks *own)
 {
     for (size_t i = 0; list && i < list->children.count; i++) {
         if (program_of(settings, list->children.items[i], self)) {
@@ -214,7 +215,7 @@ static void collect_hooks(const Settings *settings, const Span *list, const char
 static Hooks own_hooks(const Settings *settings, const char *self)
 {
     Hooks own = {0};
-    const Span *list = event_list(settings);
+    const JsonSpan *list = event_list(settings);
     if (dialect_of(settings)->is_flat) {
         collect_hooks(settings, list, self, &own);
         return own;
@@ -237,7 +238,7 @@ Strings settings_programs(const Settings *settings, const char *self)
 
 const char *settings_disabled_by(const Settings *settings)
 {
-    const Span *root = settings->source.root;
+    const JsonSpan *root = settings->source.root;
     const AgentKind kind = settings->agent->kind;
     if (kind == AGENT_CLAUDE && str_equal(span_text(root, "disableAllHooks"), "true")) {
         return "disableAllHooks";
@@ -254,10 +255,10 @@ static const char *hook_command(const Settings *settings, const char *program)
 }
 
 /* Everything but the command. */
-static bool is_well_placed(const Settings *settings, const Span *hook)
+static bool is_well_placed(const Settings *settings, const JsonSpan *hook)
 {
     const Dialect *dialect = dialect_of(settings);
-    const Span *entry = dialect->is_flat ? hook : hook->parent->parent;
+    const JsonSpan *entry = dialect->is_flat ? hook : hook->parent->parent;
     return str_equal(span_text(entry, "matcher"), settings->agent->matcher) &&
            str_equal(span_text(hook, "timeout"),
                      str_format(settings->source.arena, "%d", dialect->timeout)) &&
@@ -301,12 +302,12 @@ static json_t *new_entry(const Settings *settings, const char *program)
 
 static const char *with_entry(const Settings *settings, json_t *entry)
 {
-    const Source *source = &settings->source;
-    const Span *list = event_list(settings);
+    const JsonSource *source = &settings->source;
+    const JsonSpan *list = event_list(settings);
     if (list) {
         return source_append(source, list, NULL, entry);
     }
-    const Span *hooks = span_member(source->root, "hooks");
+    const JsonSpan *hooks = span_member(source->root, "hooks");
     if (hooks) {
         return source_append(source, hooks, settings->agent->event, list_of(source->arena, entry));
     }
@@ -316,9 +317,9 @@ static const char *with_entry(const Settings *settings, json_t *entry)
 }
 
 /* The hook, or the outermost thing that is only there to hold it. */
-static const Span *whole_of(const Settings *settings, const Span *hook)
+static const JsonSpan *whole_of(const Settings *settings, const JsonSpan *hook)
 {
-    const Span *span = hook;
+    const JsonSpan *span = hook;
     if (!dialect_of(settings)->is_flat) {
         if (hook->parent->children.count > 1) {
             return hook;
@@ -326,7 +327,7 @@ static const Span *whole_of(const Settings *settings, const Span *hook)
         span = hook->parent->parent;
     }
     while (span->parent->parent && span->parent->children.count == 1) {
-        const Span *holder = span->parent;
+        const JsonSpan *holder = span->parent;
         const char *before = holder->start + 1 + strspn(holder->start + 1, " \t\r\n");
         const char *after = span->end + strspn(span->end, " \t\r\n");
         if (before != span->lead || after != holder->end - 1) {
@@ -340,7 +341,7 @@ static const Span *whole_of(const Settings *settings, const Span *hook)
 static bool remove_hooks(Settings *settings, const char *self, Error *error)
 {
     for (Hooks own; (own = own_hooks(settings, self)).count;) {
-        const Span *whole = whole_of(settings, own.items[0]);
+        const JsonSpan *whole = whole_of(settings, own.items[0]);
         if (!revise(settings, source_remove(&settings->source, whole), error)) {
             return false;
         }
@@ -351,7 +352,7 @@ static bool remove_hooks(Settings *settings, const char *self, Error *error)
 /* Gives the file what its agent needs before any hook counts. */
 static bool prepare(Settings *settings, Error *error)
 {
-    const Source *source = &settings->source;
+    const JsonSource *source = &settings->source;
     if (settings_has_bad_mark(settings)) {
         settings->bytes = source->text;
     }
@@ -382,7 +383,7 @@ bool settings_connect(Settings *settings, const char *program, Error *error)
     if (own.count == 1 && is_well_placed(settings, own.items[0])) {
         const char *command = hook_command(settings, program);
         json_t *value = json_new_bytes(settings->source.arena, command, strlen(command));
-        const Span *stale = span_member(own.items[0], "command");
+        const JsonSpan *stale = span_member(own.items[0], "command");
         return revise(settings, source_replace(&settings->source, stale, value), error);
     }
     return remove_hooks(settings, program, error) &&

@@ -9,7 +9,7 @@ typedef struct {
     const Agent *agent;
     const char *path;
     const char *bytes; /* as on disk; NULL when there is no file */
-    Source source;     /* without a byte order mark */
+    JsonSource source; /* without a byte order mark */
 } Settings;
 
 /* This program's absolute path, which settings can hold only if it is UTF-8. */

@@ -8,12 +8,12 @@ enum { DEEPEST_NESTING = 200 };
 static const char DIGITS[] = "0123456789";
 
 typedef struct {
-    const Source *source;
+    const JsonSource *source;
     const char *at;
     Error *error;
 } Reader;
 
-bool source_reject(const Source *source, const char *at, const char *cause, Error *error)
+bool source_reject(const JsonSource *source, const char *at, const char *cause, Error *error)
 {
     size_t line = 1;
     for (const char *next = source->text; next < at; next++) {
@@ -109,7 +109,7 @@ static size_t number_length(const char *start)
     return (size_t)(at - start);
 }
 
-static bool read_literal(Reader *reader, Span *span)
+static bool read_literal(Reader *reader, JsonSpan *span)
 {
     static const char *const WORDS[] = {"true", "false", "null"};
     size_t length = number_length(reader->at);
@@ -122,7 +122,7 @@ static bool read_literal(Reader *reader, Span *span)
     return length > 0 || expected(reader, "a value");
 }
 
-static bool read_key(Reader *reader, Span *member)
+static bool read_key(Reader *reader, JsonSpan *member)
 {
     if (*reader->at != '"') {
         return expected(reader, "a key in double quotes");
@@ -137,9 +137,9 @@ static bool read_key(Reader *reader, Span *member)
     return skip_blanks(reader);
 }
 
-static bool read_value(Reader *reader, Span *span, size_t depth);
+static bool read_value(Reader *reader, JsonSpan *span, size_t depth);
 
-static bool read_children(Reader *reader, Span *container, size_t depth)
+static bool read_children(Reader *reader, JsonSpan *container, size_t depth)
 {
     Arena *arena = reader->source->arena;
     const bool is_object = container->kind == SPAN_OBJECT;
@@ -149,8 +149,8 @@ static bool read_children(Reader *reader, Span *container, size_t depth)
         return false;
     }
     while (*reader->at != closer) {
-        Span *child = ARENA_NEW(arena, Span);
-        *child = (Span){.parent = container, .lead = reader->at};
+        JsonSpan *child = ARENA_NEW(arena, JsonSpan);
+        *child = (JsonSpan){.parent = container, .lead = reader->at};
         VECTOR_PUSH(arena, &container->children, child);
         if ((is_object && !read_key(reader, child)) || !read_value(reader, child, depth + 1) ||
             !skip_blanks(reader)) {
@@ -175,7 +175,7 @@ static bool read_children(Reader *reader, Span *container, size_t depth)
     return true;
 }
 
-static bool read_value(Reader *reader, Span *span, size_t depth)
+static bool read_value(Reader *reader, JsonSpan *span, size_t depth)
 {
     span->start = reader->at;
     bool is_read = false;
@@ -193,7 +193,7 @@ static bool read_value(Reader *reader, Span *span, size_t depth)
     return is_read;
 }
 
-bool source_parse(Source *source, Error *error)
+bool source_parse(JsonSource *source, Error *error)
 {
     Reader reader = {source, source->text, error};
     source->root = NULL;
@@ -203,14 +203,14 @@ bool source_parse(Source *source, Error *error)
     if (!*reader.at) {
         return true;
     }
-    Span *root = ARENA_NEW(source->arena, Span);
+    JsonSpan *root = ARENA_NEW(source->arena, JsonSpan);
     root->lead = reader.at;
     source->root = root;
     return read_value(&reader, root, 0) && skip_blanks(&reader) &&
            (!*reader.at || expected(&reader, "the end of the file"));
 }
 
-const Span *span_member(const Span *object, const char *key)
+const JsonSpan *span_member(const JsonSpan *object, const char *key)
 {
     for (size_t i = object ? object->children.count : 0; i > 0; i--) {
         if (str_equal(object->children.items[i - 1]->key, key)) {
@@ -220,8 +220,8 @@ const Span *span_member(const Span *object, const char *key)
     return NULL;
 }
 
-const char *span_text(const Span *object, const char *key)
+const char *span_text(const JsonSpan *object, const char *key)
 {
-    const Span *member = span_member(object, key);
+    const JsonSpan *member = span_member(object, key);
     return member ? member->string : NULL;
 }

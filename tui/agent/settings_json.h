@@ -4,20 +4,20 @@
 
 #include "engine/base/json.h"
 
-typedef enum { SPAN_OBJECT, SPAN_ARRAY, SPAN_STRING, SPAN_LITERAL } SpanKind;
+typedef enum { SPAN_OBJECT, SPAN_ARRAY, SPAN_STRING, SPAN_LITERAL } JsonSpanKind;
 
-typedef struct Span Span;
+typedef struct JsonSpan JsonSpan;
 
-struct Span {
-    SpanKind kind;
+struct JsonSpan {
+    JsonSpanKind kind;
     const char *key;    /* decoded; NULL unless it is a member of an object */
     const char *string; /* decoded for a string, as written for a literal, else NULL */
     const char *lead;   /* the key's quote, or `start` */
     const char *start;
     const char *end;
     const char *comma; /* the one that follows it, or NULL */
-    const Span *parent;
-    VECTOR(const Span *) children;
+    const JsonSpan *parent;
+    VECTOR(const JsonSpan *) children;
 };
 
 typedef struct {
@@ -25,23 +25,23 @@ typedef struct {
     const char *name; /* for errors */
     const char *text;
     bool allows_comments;
-    const Span *root; /* points into `text`; NULL when that holds no value */
-} Source;
+    const JsonSpan *root; /* points into `text`; NULL when that holds no value */
+} JsonSource;
 
 /* Sets `root`. An error names the file, the line and the cause. */
-bool source_parse(Source *source, Error *error) MUST_CHECK;
+bool source_parse(JsonSource *source, Error *error) MUST_CHECK;
 
 /* Sets such an error for a place in the text, and returns false. */
-bool source_reject(const Source *source, const char *at, const char *cause, Error *error);
+bool source_reject(const JsonSource *source, const char *at, const char *cause, Error *error);
 
 /* The last member of that name, as JSON parsers take it. Each accepts NULL and any kind. */
-const Span *span_member(const Span *object, const char *key);
-const char *span_text(const Span *object, const char *key);
+const JsonSpan *span_member(const JsonSpan *object, const char *key);
+const char *span_text(const JsonSpan *object, const char *key);
 
 /* Each returns the new text, in the layout of the old, and takes over `value`. Removing what was
  * appended to a container that was not empty gives the old text back. `key` is NULL for an array.
  */
-const char *source_append(const Source *source, const Span *container, const char *key,
+const char *source_append(const JsonSource *source, const JsonSpan *container, const char *key,
                           json_t *value);
-const char *source_replace(const Source *source, const Span *span, json_t *value);
-const char *source_remove(const Source *source, const Span *child);
+const char *source_replace(const JsonSource *source, const JsonSpan *span, json_t *value);
+const char *source_remove(const JsonSource *source, const JsonSpan *child);

@@ -24,7 +24,7 @@ static const char *blanks_before(const char *at)
     return at;
 }
 
-static const char *indent_at(const Source *source, const char *at)
+static const char *indent_at(const JsonSource *source, const char *at)
 {
     while (at > source->text && at[-1] != '\n') {
         at--;
@@ -32,7 +32,7 @@ static const char *indent_at(const Source *source, const char *at)
     return str_copy_n(source->arena, at, strspn(at, " \t"));
 }
 
-static bool is_on_one_line(const Span *container)
+static bool is_on_one_line(const JsonSpan *container)
 {
     if (container->children.count) {
         return !breaks_line(container->start, container->children.items[0]->lead);
@@ -41,16 +41,17 @@ static bool is_on_one_line(const Span *container)
            is_on_one_line(container->parent);
 }
 
-static const char *indent_step(const Source *source)
+static const char *indent_step(const JsonSource *source)
 {
-    const Span *root = source->root;
+    const JsonSpan *root = source->root;
     return root->children.count && !is_on_one_line(root)
                ? indent_at(source, root->children.items[0]->lead)
                : "  ";
 }
 
 /* `margin` starts each further line; without one, the value takes a single line. */
-static const char *render(const Source *source, const char *key, json_t *value, const char *margin)
+static const char *render(const JsonSource *source, const char *key, json_t *value,
+                          const char *margin)
 {
     char *dumped = json_dumps(value, JSON_ENCODE_ANY | (margin ? JSON_INDENT(1) : 0));
     json_decref(value);
@@ -75,12 +76,12 @@ static const char *render(const Source *source, const char *key, json_t *value, 
     return text_string(&text);
 }
 
-const char *source_append(const Source *source, const Span *container, const char *key,
+const char *source_append(const JsonSource *source, const JsonSpan *container, const char *key,
                           json_t *value)
 {
     Arena *arena = source->arena;
     const size_t count = container->children.count;
-    const Span *last = count ? container->children.items[count - 1] : NULL;
+    const JsonSpan *last = count ? container->children.items[count - 1] : NULL;
     if (is_on_one_line(container)) {
         const char *at = last ? last->end : container->start + 1;
         const char *item = render(source, key, value, NULL);
@@ -100,15 +101,15 @@ const char *source_append(const Source *source, const Span *container, const cha
                              last || breaks_line(at, closer) ? "" : outer));
 }
 
-const char *source_replace(const Source *source, const Span *span, json_t *value)
+const char *source_replace(const JsonSource *source, const JsonSpan *span, json_t *value)
 {
     return splice(source->arena, source->text, span->start, span->end,
                   render(source, NULL, value, NULL));
 }
 
-const char *source_remove(const Source *source, const Span *child)
+const char *source_remove(const JsonSource *source, const JsonSpan *child)
 {
-    const Span *container = child->parent;
+    const JsonSpan *container = child->parent;
     const size_t count = container->children.count;
     const char *to = child->comma ? child->comma + 1 : child->end;
     const char *from = blanks_before(child->lead);
