@@ -12,10 +12,10 @@ typedef struct {
 } Setup;
 
 static const Option OPTIONS[] = {
-    {"--project", NULL, "edit this workspace's settings, not the user's"},
-    {"--remove", NULL, "take the hook out again"},
-    {"--trust", NULL, "also trust this workspace, without asking"},
-    {"--no-trust", NULL, "do not offer to trust this workspace"},
+    {"--project", .help = "edit this workspace's settings, not the user's"},
+    {"--remove", .help = "take the hook out again"},
+    {"--trust", .help = "also trust this workspace, without asking"},
+    {"--no-trust", .help = "do not offer to trust this workspace"},
     {0},
 };
 
