@@ -41,9 +41,9 @@ static void write_operand(Text *out, const Topic *topic)
     if (topic->operand.kind == VALUE_CHOICE) {
         start_line(out, "__bailiff_in", topic);
         text_add(out, " -f\n");
-        text_addf(out,
-                  "complete -c bailiff -n '__bailiff_in %s; and not __fish_seen_subcommand_from %s'",
-                  topic->name, topic->operand.choices);
+        text_addf(
+            out, "complete -c bailiff -n '__bailiff_in %s; and not __fish_seen_subcommand_from %s'",
+            topic->name, topic->operand.choices);
     } else {
         start_line(out, "__bailiff_in", topic);
     }

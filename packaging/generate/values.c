@@ -4,6 +4,7 @@
 #include "engine/config/runtime_name.h"
 #include "engine/store/record.h"
 #include "packaging/generate/generate.h"
+#include "tui/agent/agents.h"
 
 #include <string.h>
 
@@ -18,7 +19,6 @@ static const struct {
     {"OUTCOME", OUTCOME_NAMES},
     {"ACTION", ACTION_NAMES},
     {"--runtime", RUNTIME_NAMES},
-    {"AGENT", (const char *const[]){"claude", "codex", "gemini", "cursor", NULL}},
     {"--format", (const char *const[]){"jsonl", "csv", NULL}},
 };
 
@@ -36,8 +36,20 @@ static Value backend_names(Arena *arena)
     return choice_of(arena, &names);
 }
 
+static Value agent_names(Arena *arena)
+{
+    Strings names = {0};
+    for (size_t i = 0; i < AGENT_COUNT; i++) {
+        strings_push(arena, &names, AGENTS[i].name);
+    }
+    return choice_of(arena, &names);
+}
+
 static Value value_of(Arena *arena, const char *option, const char *placeholder)
 {
+    if (str_equal(placeholder, "AGENT")) {
+        return agent_names(arena);
+    }
     for (size_t i = 0; i < COUNT_OF(CHOICES); i++) {
         if (str_equal(CHOICES[i].key, option) || str_equal(CHOICES[i].key, placeholder)) {
             const Strings choices = strings_from_array(arena, CHOICES[i].choices);
