@@ -98,7 +98,6 @@ COMPLETIONS = [
     ("run --net host.test:443 --backend lan", "dlock"),
     ("approve 4 --scope perm", "anent"),
     ("setup cl", "aude"),
-    ("hook gem", "ini"),
     ("rules add esc", "alate"),
     ("code --runtime no", "de"),
     ("run --read no", "tes.txt"),
@@ -110,6 +109,7 @@ COMPLETIONS = [
     ("run --reason no", ""),
     ("deny no", ""),
     ("rules add allow esc", ""),
+    ("hook gem", "ini"),
 ]
 SHELLS = {
     "bash": ". ~/manuals/bailiff.bash; PS1='shell> '",
