@@ -78,9 +78,10 @@ def test_the_profile_is_disabled_for_just_as_long_as_apparmor_cannot_parse_it(bo
 
     profiles = box.outside / "etc/apparmor.d"
     switch = profiles / "disable/bailiff"
-    for _ in range(2):
-        maintain("postinst", "configure")
-        assert switch.is_symlink()
+    profile = box.write(profiles / "bailiff")
+    for step in [("postinst", "configure"), ("postinst", "configure"), ("postrm", "remove")]:
+        maintain(*step)
+        assert switch.resolve() == profile  # the parser ignores a link that dangles
 
     box.write(profiles / "abi/4.0")
     maintain("postinst", "triggered")
