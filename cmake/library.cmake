@@ -72,3 +72,7 @@ install(FILES ${PROJECT_BINARY_DIR}/bailiff-config-version.cmake
 install(FILES ${PROJECT_BINARY_DIR}/bailiff.pc
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT library)
 install(FILES engine/include/bailiff.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} COMPONENT library)
+
+# The tests build these against an installed copy. They are named here for the linter's sake.
+add_library(library_users OBJECT EXCLUDE_FROM_ALL examples/run.c tests/e2e/library_host.c)
+target_include_directories(library_users PRIVATE engine/include)

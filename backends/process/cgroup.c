@@ -67,7 +67,7 @@ static void remove_abandoned(Arena *arena, const char *parent)
         int64_t owner = 0;
         if (str_starts_with(names.items[i], NAME_PREFIX) &&
             str_to_number(names.items[i] + strlen(NAME_PREFIX), &owner) && owner <= INT32_MAX &&
-            (owner == getpid() || (kill((pid_t)owner, 0) != 0 && errno == ESRCH))) {
+            (owner == gettid() || (kill((pid_t)owner, 0) != 0 && errno == ESRCH))) {
             (void)rmdir(path_join(arena, parent, names.items[i])); /* refused while in use */
         }
     }
@@ -99,7 +99,7 @@ Cgroup cgroup_create(Arena *arena, const Capabilities *limits)
         return cgroup;
     }
     remove_abandoned(arena, parent);
-    const char *path = str_format(arena, "%s/%s%d", parent, NAME_PREFIX, getpid());
+    const char *path = str_format(arena, "%s/%s%d", parent, NAME_PREFIX, gettid());
     if (mkdir(path, PRIVATE_DIRECTORY_MODE) != 0) {
         return cgroup;
     }

@@ -26,7 +26,9 @@ static bool open_output(OutputPipe *output, Arena *arena, int sink, const RunHoo
     if (pipe2(ends, O_CLOEXEC) != 0) {
         return false;
     }
-    *output = (OutputPipe){ends[0], ends[1], relay_new(arena, ends[0], sink)};
+    output->read_end = ends[0]; /* first, so that they are closed if memory runs out */
+    output->command_end = ends[1];
+    output->relay = relay_new(arena, ends[0], sink);
     output->relay.hooks = hooks;
     output->relay.stream = stream;
     return fcntl(output->read_end, F_SETFL, O_NONBLOCK) == 0;

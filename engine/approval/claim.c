@@ -77,6 +77,18 @@ static bool store_request(Claim *claim, Record *masked, Error *error)
     return request_insert(claim->store, claim->arena, masked, asked, error);
 }
 
+typedef struct {
+    Claim *claim;
+    Record *masked;
+} Storing;
+
+static bool store_guarded(Arena *arena, void *context, Error *error)
+{
+    const Storing *storing = context;
+    (void)arena; /* the claim has it */
+    return store_request(storing->claim, storing->masked, error);
+}
+
 static Claim *claim_new(Store *store, Arena *arena, Record *record)
 {
     Claim *claim = ARENA_NEW(arena, Claim);
@@ -114,7 +126,7 @@ Claim *claim_open(Store *store, Arena *arena, Record *record, const GrantIds *us
                          sweep_if_due(store, arena, &ended_session, error) &&
                          grants_count_use(store, used, error) &&
                          rule_uses_count(store, arena, &record->rules_used, error) &&
-                         store_request(claim, &masked, error);
+                         arena_guard(arena, store_guarded, &(Storing){claim, &masked}, error);
     if (!transaction_end(store, written, error)) {
         /* The id is free again, and its bell may be another process's by now: leave the file. */
         fd_close(&claim->bell);

@@ -67,7 +67,8 @@ static bool allow_calls(scmp_filter_ctx filter)
 {
     const int plain[] = {SCMP_SYS(exit_group), SCMP_SYS(brk), SCMP_SYS(munmap),
                          SCMP_SYS(clock_gettime), SCMP_SYS(gettimeofday)};
-    const int mapping[] = {SCMP_SYS(mmap), SCMP_SYS(mmap2)};
+    /* The heap of any thread but the first grows by mprotect. */
+    const int mapping[] = {SCMP_SYS(mmap), SCMP_SYS(mmap2), SCMP_SYS(mprotect)};
     bool added = true;
     for (size_t i = 0; i < COUNT_OF(plain); i++) {
         added = added && seccomp_rule_add(filter, SCMP_ACT_ALLOW, plain[i], 0) == 0;

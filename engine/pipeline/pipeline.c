@@ -73,13 +73,20 @@ static bool see_tool_through(Run *run, Error *error)
            (run->record->outcome == OUTCOME_DENIED || carry_out(run, error));
 }
 
+static bool judge_and_run(Arena *arena, void *context, Error *error)
+{
+    Run *run = context;
+    (void)arena; /* the run has it */
+    return run->request->tool ? see_tool_through(run, error) : see_through(run, error);
+}
+
 bool pipeline_run(Engine *engine, Arena *arena, const Request *request, const Frontend *frontend,
                   Record *record, Error *error)
 {
     Run run = run_new(arena, request, frontend, record);
     run.judge = judge_open(engine, arena, request, error);
-    const bool succeeded =
-        run.judge && (request->tool ? see_tool_through(&run, error) : see_through(&run, error));
+    /* Under a guard of its own, or running out of memory would leave the request looking alive. */
+    const bool succeeded = run.judge && arena_guard(arena, judge_and_run, &run, error);
     claim_close(run.claim);
     return succeeded;
 }

@@ -136,6 +136,22 @@ static bool check_not_emptied(const Store *store, Error *error)
                      store->path);
 }
 
+static bool connect_store(Arena *arena, void *context, Error *error)
+{
+    Store *store = context;
+    if (!make_private_directory(arena, store->host->state_directory, error) ||
+        !(file_exists(store->path) || create_store(store, error)) ||
+        !check_not_emptied(store, error) || !database_connect(store, error) ||
+        !schema_upgrade(store, error) ||
+        !database_script(store, "PRAGMA synchronous = NORMAL", error) || !check_key(store, error) ||
+        !counter_get(store, COUNTER_LAST_GRANT, &store->last_grant_at_open, error)) {
+        return false;
+    }
+    const Signature salt = key_sign(&store->key, "salt", "", 0);
+    store->salt = signature_to_hex(arena, &salt);
+    return true;
+}
+
 Store *store_open(Arena *arena, const Host *host, Error *error)
 {
     if (sodium_init() < 0) {
@@ -148,17 +164,11 @@ Store *store_open(Arena *arena, const Host *host, Error *error)
     store->requesters = own_file(store, "live");
     store->watchers = own_file(store, "watch");
 
-    if (!make_private_directory(arena, host->state_directory, error) ||
-        !(file_exists(store->path) || create_store(store, error)) ||
-        !check_not_emptied(store, error) || !database_connect(store, error) ||
-        !schema_upgrade(store, error) ||
-        !database_script(store, "PRAGMA synchronous = NORMAL", error) || !check_key(store, error) ||
-        !counter_get(store, COUNTER_LAST_GRANT, &store->last_grant_at_open, error)) {
+    /* Under a guard of its own, so that running out of memory leaves no connection behind. */
+    if (!arena_guard(arena, connect_store, store, error)) {
         store_close(store);
         return NULL;
     }
-    const Signature salt = key_sign(&store->key, "salt", "", 0);
-    store->salt = signature_to_hex(arena, &salt);
     return store;
 }
 

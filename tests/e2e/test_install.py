@@ -23,6 +23,7 @@ def test_the_installed_program_works_with_the_checkout_gone(box):
     )
     output = build.communicate(timeout=BUILD_SECONDS)
     assert build.returncode == 0, output
+    example = shutil.copy(checkout / "examples/run.c", box.root)
     shutil.rmtree(checkout)
 
     box.binary = box.root / "prefix/bin/bailiff"
@@ -31,3 +32,8 @@ def test_the_installed_program_works_with_the_checkout_gone(box):
     assert box.run("rm notes.txt").returncode == 0
     assert not notes.exists()
     assert [row["risk"] for row in box.json("audit")] == ["safe", "caution"]
+
+    libraries = next(box.root.glob("prefix/**/libbailiff.so")).parent
+    env = {"PKG_CONFIG_PATH": f"{libraries}/pkgconfig", "LD_LIBRARY_PATH": str(libraries)}
+    line = f"cc {example} $(pkg-config --cflags --libs bailiff) -o run && ./run ls"
+    assert box.shell(line, env=env) == "run\n"
