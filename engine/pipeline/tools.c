@@ -35,6 +35,7 @@ bool tool_get(Engine *engine, Arena *arena, const char *name, Tool *tool, Error 
     };
     tool->rejected = str_equal(trust->rejected_version, tool->version);
     if (!found.problem) {
+        tool->manifest = declaration->manifest;
         tool->declaration = declaration->stated;
         tool->capabilities = declaration->capabilities;
     }

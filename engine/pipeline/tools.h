@@ -12,6 +12,7 @@ typedef struct {
     const char *name;
     const char *description;
     const char *manifest_path;
+    Manifest manifest;   /* the one that `version` covers; zeroed when there is a problem */
     const char *version; /* changes with the manifest, its preset, its program and its scripts */
     const char *problem; /* why it cannot be read or approved now, or NULL */
     Stage stage;
