@@ -1,7 +1,9 @@
 """`bailiff mcp` on the wire: revisions, bad messages, concurrency, progress and cancellation."""
 
 import json
+import os
 import signal
+from pathlib import Path
 
 import declared
 import pytest
@@ -154,6 +156,17 @@ def test_an_abandoned_call_is_killed_or_withdrawn(each_box, ending):
         assert client.ask("ping")["result"] == {}
         assert client.close() == []
     eventually(lambda: not states_of(f"{box.binary} mcp"), "the server's processes to end")
+
+
+def test_a_call_whose_process_dies_is_answered(box):
+    client = Client(box)
+    client.send(run(1, "touch a"))
+    box.pending()
+    pid = client.server.pid
+    [worker] = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    os.kill(int(worker), signal.SIGKILL)
+    assert client.response(1)["error"]["code"] == -32603
+    assert "again" in text(client.call("run", command="echo again"))
 
 
 def test_a_client_that_is_not_reading_can_still_cancel(box):

@@ -137,7 +137,8 @@ def test_check_runs_and_records_nothing(box):
     for command, decision in [("ls", "allow"), ("touch a", "ask"), ("sudo true", "deny")]:
         assert client.call("check", command=command)["structuredContent"]["decision"] == decision
     fields = client.call("check", command="ls", net=["example.test"])["structuredContent"]
-    assert (fields["decision"], fields["adds"]["net"]) == ("ask", ["example.test"])
+    assert fields["decision"] == box.check("ls", "--net", "example.test")["decision"] != "allow"
+    assert fields["adds"]["net"] == ["example.test"]
     assert box.json("audit") == []
 
 
