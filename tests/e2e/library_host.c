@@ -127,7 +127,10 @@ static void ignores_sigchld(void)
 
 static void has_children_of_its_own(void)
 {
-    const pid_t children[] = {fork(), children[0] ? (pid_t)syscall(SYS_clone, 0, 0, 0, 0, 0) : 0};
+    pid_t children[] = {fork(), 0};
+    if (children[0] != 0) {
+        children[1] = (pid_t)syscall(SYS_clone, 0, 0, 0, 0, 0); /* the sandbox's kind of child */
+    }
     if (children[1] == 0) {
         _exit(0);
     }
