@@ -1,5 +1,6 @@
 /* Finds the subcommand, opens the engine for it, and turns its result into an exit status. */
 #include "backends/registry.h"
+#include "tui/agent/hook_answer.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/help.h"
 #include "tui/cli/output.h"
@@ -69,6 +70,10 @@ static int fail_unknown_command(Cli *cli, const char *typed)
 
 static int run_command(Cli *cli, const Strings *arguments)
 {
+    if (cli->command->starts_bare) {
+        cli->operands = *arguments;
+        return cli->command->run(cli);
+    }
     if (!cli_parse(cli, arguments)) {
         return cli_fail_usage(cli);
     }
@@ -123,8 +128,22 @@ static bool invoke(Arena *arena, void *context, Error *error)
            error_errno(error, "cannot write the output");
 }
 
+/* Before anything can fail, because an agent carries on when its hook does. */
+static void arm_if_hook(int argc, char **argv)
+{
+    if (argc < 2 || !str_equal(argv[1], HOOK_COMMAND.name)) {
+        return;
+    }
+    const Agent *agent = NULL;
+    for (int i = 2; i < argc && !agent; i++) {
+        agent = agent_find(argv[i]);
+    }
+    hook_answer_arm(agent);
+}
+
 int main(int argc, char **argv)
 {
+    arm_if_hook(argc, argv);
     AUTO_ARENA Arena *arena = arena_new();
     Invocation invocation = {.argv = (const char *const *)argv + (argc > 0), .cli.arena = arena};
     Error error = {"cannot start: out of memory, or no /dev/null"};
@@ -132,6 +151,7 @@ int main(int argc, char **argv)
     /* A file size limit is then a failed write, reported like a full disk. */
     const bool ready = arena && fill_standard_descriptors() && signal(SIGXFSZ, SIG_IGN) != SIG_ERR;
     if (!ready || !arena_guard(arena, invoke, &invocation, &error)) {
+        hook_answer_exhausted();
         (void)fprintf(stderr, "bailiff: %s\n", error.message); /* nowhere else to report to */
         const Command *command = invocation.cli.command;
         invocation.status = command && command->runs_child ? STATUS_RUN_FAILED : STATUS_FAILED;

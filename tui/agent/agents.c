@@ -5,13 +5,13 @@
 /* Cursor documents no default timeout, so its deadline is a cautious guess. */
 const Agent AGENTS[AGENT_COUNT] = {
     {AGENT_CLAUDE, "claude", "Claude Code", "PreToolUse",
-     "Bash|Monitor|Read|Write|Edit|MultiEdit|NotebookEdit|Grep|Glob", 600},
-    {AGENT_CODEX, "codex", "Codex CLI", "PreToolUse", "Bash|apply_patch|view_image", 600},
+     "Bash|Monitor|Read|Write|Edit|MultiEdit|NotebookEdit|Grep|Glob", 600, true},
+    {AGENT_CODEX, "codex", "Codex CLI", "PreToolUse", "Bash|apply_patch|view_image", 600, false},
     {AGENT_GEMINI, "gemini", "Gemini CLI", "BeforeTool",
      "^(run_shell_command|read_file|read_many_files|write_file|replace|grep_search|"
      "search_file_content|glob|list_directory)$",
-     60},
-    {AGENT_CURSOR, "cursor", "Cursor", "preToolUse", "Shell|Read|Write|Delete|Grep", 30},
+     60, false},
+    {AGENT_CURSOR, "cursor", "Cursor", "preToolUse", "Shell|Read|Write|Delete|Grep", 30, true},
 };
 
 const Agent *agent_find(const char *name)

@@ -1,0 +1,176 @@
+#include "tui/agent/hook_decide.h"
+
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+#include "engine/pipeline/ticket.h"
+#include "tui/agent/hook_answer.h"
+#include "tui/agent/hook_command.h"
+#include "tui/agent/hook_files.h"
+#include "tui/agent/rewrite.h"
+#include "tui/cli/output.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    Arena *arena;
+    Engine *engine;
+    const Agent *agent;
+    const HookCall *call;
+    Request request;
+    Frontend frontend;
+    Record record;
+    const char *refusal; /* of the way that the line uses `bailiff run` */
+    int status;
+} Hook;
+
+static int announce_wait(void *context, const Record *record)
+{
+    const Hook *hook = context;
+    print_notice(hook->arena, "request %" PRId64 " waits for the owner in the console ('bailiff')",
+                 record->id);
+    return -1;
+}
+
+static const char *explain_refusal(const Hook *hook)
+{
+    Arena *arena = hook->arena;
+    const Record *record = &hook->record;
+    if (record->outcome == OUTCOME_EXPIRED) {
+        return str_format(arena,
+                          "Bailiff: request %" PRId64 " expired unanswered (%s); nothing ran. It "
+                          "was not refused: ask the user to open the console by running 'bailiff' "
+                          "in another terminal, then try the same again.",
+                          record->id, record->explanation);
+    }
+    if (record->decision != DECISION_DENY) {
+        return str_format(arena,
+                          "Bailiff: request %" PRId64 " was denied by the owner%s%s. Nothing ran. "
+                          "Do not try it in another form; follow what the owner says, or ask.",
+                          record->id, record->message ? ": " : "",
+                          record->message ? record->message : "");
+    }
+    const char *advice = "Repeating it will not help; if the task needs it, tell the user.";
+    if (hook->refusal) {
+        advice = "To ask for more access, write: bailiff run --net HOST --read PATH --write PATH "
+                 "--reason 'WHY' -c 'LINE'";
+    } else if (hook->call->use == USE_SEARCH) {
+        advice = "Search a narrower directory, or use grep in the shell, which skips closed paths.";
+    }
+    return str_format(arena, "Bailiff: request %" PRId64 " denied: %s. Nothing ran. %s", record->id,
+                      record->explanation, advice);
+}
+
+static Analysis analyse_refused(void *context, Arena *arena, const Analyser *analyser)
+{
+    const Hook *hook = context;
+    Analysis analysis = analyse_line(arena, analyser, hook->call->command);
+    analysis.refusal = hook->refusal;
+    return analysis;
+}
+
+/* Through the pipeline, so that the owner finds it in the history. */
+static bool refuse_command(Hook *hook, Error *error)
+{
+    const Action action = {.context = hook, .analyse = analyse_refused};
+    Request request = hook->request;
+    request.action = &action;
+    if (!pipeline_run(hook->engine, hook->arena, &request, &hook->frontend, &hook->record, error)) {
+        return false;
+    }
+    hook->status = hook_answer_deny(hook->arena, explain_refusal(hook));
+    return true;
+}
+
+/* Agents pass long timeouts out of habit, which must not raise a question. */
+static int64_t usual_timeout_ms(const Hook *hook)
+{
+    const Workspace anywhere = {.root = hook->engine->host.cwd};
+    const int64_t most = mode_capabilities(hook->arena, MODE_WORKSPACE_WRITE, &anywhere).timeout_ms;
+    return hook->call->timeout_ms < most ? hook->call->timeout_ms : most;
+}
+
+static bool decide_command(Hook *hook, Error *error)
+{
+    Arena *arena = hook->arena;
+    const Host *host = &hook->engine->host;
+    Request *request = &hook->request;
+    request->timeout_ms = usual_timeout_ms(hook);
+    hook->refusal = hook_command_read(arena, host, hook->call->command, request);
+    if (hook->refusal) {
+        return refuse_command(hook, error);
+    }
+    const char *ticket = NULL;
+    if (!ticket_issue(hook->engine, arena, request, &hook->frontend, &hook->record, &ticket,
+                      error)) {
+        return false;
+    }
+    if (!ticket) {
+        hook->status = hook_answer_deny(arena, explain_refusal(hook));
+        return true;
+    }
+    const char *line =
+        rewrite_line(arena, host, &request->command, ticket, hook->agent->keeps_directory, error);
+    if (!line) {
+        return false;
+    }
+    hook->status = hook_answer_rewrite(arena, hook->call, line);
+    return true;
+}
+
+static bool decide_files(Hook *hook, Error *error)
+{
+    Arena *arena = hook->arena;
+    Request *request = &hook->request;
+    const Judge *judge = judge_open(hook->engine, arena, request, error);
+    if (!judge) {
+        return false;
+    }
+    judge->places->private_tmp = false; /* the agent's tools see the host's */
+    hook_files_prepare(arena, judge->places, hook->agent, hook->call, request);
+    if (request->action) {
+        if (!pipeline_run(hook->engine, arena, request, &hook->frontend, &hook->record, error)) {
+            return false;
+        }
+        if (hook->record.outcome != OUTCOME_SUCCESS) {
+            hook->status = hook_answer_deny(arena, explain_refusal(hook));
+            return true;
+        }
+    }
+    hook->status = request->action ? hook_answer_approved() : hook_answer_abstain();
+    return true;
+}
+
+/* The model chooses a call's directory, so the workspace is found before going there. */
+static bool enter_directory(Hook *hook, Error *error)
+{
+    Host *host = &hook->engine->host;
+    Workspace workspace;
+    if (!workspace_find(hook->arena, host, NULL, &workspace, error)) {
+        return false;
+    }
+    hook->request.workspace = workspace.root;
+    host->cwd = hook_files_locate(hook->arena, host, hook->call->directory);
+    return file_is_directory(host->cwd) || error_set(error, "%s is not a directory", host->cwd);
+}
+
+bool hook_decide(Engine *engine, const Agent *agent, const HookCall *call, int64_t wait_ms,
+                 int *status, Error *error)
+{
+    Hook hook = {
+        .arena = engine->arena,
+        .engine = engine,
+        .agent = agent,
+        .call = call,
+        .request = {.session = call->session,
+                    .pins_workspace = true,
+                    .purpose = call->description,
+                    .wait_ms = wait_ms},
+        .frontend = {.input = -1, .output = -1, .errors = -1, .on_waiting = announce_wait},
+    };
+    hook.frontend.context = &hook;
+    const bool answered =
+        (!call->directory || enter_directory(&hook, error)) &&
+        (call->use == USE_SHELL ? decide_command(&hook, error) : decide_files(&hook, error));
+    *status = hook.status;
+    return answered;
+}
