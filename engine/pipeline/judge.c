@@ -6,6 +6,7 @@
 #include "engine/pipeline/agent_tmp.h"
 #include "engine/pipeline/conditions.h"
 #include "engine/pipeline/requester.h"
+#include "engine/risk/agent.h"
 #include "engine/pipeline/workspace_pin.h"
 
 #include <stdlib.h>
@@ -250,6 +251,9 @@ bool judge_command(Judge *judge, Arena *arena, const CommandText *command, Plan 
     const size_t length = command->line ? strlen(command->line) : 0;
     if (!arena_ration(arena, ANALYSIS_QUOTA + length * QUOTA_PER_BYTE, analyse, &work)) {
         plan->analysis = too_much_to_judge(arena);
+    }
+    if (judge->request->pins_workspace && !is_builtin(judge)) {
+        analysis_restrict_to_agent(&plan->analysis);
     }
     return judge_again(judge, arena, plan, error);
 }

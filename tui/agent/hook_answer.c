@@ -45,8 +45,8 @@ static volatile sig_atomic_t answer_begun;
 
 static int block_by_status(const char *reason)
 {
-    const bool told = fd_write_all(STDERR_FILENO, reason, strlen(reason)) &&
-                      fd_write_all(STDERR_FILENO, "\n", 1);
+    const bool told =
+        fd_write_all(STDERR_FILENO, reason, strlen(reason)) && fd_write_all(STDERR_FILENO, "\n", 1);
     (void)told; /* there is nowhere else to say it */
     return STATUS_BLOCKS;
 }
@@ -88,8 +88,8 @@ static void on_signal(int number)
 
 static bool catch_signals(void)
 {
-    static const int FATAL[] = {SIGALRM, SIGTERM, SIGINT,  SIGHUP,  SIGQUIT, SIGPIPE,
-                                SIGSEGV, SIGBUS,  SIGILL,  SIGFPE,  SIGABRT, SIGSYS,
+    static const int FATAL[] = {SIGALRM, SIGTERM, SIGINT,  SIGHUP, SIGQUIT, SIGPIPE,
+                                SIGSEGV, SIGBUS,  SIGILL,  SIGFPE, SIGABRT, SIGSYS,
                                 SIGTRAP, SIGXCPU, SIGUSR1, SIGUSR2};
     static char handler_stack[HANDLER_STACK_BYTES]; /* the crash may be a stack overflow */
     const stack_t stack = {.ss_sp = handler_stack, .ss_size = sizeof handler_stack};

@@ -15,6 +15,6 @@ void hook_answer_exhausted(void);
 
 /* Each of these gives the answer, and returns the exit status. */
 int hook_answer_deny(Arena *arena, const char *reason);
-int hook_answer_abstain(void); /* the agent's own permissions decide */
+int hook_answer_abstain(void);  /* the agent's own permissions decide */
 int hook_answer_approved(void); /* the owner has allowed this use of a file tool */
 int hook_answer_rewrite(Arena *arena, const HookCall *call, const char *line);

@@ -244,7 +244,8 @@ static bool read_place(Reader *reader, const json_t *event)
     for (size_t i = 0; cwd && i < roots.count; i++) {
         call->project = path_within(roots.items[i], cwd) ? roots.items[i] : call->project;
     }
-    return true;
+    return !call->project || *call->project == '/' ||
+           error_set(reader->error, "the directory %s is not absolute", call->project);
 }
 
 static bool read_tool(Reader *reader, const Agent *agent)

@@ -70,7 +70,8 @@ static bool anchor_paths(Cli *cli, const ShellCommand *command)
             continue;
         }
         if (command->directory_unknown || command->directories.count != 1) {
-            return error_set(&cli->error, "%s %s could start in several directories; give it in full",
+            return error_set(&cli->error,
+                             "%s %s could start in several directories; give it in full",
                              given->option->name, given->value);
         }
         given->value = path_join(cli->arena, command->directories.items[0], given->value);

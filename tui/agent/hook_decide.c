@@ -2,6 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/pipeline/agent_tmp.h"
 #include "engine/pipeline/ticket.h"
 #include "tui/agent/hook_answer.h"
 #include "tui/agent/hook_command.h"
@@ -117,6 +118,19 @@ static bool decide_command(Hook *hook, Error *error)
     return true;
 }
 
+static bool share_tmp_files(const Hook *hook, const Judge *judge, Error *error)
+{
+    const HookCall *call = hook->call;
+    for (size_t i = 0; i < call->targets.count; i++) {
+        const char *path =
+            hook_files_locate(hook->arena, &hook->engine->host, call->targets.items[i].path);
+        if (!agent_tmp_share(judge, hook->arena, path, call->use == USE_WRITE, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool decide_files(Hook *hook, Error *error)
 {
     Arena *arena = hook->arena;
@@ -135,6 +149,9 @@ static bool decide_files(Hook *hook, Error *error)
             hook->status = hook_answer_deny(arena, explain_refusal(hook));
             return true;
         }
+    }
+    if (!share_tmp_files(hook, judge, error)) {
+        return false;
     }
     hook->status = request->action ? hook_answer_approved() : hook_answer_abstain();
     return true;

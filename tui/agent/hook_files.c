@@ -45,9 +45,9 @@ static bool is_in_notebook(const Survey *survey, const char *path)
 /* Such a link leads somewhere else for the agent than it does for the hook. */
 static bool leads_through_process(const char *path)
 {
-    static const char *const LINKS[] = {"/proc/**/root",      "/proc/**/cwd", "/proc/**/fd",
-                                        "/proc/**/map_files", "/proc/**/mem", "/proc/**/task",
-                                        "/dev/fd"};
+    static const char *const LINKS[] = {
+        "/proc/**/root", "/proc/**/cwd",  "/proc/**/fd", "/proc/**/map_files",
+        "/proc/**/mem",  "/proc/**/task", "/dev/fd"};
     for (size_t i = 0; i < COUNT_OF(LINKS); i++) {
         if (path_within_glob(LINKS[i], path)) {
             return true;

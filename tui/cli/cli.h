@@ -51,9 +51,10 @@ struct Command {
     bool runs_child;           /* its own failures exit 125 */
     bool tolerates_bad_config; /* it reports a broken config itself; `engine` is then NULL, and
                                   `error` says why */
-    bool starts_bare; /* `operands` is all its arguments, unparsed, and it opens the engine itself */
-    const char *examples;      /* one a line */
-    int (*run)(Cli *cli);      /* returns the exit status */
+    bool
+        starts_bare; /* `operands` is all its arguments, unparsed, and it opens the engine itself */
+    const char *examples; /* one a line */
+    int (*run)(Cli *cli); /* returns the exit status */
 };
 
 /* Fills in the options and operands from what follows the command's name. */

@@ -2,6 +2,7 @@
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/quantity.h"
+#include "engine/pipeline/request.h"
 #include "tui/agent/hook_answer.h"
 #include "tui/agent/hook_decide.h"
 #include "tui/cli/commands.h"
@@ -112,7 +113,8 @@ static int run(Cli *cli)
 }
 
 static const Option OPTIONS[] = {
-    {"--deadline", "SECONDS", "when the agent gives up on the hook; the answer comes earlier", false},
+    {"--deadline", "SECONDS", "when the agent gives up on the hook; the answer comes earlier",
+     false},
     {"--wait", "SECONDS", "how long to wait for the owner (120; 0 never waits)", false},
     {0},
 };
