@@ -100,7 +100,7 @@ static int run(Cli *cli)
         help_command(cli->arena, cli->command);
         return STATUS_OK;
     }
-    Terms terms;
+    Terms terms = {0};
     int status = STATUS_OK;
     if (parsed && read_terms(cli, &terms) && answer_event(cli, &terms, &status)) {
         return status;
