@@ -91,7 +91,7 @@ McpFlight *mcp_flight_find(McpServer *server, const json_t *id)
 {
     for (size_t i = 0; i < MCP_MOST_CALLS; i++) {
         McpFlight *flight = &server->flights[i];
-        if (flight->arena && !flight->settled && json_equal(flight->reply.id, id)) {
+        if (flight->arena && !flight->cancelled && json_equal(flight->reply.id, id)) {
             return flight;
         }
     }
@@ -102,7 +102,7 @@ static void send_progress(McpFlight *flight)
 {
     const int64_t now_ms = clock_steady_ms();
     flight->due_ms = now_ms + PROGRESS_INTERVAL_MS;
-    if (!flight->progress_token || flight->settled) {
+    if (!flight->progress_token || flight->cancelled) {
         return;
     }
     AUTO_ARENA Arena *scratch = arena_child(flight->arena);
@@ -117,33 +117,37 @@ static void send_progress(McpFlight *flight)
 
 static void receive_report(void *context, json_t *report, const char *problem)
 {
+    (void)problem; /* a garbled result is a missing one */
     McpFlight *flight = context;
-    if (flight->settled) {
-        return;
-    }
     if (json_is_string(report)) {
         flight->status = json_as_string(flight->arena, report);
         send_progress(flight);
-        return;
-    }
-    flight->settled = true;
-    if (problem) {
-        mcp_refuse(flight->server, &flight->reply, RPC_INTERNAL_ERROR, problem);
-    } else if (json_object_size(report) == 0) {
-        mcp_refuse(flight->server, &flight->reply, RPC_INVALID_PARAMS,
-                   "unknown tool; tools/list names those that there are");
-    } else {
-        mcp_answer(flight->server, &flight->reply, json_incref(report));
+    } else if (!flight->result) {
+        flight->result = json_incref(report);
     }
 }
 
+static void answer(const McpFlight *flight)
+{
+    if (!flight->result) {
+        mcp_refuse(flight->server, &flight->reply, RPC_INTERNAL_ERROR,
+                   "the call's process ended without a result; 'bailiff audit' shows what ran");
+    } else if (json_object_size(flight->result) == 0) {
+        mcp_refuse(flight->server, &flight->reply, RPC_INVALID_PARAMS,
+                   "unknown tool; tools/list names those that there are");
+    } else {
+        mcp_answer(flight->server, &flight->reply, json_incref(flight->result));
+    }
+}
+
+/* The answer waits until now, so that a client that has it can count on the slot being free. */
 static void land(McpFlight *flight)
 {
     mcp_worker_reap(&flight->worker);
-    if (!flight->settled) {
-        mcp_refuse(flight->server, &flight->reply, RPC_INTERNAL_ERROR,
-                   "the call's process ended without a result; 'bailiff audit' shows what ran");
+    if (!flight->cancelled) {
+        answer(flight);
     }
+    json_decref(flight->result);
     mcp_batch_release(flight->server, flight->reply.batch);
     json_decref(flight->reply.id);
     json_decref(flight->progress_token);
@@ -177,7 +181,6 @@ void mcp_flight_tick(McpFlight *flight)
 void mcp_flight_cancel(McpFlight *flight)
 {
     if (!flight->cancelled) {
-        flight->settled = true;
         flight->cancelled = true;
         flight->since_ms = clock_steady_ms();
         mcp_flight_tick(flight);

@@ -41,8 +41,8 @@ typedef struct {
     json_t *progress_token; /* or NULL */
     int64_t progress;
     const char *status;
-    bool settled; /* answered or cancelled: nothing more is said of it */
-    bool cancelled;
+    json_t *result;   /* NULL until the worker reports it */
+    bool cancelled;   /* nothing more is said of it */
     int64_t since_ms; /* its start, or its cancellation */
     int64_t due_ms;   /* of the next progress notice, or the next signal */
 } McpFlight;
@@ -69,7 +69,7 @@ void mcp_announce_tools(McpServer *server);
 
 /* mcp_flight.c */
 void mcp_flight_start(McpServer *server, const McpReply *reply, const McpMessage *message);
-McpFlight *mcp_flight_find(McpServer *server, const json_t *id); /* an unsettled one, or NULL */
+McpFlight *mcp_flight_find(McpServer *server, const json_t *id); /* NULL if none, or cancelled */
 void mcp_flight_read(McpFlight *flight);                         /* its worker is readable */
 void mcp_flight_tick(McpFlight *flight);                         /* its `due_ms` has come */
 void mcp_flight_cancel(McpFlight *flight);
