@@ -3,6 +3,7 @@
 #include "engine/base/path.h"
 #include "engine/base/path_glob.h"
 #include "engine/caps/git_config.h"
+#include "engine/exec/scratch.h"
 #include "engine/exec/view_parts.h"
 
 #include <errno.h>
@@ -253,6 +254,20 @@ static bool add_allowed(Openings *openings)
     return true;
 }
 
+static bool shows_directory(const Openings *openings, const char *path)
+{
+    const ViewEntry *around = view_at(openings->view, path);
+    if (!around || around->origin == ORIGIN_HOST || str_equal(around->path, path)) {
+        return around != NULL;
+    }
+    if (around->origin != ORIGIN_PRIVATE) {
+        return false;
+    }
+    AUTO_CLOSE int directory = scratch_open_directory(
+        path_join(openings->arena, around->source, path_below(around->path, path)));
+    return directory >= 0;
+}
+
 bool view_add_openings(Arena *arena, const RunSpec *spec, View *candidates, Error *error)
 {
     Openings openings = {arena, spec, spec->places, candidates, error};
@@ -272,10 +287,7 @@ bool view_add_openings(Arena *arena, const RunSpec *spec, View *candidates, Erro
     if (!add_grants(&openings) || !add_allowed(&openings)) {
         return false;
     }
-    const ViewEntry *around = view_at(candidates, host->cwd);
-    const bool cwd_is_there =
-        around && (around->origin == ORIGIN_HOST || str_equal(around->path, host->cwd));
-    if (!cwd_is_there && !left_to_backend(spec->places, host->cwd)) {
+    if (!shows_directory(&openings, host->cwd) && !left_to_backend(spec->places, host->cwd)) {
         add_made(&openings, host->cwd, ORIGIN_EMPTY, NULL);
     }
     return true;

@@ -14,6 +14,11 @@ bool outcome_is_live(Outcome outcome)
     return outcome == OUTCOME_PENDING || outcome == OUTCOME_RUNNING;
 }
 
+bool record_is_open(const Record *record)
+{
+    return record->outcome == OUTCOME_PENDING && !record->held_until_ms;
+}
+
 static void put_name(Arena *arena, json_t *object, const char *key, const char *name)
 {
     json_put_string(arena, object, key, *name ? name : NULL);

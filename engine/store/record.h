@@ -73,5 +73,8 @@ typedef VECTOR(Record) Records;
 /* Pending or running. */
 bool outcome_is_live(Outcome outcome);
 
+/* Pending, and not held for a ticket. */
+bool record_is_open(const Record *record);
+
 /* Every field, as `audit --json` and `pending --json` print it. The caller owns the result. */
 json_t *record_to_json(Arena *arena, const Record *record);

@@ -36,9 +36,12 @@ class Bench:
     root: Path
 
 
-def time_process(argv: list[str]) -> float:
+def time_process(argv: list[str], stdin: str) -> float:
     """Milliseconds from the spawn to the exit."""
-    streams = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)]
+    streams = [
+        (os.POSIX_SPAWN_OPEN, fd, path, os.O_RDWR, 0)
+        for fd, path in enumerate((stdin, os.devnull, os.devnull))
+    ]
     start = time.perf_counter()
     _, status = os.waitpid(os.posix_spawnp(argv[0], argv, os.environ, file_actions=streams), 0)
     elapsed = time.perf_counter() - start
@@ -47,12 +50,12 @@ def time_process(argv: list[str]) -> float:
     return elapsed * 1000
 
 
-def side_by_side(commands: dict[str, list[str]]) -> list[float]:
+def side_by_side(commands: dict[str, list[str]], stdin: str = os.devnull) -> list[float]:
     """Runs the commands in turns, so that noise falls on all alike. Returns their means."""
     times: dict[str, list[float]] = {name: [] for name in commands}
     for _ in range(WARM_UP_ROUNDS + ROUNDS):
         for name, argv in commands.items():
-            times[name].append(time_process(argv))
+            times[name].append(time_process(argv, stdin))
     measured = {name: samples[WARM_UP_ROUNDS:] for name, samples in times.items()}
     for name, samples in measured.items():
         print(
@@ -70,6 +73,24 @@ def startup(bench: Bench) -> None:
         raise SystemExit("the linux backend is not available here")
     ours, theirs = side_by_side({"bailiff run -- true": run, "bubblewrap": BWRAP})
     print(f"  ratio of means {ours / theirs:.2f} (target: at most 1.00)")
+
+
+def hook(bench: Bench) -> None:
+    """A hook's verdict on a Safe command, as a whole process"""
+    call = {
+        "session_id": "bench",
+        "cwd": os.getcwd(),
+        "hook_event_name": "PreToolUse",
+        "tool_name": "Bash",
+        "tool_input": {"command": "git status --short | head -20"},
+    }
+    event = bench.root / "event.json"
+    event.write_text(json.dumps(call))
+    argv = [bench.bailiff, "hook", "claude"]
+    if b"--ticket" not in subprocess.check_output(argv, input=event.read_bytes()):
+        raise SystemExit("the hook did not allow the command")
+    side_by_side({"bailiff hook claude": argv, "true": ["true"]}, str(event))
+    print("  target: under 5 ms")
 
 
 @dataclass
@@ -151,6 +172,7 @@ def console(bench: Bench) -> None:
 
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "startup": startup,
+    "hook": hook,
     "batch": batch,
     "growth": growth,
     "console": console,

@@ -235,11 +235,6 @@ static void add_output(Writer *writer, const Text *output)
     }
 }
 
-static bool is_open(const Record *record)
-{
-    return record->outcome == OUTCOME_PENDING && !record->held_until_ms;
-}
-
 typedef struct {
     const Record *record;
     const Text *output;
@@ -261,10 +256,10 @@ static void describe(Writer *writer, const void *subject)
         add_access(writer, record);
     }
     writer_gap(writer, GAP_BEFORE_END);
-    if (!is_open(record)) {
+    if (!record_is_open(record)) {
         add_result(writer, record);
     }
-    if (is_open(record) || !queue_why_not_grantable(record)) {
+    if (record_is_open(record) || !queue_why_not_grantable(record)) {
         detail_add_offers(writer, record);
     }
     if (output && output->length > 0) {
@@ -292,7 +287,7 @@ static Line title_line(const Pen *pen, const Record *record)
 Line detail_when_line(const Pen *pen, const Record *record)
 {
     Line when = line_new(pen);
-    if (!is_open(record)) {
+    if (!record_is_open(record)) {
         line_add(&when, ROLE_QUIET, format_time(pen->arena, record->time_ms));
     } else if (record->deadline_ms != 0) {
         const Line left = countdown_line(pen, record);
@@ -305,7 +300,7 @@ Line detail_when_line(const Pen *pen, const Record *record)
 void detail_draw(Canvas *canvas, Rect box, const Record *record, const Text *output, Scroll *scroll)
 {
     const Shown shown = {record, output};
-    const Pane pane = {is_open(record) ? request_role(record) : ROLE_BORDER,
+    const Pane pane = {record_is_open(record) ? request_role(record) : ROLE_BORDER,
                        title_line(canvas->pen, record), detail_when_line(canvas->pen, record),
                        describe, &shown};
     pane_draw(canvas, box, &pane, scroll);

@@ -90,6 +90,8 @@ static bool put_row(HistoryWindow *window, const HistorySource *source, int64_t 
                           .risk = record.risk,
                           .decision = record.decision,
                           .outcome = record.outcome,
+                          .unused = record.unused,
+                          .held_until_ms = record.held_until_ms,
                           .exit_code = record.exit_code,
                           .duration_ms = record.duration_ms,
                           .altered = record.altered};

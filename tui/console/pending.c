@@ -68,7 +68,7 @@ static bool load_recent(Store *store, Arena *arena, unsigned outcomes, Pending *
     for (size_t i = records.count; i-- > 0;) {
         const Record *record = &records.items[i];
         /* It may have moved on since the previous list was read. */
-        if (position_of(after, record->id) < 0) {
+        if (!record_is_open(record) && position_of(after, record->id) < 0) {
             VECTOR_PUSH(arena, &after->rows, (PendingRow){.record = *record});
         }
     }
@@ -116,6 +116,7 @@ static void carry_selection(const Pending *before, Pending *after)
 
 static bool load(Console *console, void *state, Arena *arena, Error *error)
 {
+    static const unsigned HELD = 1U << OUTCOME_PENDING;
     static const unsigned RUNNING = 1U << OUTCOME_RUNNING;
     static const unsigned ENDED = (2U << OUTCOME_INTERRUPTED) - (2U << OUTCOME_RUNNING);
     Pending *before = state;
@@ -131,6 +132,7 @@ static bool load(Console *console, void *state, Arena *arena, Error *error)
         VECTOR_PUSH(arena, &after.rows, waiting_row(before, &queue.items[i]));
     }
     if (!load_missed(console->store, arena, &after, error) ||
+        !load_recent(console->store, arena, HELD, &after, error) ||
         !load_recent(console->store, arena, RUNNING, &after, error) ||
         !load_recent(console->store, arena, ENDED, &after, error)) {
         return false;

@@ -86,7 +86,7 @@ const char *pending_live_obstacle(const void *state, int argument)
 {
     (void)argument;
     const Record *record = selected_record(state);
-    if (record && record->outcome == OUTCOME_PENDING) {
+    if (record && record_is_open(record)) {
         return NULL;
     }
     return pending_shows_missed(state) ? "It is no longer waiting. s and p grant it for next time."
@@ -100,7 +100,7 @@ const char *pending_approve_obstacle(const void *state, int scope)
     if (pending_shows_missed(pending) && scope != SCOPE_ONCE) {
         return regrant_obstacle(record);
     }
-    if (!record || record->outcome != OUTCOME_PENDING) {
+    if (!record || !record_is_open(record)) {
         return pending_live_obstacle(state, scope);
     }
     if (*pending->checklist.problem.message) {

@@ -42,7 +42,7 @@ static Line row_time(const Pen *pen, const PendingRow *row, Frame *frame)
     if (row->repeats > 0) {
         return missed_time(pen, row);
     }
-    if (record->outcome == OUTCOME_PENDING && record->deadline_ms != 0) {
+    if (record_is_open(record) && record->deadline_ms != 0) {
         frame->ticking = true;
         return countdown_line(pen, record);
     }
@@ -63,7 +63,7 @@ static Line list_row(Frame *frame, const PendingRow *row, bool selected, int wid
     Line line = line_new(pen);
     line_add_symbols(&line, ROLE_ACCENT | STYLE_BOLD, selected ? "▸" : " ");
     line_add_symbols(&line, ROLE_ACCENT | STYLE_BOLD, row->marked ? "●" : " ");
-    if (record->outcome == OUTCOME_PENDING || row->repeats > 0) {
+    if (record_is_open(record) || row->repeats > 0) {
         line_add(&line, request_role(record) | STYLE_BOLD, request_label(record));
     } else {
         const Line outcome = outcome_line(pen, record);
@@ -207,8 +207,8 @@ static void draw_selection(Pending *pending, Frame *frame, Rect box)
         pending->rows.items[position].seen = true;
     }
     /* Negated for a missed one, so that no question outlives the wait that it was about. */
-    if (record->outcome == OUTCOME_PENDING || pending_shows_missed(pending)) {
-        frame->subject = record->outcome == OUTCOME_PENDING ? record->id : -record->id;
+    if (record_is_open(record) || pending_shows_missed(pending)) {
+        frame->subject = record_is_open(record) ? record->id : -record->id;
     }
 }
 
