@@ -54,7 +54,7 @@ static void a_held_request_outlives_its_process_until_its_time_is_up(void **stat
               queue_answer(store, asked.id, &yes, error) && claim_hold(claim, NULL, error));
     claim_close(claim);
 
-    Record found;
+    Record found = {0};
     assert_ok(fixture,
               queue_reap(store, error) && history_get(store, arena, asked.id, &found, error));
     assert_int_equal(found.outcome, OUTCOME_PENDING);
