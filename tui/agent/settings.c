@@ -80,8 +80,8 @@ static bool check_member(const JsonSource *source, const JsonSpan *object, const
                          JsonSpanKind kind, Error *error)
 {
     const JsonSpan *member = span_member(object, key);
-    for (size_t i = 0; member && i < object->children.count; i++) {
-        const JsonSpan *other = object->children.items[i];
+    for (size_t i = 0; member && i < member->parent->children.count; i++) {
+        const JsonSpan *other = member->parent->children.items[i];
         if (other != member && str_equal(other->key, key)) {
             return source_reject(source, member->lead,
                                  str_format(source->arena, "\"%s\" is there twice", key), error);
