@@ -81,6 +81,8 @@ static void print_next_steps(const Cli *cli, const Setup *setup)
     if (agent->kind == AGENT_CODEX) {
         print_line(arena,
                    "  - Type /hooks in Codex and trust the hook. Until then, Codex skips it.");
+        print_line(arena, "  - Start Codex with --sandbox danger-full-access, once the hook is "
+                          "trusted: Bailiff's sandbox cannot start inside Codex's.");
     }
     if (is_project) {
         print_line(arena, "  - Let %s trust this folder, or it may ignore the project's settings.",
