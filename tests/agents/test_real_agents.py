@@ -218,6 +218,7 @@ def test_a_call_that_names_its_own_directory(box, agent, field):
     for _, given in calls:
         given[field] = str(box.path("src"))
     child = start(box, agent, env, calls)
+    assert box.pending()[0]["cwd"] == str(box.path("src"))
     asked = answer_requests(box, child, "touch approved")
     assert "first-note" in results_of(box, child)[0]
     assert asked == ["touch approved"]
