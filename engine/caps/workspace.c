@@ -93,3 +93,19 @@ bool workspace_find(Arena *arena, const Host *host, const char *chosen, Workspac
     find_git_directories(arena, host, workspace);
     return true;
 }
+
+bool workspace_find_agent_worktree(Arena *arena, const Host *host, const Workspace *workspace,
+                                   const char *path, Workspace *worktree)
+{
+    const char *parent = path_join(arena, workspace->root, ".claude/worktrees");
+    if (!workspace->git_common || !path_within(parent, path) || str_equal(parent, path)) {
+        return false;
+    }
+    const char *below = path_below(parent, path);
+    const char *root = path_join(arena, parent, str_copy_n(arena, below, strcspn(below, "/")));
+    Error missing; /* then it is no worktree */
+    return workspace_find(arena, host, root, worktree, &missing) &&
+           str_equal(worktree->root, root) &&
+           str_equal(worktree->git_common, workspace->git_common) &&
+           !str_equal(worktree->git_directory, worktree->git_common);
+}

@@ -17,3 +17,8 @@ typedef struct {
  */
 bool workspace_find(Arena *arena, const Host *host, const char *chosen, Workspace *workspace,
                     Error *error) MUST_CHECK;
+
+/* True when the resolved path lies in .claude/worktrees/NAME of the workspace, where Claude Code
+ * keeps linked worktrees, and the workspace's own repository lists that as one of them. */
+bool workspace_find_agent_worktree(Arena *arena, const Host *host, const Workspace *workspace,
+                                   const char *path, Workspace *worktree);

@@ -6,8 +6,8 @@
 #include "engine/pipeline/agent_tmp.h"
 #include "engine/pipeline/conditions.h"
 #include "engine/pipeline/requester.h"
-#include "engine/risk/agent.h"
 #include "engine/pipeline/workspace_pin.h"
+#include "engine/risk/agent.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +19,24 @@ enum { ANALYSIS_QUOTA = 128 * BYTES_PER_MB, QUOTA_PER_BYTE = 768, KEYS_QUOTA = 4
 static bool is_builtin(const Judge *judge)
 {
     return judge->request->action && judge->request->action->perform;
+}
+
+/* An agent's command that starts in one of its linked worktrees works there. What the pinned
+ * workspace denies stays denied. */
+static Places *follow_into_worktree(const Judge *judge, Arena *arena)
+{
+    const Request *request = judge->request;
+    Places *pinned = judge->places;
+    const Host *host = pinned->host;
+    const bool has_command = request->command.line || request->command.argv.count;
+    Workspace worktree;
+    if (!has_command || request->action || request->tool ||
+        !workspace_find_agent_worktree(arena, host, &pinned->workspace, host->cwd, &worktree)) {
+        return pinned;
+    }
+    Places *places = places_new(arena, host, &worktree, &judge->engine->config, &judge->tightening);
+    strings_extend(arena, &places->denied, &pinned->denied);
+    return places;
 }
 
 Judge *judge_open(Engine *engine, Arena *arena, const Request *request, Error *error)
@@ -51,6 +69,7 @@ Judge *judge_open(Engine *engine, Arena *arena, const Request *request, Error *e
     }
     judge->places = places_new(arena, host, &workspace, &engine->config, &judge->tightening);
     if (request->pins_workspace) {
+        judge->places = follow_into_worktree(judge, arena);
         judge->places->shared_tmp = agent_tmp_collect(judge, arena);
     }
     judge->analyser =

@@ -1,6 +1,7 @@
 """`bailiff hook` on an agent's shell tool."""
 
 import json
+import shlex
 import signal
 import sqlite3
 
@@ -120,7 +121,13 @@ OWNERS_ONLY = [
     "bailiff grants revoke 1",
     "bailiff tool add t.yaml",
     "bailiff tool run t",
-    "bailiff check -c ls",
+    "bailiff check --session other -c ls",
+    "bailiff check --workspace .. -c ls",
+    "bailiff check --batch",
+    "bailiff check -c ls >log",
+    "bailiff check -c ls; touch x",
+    'bailiff check -c "$(touch x)"',
+    "BAILIFF_HOME=x bailiff check -c ls",
     "bailiff file read x",
     "bailiff code --runtime sh x",
     "bailiff hook claude",
@@ -231,3 +238,56 @@ def test_a_store_that_cannot_be_written_is_denied(each_box):
     line = f"bailiff hook claude <<'END'\n{json.dumps(StandIn(each_box).shell_event('ls'))}\nEND"
     answer = StandIn(each_box).finish(each_box.spawn(["bash", "-c", line]))
     assert str(each_box.state) in answer.denial
+
+
+@every_agent
+def test_an_agent_can_check_a_line_in_its_own_session(box, name):
+    agent = StandIn(box, name)
+    agent.ask_and_approve(agent.shell_event("touch x"), scope="session")
+    assert box.check("touch x")["decision"] == "ask"
+
+    def check(line, **options):
+        answer = agent.ask(agent.shell_event(f"bailiff check --json -c {shlex.quote(line)}"))
+        shell = {"BAILIFF_HOME": str(box.outside), "BAILIFF_SESSION": "other"}
+        verdict = json.loads(agent.execute(answer, env=shell, **options).stdout)
+        assert verdict["command"] == line
+        return verdict["decision"]
+
+    assert check("touch x") == "allow"
+    assert check("echo 'a' \"$(touch x)\"") == "allow"
+    assert check("bailiff pending") == "deny"
+    assert check("ls", cwd=box.outside) == "ask"
+    assert not box.path("x").exists() and len(box.json("audit")) == 1
+
+
+def test_a_linked_worktree_under_claude_is_ordinary_work(each_box):
+    box, agent = each_box, StandIn(each_box)
+    box.configure("autonomy: contained\npaths: {deny: [secret]}\n")
+    box.shell("git init -q && git commit -q --allow-empty -m first")
+    box.shell("git config core.hooksPath checks && git worktree add -q .claude/worktrees/w")
+    tree = box.path(".claude/worktrees/w")
+    box.write(".claude/worktrees/forged/.git", (tree / ".git").read_text())
+    box.shell(f"ln -s ../.. {tree}/up")
+    assert agent.run("ls").returncode == 0
+
+    def denial(name):
+        return agent.ask(agent.event("Write", {"file_path": f"{tree}/{name}"})).denial
+
+    assert denial("src/a.c") is None
+    for name in [".claude/settings.json", ".git", "checks/pre-commit", ".env", "secret"]:
+        assert denial(name), name
+    for name in ["up/settings.json", "../forged/a.c", "../new/a.c", "../../../checks/pre-commit"]:
+        assert denial(name), name
+
+    def ask(line, cwd=tree):
+        return agent.ask({**agent.shell_event(line), "cwd": str(cwd)})
+
+    done = agent.execute(ask("echo a >a && git add a && git commit -qm second"), cwd=tree)
+    assert done.returncode == 0, done
+    assert "second" in box.shell("git log w")
+    box.write(tree / "job.sh", "touch made; echo x >../../settings.json; echo x >.git")
+    agent.execute(ask("sh job.sh"), cwd=tree)
+    assert (tree / "made").exists() and not box.path(".claude/settings.json").exists()
+    assert (tree / ".git").read_text().startswith("gitdir")
+    assert " denied: " in ask("cat ../../../secret").denial
+    assert ask("touch a", cwd=tree.parent / "forged").denial

@@ -13,21 +13,42 @@ static const char *const AGENT_FLAGS[] = {
     "--env", "--timeout", "--memory", "--reason", "--wait", NULL,
 };
 
+static const char *const CHECK_FLAGS[] = {
+    "-c",    "--mode",    "--read",   "--write", "--net",  "--listen", "--socket",
+    "--env", "--timeout", "--memory", "--json",  "--help", NULL,
+};
+
+typedef struct {
+    const Command *command;
+    const char *const *flags;
+} Subcommand;
+
+/* These run outside the sandbox, unasked. Each takes --session and --as-agent from the hook. */
+static const Subcommand SUBCOMMANDS[] = {
+    {&CHECK_COMMAND, CHECK_FLAGS},
+};
+
 static const char HOW_TO_WRITE[] =
     "write one bailiff run [FLAGS] -c 'LINE', with plain words as flags and all else inside the "
     "single quotes";
 
-static bool is_bailiff_run(const ShellCommand *command)
+static bool is_call_of(const ShellCommand *command, const Command *subcommand)
 {
     const ShellWord *words = command->words.items;
     return command->words.count >= 2 && words[0].kind == WORD_LITERAL &&
            str_equal(path_name(words[0].text), "bailiff") &&
-           str_equal(words[1].text, RUN_COMMAND.name);
+           str_equal(words[1].text, subcommand->name);
 }
 
 static bool is_blank(const char *line, size_t start, size_t end, const char *blanks)
 {
     return start <= end && strspn(line + start, blanks) >= end - start;
+}
+
+static bool is_all_of(const char *line, Span span)
+{
+    return is_blank(line, 0, span.start, " \t\n") &&
+           is_blank(line, span.end, strlen(line), " \t\n");
 }
 
 /* True when the first `count` words are certain, and are all that their stretch of the line holds,
@@ -44,12 +65,12 @@ static bool can_cut(const char *line, const ShellWords *words, size_t count)
     return true;
 }
 
-static bool check_flags(Cli *cli)
+static bool check_flags(Cli *cli, const char *const *flags)
 {
     for (size_t i = 0; i < cli->options.count; i++) {
         const GivenOption *given = &cli->options.items[i];
-        if (str_index(AGENT_FLAGS, given->option->name) < 0) {
-            const Strings allowed = strings_from_array(cli->arena, AGENT_FLAGS);
+        if (str_index(flags, given->option->name) < 0) {
+            const Strings allowed = strings_from_array(cli->arena, flags);
             return error_set(&cli->error, "an agent cannot use %s; it may use %s",
                              given->option->name, strings_join(cli->arena, &allowed, " "));
         }
@@ -97,9 +118,7 @@ static bool read_flags(Cli *cli, Request *request)
 /* Whatever surrounds it shares the sandbox, and is judged and shown with it as one line. */
 static const char *splice(Arena *arena, const char *line, Span cut, const char *inner)
 {
-    const bool alone =
-        is_blank(line, 0, cut.start, " \t\n") && is_blank(line, cut.end, strlen(line), " \t\n");
-    if (inner && alone) {
+    if (inner && is_all_of(line, cut)) {
         return inner;
     }
     const char *before = str_copy_n(arena, line, cut.start);
@@ -110,13 +129,19 @@ static const char *splice(Arena *arena, const char *line, Span cut, const char *
                       line + cut.end);
 }
 
+static Strings texts_from(Arena *arena, const ShellWords *words, size_t first)
+{
+    Strings texts = {0};
+    for (size_t i = first; i < words->count; i++) {
+        strings_push(arena, &texts, words->items[i].text);
+    }
+    return texts;
+}
+
 static bool unwrap(Cli *cli, const char *line, const ShellCommand *command, Request *request)
 {
     const ShellWords *words = &command->words;
-    Strings arguments = {0};
-    for (size_t i = 2; i < words->count; i++) {
-        strings_push(cli->arena, &arguments, words->items[i].text);
-    }
+    const Strings arguments = texts_from(cli->arena, words, 2);
     if (!cli_parse(cli, &arguments)) {
         return false;
     }
@@ -124,7 +149,7 @@ static bool unwrap(Cli *cli, const char *line, const ShellCommand *command, Requ
         return true;
     }
     CommandText inner;
-    if (!check_flags(cli) || !request_read_command(cli, &inner)) {
+    if (!check_flags(cli, AGENT_FLAGS) || !request_read_command(cli, &inner)) {
         return false;
     }
     const size_t own_words = words->count - cli->operands.count;
@@ -140,7 +165,38 @@ static bool unwrap(Cli *cli, const char *line, const ShellCommand *command, Requ
     return true;
 }
 
-const char *hook_command_read(Arena *arena, const Host *host, const char *line, Request *request)
+/* The row for a line that is one call and nothing else, or NULL. */
+static const Subcommand *find_subcommand(const char *line, const ShellScript *script)
+{
+    if (script->status != SHELL_OK || script->commands.count != 1) {
+        return NULL;
+    }
+    const ShellCommand *command = &script->commands.items[0];
+    const ShellWords *words = &command->words;
+    for (size_t i = 0; i < COUNT_OF(SUBCOMMANDS); i++) {
+        if (is_call_of(command, SUBCOMMANDS[i].command) && can_cut(line, words, words->count) &&
+            is_all_of(line, (Span){words->items[0].span.start,
+                                   words->items[words->count - 1].span.end})) {
+            return &SUBCOMMANDS[i];
+        }
+    }
+    return NULL;
+}
+
+static const char *read_subcommand(Arena *arena, const Subcommand *row, const ShellWords *words,
+                                   Strings *subcommand)
+{
+    Cli cli = {.arena = arena, .command = row->command};
+    const Strings arguments = texts_from(arena, words, 2);
+    if (!cli_parse(&cli, &arguments) || !check_flags(&cli, row->flags)) {
+        return str_format(arena, "bailiff %s: %s", row->command->name, cli.error.message);
+    }
+    *subcommand = texts_from(arena, words, 1);
+    return NULL;
+}
+
+const char *hook_command_read(Arena *arena, const Host *host, const char *line, Request *request,
+                              Strings *subcommand)
 {
     request->command = (CommandText){.line = line};
     if (!strstr(line, "bailiff")) {
@@ -148,9 +204,13 @@ const char *hook_command_read(Arena *arena, const Host *host, const char *line, 
     }
     const ShellContext context = {.directories = STRINGS(arena, host->cwd), .home = host->home};
     const ShellScript script = shell_read(arena, line, &context);
+    const Subcommand *row = find_subcommand(line, &script);
+    if (row) {
+        return read_subcommand(arena, row, &script.commands.items[0].words, subcommand);
+    }
     const ShellCommand *found = NULL;
     for (size_t i = 0; script.status == SHELL_OK && i < script.commands.count; i++) {
-        if (!is_bailiff_run(&script.commands.items[i])) {
+        if (!is_call_of(&script.commands.items[i], &RUN_COMMAND)) {
             continue;
         }
         if (found) {

@@ -90,15 +90,33 @@ static int64_t usual_timeout_ms(const Hook *hook)
     return hook->call->timeout_ms < most ? hook->call->timeout_ms : most;
 }
 
+/* Opening the judge pins the workspace, which the subcommand then finds through the session. */
+static bool pass_to_bailiff(Hook *hook, const Strings *words, Error *error)
+{
+    Arena *arena = hook->arena;
+    const Judge *judge = judge_open(hook->engine, arena, &hook->request, error);
+    const char *line =
+        judge ? rewrite_subcommand(arena, &hook->engine->host, words, judge->session, error) : NULL;
+    if (!line) {
+        return false;
+    }
+    hook->status = hook_answer_rewrite(arena, hook->call, line);
+    return true;
+}
+
 static bool decide_command(Hook *hook, Error *error)
 {
     Arena *arena = hook->arena;
     const Host *host = &hook->engine->host;
     Request *request = &hook->request;
     request->timeout_ms = usual_timeout_ms(hook);
-    hook->refusal = hook_command_read(arena, host, hook->call->command, request);
+    Strings subcommand = {0};
+    hook->refusal = hook_command_read(arena, host, hook->call->command, request, &subcommand);
     if (hook->refusal) {
         return refuse_command(hook, error);
+    }
+    if (subcommand.count) {
+        return pass_to_bailiff(hook, &subcommand, error);
     }
     const char *ticket = NULL;
     if (!ticket_issue(hook->engine, arena, request, &hook->frontend, &hook->record, &ticket,
@@ -140,7 +158,7 @@ static bool decide_files(Hook *hook, Error *error)
         return false;
     }
     judge->places->private_tmp = false; /* the agent's tools see the host's */
-    hook_files_prepare(arena, judge->places, hook->agent, hook->call, request);
+    hook_files_prepare(arena, judge, hook->agent, hook->call, request);
     if (request->action) {
         if (!pipeline_run(hook->engine, arena, request, &hook->frontend, &hook->record, error)) {
             return false;

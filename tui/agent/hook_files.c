@@ -18,6 +18,7 @@ static const char *const NOTEBOOKS[AGENT_COUNT][3] = {
 
 typedef struct {
     Arena *arena;
+    const Judge *judge;
     const Places *places;
     const Agent *agent;
     const HookCall *call;
@@ -56,9 +57,27 @@ static bool leads_through_process(const char *path)
     return false;
 }
 
+/* A linked worktree under .claude holds no settings but its own. */
+static Place classify(const Survey *survey, const char *path)
+{
+    const Judge *judge = survey->judge;
+    const Host *host = survey->places->host;
+    const bool writing = survey->kind == CAP_WRITE;
+    const Place place = places_classify(survey->places, path, writing);
+    Workspace worktree;
+    if (place > PLACE_PROTECTED ||
+        !workspace_find_agent_worktree(survey->arena, host, &survey->places->workspace, path,
+                                       &worktree)) {
+        return place;
+    }
+    const Places *inner =
+        places_new(survey->arena, host, &worktree, &judge->engine->config, &judge->tightening);
+    return places_classify(inner, path, writing);
+}
+
 static void weigh(Survey *survey, const char *path)
 {
-    Place place = places_classify(survey->places, path, survey->kind == CAP_WRITE);
+    Place place = classify(survey, path);
     if (leads_through_process(path)) {
         survey->refusal =
             str_format(survey->arena, "%s leads through a process; name the file itself", path);
@@ -203,12 +222,13 @@ static bool leave_to_agent(void *context, Arena *arena, const Places *places, Er
     return true;
 }
 
-void hook_files_prepare(Arena *arena, const Places *places, const Agent *agent,
-                        const HookCall *call, Request *request)
+void hook_files_prepare(Arena *arena, const Judge *judge, const Agent *agent, const HookCall *call,
+                        Request *request)
 {
     Survey *survey = ARENA_NEW(arena, Survey);
     *survey = (Survey){.arena = arena,
-                       .places = places,
+                       .judge = judge,
+                       .places = judge->places,
                        .agent = agent,
                        .call = call,
                        .kind = call->use == USE_WRITE ? CAP_WRITE : CAP_READ};

@@ -6,8 +6,8 @@
 
 /* Where the call names a guarded path, makes `request` stand for it, to be decided, asked about and
  * recorded by pipeline_run(). Otherwise leaves the request without an action. */
-void hook_files_prepare(Arena *arena, const Places *places, const Agent *agent,
-                        const HookCall *call, Request *request);
+void hook_files_prepare(Arena *arena, const Judge *judge, const Agent *agent, const HookCall *call,
+                        Request *request);
 
 /* Where the agent will find a path that it wrote. */
 const char *hook_files_locate(Arena *arena, const Host *host, const char *written);

@@ -1,5 +1,7 @@
 #include "tui/agent/rewrite.h"
 
+#include "engine/pipeline/ticket_file.h"
+
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
@@ -55,12 +57,21 @@ static void add_command(Text *line, const CommandText *command)
     }
 }
 
-const char *rewrite_line(Arena *arena, const Host *host, const CommandText *command,
-                         const char *ticket, bool keep_directory, Error *error)
+static const char *own_program(Arena *arena, Error *error)
 {
     char program[PATH_MAX + 1] = "";
     if (readlink("/proc/self/exe", program, PATH_MAX) < 0) {
         error_errno(error, "cannot find Bailiff's own program");
+        return NULL;
+    }
+    return str_copy(arena, program);
+}
+
+const char *rewrite_line(Arena *arena, const Host *host, const CommandText *command,
+                         const char *ticket, bool keep_directory, Error *error)
+{
+    const char *program = own_program(arena, error);
+    if (!program) {
         return NULL;
     }
     const bool follows = keep_directory && may_change_directory(command->line);
@@ -74,5 +85,39 @@ const char *rewrite_line(Arena *arena, const Host *host, const CommandText *comm
     text_addf(&line, " run --ticket %s%s", ticket, follows ? " --cwd-fd 3" : "");
     add_command(&line, command);
     text_add(&line, follows ? AFTER_RUN : "");
+    return text_string(&line);
+}
+
+/* The agent's shell may have other values than its hook, or ones that the hook lacks. */
+static void add_settings(Text *line, const Host *host)
+{
+    text_add(line, "BAILIFF_HOME= XDG_CONFIG_HOME= XDG_STATE_HOME= ");
+    for (size_t i = 0; i < host->environment.count; i++) {
+        const char *variable = host->environment.items[i];
+        const size_t name = strspn(variable, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_");
+        if (ticket_holds_variable(variable) && variable[name] == '=') {
+            text_add_bytes(line, variable, name + 1);
+            add_quoted(line, variable + name + 1);
+            text_add(line, " ");
+        }
+    }
+}
+
+const char *rewrite_subcommand(Arena *arena, const Host *host, const Strings *words,
+                               const char *session, Error *error)
+{
+    const char *program = own_program(arena, error);
+    if (!program) {
+        return NULL;
+    }
+    Text line = text_new(arena);
+    add_settings(&line, host);
+    add_quoted(&line, program);
+    text_addf(&line, " %s --as-agent --session ", words->items[0]);
+    add_quoted(&line, session);
+    for (size_t i = 1; i < words->count; i++) {
+        text_add(&line, " ");
+        add_quoted(&line, words->items[i]);
+    }
     return text_string(&line);
 }

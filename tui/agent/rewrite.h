@@ -8,3 +8,8 @@
  * line is left in the directory where the command ended. NULL, with the error, on failure. */
 const char *rewrite_line(Arena *arena, const Host *host, const CommandText *command,
                          const char *ticket, bool keep_directory, Error *error) MUST_CHECK;
+
+/* A line that runs one of Bailiff's subcommands, with this very program and these very settings,
+ * as the agent of `session`. `words` are its name and its arguments. NULL on failure. */
+const char *rewrite_subcommand(Arena *arena, const Host *host, const Strings *words,
+                               const char *session, Error *error) MUST_CHECK;

@@ -215,7 +215,7 @@ static int check_batch(Cli *cli, Judge *judge)
 
 static int check(Cli *cli)
 {
-    Request request = {0};
+    Request request = {.pins_workspace = cli_has(cli, "--as-agent")};
     const bool batch = cli_has(cli, "--batch");
     if (batch && (cli_has(cli, "-c") || cli->operands.count)) {
         error_set(&cli->error, "--batch reads its commands from stdin, and takes no other");
@@ -242,6 +242,7 @@ static const Option OPTIONS[] = {
     REQUEST_OPTIONS,
     {"--json", NULL, "print JSON", false},
     {"--batch", NULL, "answer each {\"command\": ...} line of stdin, in JSON", false},
+    {"--as-agent", NULL, "judge as for the session's agent; the hook writes this", false},
     {0},
 };
 
