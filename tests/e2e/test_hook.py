@@ -290,4 +290,5 @@ def test_a_linked_worktree_under_claude_is_ordinary_work(each_box):
     assert (tree / "made").exists() and not box.path(".claude/settings.json").exists()
     assert (tree / ".git").read_text().startswith("gitdir")
     assert " denied: " in ask("cat ../../../secret").denial
+    assert ask(f"cd {box.workspace}").rewritten
     assert ask("touch a", cwd=tree.parent / "forged").denial

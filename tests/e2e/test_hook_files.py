@@ -102,3 +102,11 @@ def test_a_file_written_to_tmp_is_found_by_the_next_command(each_box):
         assert agent.run(f"cat {path}").stdout == "note"
     finally:
         os.unlink(path)
+
+
+def test_the_hooks_own_program_cannot_be_written(box):
+    agent = StandIn(box)
+    box.path("link").symlink_to(box.binary)
+    for path in [str(box.binary), "link"]:
+        assert "own program" in agent.ask(agent.event("Write", {"file_path": path})).denial
+        assert agent.ask(agent.event("Read", {"file_path": path})).denial is None

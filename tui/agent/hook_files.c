@@ -8,6 +8,7 @@
 
 #include <fnmatch.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* Plans and notes that an agent keeps among its settings. Nothing in them is run. */
 static const char *const NOTEBOOKS[AGENT_COUNT][3] = {
@@ -57,6 +58,15 @@ static bool leads_through_process(const char *path)
     return false;
 }
 
+/* An agent carries on without a hook that cannot start. */
+static bool is_own_program(const char *path)
+{
+    struct stat named;
+    struct stat own;
+    return stat(path, &named) == 0 && stat("/proc/self/exe", &own) == 0 &&
+           named.st_dev == own.st_dev && named.st_ino == own.st_ino;
+}
+
 /* A linked worktree under .claude holds no settings but its own. */
 static Place classify(const Survey *survey, const char *path)
 {
@@ -82,6 +92,10 @@ static void weigh(Survey *survey, const char *path)
         survey->refusal =
             str_format(survey->arena, "%s leads through a process; name the file itself", path);
         place = PLACE_DENIED;
+    }
+    if (survey->kind == CAP_WRITE && is_own_program(path)) {
+        survey->refusal = str_format(survey->arena, "%s is Bailiff's own program", path);
+        place = PLACE_OWN;
     }
     if (place < PLACE_PROTECTED || (place == PLACE_PROTECTED && is_in_notebook(survey, path))) {
         return;
