@@ -60,7 +60,7 @@ startup: [
 ]
 
 # Writing these needs a grant of its own, in any directory.
-protected_names: [.bailiff.yaml, .claude, .codex, .gemini, .cursor, .codebuddy]
+protected_names: [.bailiff.yaml, .claude, .codex, .gemini, .cursor, .codebuddy, .mcp.json]
 
 # The same in any git directory, also under its modules/ and worktrees/.
 protected_git: [hooks, config, config.worktree, commondir, gitdir]

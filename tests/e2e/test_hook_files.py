@@ -60,6 +60,7 @@ def test_each_spelling_gets_the_policys_decision(box):
         ("Write", {"file_path": "dangling"}, "escalate"),
         ("Write", {"file_path": ".git/hooks/pre-commit"}, "ask"),
         ("Write", {"file_path": ".cursor/hooks.json"}, "ask"),
+        ("Write", {"file_path": ".mcp.json"}, "ask"),
         ("Write", {"file_path": "~/.claude/settings.json"}, "ask"),
         ("Grep", {"path": "~", "glob": "*.c"}, "escalate"),
         ("Grep", {"path": "docs", "glob": ".env*"}, "escalate"),
