@@ -87,7 +87,8 @@ static Attention attend_to_owner(Run *run)
     const RunHooks *hooks = run->hooks;
     const bool called = run->called;
     run->called = false;
-    return hooks->attend ? hooks->attend(hooks->context, called) : (Attention){-1, -1, false};
+    return hooks->attend ? hooks->attend(hooks->context, called)
+                         : (Attention){.fd = -1, .wait_ms = -1};
 }
 
 /* Waits for slow readers. A negative patience is endless, but a signal or the owner still ends the

@@ -2,6 +2,7 @@
  * handed a Registry; backends/ implements it. */
 #pragma once
 
+#include "engine/caps/connection.h"
 #include "engine/caps/places.h"
 
 /* One run, fully decided. Everything is borrowed for the call. */
@@ -24,7 +25,11 @@ typedef struct {
     int fd;          /* wake when this is readable, unless it is -1 */
     int64_t wait_ms; /* and after this long, unless it is negative */
     bool stop;       /* the owner has stopped the run: end it as RUN_INTERRUPTED */
+    bool asking;     /* a question waits for the owner, so the run's clock stands still */
+    bool answered;   /* one has been settled: put what waits to `admit` again */
 } Attention;
+
+typedef enum { ADMIT_ALLOWED, ADMIT_REFUSED, ADMIT_WAITING } Admission;
 
 typedef struct {
     void *context;
@@ -38,6 +43,11 @@ typedef struct {
     /* Optional. Called before each sleep while the command runs. `readable` is about the `fd` that
      * it last returned. */
     Attention (*attend)(void *context, bool readable);
+    /* Optional; without it only the run's capabilities count. May the command connect there? `host`
+     * is a name or an address, as in Address. It never blocks, and asks the owner at most once. */
+    Admission (*admit)(void *context, const char *host, int port);
+    /* Optional. A connection has ended or was refused. It is lent for the call. */
+    void (*connected)(void *context, const Connection *connection);
 } RunHooks;
 
 typedef enum {

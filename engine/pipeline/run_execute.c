@@ -73,7 +73,8 @@ static Attention on_attend(void *context, bool readable)
     if (readable) {
         live_listen(live);
     }
-    return (Attention){live->bell, live_publish(live, &run->output), live->stop_ordered};
+    return (Attention){
+        .fd = live->bell, .wait_ms = live_publish(live, &run->output), .stop = live->stop_ordered};
 }
 
 static Strings command_argv(Arena *arena, const CommandText *command)
