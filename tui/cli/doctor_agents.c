@@ -18,7 +18,7 @@ static const char *find_fault(Arena *arena, const Settings *settings, const Stri
     return NULL;
 }
 
-static void examine_file(Arena *arena, const Host *host, const char *project, Connection *found)
+static void examine_file(Arena *arena, const Host *host, const char *project, AgentLink *found)
 {
     const Agent *agent = found->agent;
     const char *path = settings_path(arena, host, agent, project);
@@ -59,7 +59,7 @@ Connections connections_examine(Arena *arena, const Places *places, Strings *pro
 {
     Connections connections = {0};
     for (size_t i = 0; i < AGENT_COUNT; i++) {
-        Connection found = {.agent = &AGENTS[i]};
+        AgentLink found = {.agent = &AGENTS[i]};
         examine_file(arena, places->host, NULL, &found);
         if (!places->workspace.holds_home) {
             examine_file(arena, places->host, places->workspace.root, &found);
@@ -74,7 +74,7 @@ json_t *connections_to_json(Arena *arena, const Connections *connections)
 {
     json_t *list = json_new_array(arena);
     for (size_t i = 0; i < connections->count; i++) {
-        const Connection *connection = &connections->items[i];
+        const AgentLink *connection = &connections->items[i];
         json_t *object = json_new_object(arena);
         json_put_string(arena, object, "name", connection->agent->name);
         json_put_bool(arena, object, "connected", connection->files.count > 0);
@@ -90,7 +90,7 @@ void connections_print(Arena *arena, const Connections *connections)
     print_line(arena, "%s", "");
     print_line(arena, "agents (`bailiff setup AGENT` connects one)");
     for (size_t i = 0; i < connections->count; i++) {
-        const Connection *connection = &connections->items[i];
+        const AgentLink *connection = &connections->items[i];
         const char *state = connection->faults.count ? "broken: see below" : "not connected";
         if (connection->files.count) {
             state = str_format(arena, "connected, in %s",

@@ -9,9 +9,9 @@ typedef struct {
     Strings files;  /* the user's and the workspace's settings, where they hold a working hook */
     Strings faults; /* why a hook that is there cannot work */
     Strings notes;
-} Connection;
+} AgentLink;
 
-typedef VECTOR(Connection) Connections;
+typedef VECTOR(AgentLink) Connections;
 
 /* One for each agent. The faults are added to `problems` too. */
 Connections connections_examine(Arena *arena, const Places *places, Strings *problems);
