@@ -13,6 +13,12 @@ typedef struct {
     Strings environment; /* already filtered; a backend may add to it */
     const char *session_tmp; /* host directories, which may not exist yet */
     const char *workspace_cache;
+    /* A host directory through which a session's runs reach each other's ports, or NULL. No command
+     * can see it, and it may not exist yet. A run that `shares_ports` keeps there, for each port
+     * that it listens on, a socket named PORT.PID, where PID is the supervisor's. It removes them
+     * when it ends; those of a supervisor that was killed stay, and refuse connections. */
+    const char *session_ports;
+    bool shares_ports;
     int input; /* the requester's streams. An output of -1 goes only to RunHooks.output */
     int output;
     int errors;
