@@ -19,4 +19,7 @@ typedef struct {
     const char *detail; /* the local address, or why it failed; else NULL */
     int64_t sent_bytes;
     int64_t received_bytes;
+    int64_t count; /* in a list: how many with this host, port and verdict it sums */
 } Connection;
+
+typedef VECTOR(Connection) Connections;

@@ -2,6 +2,7 @@
  * into, has its secrets masked, and is hostile text. */
 #pragma once
 
+#include "engine/caps/connection.h"
 #include "engine/policy/verdict.h"
 
 typedef enum {
@@ -64,6 +65,7 @@ typedef struct {
     int exit_code;       /* or NO_EXIT_CODE */
     int64_t duration_ms; /* or NO_DURATION */
     Strings notes;       /* what Bailiff reported about the run */
+    Connections connections;
 
     bool altered; /* an event of it is missing or not signed, so it may be untrue */
 } Record;
