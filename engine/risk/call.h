@@ -76,11 +76,19 @@ typedef struct {
 } Target;
 
 typedef struct {
+    const char *name; /* in full, as the entry has it */
+    const ShellWord *value;
+} FlagValue;
+
+typedef struct {
     Job *job;
     Scope scope;
     Part part;
-    Strings command; /* the program's name and its subcommands */
-    Strings given;   /* flags by their full names, and operands */
+    Strings command;               /* the program's name and its subcommands */
+    Strings given;                 /* flags by their full names, and operands */
+    VECTOR(FlagValue) flag_values; /* also of the flags before a subcommand */
+    Words operands;                /* those after its subcommands */
+    const Bundle *bundle;          /* or NULL */
     VECTOR(Target) targets;
     VECTOR(Nested) nested;
     /* What it may start, as far as can be told. A guess counts only when it is Dangerous. */

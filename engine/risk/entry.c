@@ -2,6 +2,7 @@
 
 #include "engine/base/doc_value.h"
 #include "engine/base/text.h"
+#include "engine/risk/bundles.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -331,10 +332,21 @@ static bool read_manner(Arena *arena, const DocNode *node, Entry *entry, Error *
     return entry_read_words(arena, info, &entry->info, error);
 }
 
+static bool read_bundle(const DocNode *node, Entry *entry, Error *error)
+{
+    const char *name = NULL;
+    if (!doc_string(node, &name, error)) {
+        return false;
+    }
+    entry->bundle = name ? bundles_find(name) : NULL;
+    return !name || entry->bundle || doc_fail(node, error, "bundle: unknown word '%.200s'", name);
+}
+
 Entry *entry_compile(Arena *arena, const DocNode *node, Error *error)
 {
-    static const char *const KEYS[] = {EFFECT_KEYS, "flags", "switches", "cases",    "subcommands",
-                                       "style",     "stdin", "info",     "examples", NULL};
+    static const char *const KEYS[] = {EFFECT_KEYS,   "flags",    "switches", "cases",
+                                       "subcommands", "style",    "stdin",    "bundle",
+                                       "info",        "examples", NULL};
     Entry *entry = ARENA_NEW(arena, Entry);
     entry->effect.stem = STEM_UNSET;
     if (doc_kind(node) == DOC_EMPTY) {
@@ -350,6 +362,7 @@ Entry *entry_compile(Arena *arena, const DocNode *node, Error *error)
     const DocNode *subcommands = doc_field(node, "subcommands");
     if (!doc_expect_fields(node, KEYS, error) || !read_effect(arena, node, &entry->effect, error) ||
         !read_manner(arena, node, entry, error) || !read_flags(arena, node, entry, error) ||
+        !read_bundle(doc_field(node, "bundle"), entry, error) ||
         !read_cases(arena, doc_field(node, "cases"), entry, error) ||
         !doc_expect_map(subcommands, error) ||
         !doc_expect_map(doc_field(node, "examples"), error)) {

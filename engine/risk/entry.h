@@ -104,6 +104,7 @@ typedef struct {
 } Case;
 
 typedef struct Entry Entry;
+typedef struct Bundle Bundle;
 
 typedef struct {
     const DocNode *node;
@@ -144,6 +145,7 @@ struct Entry {
     VECTOR(FlagName) flags;
     VECTOR(Case) cases;
     EntryTable subcommands;
+    const Bundle *bundle; /* NULL to keep that of the enclosing command */
     bool has_harmful_flags;
 };
 

@@ -1,5 +1,6 @@
 #include "engine/risk/usage.h"
 
+#include "engine/risk/bundles.h"
 #include "engine/risk/options.h"
 
 #include <string.h>
@@ -222,6 +223,10 @@ static void apply_flags(Call *call, const Entry *entry, const Options *options, 
         const Pattern *pattern = value_roles(given, reading->choice);
         const Words values = {given->values.items, given->values.count};
         strings_push(call->job->arena, &call->given, given->name);
+        if (values.count) {
+            VECTOR_PUSH(call->job->arena, &call->flag_values,
+                        (FlagValue){given->name, values.items});
+        }
         if (flag_applies(given)) {
             apply_effect(call, &given->flag->effect);
             amend_reading(reading, &given->flag->effect);
@@ -417,6 +422,7 @@ static void walk(Call *call, const Entry *entry, const Entry *inherited, Words a
         add_canonical(call, arguments);
         return;
     }
+    call->bundle = entry->bundle ? entry->bundle : call->bundle;
     const Options options = options_read(call, entry, inherited, arguments);
     if (entry->subcommands.exact.count && options.operands.count &&
         enter_subcommand(call, entry, inherited, &options)) {
@@ -435,7 +441,8 @@ static void walk(Call *call, const Entry *entry, const Entry *inherited, Words a
     if (reading.operands_directory) {
         add_operands_directory(call, reading.operands_directory);
     }
-    apply_operands(call, &reading, (Words){options.operands.items, options.operands.count});
+    call->operands = (Words){options.operands.items, options.operands.count};
+    apply_operands(call, &reading, call->operands);
     build_stem(call, &options, &reading, arguments);
     /* A shell that only reads its script, as with -n, takes no commands from its input. */
     if (entry->input != INPUT_SHELL || role_at(reading.operands, 0, 1) != ROLE_READ) {
@@ -457,5 +464,8 @@ void judge_usage(Call *call, const Entry *entry, Words arguments)
     walk(call, entry, NULL, arguments);
     if (entry->style[STYLE_GIT] && !call->only_informs) {
         judge_git_repository(call);
+    }
+    if (call->bundle && call->bundle->add_needs && !call->only_informs) {
+        call->bundle->add_needs(call);
     }
 }
