@@ -4,6 +4,7 @@
 
 #include "engine/caps/connection.h"
 #include "engine/caps/places.h"
+#include "engine/exec/trace.h"
 
 /* One run, fully decided. Everything is borrowed for the call. */
 typedef struct {
@@ -22,6 +23,7 @@ typedef struct {
     int input; /* the requester's streams. An output of -1 goes only to RunHooks.output */
     int output;
     int errors;
+    Trace *trace; /* to fill in, or NULL. Only for a backend that `watches` */
 } RunSpec;
 
 typedef enum { STREAM_OUTPUT, STREAM_ERRORS } Stream;
@@ -102,6 +104,7 @@ struct Backend {
     const char *summary;
     int strength;   /* higher confines more; 0 is no isolation */
     bool automatic; /* `auto` may choose it */
+    bool watches;   /* it can fill in RunSpec.trace */
 
     /* Tries it for real. On false, `why` says what is missing and what to do. */
     bool (*available)(Arena *arena, const Host *host, Error *why);

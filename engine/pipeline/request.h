@@ -26,6 +26,7 @@ typedef struct {
     const char *session;
     bool pins_workspace; /* an agent asks: its session stays in the workspace where it began */
     const char *purpose;
+    bool watch;      /* trace its paths, and list what was refused */
     int64_t wait_ms; /* 0 never waits */
 } Request;
 

@@ -78,6 +78,7 @@ static void put_request(Arena *arena, json_t *fields, const Request *request)
     json_put_string(arena, fields, "workspace", request->workspace);
     json_put_string(arena, fields, "session", request->session);
     json_put_string(arena, fields, "purpose", request->purpose);
+    json_put_bool(arena, fields, "watch", request->watch);
 }
 
 static Request get_request(Arena *arena, const json_t *fields, const CommandText *command)
@@ -98,6 +99,7 @@ static Request get_request(Arena *arena, const json_t *fields, const CommandText
         .workspace = json_get_string(arena, fields, "workspace"),
         .session = json_get_string(arena, fields, "session"),
         .pins_workspace = true,
+        .watch = json_is_true(json_object_get(fields, "watch")),
         .purpose = json_get_string(arena, fields, "purpose"),
     };
 }

@@ -10,7 +10,7 @@
 /* All that an agent may pass to `bailiff run`. A new flag is the owner's until it is listed. */
 static const char *const AGENT_FLAGS[] = {
     "-c",    "--mode",    "--read",   "--write",  "--net",  "--listen", "--socket",
-    "--env", "--timeout", "--memory", "--reason", "--wait", NULL,
+    "--env", "--timeout", "--memory", "--reason", "--wait", "--watch",  NULL,
 };
 
 static const char *const CHECK_FLAGS[] = {
@@ -108,6 +108,7 @@ static bool read_flags(Cli *cli, Request *request)
     }
     request->mode = asked.mode;
     request->access = asked.access;
+    request->watch = cli_has(cli, "--watch");
     request->memory_mb = asked.memory_mb;
     request->timeout_ms = asked.timeout_ms ? asked.timeout_ms : request->timeout_ms;
     request->wait_ms = asked.wait_ms < request->wait_ms ? asked.wait_ms : request->wait_ms;

@@ -48,7 +48,7 @@ static int run(Cli *cli)
         error_set(&cli->error, "--cwd-fd needs --ticket");
         return cli_fail_usage(cli);
     }
-    Request request = {0};
+    Request request = {.watch = cli_has(cli, "--watch")};
     if (!request_read_command(cli, &request.command) || !request_read_options(cli, &request) ||
         !runner_read_options(cli, &request)) {
         return cli_fail_usage(cli);
@@ -59,6 +59,7 @@ static int run(Cli *cli)
 static const Option OPTIONS[] = {
     REQUEST_OPTIONS,
     RUNNER_OPTIONS,
+    {"--watch", NULL, "trace it, and list all that the sandbox refuses; slower", false},
     {"--ticket", "TICKET", "run what 'bailiff hook' has cleared; the hook writes this", false},
     {"--cwd-fd", "FD", "with --ticket: write where the line ended to this descriptor", false},
     {0},
