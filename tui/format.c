@@ -114,3 +114,35 @@ const char *format_rule(Arena *arena, const char *home, const Rule *rule)
     }
     return text_string(&text);
 }
+
+static const char *format_bytes(Arena *arena, int64_t bytes)
+{
+    static const char *const UNITS[] = {"B", "KB", "MB", "GB", "TB"};
+    static const double STEP = 1024;
+    double amount = (double)bytes;
+    size_t unit = 0;
+    for (; amount >= STEP && unit + 1 < COUNT_OF(UNITS); unit++) {
+        amount /= STEP;
+    }
+    return str_format(arena, "%.*f %s", unit ? 1 : 0, amount, UNITS[unit]);
+}
+
+const char *format_connection(Arena *arena, const Connection *connection)
+{
+    Text text = text_new(arena);
+    text_addf(&text, "%s  %s", connection_destination(arena, connection->host, connection->port),
+              connection->verdict == CONNECTION_LOCAL_ADDRESS
+                  ? "refused as local"
+                  : CONNECTION_VERDICT_NAMES[connection->verdict]);
+    if (connection->count > 1) {
+        text_addf(&text, " %" PRId64 " times", connection->count);
+    }
+    if (connection->detail) {
+        text_addf(&text, " (%s)", connection->detail);
+    }
+    if (connection->verdict == CONNECTION_ALLOWED) {
+        text_addf(&text, ", sent %s, received %s", format_bytes(arena, connection->sent_bytes),
+                  format_bytes(arena, connection->received_bytes));
+    }
+    return text_string(&text);
+}

@@ -1,6 +1,7 @@
 /* Wording that the command line and the console share. Results live in the arena, unescaped. */
 #pragma once
 
+#include "engine/caps/connection.h"
 #include "engine/policy/verdict.h"
 
 /* "4 ms", "12 s", "3 min 20 s", "2 h 5 min" */
@@ -26,3 +27,6 @@ const char *format_limits(Arena *arena, const Capabilities *capabilities);
 
 /* "allow prefix make, priority 5, with read ~/data" */
 const char *format_rule(Arena *arena, const char *home, const Rule *rule);
+
+/* "example.test:443  allowed 3 times, sent 512 B, received 1.2 MB" */
+const char *format_connection(Arena *arena, const Connection *connection);

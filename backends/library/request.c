@@ -93,6 +93,7 @@ bool request_import(Arena *arena, const BailiffRequest *given, BailiffRequest *k
         .session = known->session,
         .purpose = known->purpose,
         .wait_ms = known->wait_ms,
+        .wait_given = true,
     };
     return import_command(arena, known, &request->command, error) &&
            import_mode(arena, known->mode, request, error) &&

@@ -110,6 +110,7 @@ static void start_live(Claim *claim)
     claim->live = (Live){.store = claim->store,
                          .masker = claim->masker,
                          .id = claim->record->id,
+                         .connections = &claim->record->connections,
                          .bell = claim->bell};
 }
 
@@ -197,6 +198,7 @@ static bool store_end(Claim *claim, const Text *output, Error *error)
     Record masked = *claim->record;
     masked.message = mask_prose(claim->masker, masked.message);
     masked.notes = mask_prose_list(claim->masker, &masked.notes);
+    masked.connections = mask_connections(claim->masker, arena, &masked.connections);
     json_t *fields = record_end_to_stored(arena, &masked);
     if (output) {
         json_put_string(arena, fields, FIELD_OUTPUT, request_sign_output(store, arena, output));
@@ -241,24 +243,31 @@ static bool find_news(Claim *claim, bool overdue, bool *found, WaitResult *resul
     return true;
 }
 
-WaitResult claim_wait(Claim *claim, int64_t deadline_ms, int input_fd, Error *error)
+WaitResult claim_check(Claim *claim, int64_t deadline_ms, Error *error)
 {
     Store *store = claim->store;
+    bell_quiet(claim->bell);
+    const bool overdue = deadline_ms <= clock_steady_ms();
+    bool found = false;
+    WaitResult result = WAIT_FAILED;
+    /* Under the write lock, an answer comes either before the expiry or too late. */
+    if (!(overdue ? transaction_begin_write : transaction_begin_read)(store, error) ||
+        !transaction_end(store, find_news(claim, overdue, &found, &result, error), error)) {
+        return WAIT_FAILED;
+    }
+    claim->stored = result == WAIT_EXPIRED ? OUTCOME_EXPIRED : claim->stored;
+    return found ? result : WAIT_NO_NEWS;
+}
+
+WaitResult claim_wait(Claim *claim, int64_t deadline_ms, int input_fd, Error *error)
+{
     for (bool has_input = false;;) {
-        bell_quiet(claim->bell);
-        const int64_t left_ms = deadline_ms - clock_steady_ms();
-        const bool overdue = left_ms <= 0;
-        bool found = false;
-        WaitResult result = WAIT_FAILED;
-        /* Under the write lock, an answer comes either before the expiry or too late. */
-        if (!(overdue ? transaction_begin_write : transaction_begin_read)(store, error) ||
-            !transaction_end(store, find_news(claim, overdue, &found, &result, error), error)) {
-            return WAIT_FAILED;
-        }
-        if (found) {
-            claim->stored = result == WAIT_EXPIRED ? OUTCOME_EXPIRED : claim->stored;
+        const WaitResult result = claim_check(claim, deadline_ms, error);
+        if (result != WAIT_NO_NEWS) {
             return result;
         }
+        const int64_t now_ms = clock_steady_ms();
+        const int64_t left_ms = deadline_ms > now_ms ? deadline_ms - now_ms : 0;
         if (has_input) {
             return WAIT_INPUT;
         }

@@ -29,12 +29,17 @@ typedef enum {
     WAIT_GRANTS_CHANGED, /* still pending: decide again, then start or wait on */
     WAIT_INPUT,          /* still pending: `input_fd` is readable */
     WAIT_FAILED,
+    WAIT_NO_NEWS, /* only from claim_check() */
 } WaitResult;
 
 /* Sleeps until one of those happens. `deadline_ms` is on the steady clock; `input_fd` may be -1.
  * An approval counts only if it is signed over this process's own unmasked command, directory and
  * capabilities. After WAIT_DENIED and WAIT_EXPIRED the record has ended. */
 WaitResult claim_wait(Claim *claim, int64_t deadline_ms, int input_fd, Error *error) MUST_CHECK;
+
+/* The same without sleeping. An answer to a question also rings the bell of the run that it is
+ * `during`. */
+WaitResult claim_check(Claim *claim, int64_t deadline_ms, Error *error) MUST_CHECK;
 
 /* Moves a pending record to running, which uses its approval up. With `settled_by`, those grants
  * stand in for an answer, and the record's capabilities are stored again; it then fails if a

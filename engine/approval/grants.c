@@ -285,3 +285,9 @@ bool grants_revoke_session(Store *store, Arena *arena, const char *session, Answ
     *revoked = ids.count;
     return succeeded;
 }
+
+bool grants_use(Store *store, const GrantIds *ids, Error *error)
+{
+    return transaction_begin_write(store, error) &&
+           transaction_end(store, grants_count_use(store, ids, error), error);
+}

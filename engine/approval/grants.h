@@ -15,6 +15,9 @@ bool grants_list(Store *store, Arena *arena, Grants *grants, Error *error) MUST_
 /* Stores a grant that no request offered, such as trust in a workspace, and sets its id. */
 bool grants_add(Store *store, Grant *grant, Answerer by, Error *error) MUST_CHECK;
 
+/* Counts a use of each, outside any request. Fails if one has been revoked. */
+bool grants_use(Store *store, const GrantIds *ids, Error *error) MUST_CHECK;
+
 /* Fails when there is no such grant. */
 bool grants_revoke(Store *store, int64_t id, Answerer by, Error *error) MUST_CHECK;
 

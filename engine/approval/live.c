@@ -14,10 +14,16 @@
 #include <unistd.h>
 
 enum { ASK_OUTPUT = 'o', ASK_STOP = 's' };
+enum { MOST_CONNECTIONS_BYTES = 1024 * 1024 };
 
 static const char *tail_path(const Store *store, Arena *arena, int64_t id)
 {
     return str_format(arena, "%s.tail", request_bell(store, arena, id));
+}
+
+static const char *connections_path(const Store *store, Arena *arena, int64_t id)
+{
+    return str_format(arena, "%s.connections", request_bell(store, arena, id));
 }
 
 /* A fixed name, so that the reaper finds one that a crash left half written. */
@@ -53,6 +59,18 @@ void live_output(Store *store, int64_t id, Text *output)
     (void)bell_say(request_bell(store, scratch, id), ASK_OUTPUT); /* it may just have ended */
 }
 
+Connections live_connections(Store *store, Arena *arena, int64_t id)
+{
+    Text content = text_new(arena);
+    Error none_published;
+    if (!file_read(connections_path(store, arena, id), MOST_CONNECTIONS_BYTES, &content,
+                   &none_published)) {
+        return (Connections){0};
+    }
+    json_auto_t *array = json_loads(text_string(&content), 0, NULL);
+    return connections_from_json(arena, array);
+}
+
 void live_listen(Live *live)
 {
     char asked[PIPE_BUF];
@@ -63,17 +81,33 @@ void live_listen(Live *live)
     }
 }
 
+static bool replace_file(const Live *live, Arena *arena, const char *path, const char *bytes,
+                         size_t length)
+{
+    const char *draft = draft_path(live->store, arena, live->id);
+    AUTO_CLOSE int fd =
+        open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, PRIVATE_FILE_MODE);
+    return fd >= 0 && fd_write_all(fd, bytes, length) && rename(draft, path) == 0;
+}
+
+static bool write_connections(const Live *live, Arena *arena)
+{
+    const Connections masked = mask_connections(live->masker, arena, live->connections);
+    json_auto_t *array = connections_to_json(arena, &masked);
+    const char *line = json_line(arena, array);
+    return replace_file(live, arena, connections_path(live->store, arena, live->id), line,
+                        strlen(line));
+}
+
 /* A failure, such as a full disk, costs only the view: the command goes on. */
 static void write_tail(const Live *live, const Text *output)
 {
     const Store *store = live->store;
     AUTO_ARENA Arena *scratch = arena_child(store->arena);
     const Text tail = mask_unfinished_output(live->masker, scratch, output, LIVE_TAIL_BYTES);
-    const char *draft = draft_path(store, scratch, live->id);
-    AUTO_CLOSE int fd =
-        open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, PRIVATE_FILE_MODE);
-    if (fd >= 0 && fd_write_all(fd, text_string(&tail), tail.length) &&
-        rename(draft, tail_path(store, scratch, live->id)) == 0) {
+    if (replace_file(live, scratch, tail_path(store, scratch, live->id), text_string(&tail),
+                     tail.length) &&
+        (live->connections->count == 0 || write_connections(live, scratch))) {
         bell_ring_all(scratch, store->watchers);
     }
 }
@@ -98,6 +132,7 @@ int64_t live_publish(Live *live, const Text *output)
 void live_withdraw(const Store *store, int64_t id)
 {
     AUTO_ARENA Arena *scratch = arena_child(store->arena);
-    (void)unlink(tail_path(store, scratch, id)); /* usually neither is there */
+    (void)unlink(tail_path(store, scratch, id)); /* usually none is there */
+    (void)unlink(connections_path(store, scratch, id));
     (void)unlink(draft_path(store, scratch, id));
 }

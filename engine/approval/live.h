@@ -15,14 +15,18 @@ bool live_stop(Store *store, int64_t id, Error *error) MUST_CHECK;
  * when that is there, so a caller that reads at each change follows the output. */
 void live_output(Store *store, int64_t id, Text *output);
 
-/* The requester's side. It borrows the first four, and the rest starts zeroed. */
+/* The connections that had ended or been refused when that was published. */
+Connections live_connections(Store *store, Arena *arena, int64_t id);
+
+/* The requester's side. It borrows the first five, and the rest starts zeroed. */
 typedef struct {
     Store *store;
     Masker *masker;
     int64_t id;
+    const Connections *connections;
     int bell;
 
-    bool grown; /* the caller sets it when there is more output */
+    bool grown; /* the caller sets it when there is more output, or a connection */
     bool wanted;
     bool stop_ordered;
     bool published;

@@ -33,6 +33,9 @@ static bool comes_with_workspace(const Record *record, const Capability *capabil
 
 const char *narrowing_obstacle(const Record *record, const Capability *capability)
 {
+    if (record->during) {
+        return "That host is all that it asks for. Deny it instead.";
+    }
     if (record->tool) {
         return "A tool runs with all that its manifest declares, or not at all.";
     }

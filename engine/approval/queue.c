@@ -203,7 +203,8 @@ static bool grant_offers(Store *store, Arena *arena, const Record *record, bool 
     return granted;
 }
 
-static bool store_answer(Store *store, Arena *arena, int64_t id, const Answer *answer, Error *error)
+static bool store_answer(Store *store, Arena *arena, int64_t id, const Answer *answer,
+                         int64_t *during, Error *error)
 {
     StoredRequest request;
     if (!request_load(store, arena, id, &request, error) ||
@@ -212,6 +213,7 @@ static bool store_answer(Store *store, Arena *arena, int64_t id, const Answer *a
         return false;
     }
     Record *record = &request.record;
+    *during = record->during;
     record->answered_by = answer->by;
     if (answer->approved) {
         record->scope = lasts(answer) ? answer->scope : SCOPE_ONCE;
@@ -235,12 +237,16 @@ static bool store_answer(Store *store, Arena *arena, int64_t id, const Answer *a
 bool queue_answer(Store *store, int64_t id, const Answer *answer, Error *error)
 {
     AUTO_ARENA Arena *scratch = arena_child(store->arena);
+    int64_t during = 0;
     if (!queue_reap(store, error) || !transaction_begin_write(store, error) ||
-        !transaction_end(store, store_answer(store, scratch, id, answer, error), error)) {
+        !transaction_end(store, store_answer(store, scratch, id, answer, &during, error), error)) {
         return false;
     }
     const char *bell = request_bell(store, scratch, id);
     bell_ring(bell);
+    if (during) {
+        bell_ring(request_bell(store, scratch, during));
+    }
     if (!answer->approved) {
         bell_remove(bell); /* the request has ended, so no reaper would */
     }

@@ -1,7 +1,7 @@
 /* What a run did on the network. Strings are borrowed from the arena that the value was made in. */
 #pragma once
 
-#include "engine/base/vector.h"
+#include "engine/base/json.h"
 
 #include <stdint.h>
 
@@ -11,6 +11,8 @@ typedef enum {
     CONNECTION_LOCAL_ADDRESS, /* it was, but the name leads to a local address that was not */
     CONNECTION_FAILED,        /* it was, but the look-up or the connection failed */
 } ConnectionVerdict;
+
+extern const char *const CONNECTION_VERDICT_NAMES[];
 
 typedef struct {
     const char *host;
@@ -23,3 +25,17 @@ typedef struct {
 } Connection;
 
 typedef VECTOR(Connection) Connections;
+
+/* For each verdict, so that refusals cannot crowd out what was allowed. Any more are summed under
+ * this host, with port 0. */
+enum { MOST_DESTINATIONS = 100 };
+#define OTHER_DESTINATIONS "(others)"
+
+/* "host:443" or "[::1]:443", as --net takes it. */
+const char *connection_destination(Arena *arena, const char *host, int port);
+
+/* Counts one connection, and copies what it keeps. */
+void connections_add(Arena *arena, Connections *list, const Connection *connection);
+
+json_t *connections_to_json(Arena *arena, const Connections *list);
+Connections connections_from_json(Arena *arena, const json_t *array);

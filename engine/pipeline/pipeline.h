@@ -14,7 +14,8 @@ typedef struct {
     int errors;
     void (*on_output)(void *context, Stream stream, const char *bytes, size_t length);
     void (*on_warning)(void *context, const char *warning);
-    /* The request now waits. Returns a descriptor on which the owner may answer in place, or -1. */
+    /* The request now waits. Returns a descriptor on which the owner may answer in place, or -1.
+     * A question `during` the run comes here too, and is never answered in place. */
     int (*on_waiting)(void *context, const Record *record);
     /* That descriptor is readable. Returns false when no answer will come from there. */
     bool (*on_input)(void *context, const Record *record, Answer *answer);

@@ -26,8 +26,11 @@ typedef struct {
     const char *session;
     bool pins_workspace; /* an agent asks: its session stays in the workspace where it began */
     const char *purpose;
-    bool watch;      /* trace its paths, and list what was refused */
-    int64_t wait_ms; /* 0 never waits */
+    bool watch;              /* trace its paths, and list what was refused */
+    int64_t wait_ms;         /* 0 never waits */
+    bool wait_given;         /* then a question during the run waits even with no console open */
+    bool is_ticket;          /* its wait before the run was the hook's, and is over */
+    int64_t caller_limit_ms; /* when the caller gives up on the run; 0 if never */
 } Request;
 
 /* The request's access and raised limits, checked and with paths resolved. */

@@ -6,6 +6,7 @@
 #include "engine/pipeline/pipeline.h"
 
 typedef struct ToolRun ToolRun;
+typedef struct Destination Destination;
 
 typedef struct {
     Arena *arena;
@@ -21,6 +22,10 @@ typedef struct {
     Record *record;
     Claim *claim; /* NULL until the record is stored */
     Text output;  /* the end of it */
+
+    int64_t began_ms;                   /* on the steady clock */
+    VECTOR(Destination *) destinations; /* that it reached for, and was granted or asked about */
+    size_t questions;
 } Run;
 
 /* pipeline.c: everything but running. It sets `cleared`, or leaves the record ended. */
@@ -32,6 +37,7 @@ const char *run_command_text(const Run *run);
 bool run_open_store(Run *run, Error *error) MUST_CHECK;
 bool run_decide(Run *run, Error *error) MUST_CHECK; /* fills the plan and the record */
 void run_describe(Run *run);                        /* fills the record from the plan */
+void run_describe_parts(const Run *run, Record *record);
 bool run_store(Run *run, Outcome outcome, Error *error) MUST_CHECK;
 
 /* Records Bailiff's own failure, as far as the store still works. Returns false. */
@@ -45,6 +51,12 @@ bool run_finish(Run *run, const RunResult *result, Error *error) MUST_CHECK;
 bool run_ask(Run *run, Error *error) MUST_CHECK;
 bool run_started(Run *run, Error *error) MUST_CHECK; /* runs an approved record that has started */
 
+/* run_reach.c. The first two are RunHooks. `rung` says that the run's bell has been. */
+Admission run_admit(void *context, const char *host, int port);
+void run_connected(void *context, const Connection *connection);
+void run_attend_questions(Run *run, bool rung, Attention *attention);
+void run_withdraw_questions(Run *run);
+
 /* run_directory.c. The first returns the file for the second, or NULL when nobody is interested. */
 const char *run_directory_watch(const Run *run, RunSpec *spec);
 void run_directory_report(const Run *run, const char *file);
@@ -54,3 +66,4 @@ bool run_tool_prepare(Run *run, Error *error) MUST_CHECK;
 bool run_tool_recheck(Run *run, Error *error) MUST_CHECK; /* after waiting for the owner */
 RunResult run_tool_execute(Run *run, const RunSpec *usual, const RunHooks *hooks, Error *error);
 void run_tool_count(Run *run);
+bool run_tool_fixes_network(const Run *run);

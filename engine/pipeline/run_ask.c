@@ -103,7 +103,7 @@ static void answer_in_place(Run *run)
 bool run_ask(Run *run, Error *error)
 {
     const Frontend *frontend = run->frontend;
-    const int64_t wait_ms = run->request->wait_ms;
+    const int64_t wait_ms = run->request->is_ticket ? 0 : run->request->wait_ms;
     const int64_t deadline_ms = clock_steady_ms() + wait_ms;
     run->record->deadline_ms = clock_wall_ms() + wait_ms;
     if (!run_store(run, wait_ms ? OUTCOME_PENDING : OUTCOME_EXPIRED, error) || !wait_ms) {

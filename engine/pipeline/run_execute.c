@@ -73,8 +73,10 @@ static Attention on_attend(void *context, bool readable)
     if (readable) {
         live_listen(live);
     }
-    return (Attention){
+    Attention attention = {
         .fd = live->bell, .wait_ms = live_publish(live, &run->output), .stop = live->stop_ordered};
+    run_attend_questions(run, readable, &attention);
+    return attention;
 }
 
 static Strings command_argv(Arena *arena, const CommandText *command)
@@ -112,7 +114,9 @@ RunResult run_execute(Run *run, Error *error)
                             .launched = on_launched,
                             .starting = on_starting,
                             .output = on_output,
-                            .attend = on_attend};
+                            .attend = on_attend,
+                            .admit = run_admit,
+                            .connected = run_connected};
     if (action && action->perform) {
         return action_perform(arena, action, &spec, &hooks, error);
     }
@@ -136,6 +140,7 @@ bool run_finish(Run *run, const RunResult *result, Error *error)
         [RUN_INTERRUPTED] = OUTCOME_INTERRUPTED,
     };
     Record *record = run->record;
+    run_withdraw_questions(run);
     strings_extend(run->arena, &record->notes, &result->notes);
     if (result->ctrl_c != CTRL_C_NONE && run->frontend->on_ctrl_c) {
         run->frontend->on_ctrl_c(run->frontend->context, result->ctrl_c);

@@ -1,5 +1,6 @@
 #include "engine/pipeline/run.h"
 
+#include "engine/base/clock.h"
 #include "engine/base/escape.h"
 #include "engine/pipeline/requester.h"
 
@@ -10,6 +11,7 @@ Run run_new(Arena *arena, const Request *request, const Frontend *frontend, Reco
                  .request = request,
                  .frontend = frontend,
                  .record = record,
+                 .began_ms = clock_steady_ms(),
                  .output = text_new(arena)};
 }
 
@@ -26,14 +28,14 @@ bool run_open_store(Run *run, Error *error)
     return run->store != NULL;
 }
 
-static void describe_parts(Run *run)
+void run_describe_parts(const Run *run, Record *record)
 {
     const Analysis *analysis = &run->plan.analysis;
     for (size_t i = 0; i < analysis->parts.count; i++) {
         const Part *part = &analysis->parts.items[i];
         const RecordPart described = {part->program ? part->program : "", part->level, part->reason,
                                       part->span};
-        VECTOR_PUSH(run->arena, &run->record->parts, described);
+        VECTOR_PUSH(run->arena, &record->parts, described);
     }
 }
 
@@ -66,7 +68,7 @@ void run_describe(Run *run)
     if (plan->verdict.decision == DECISION_ALLOW && plan->verdict.decided_by.count) {
         run->record->explanation = strings_join(run->arena, &plan->verdict.decided_by, ", ");
     }
-    describe_parts(run);
+    run_describe_parts(run, run->record);
 }
 
 bool run_decide(Run *run, Error *error)

@@ -209,3 +209,8 @@ void run_tool_count(Run *run)
                      str_format(run->arena, "its success was not counted: %s", error.message));
     }
 }
+
+bool run_tool_fixes_network(const Run *run)
+{
+    return strings_contain(&run->tool->inspection.declaration.manifest.preset.immutable, "network");
+}

@@ -78,6 +78,9 @@ static void put_request(Arena *arena, json_t *fields, const Request *request)
     json_put_string(arena, fields, "workspace", request->workspace);
     json_put_string(arena, fields, "session", request->session);
     json_put_string(arena, fields, "purpose", request->purpose);
+    json_put_number(arena, fields, "wait_ms", request->wait_ms);
+    json_put_bool(arena, fields, "wait_given", request->wait_given);
+    json_put_number(arena, fields, "caller_limit_ms", request->caller_limit_ms);
     json_put_bool(arena, fields, "watch", request->watch);
 }
 
@@ -101,6 +104,10 @@ static Request get_request(Arena *arena, const json_t *fields, const CommandText
         .pins_workspace = true,
         .watch = json_is_true(json_object_get(fields, "watch")),
         .purpose = json_get_string(arena, fields, "purpose"),
+        .wait_ms = json_get_number(fields, "wait_ms"),
+        .wait_given = json_get_bool(fields, "wait_given"),
+        .is_ticket = true,
+        .caller_limit_ms = json_get_number(fields, "caller_limit_ms"),
     };
 }
 

@@ -57,6 +57,18 @@ const char *pattern_trust_key(Arena *arena, const char *salt)
     return salt ? make_key(arena, salt, "trust", NULL, NULL) : NULL;
 }
 
+const char *pattern_reach_key(Arena *arena, const Part *part, const Strings *access,
+                              const char *salt)
+{
+    const char *exact = pattern_keys(arena, part, salt).exact;
+    if (!exact) {
+        return NULL;
+    }
+    Strings words = STRINGS(arena, exact);
+    strings_extend(arena, &words, access);
+    return make_key(arena, salt, "reach", NULL, &words);
+}
+
 const char *pattern_text(Arena *arena, const Part *part, bool wildcard)
 {
     if (wildcard) {

@@ -4,9 +4,6 @@
 
 #include <inttypes.h>
 
-/* More than anyone would read before answering. */
-enum { MOST_OFFERS = 32 };
-
 /* Each part may have to answer for every need of the line. */
 enum { MOST_NEEDS_WEIGHED = 256 * 1024 };
 

@@ -13,11 +13,10 @@ enum { RECORDS_PER_STEP = 32 };
 const char *const EXPORT_FORMAT_NAMES[] = {"jsonl", "csv", NULL};
 
 /* Fields of record_to_json(). New ones go at the end. */
-static const char *const COLUMNS[] = {"id",      "time",        "command",     "tool",
-                                      "cwd",     "session",     "risk",        "decision",
-                                      "reasons", "answered_by", "scope",       "capabilities",
-                                      "backend", "exit_code",   "duration_ms", "outcome",
-                                      "message", "altered",     NULL};
+static const char *const COLUMNS[] = {
+    "id",          "time",    "command",     "tool",    "cwd",          "session",     "risk",
+    "decision",    "reasons", "answered_by", "scope",   "capabilities", "backend",     "exit_code",
+    "duration_ms", "outcome", "message",     "altered", "during",       "connections", NULL};
 
 static void add_cell(Text *row, const json_t *value)
 {

@@ -128,6 +128,7 @@ static void put_request(Arena *arena, json_t *object, const Record *record)
     json_put(arena, object, "capabilities", capabilities_to_json(arena, &record->capabilities));
     json_put_string(arena, object, "backend", record->backend);
     json_put_strings(arena, object, "gaps", &record->gaps);
+    json_put(arena, object, "during", record->during ? json_integer(record->during) : json_null());
 }
 
 static void put_answer(Arena *arena, json_t *object, const Record *record)
@@ -149,6 +150,7 @@ static void put_end(Arena *arena, json_t *object, const Record *record)
     put_unless_negative(arena, object, "exit_code", ended ? record->exit_code : NO_EXIT_CODE);
     put_unless_negative(arena, object, "duration_ms", ended ? record->duration_ms : NO_DURATION);
     json_put_strings(arena, object, "notes", &record->notes);
+    json_put(arena, object, "connections", connections_to_json(arena, &record->connections));
 }
 
 json_t *record_to_json(Arena *arena, const Record *record)
@@ -311,6 +313,8 @@ Record record_from_stored(Arena *arena, const json_t *fields)
         .exit_code = (int)get_number_or(fields, "exit_code", NO_EXIT_CODE),
         .duration_ms = get_number_or(fields, "duration_ms", NO_DURATION),
         .notes = json_get_strings(arena, fields, "notes"),
+        .connections = connections_from_json(arena, json_object_get(fields, "connections")),
+        .during = json_get_number(fields, "during"),
     };
     record.grant_owner = get_string_or(arena, fields, "grant_owner", record.workspace);
     if (record.outcome == OUTCOME_PENDING) {

@@ -31,6 +31,7 @@ typedef struct {
     int64_t id;
     int64_t time_ms;
     int64_t started_ms; /* of a loaded one that ran: later than time_ms, if it waited */
+    int64_t during;     /* of a question that a running command raised: that run's id; else 0 */
 
     const char *command;
     const char *cwd;

@@ -265,6 +265,20 @@ static void mask_command(Masker *masker, const Record *record, Record *masked)
     }
 }
 
+Connections mask_connections(const Masker *masker, Arena *arena, const Connections *connections)
+{
+    Masker passing = *masker;
+    passing.arena = arena;
+    Connections masked = {0};
+    for (size_t i = 0; i < connections->count; i++) {
+        Connection connection = connections->items[i];
+        connection.host = mask_prose(&passing, connection.host);
+        connection.detail = mask_prose(&passing, connection.detail);
+        VECTOR_PUSH(arena, &masked, connection);
+    }
+    return masked;
+}
+
 Record mask_record(Masker *masker, const Record *record)
 {
     Record masked = *record;

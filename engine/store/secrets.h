@@ -23,6 +23,7 @@ const char *mask_prose(Masker *masker, const char *prose);
 Strings mask_prose_list(Masker *masker, const Strings *list);
 
 Capabilities mask_capabilities(Masker *masker, const Capabilities *capabilities);
+Connections mask_connections(const Masker *masker, Arena *arena, const Connections *connections);
 
 /* The last `kept` bytes of the masked output. */
 Text mask_output(Masker *masker, const Text *output, size_t kept);

@@ -112,6 +112,7 @@ static bool read_flags(Cli *cli, Request *request)
     request->memory_mb = asked.memory_mb;
     request->timeout_ms = asked.timeout_ms ? asked.timeout_ms : request->timeout_ms;
     request->wait_ms = asked.wait_ms < request->wait_ms ? asked.wait_ms : request->wait_ms;
+    request->wait_given = request->wait_given || cli_has(cli, "--wait");
     request->purpose = cli_has(cli, "--reason") ? cli_value(cli, "--reason") : request->purpose;
     return true;
 }

@@ -12,6 +12,9 @@
 
 #include <inttypes.h>
 
+/* Taken for a call that names none. It is Claude Code's. */
+enum { USUAL_TOOL_TIMEOUT_MS = 120000 };
+
 typedef struct {
     Arena *arena;
     Engine *engine;
@@ -110,6 +113,8 @@ static bool decide_command(Hook *hook, Error *error)
     const Host *host = &hook->engine->host;
     Request *request = &hook->request;
     request->timeout_ms = usual_timeout_ms(hook);
+    request->caller_limit_ms =
+        hook->call->timeout_ms ? hook->call->timeout_ms : USUAL_TOOL_TIMEOUT_MS;
     Strings subcommand = {0};
     hook->refusal = hook_command_read(arena, host, hook->call->command, request, &subcommand);
     if (hook->refusal) {
@@ -189,7 +194,7 @@ static bool enter_directory(Hook *hook, Error *error)
 }
 
 bool hook_decide(Engine *engine, const Agent *agent, const HookCall *call, int64_t wait_ms,
-                 int *status, Error *error)
+                 bool wait_given, int *status, Error *error)
 {
     Hook hook = {
         .arena = engine->arena,
@@ -199,7 +204,8 @@ bool hook_decide(Engine *engine, const Agent *agent, const HookCall *call, int64
         .request = {.session = call->session,
                     .pins_workspace = true,
                     .purpose = call->description,
-                    .wait_ms = wait_ms},
+                    .wait_ms = wait_ms,
+                    .wait_given = wait_given},
         .frontend = {.input = -1, .output = -1, .errors = -1, .on_waiting = announce_wait},
     };
     hook.frontend.context = &hook;

@@ -7,4 +7,4 @@
 /* The engine was opened in the call's project. Gives the answer and sets the exit status, unless
  * Bailiff itself fails. */
 bool hook_decide(Engine *engine, const Agent *agent, const HookCall *call, int64_t wait_ms,
-                 int *status, Error *error) MUST_CHECK;
+                 bool wait_given, int *status, Error *error) MUST_CHECK;

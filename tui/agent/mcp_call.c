@@ -21,7 +21,8 @@ bool mcp_call_open(McpCall *call, const char *cwd)
     call->request = (Request){.workspace = settings->workspace,
                               .session = settings->session,
                               .pins_workspace = true,
-                              .wait_ms = settings->wait_ms};
+                              .wait_ms = settings->wait_ms,
+                              .wait_given = settings->wait_given};
     call->engine =
         engine_open(arena, &host->environment, directory, settings->registry, &call->error);
     return call->engine ||
@@ -61,7 +62,7 @@ static void warn(void *context, const char *warning)
 static int announce_wait(void *context, const Record *record)
 {
     McpCall *call = context;
-    call->asked = true;
+    call->asked = !record->during;
     report_progress(call, str_format(call->arena,
                                      "request %" PRId64 " was put to the owner, who answers in the "
                                      "console ('bailiff') or with 'bailiff approve %" PRId64 "%s'",

@@ -11,6 +11,7 @@ typedef struct {
     const char *workspace;
     const char *session;
     int64_t wait_ms;
+    bool wait_given;
 } McpSettings;
 
 typedef struct {

@@ -55,6 +55,9 @@ const char *audit_result(Arena *arena, const Record *record)
     if (record->held_until_ms) {
         return "approved";
     }
+    if (record->during && record->outcome == OUTCOME_SUCCESS) {
+        return "allowed";
+    }
     return record->outcome == OUTCOME_SUCCESS ? str_format(arena, "exit %d", record->exit_code)
                                               : OUTCOME_NAMES[record->outcome];
 }

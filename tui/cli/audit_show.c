@@ -24,6 +24,8 @@ static void print_fields(Arena *arena, const char *label, const Strings *values)
 static void print_request(Arena *arena, const char *home, const Record *record)
 {
     print_field(arena, "Request", str_format(arena, "#%" PRId64, record->id));
+    print_field(arena, "During",
+                record->during ? str_format(arena, "run #%" PRId64, record->during) : NULL);
     print_field(arena, "Warning",
                 record->altered ? "this record was altered; run `bailiff audit verify`" : NULL);
     print_field(arena, "Time", format_time(arena, record->time_ms));
@@ -80,6 +82,10 @@ static void print_run(Arena *arena, const char *home, const Record *record)
     }
     if (record->duration_ms != NO_DURATION) {
         print_field(arena, "Took", format_duration(arena, record->duration_ms));
+    }
+    for (size_t i = 0; i < record->connections.count; i++) {
+        print_field(arena, i ? "" : "Connections",
+                    format_connection(arena, &record->connections.items[i]));
     }
     print_field(arena, "Message", record->message);
     print_fields(arena, "Notes", &record->notes);

@@ -28,6 +28,7 @@ static bool read_settings(Cli *cli, McpSettings *settings)
         !workspace_find(cli->arena, &settings->host, chosen.workspace, &workspace, &cli->error)) {
         return false;
     }
+    settings->wait_given = cli_has(cli, "--wait");
     settings->workspace = workspace.root;
     settings->session = choose_session(cli->arena, &settings->host, chosen.session);
     if (chosen.workspace) {

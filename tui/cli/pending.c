@@ -15,6 +15,9 @@ static void print_request(Arena *arena, const char *home, const Record *record)
     print_line(arena, "    in %s, session %s, expires in %s",
                path_abbreviate_home(arena, home, record->cwd), record->session,
                format_duration(arena, left_ms > 0 ? left_ms : 0));
+    if (record->during) {
+        print_line(arena, "    asked by run #%" PRId64 ", whose connection waits", record->during);
+    }
     if (record->purpose) {
         print_line(arena, "    \"%s\"", record->purpose);
     }

@@ -56,6 +56,14 @@ static int announce_wait(void *context, const Record *record)
     Runner *runner = context;
     Arena *arena = runner->cli->arena;
     const bool escalated = record->decision == DECISION_ESCALATE;
+    if (record->during) {
+        print_notice(arena,
+                     "the connection to %s waits for the owner, who answers request %" PRId64
+                     " in the console ('bailiff') or with 'bailiff approve %" PRId64 "%s'",
+                     record->diff.items[0].value, record->id, record->id,
+                     escalated ? " --confirm" : "");
+        return -1;
+    }
     print_notice(arena,
                  "request %" PRId64 " (%s: %s) waits up to %s for the owner, who answers in the "
                  "console ('bailiff') or with 'bailiff approve %" PRId64 "%s'",
@@ -169,6 +177,7 @@ static void print_result(const Runner *runner, const Record *record)
     json_put_string(arena, result, "backend", record->backend);
     json_put_strings(arena, result, "reasons", &record->reasons);
     json_put_strings(arena, result, "gaps", &record->gaps);
+    json_put(arena, result, "connections", connections_to_json(arena, &record->connections));
     json_put_string(arena, result, "message",
                     record->decision == DECISION_DENY ? record->explanation : record->message);
     print_json(arena, result);
@@ -177,6 +186,7 @@ static void print_result(const Runner *runner, const Record *record)
 bool runner_read_options(Cli *cli, Request *request)
 {
     request->wait_ms = DEFAULT_WAIT_MS;
+    request->wait_given = cli_has(cli, "--wait");
     request->purpose = cli_value(cli, "--reason");
     return cli_duration_ms(cli, "--wait", &request->wait_ms);
 }

@@ -67,6 +67,14 @@ static void add_origin(Writer *writer, const Record *record)
     writer->label = "From";
     writer_row(writer, NULL, &from);
 
+    if (record->during) {
+        writer->label = "During";
+        writer_text(writer, ROLE_ACCENT,
+                    str_format(writer->pen->arena, "run #%" PRId64 "%s", record->during,
+                               record_is_open(record)
+                                   ? ", whose connection waits. Once lasts until it ends."
+                                   : ""));
+    }
     if (record->purpose) {
         writer->label = "It says";
         writer_quote(writer, record->purpose);
@@ -170,7 +178,9 @@ void detail_add_offers(Writer *writer, const Record *record)
 static void add_result(Writer *writer, const Record *record)
 {
     Line result = line_new(writer->pen);
-    if (record->outcome == OUTCOME_SUCCESS) {
+    if (record->outcome == OUTCOME_SUCCESS && record->during) {
+        line_add(&result, STYLE_BOLD, "allowed");
+    } else if (record->outcome == OUTCOME_SUCCESS) {
         line_addf(&result, STYLE_BOLD, "exit status %d", record->exit_code);
     } else if (record->held_until_ms) {
         line_add(&result, STYLE_BOLD, "approved, not yet run");
@@ -194,6 +204,16 @@ static void add_result(Writer *writer, const Record *record)
     }
     for (size_t i = 0; i < record->notes.count; i++) {
         writer_text(writer, ROLE_WARNING, record->notes.items[i]);
+    }
+}
+
+static void add_connections(Writer *writer, const Record *record)
+{
+    for (size_t i = 0; i < record->connections.count; i++) {
+        const Connection *connection = &record->connections.items[i];
+        writer->label = i ? NULL : "Network";
+        writer_text(writer, connection->verdict == CONNECTION_ALLOWED ? ROLE_PLAIN : ROLE_WARNING,
+                    format_connection(writer->pen->arena, connection));
     }
 }
 
@@ -258,6 +278,7 @@ static void describe(Writer *writer, const void *subject)
     writer_gap(writer, GAP_BEFORE_END);
     if (!record_is_open(record)) {
         add_result(writer, record);
+        add_connections(writer, record);
     }
     if (record_is_open(record) || !queue_why_not_grantable(record)) {
         detail_add_offers(writer, record);

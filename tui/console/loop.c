@@ -1,7 +1,9 @@
 #include "tui/console/loop.h"
 
+#include "engine/approval/presence.h"
 #include "engine/approval/watch.h"
 #include "engine/base/clock.h"
+#include "engine/base/file.h"
 #include "tui/console/interrupts.h"
 #include "tui/console/launcher.h"
 #include "tui/console/mouse.h"
@@ -127,6 +129,10 @@ static bool turn(Arena *arena, void *context, Error *error)
 bool console_run(Arena *arena, Engine *engine, const Guide *guide, int *status, Error *error)
 {
     if (!screen_check(error) || !engine_store(engine, error)) {
+        return false;
+    }
+    AUTO_CLOSE int presence = presence_announce(engine->store, error);
+    if (presence < 0) {
         return false;
     }
     Error why_not; /* the header points to `doctor`, which has room to explain */

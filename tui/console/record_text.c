@@ -77,7 +77,9 @@ Line outcome_line(const Pen *pen, const Record *record)
         [OUTCOME_INTERRUPTED] = {"✗ gone", ROLE_QUIET},
     };
     Line line = line_new(pen);
-    if (record->outcome == OUTCOME_SUCCESS && record->exit_code != 0) {
+    if (record->outcome == OUTCOME_SUCCESS && record->during) {
+        line_add_symbols(&line, ROLE_GOOD, "✓ net");
+    } else if (record->outcome == OUTCOME_SUCCESS && record->exit_code != 0) {
         line_addf(&line, ROLE_WARNING, "! %d", record->exit_code);
     } else if (record->outcome == OUTCOME_DENIED && record->decision == DECISION_DENY) {
         line_add_symbols(&line, ROLE_DANGER, "✗ block");

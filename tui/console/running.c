@@ -82,6 +82,8 @@ void running_load_output(Console *console, Pending *pending)
 {
     if (selected_run(pending) && VIEWS[console->view]->draw == pending_draw) {
         live_output(console->store, pending->selected_id, &pending->output);
+        pending->rows.items[pending_selection(pending)].record.connections =
+            live_connections(console->store, pending->output.arena, pending->selected_id);
     }
 }
 
