@@ -146,3 +146,10 @@ const char *format_connection(Arena *arena, const Connection *connection)
     }
     return text_string(&text);
 }
+
+const char *format_subject(Arena *arena, const Record *record)
+{
+    return record->during && record->diff.count
+               ? str_format(arena, "+ net %s for %s", record->diff.items[0].value, record->command)
+               : record->command;
+}

@@ -1,8 +1,7 @@
 /* Wording that the command line and the console share. Results live in the arena, unescaped. */
 #pragma once
 
-#include "engine/caps/connection.h"
-#include "engine/policy/verdict.h"
+#include "engine/store/record.h"
 
 /* "4 ms", "12 s", "3 min 20 s", "2 h 5 min" */
 const char *format_duration(Arena *arena, int64_t milliseconds);
@@ -30,3 +29,6 @@ const char *format_rule(Arena *arena, const char *home, const Rule *rule);
 
 /* "example.test:443  allowed 3 times, sent 512 B, received 1.2 MB" */
 const char *format_connection(Arena *arena, const Connection *connection);
+
+/* For a row of a list: the command, after the host if it is a question during a run. */
+const char *format_subject(Arena *arena, const Record *record);

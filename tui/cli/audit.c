@@ -26,7 +26,7 @@ static void print_row(Arena *arena, const Record *record, bool first)
                format_time(arena, record->time_ms), RISK_NAMES[record->risk],
                audit_answer(arena, record), audit_result(arena, record),
                record->duration_ms < 0 ? "-" : format_duration(arena, record->duration_ms),
-               record->command);
+               format_subject(arena, record));
 }
 
 static bool list_record(Arena *scratch, const Record *record, void *context, Error *error)

@@ -19,7 +19,7 @@ typedef struct {
     const char *state;
     const Backend *chosen;
     VECTOR(BackendReport) backends;
-    Connections agents;
+    AgentLinks agents;
     Strings problems; /* what would stop a run, or misjudge one */
 } Report;
 
@@ -96,7 +96,7 @@ static bool examine(Cli *cli, Report *report)
         VECTOR_PUSH(cli->arena, &report->backends,
                     examine_backend(cli->arena, judge->places, engine->registry->backends[i]));
     }
-    report->agents = connections_examine(cli->arena, judge->places, &report->problems);
+    report->agents = agent_links_examine(cli->arena, judge->places, &report->problems);
     return true;
 }
 
@@ -120,7 +120,7 @@ static void print_as_json(Arena *arena, const Report *report)
     json_put_string(arena, object, "state", report->state);
     json_put_string(arena, object, "backend", report->chosen ? report->chosen->name : NULL);
     json_put(arena, object, "backends", backends);
-    json_put(arena, object, "agents", connections_to_json(arena, &report->agents));
+    json_put(arena, object, "agents", agent_links_to_json(arena, &report->agents));
     json_put_strings(arena, object, "problems", &report->problems);
     print_json(arena, object);
 }
@@ -155,7 +155,7 @@ static void print_for_people(Arena *arena, const Report *report)
         const BackendReport *backend = &report->backends.items[i];
         print_backend(arena, backend, backend->backend == report->chosen);
     }
-    connections_print(arena, &report->agents);
+    agent_links_print(arena, &report->agents);
     print_line(arena, "%s", "");
     for (size_t i = 0; i < report->problems.count; i++) {
         print_line(arena, "Problem: %s", report->problems.items[i]);

@@ -55,9 +55,9 @@ static void examine_file(Arena *arena, const Host *host, const char *project, Ag
     }
 }
 
-Connections connections_examine(Arena *arena, const Places *places, Strings *problems)
+AgentLinks agent_links_examine(Arena *arena, const Places *places, Strings *problems)
 {
-    Connections connections = {0};
+    AgentLinks links = {0};
     for (size_t i = 0; i < AGENT_COUNT; i++) {
         AgentLink found = {.agent = &AGENTS[i]};
         examine_file(arena, places->host, NULL, &found);
@@ -65,40 +65,39 @@ Connections connections_examine(Arena *arena, const Places *places, Strings *pro
             examine_file(arena, places->host, places->workspace.root, &found);
         }
         strings_extend(arena, problems, &found.faults);
-        VECTOR_PUSH(arena, &connections, found);
+        VECTOR_PUSH(arena, &links, found);
     }
-    return connections;
+    return links;
 }
 
-json_t *connections_to_json(Arena *arena, const Connections *connections)
+json_t *agent_links_to_json(Arena *arena, const AgentLinks *links)
 {
     json_t *list = json_new_array(arena);
-    for (size_t i = 0; i < connections->count; i++) {
-        const AgentLink *connection = &connections->items[i];
+    for (size_t i = 0; i < links->count; i++) {
+        const AgentLink *link = &links->items[i];
         json_t *object = json_new_object(arena);
-        json_put_string(arena, object, "name", connection->agent->name);
-        json_put_bool(arena, object, "connected", connection->files.count > 0);
-        json_put_strings(arena, object, "settings", &connection->files);
-        json_put_strings(arena, object, "notes", &connection->notes);
+        json_put_string(arena, object, "name", link->agent->name);
+        json_put_bool(arena, object, "connected", link->files.count > 0);
+        json_put_strings(arena, object, "settings", &link->files);
+        json_put_strings(arena, object, "notes", &link->notes);
         json_push(arena, list, object);
     }
     return list;
 }
 
-void connections_print(Arena *arena, const Connections *connections)
+void agent_links_print(Arena *arena, const AgentLinks *links)
 {
     print_line(arena, "%s", "");
     print_line(arena, "agents (`bailiff setup AGENT` connects one)");
-    for (size_t i = 0; i < connections->count; i++) {
-        const AgentLink *connection = &connections->items[i];
-        const char *state = connection->faults.count ? "broken: see below" : "not connected";
-        if (connection->files.count) {
-            state = str_format(arena, "connected, in %s",
-                               strings_join(arena, &connection->files, ", "));
+    for (size_t i = 0; i < links->count; i++) {
+        const AgentLink *link = &links->items[i];
+        const char *state = link->faults.count ? "broken: see below" : "not connected";
+        if (link->files.count) {
+            state = str_format(arena, "connected, in %s", strings_join(arena, &link->files, ", "));
         }
-        print_line(arena, "  %-12s %s", connection->agent->name, state);
-        for (size_t j = 0; j < connection->notes.count; j++) {
-            print_line(arena, "  %-12s %s", "", connection->notes.items[j]);
+        print_line(arena, "  %-12s %s", link->agent->name, state);
+        for (size_t j = 0; j < link->notes.count; j++) {
+            print_line(arena, "  %-12s %s", "", link->notes.items[j]);
         }
     }
 }

@@ -11,10 +11,10 @@ typedef struct {
     Strings notes;
 } AgentLink;
 
-typedef VECTOR(AgentLink) Connections;
+typedef VECTOR(AgentLink) AgentLinks;
 
 /* One for each agent. The faults are added to `problems` too. */
-Connections connections_examine(Arena *arena, const Places *places, Strings *problems);
+AgentLinks agent_links_examine(Arena *arena, const Places *places, Strings *problems);
 
-json_t *connections_to_json(Arena *arena, const Connections *connections);
-void connections_print(Arena *arena, const Connections *connections);
+json_t *agent_links_to_json(Arena *arena, const AgentLinks *links);
+void agent_links_print(Arena *arena, const AgentLinks *links);

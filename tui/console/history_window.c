@@ -1,5 +1,7 @@
 #include "tui/console/history_window.h"
 
+#include "tui/format.h"
+
 #include "tui/console/canvas.h"
 
 #include <stdio.h>
@@ -87,6 +89,7 @@ static bool put_row(HistoryWindow *window, const HistorySource *source, int64_t 
     HistoryRow *row = &window->rows[at];
     row->brief = (Record){.id = id,
                           .time_ms = record.time_ms,
+                          .during = record.during,
                           .risk = record.risk,
                           .decision = record.decision,
                           .outcome = record.outcome,
@@ -97,7 +100,7 @@ static bool put_row(HistoryWindow *window, const HistorySource *source, int64_t 
                           .altered = record.altered};
     /* What is cut here would not fit on the row either. */
     (void)snprintf(row->tool, sizeof row->tool, "%s", record.tool ? record.tool : "");
-    (void)snprintf(row->command, sizeof row->command, "%s", record.command);
+    (void)snprintf(row->command, sizeof row->command, "%s", format_subject(scratch, &record));
     if (window->count == WINDOW_ROWS) {
         make_room(window);
     }

@@ -75,7 +75,7 @@ static Line list_row(Frame *frame, const PendingRow *row, bool selected, int wid
     if (record->tool) {
         line_addf(&line, ROLE_ACCENT, "%s ", record->tool);
     }
-    line_add_clipped(&line, ROLE_PLAIN, record->command, width - time.width - 2);
+    line_add_clipped(&line, ROLE_PLAIN, format_subject(pen->arena, record), width - time.width - 2);
     row_finish(&line, &time, width, selected);
     return line;
 }
