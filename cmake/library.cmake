@@ -45,7 +45,8 @@ add_library(library_shared SHARED ${PROJECT_BINARY_DIR}/libbailiff.o)
 add_dependencies(library_shared library_static) # or Make would write the object twice at once
 target_link_libraries(library_static INTERFACE ${STATIC_FLAGS})
 target_link_libraries(library_shared PRIVATE ${SHARED_FLAGS})
-target_link_options(library_shared PRIVATE LINKER:--version-script=${VERSION_SCRIPT}
+# nodelete, because an abandoned look-up of a name can outlast dlclose.
+target_link_options(library_shared PRIVATE LINKER:--version-script=${VERSION_SCRIPT} LINKER:-z,nodelete
                     $<$<NOT:$<BOOL:${BAILIFF_SANITIZE}>>:LINKER:--no-undefined>)
 set_target_properties(library_static library_shared PROPERTIES OUTPUT_NAME bailiff LINKER_LANGUAGE C)
 set_target_properties(library_static PROPERTIES EXPORT_NAME static)

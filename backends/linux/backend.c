@@ -81,7 +81,7 @@ static RunResult linux_execute(Arena *arena, const RunSpec *spec, const RunHooks
     if (sandbox.root == NULL) {
         return (RunResult){.end = RUN_FAILED};
     }
-    Confinement confinement = {&sandbox, NAMESPACE_FLAGS, enter, restrict_command};
+    Confinement confinement = {&sandbox, NAMESPACE_FLAGS, enter, restrict_command, NULL};
     RunResult result = supervise(arena, spec, &environment, &confinement, hooks, error);
     root_finish(sandbox.root, &result.notes);
     env_files_finish(arena, spec, &env_files, &result.notes);

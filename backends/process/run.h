@@ -1,6 +1,7 @@
 /* One run as the supervisor sees it, shared by the files that start it, attend it and sum it up. */
 #pragma once
 
+#include "backends/gateway/gateway.h"
 #include "backends/process/channel.h"
 #include "backends/process/signals.h"
 #include "backends/process/streams.h"
@@ -23,12 +24,13 @@ typedef struct {
     const RunSpec *spec;
     const RunHooks *hooks;
     Error *error;
+    Gateway *gateway; /* or NULL */
     Signals signals;
     Streams streams;
     pid_t keeper;
     int channel;
 
-    int64_t started_at; /* this and the deadline move on by the time spent suspended */
+    int64_t started_at; /* this and the deadline move on by the time spent suspended or asking */
     int64_t deadline;
     bool kill_ordered;
     bool suspend_requested;

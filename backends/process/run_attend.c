@@ -13,6 +13,7 @@ enum {
     KEEPER_PATIENCE_MS = 5000, /* from ORDER_KILL to giving up on the keeper */
     READER_PATIENCE_MS = 500,  /* for a stalled reader, when the run was cut short */
     TERMINAL_CHECK_MS = 100,   /* a shell's `fg` sends a running job no signal */
+    DELIVERY_CHECK_MS = 100,
     RESCUE_PASSES = 100,
     RESCUE_PAUSE_MS = 10,
 };
@@ -216,6 +217,21 @@ static void on_signal(Run *run, int number)
     }
 }
 
+/* The time that the owner takes to answer is not the command's. */
+static int wait_for_events(Run *run, struct pollfd events[WAIT_COUNT], int64_t wait_ms, bool asking)
+{
+    const bool clock_stands = asking && run->cut == CUT_NONE;
+    const int64_t before = clock_stands ? clock_steady_ms() : 0;
+    const int ready =
+        gateway_poll(run->gateway, events, WAIT_COUNT, wait_ms < INT_MAX ? (int)wait_ms : INT_MAX);
+    if (clock_stands) {
+        const int64_t waited_ms = clock_steady_ms() - before;
+        run->started_at += waited_ms;
+        run->deadline += waited_ms;
+    }
+    return ready;
+}
+
 static void attend_once(Run *run)
 {
     const Attention owner = attend_to_owner(run);
@@ -236,12 +252,16 @@ static void attend_once(Run *run)
     if (owner.wait_ms >= 0 && owner.wait_ms < wait_ms) {
         wait_ms = owner.wait_ms;
     }
+    if (owner.answered) {
+        gateway_reconsider(run->gateway);
+        wait_ms = 0; /* that may have raised another question */
+    }
     struct pollfd events[WAIT_COUNT];
     streams_interests(&run->streams, events);
     events[WAIT_CHANNEL] = (struct pollfd){.fd = run->channel, .events = POLLIN};
     events[WAIT_SIGNALS] = (struct pollfd){.fd = run->signals.events, .events = POLLIN};
     events[WAIT_OWNER] = (struct pollfd){.fd = owner.fd, .events = POLLIN};
-    if (poll(events, WAIT_COUNT, wait_ms < INT_MAX ? (int)wait_ms : INT_MAX) <= 0) {
+    if (wait_for_events(run, events, wait_ms, owner.asking) <= 0) {
         return;
     }
     run->called = events[WAIT_OWNER].revents != 0;
@@ -251,6 +271,33 @@ static void attend_once(Run *run)
     }
     if (events[WAIT_CHANNEL].revents != 0) {
         on_report(run);
+    }
+}
+
+static bool is_interruption(int number)
+{
+    return number == SIGINT || number == SIGQUIT || number == SIGTERM || number == SIGHUP;
+}
+
+/* The kernel delivers what a program wrote to a socket before it exited, so the gateway does too.
+ */
+static void deliver_last_bytes(Run *run)
+{
+    struct pollfd events[] = {{.fd = run->signals.events, .events = POLLIN},
+                              {.fd = -1, .events = POLLIN}};
+    while (gateway_is_delivering(run->gateway) && clock_steady_ms() < run->deadline) {
+        const Attention owner = attend_to_owner(run);
+        if (owner.stop) {
+            return;
+        }
+        events[1].fd = owner.fd;
+        if (gateway_poll(run->gateway, events, COUNT_OF(events), DELIVERY_CHECK_MS) <= 0) {
+            continue;
+        }
+        run->called = events[1].revents != 0;
+        if (events[0].revents != 0 && is_interruption(signals_next(&run->signals))) {
+            return;
+        }
     }
 }
 
@@ -265,6 +312,10 @@ void run_attend(Run *run)
         attend_once(run);
     }
     run->duration_ms = clock_steady_ms() - run->started_at;
+    if (run->cut == CUT_NONE) {
+        deliver_last_bytes(run);
+    }
+    gateway_finish(run->gateway);
     /* A command that finished has a right to all its output, however slowly someone pages it. */
     flush_output(run, run->cut == CUT_NONE ? -1 : READER_PATIENCE_MS);
 }

@@ -1,5 +1,6 @@
 #include "backends/process/supervisor.h"
 
+#include "backends/gateway/upstream.h"
 #include "backends/process/cgroup.h"
 #include "backends/process/command.h"
 #include "backends/process/keeper.h"
@@ -115,8 +116,9 @@ static void dismiss_keeper(Run *run, const Confinement *confinement)
     }
 }
 
-RunResult supervise(Arena *arena, const RunSpec *spec, const Strings *environment,
-                    const Confinement *confinement, const RunHooks *hooks, Error *error)
+static RunResult supervise_command(Arena *arena, const RunSpec *spec, const Strings *environment,
+                                   const Confinement *confinement, const RunHooks *hooks,
+                                   Error *error)
 {
     Supervision supervision = {
         .run = {.arena = arena, .spec = spec, .hooks = hooks, .error = error, .channel = -1},
@@ -127,6 +129,7 @@ RunResult supervise(Arena *arena, const RunSpec *spec, const Strings *environmen
         .result.end = RUN_FAILED,
     };
     Run *run = &supervision.run;
+    run->gateway = confinement->gateway;
     if (spec->argv.count == 0) {
         error_set(error, "there is no command to run");
         return supervision.result;
@@ -146,4 +149,16 @@ RunResult supervise(Arena *arena, const RunSpec *spec, const Strings *environmen
     streams_close(&run->streams);
     signals_release(&run->signals);
     return supervision.result;
+}
+
+RunResult supervise(Arena *arena, const RunSpec *spec, const Strings *environment,
+                    const Confinement *confinement, const RunHooks *hooks, Error *error)
+{
+    const Strings passed =
+        confinement->gateway == NULL
+            ? *environment
+            : upstream_withhold(arena, environment, &spec->places->host->environment);
+    const RunResult result = supervise_command(arena, spec, &passed, confinement, hooks, error);
+    gateway_close(confinement->gateway);
+    return result;
 }

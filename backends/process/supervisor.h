@@ -10,6 +10,7 @@
  * `embedded`: then no signal is relayed, and no stream may be a terminal. */
 #pragma once
 
+#include "backends/gateway/gateway.h"
 #include "backends/process/setup_failure.h"
 #include "engine/exec/backend.h"
 
@@ -25,6 +26,9 @@ typedef struct {
     /* In the command's process, with its streams in place, just before exec. NULL also means that
      * the command may be handed the requester's own input descriptor. */
     bool (*restrict_command)(const void *context, SetupFailure *failure);
+
+    /* Or NULL. supervise() polls it while the command runs, and closes it. */
+    Gateway *gateway;
 } Confinement;
 
 /* See Backend.execute. The command gets `environment`, not the spec's. */

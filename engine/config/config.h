@@ -18,6 +18,8 @@ typedef struct {
     const char *address;
 } HostPin;
 
+typedef VECTOR(HostPin) HostPins;
+
 typedef struct {
     const char *path; /* where it is, or would be */
     Autonomy autonomy;
@@ -33,7 +35,7 @@ typedef struct {
     Strings toolchain_paths;
     int64_t max_file_bytes;
     Strings allowed_hosts;
-    VECTOR(HostPin) pinned_hosts;
+    HostPins pinned_hosts;
     Strings allowed_variables;
     Strings always_sandbox;
     Strings never_sandbox;

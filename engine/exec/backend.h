@@ -12,6 +12,7 @@ typedef struct {
     const Capabilities *capabilities;
     Strings argv;        /* argv[0] is looked up on the command's own PATH, inside the sandbox */
     Strings environment; /* already filtered; a backend may add to it */
+    HostPins pinned_hosts;
     const char *session_tmp; /* host directories, which may not exist yet */
     const char *workspace_cache;
     /* A host directory through which a session's runs reach each other's ports, or NULL. No command

@@ -104,6 +104,7 @@ RunResult run_execute(Run *run, Error *error)
         .capabilities = &run->record->capabilities,
         .argv = action ? action->argv : command_argv(arena, &run->request->command),
         .environment = variables_for_run(arena, places->host, &run->record->capabilities),
+        .pinned_hosts = run->judge->engine->config.pinned_hosts,
         .session_tmp = session_tmp_directory(arena, places->host, run->judge->session),
         .workspace_cache = workspace_cache_directory(arena, places->host, places->workspace.owner),
         .input = run->frontend->input,

@@ -1,0 +1,28 @@
+/* Non-blocking stream sockets that never raise SIGPIPE. Failures leave errno set. */
+#pragma once
+
+#include "engine/config/address.h"
+
+#include <sys/types.h>
+
+/* Makes it non-blocking, closed on exec, and prompt with small writes. */
+bool socket_prepare(int fd) MUST_CHECK;
+
+/* Starts to connect, and returns the socket or -1. Once it is writable, socket_failure tells. */
+int socket_dial(const Ip *ip, int port);
+int socket_failure(int fd);
+
+/* Listens on a free port of 127.0.0.1, and returns the socket or -1. */
+int socket_listen(int *port);
+
+/* Returns a prepared socket, or -1. */
+int socket_accept(int listener);
+
+bool socket_pair(int ends[2]) MUST_CHECK;
+ssize_t socket_send(int fd, const void *bytes, size_t length);
+
+/* Closes it so that the peer sees a failure, and not an end. Accepts -1. */
+void socket_abort(int *fd);
+
+/* True when errno says only "not now". */
+bool socket_would_block(void);
