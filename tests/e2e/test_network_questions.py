@@ -5,7 +5,6 @@ import os
 import signal
 import socketserver
 import sqlite3
-import threading
 import time
 from datetime import datetime
 
@@ -13,7 +12,8 @@ import declared
 import pytest
 from agents import StandIn
 from box import eventually
-from mcp_client import Client, message, text
+from mcp_client import Client, text
+from servers import Server
 from test_console_answers import untick
 from tmux import Tmux
 
@@ -46,22 +46,14 @@ for line in open(os.path.join(os.path.dirname(__file__), "targets")):
 
 class Pong(socketserver.BaseRequestHandler):
     def handle(self):
-        self.server.visits.append(self.request.recv(4096))
+        self.request.recv(4096)
         self.request.sendall(b"pong!")
-
-
-class Server(socketserver.ThreadingTCPServer):
-    request_queue_size = 128
-    daemon_threads = True
 
 
 @pytest.fixture
 def server():
-    with Server(("127.0.0.1", 0), Pong) as running:
-        running.visits, running.port = [], running.server_address[1]
-        threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
+    with Server(Pong) as running:
         yield running
-        running.shutdown()
 
 
 def prepare(box, server, *batches, config="autonomy: contained", network=""):
@@ -112,7 +104,7 @@ def test_a_listed_host_is_reached_and_no_other(box, server, source, host):
         assert declared.run(box).stdout == "ok no\n"
     else:
         assert unasked(box) == "ok no\n"
-    assert len(server.visits) == (2 if source == "flag" else 1)
+    assert server.connections == (2 if source == "flag" else 1)
 
 
 def declare(box, **keys):
@@ -137,7 +129,7 @@ def test_the_command_carries_on_after_one_question(each_box, server):
     assert (question["during"], question["command"]) == (run["id"], FETCH)
     assert question["diff"] == [{"op": "+", "kind": "net", "value": f"a.test:{server.port}"}]
     assert f"asked by run #{run['id']}" in box.bailiff("pending").stdout
-    assert server.visits == []
+    assert server.connections == 0
     approve(box)
 
     finished = box.finish(child)
@@ -204,7 +196,7 @@ def test_an_approval_written_without_the_key_does_not_count(box, server):
     database.close()
     (box.state / "live" / str(question["during"])).write_bytes(b"\0")
     box.bailiff("deny", question["id"]).check_returncode()
-    assert box.finish(child).stdout == "no\n" and server.visits == []
+    assert box.finish(child).stdout == "no\n" and server.connections == 0
 
 
 def test_the_timeout_stops_while_a_question_waits(box, server):
@@ -220,7 +212,7 @@ def test_the_timeout_stops_while_a_question_waits(box, server):
 def test_questions_expire_and_are_bounded(box, server):
     prepare(box, server, " ".join(NAMES), "a.test")
     result = box.finish(start(box, "--wait", "0.3"))
-    assert set(result.stdout.split()) == {"no"} and server.visits == []
+    assert set(result.stdout.split()) == {"no"} and server.connections == 0
     assert "expired unanswered" in result.stderr and "may ask about 16 hosts" in result.stderr
     assert [question["outcome"] for question in questions(box)] == ["expired"] * 16
 
@@ -293,9 +285,9 @@ def test_a_ticket_stops_waiting_before_the_agent_does(box, server):
 def test_an_mcp_call_waits_as_long_as_its_server_says(box, server):
     prepare(box, server, "a.test")
     client = Client(box, *PATIENT)
-    client.send(message("tools/call", 1, name="run_command", arguments={"command": FETCH}))
+    call = client.start("run_command", command=FETCH)
     approve(box)
-    assert text(client.response(1)["result"]).startswith("ok\n")
+    assert text(client.result(call)).startswith("ok\n")
 
 
 def test_only_an_open_console_makes_it_wait(box, server):
