@@ -28,6 +28,10 @@ static bool matches(const Line *line, const Item *item, const GrantTerms *terms)
     if (wildcard && item->part->runs_code && !stays_in_workspace(&terms->capabilities)) {
         return false;
     }
+    /* It was given for listed hosts, without the escalation that the whole network takes. */
+    if (wildcard && line_shares_host_network(line, &terms->capabilities)) {
+        return false;
+    }
     const char *asking = cover_asking_rules(line, item);
     return !asking || str_equal(terms->rule, asking);
 }

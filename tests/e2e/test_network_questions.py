@@ -285,7 +285,7 @@ def test_a_ticket_stops_waiting_before_the_agent_does(box, server):
 def test_an_mcp_call_waits_as_long_as_its_server_says(box, server):
     prepare(box, server, "a.test")
     client = Client(box, *PATIENT)
-    call = client.start("run_command", command=FETCH)
+    call = client.start("run", command=FETCH)
     approve(box)
     assert text(client.result(call)).startswith("ok\n")
 

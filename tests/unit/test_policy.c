@@ -114,7 +114,10 @@ static void sharing_the_hosts_network_escalates(void **state)
                                     "rules: {prefix: make, action: allow, net: b.test}");
     assert_verdict(&trial, "make", "allow");
     assert_verdict(&trial, "curl https://a.test/", "ask first_execution");
+    assert_string_equal(trial_grant(&trial, "curl https://c.test/"), "curl *");
+    assert_verdict(&trial, "curl https://c.test/", "allow");
     trial.question.enforcement.lists_hosts = false;
+    assert_verdict(&trial, "curl https://c.test/", "escalate network");
     assert_verdict(&trial, "make", "escalate network");
     assert_verdict(&trial, "curl https://a.test/", "escalate network");
     assert_int_equal(trial_decide(&trial, "ls").access.count, 0);
