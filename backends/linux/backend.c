@@ -1,9 +1,8 @@
 #include "backends/linux/backend.h"
 
-#include "backends/landlock/ruleset.h"
+#include "backends/linux/egress.h"
 #include "backends/linux/namespaces.h"
 #include "backends/local/backend.h"
-#include "backends/process/network.h"
 #include "backends/process/privileges.h"
 #include "backends/process/supervisor.h"
 #include "engine/exec/env_files.h"
@@ -27,7 +26,7 @@ static bool linux_available(Arena *arena, const Host *host, Error *why)
 static unsigned linux_guards(const Host *host)
 {
     (void)host;
-    return GUARD_WRITES | GUARD_READS | GUARD_NETWORK | GUARD_PROTECTED_NAMES |
+    return GUARD_WRITES | GUARD_READS | GUARD_NETWORK | GUARD_LISTED_HOSTS | GUARD_PROTECTED_NAMES |
            GUARD_SENSITIVE_PATHS | GUARD_PRIVATE_TMP | GUARD_SOCKETS | GUARD_PROCESSES |
            GUARD_LIMITS;
 }
@@ -38,11 +37,6 @@ static void linux_gaps(Arena *arena, const Places *places, const Capabilities *c
     if (capabilities != NULL && capabilities->full_access) {
         LOCAL_BACKEND.gaps(arena, places, capabilities, gaps);
         return;
-    }
-    network_gaps(arena, capabilities, gaps);
-    if ((capabilities == NULL || network_is_shared(capabilities)) &&
-        landlock_abi(places->host) < LANDLOCK_ABI_SCOPES) {
-        strings_push(arena, gaps, "a network grant also reaches the host's abstract Unix sockets");
     }
     root_gaps(arena, places, capabilities, gaps);
 }
@@ -74,15 +68,23 @@ static RunResult linux_execute(Arena *arena, const RunSpec *spec, const RunHooks
     Strings environment = {0};
     strings_extend(arena, &environment, &spec->environment);
     Sandbox sandbox = {
-        .namespaces = namespaces_plan(arena, !network_is_shared(spec->capabilities)),
+        .namespaces = namespaces_plan(arena),
         .root = root_prepare(arena, spec, &environment, error),
         .filters = privileges_usual_filters(spec->capabilities),
     };
     if (sandbox.root == NULL) {
         return (RunResult){.end = RUN_FAILED};
     }
-    Confinement confinement = {&sandbox, NAMESPACE_FLAGS, enter, restrict_command, NULL};
-    RunResult result = supervise(arena, spec, &environment, &confinement, hooks, error);
+    Confinement confinement = {.context = &sandbox,
+                               .namespaces = NAMESPACE_FLAGS,
+                               .enter = enter,
+                               .restrict_command = restrict_command};
+    RunResult result = {.end = RUN_FAILED};
+    Egress *egress = egress_prepare(arena, spec, hooks, &confinement, error);
+    if (egress != NULL) {
+        result = supervise(arena, spec, &environment, &confinement, hooks, error);
+        egress_finish(egress, &result.notes);
+    }
     root_finish(sandbox.root, &result.notes);
     env_files_finish(arena, spec, &env_files, &result.notes);
     return result;

@@ -21,11 +21,10 @@ typedef struct {
     SetupFailure failure;
 } NetworkJob;
 
-Namespaces namespaces_plan(Arena *arena, bool own_network)
+Namespaces namespaces_plan(Arena *arena)
 {
     return (Namespaces){.uid_map = str_format(arena, "%u %u 1", geteuid(), geteuid()),
-                        .gid_map = str_format(arena, "%u %u 1", getegid(), getegid()),
-                        .own_network = own_network};
+                        .gid_map = str_format(arena, "%u %u 1", getegid(), getegid())};
 }
 
 static bool write_setting(const char *path, const char *value, SetupFailure *failure)
@@ -83,6 +82,7 @@ static int make_network(void *context)
         return 1;
     }
     channel_say(job->channel, REPORT_USABLE, 0);
+    channel_send(job->channel, &(Message){.kind = REPORT_NETWORK}, job->namespace);
     return 0;
 }
 
@@ -109,19 +109,12 @@ static bool enter_network_and_root(const Root *root, int channel, SetupFailure *
 bool namespaces_enter(const Namespaces *namespaces, const Root *root, int channel,
                       SetupFailure *failure)
 {
-    if (!claim(namespaces, failure)) {
-        return false;
-    }
-    if (namespaces->own_network) {
-        return enter_network_and_root(root, channel, failure);
-    }
-    channel_say(channel, REPORT_USABLE, 0);
-    return root_enter(root, failure);
+    return claim(namespaces, failure) && enter_network_and_root(root, channel, failure);
 }
 
 bool namespaces_probe(Arena *arena, Error *why)
 {
-    Namespaces namespaces = namespaces_plan(arena, true);
+    Namespaces namespaces = namespaces_plan(arena);
     int ends[2];
     if (!channel_open(ends)) {
         return error_errno(why, "cannot make a socket pair");

@@ -13,12 +13,12 @@
 typedef struct {
     const char *uid_map;
     const char *gid_map;
-    bool own_network;
 } Namespaces;
 
-Namespaces namespaces_plan(Arena *arena, bool own_network);
+Namespaces namespaces_plan(Arena *arena);
 
-/* Maps the ids, makes the network and enters `root`. See Confinement.enter. Async-signal-safe. */
+/* Maps the ids, makes the network, sends it as REPORT_NETWORK and enters `root`. See
+ * Confinement.enter. Async-signal-safe. */
 bool namespaces_enter(const Namespaces *namespaces, const Root *root, int channel,
                       SetupFailure *failure) MUST_CHECK;
 

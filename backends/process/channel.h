@@ -15,10 +15,13 @@ typedef enum {
     ORDER_KILL,       /* end the run now */
 
     REPORT_USABLE,
-    REPORT_SETUP_FAILED, /* with `failure` */
-    REPORT_TERMINAL,     /* carries the private terminal's master side */
-    REPORT_EXEC_FAILED,  /* value: errno */
-    REPORT_STOPPED,      /* value: the signal that stopped the command */
+    REPORT_SETUP_FAILED,     /* with `failure` */
+    REPORT_TERMINAL,         /* carries the private terminal's master side */
+    REPORT_NETWORK,          /* carries the command's network namespace */
+    REPORT_INTERCEPTING,     /* carries the listener for its system calls */
+    REPORT_NOT_INTERCEPTING, /* carries a pipe: the command waits until that is closed */
+    REPORT_EXEC_FAILED,      /* value: errno */
+    REPORT_STOPPED,          /* value: the signal that stopped the command */
     REPORT_OVER_MEMORY,
     REPORT_OVER_PROCESSES,
     REPORT_ENDED, /* value: the command's wait status; with `leftovers`. The last message */

@@ -90,8 +90,12 @@ static bool set_up(const Start *start, SetupFailure *failure)
         return setup_failed(failure, "take the terminal", NULL);
     }
     const Confinement *confinement = start->launch->confinement;
-    return confinement->restrict_command == NULL ||
-           confinement->restrict_command(confinement->context, failure);
+    if (confinement->restrict_command != NULL &&
+        !confinement->restrict_command(confinement->context, failure)) {
+        return false;
+    }
+    return confinement->interception == NULL ||
+           interception_install(confinement->interception, start->launch->channel, failure);
 }
 
 static int become_command(void *context)

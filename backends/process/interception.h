@@ -3,6 +3,9 @@
  * and is no boundary: the command can change what a call points at afterwards. */
 #pragma once
 
+#include "backends/gateway/gateway.h"
+#include "backends/process/setup_failure.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -22,7 +25,28 @@ typedef struct {
     size_t count;
     CallObserver observe;
     void *context;
+    /* Optional. Called before the command starts if no call will be seen: the kernel cannot notify,
+     * or a supervisor around Bailiff has the one listener. */
+    void (*missed)(void *context);
 } Interest;
+
+typedef struct Interception Interception;
+
+/* Lives in the arena. The backend adds its interests, and puts it in Confinement.interception. */
+Interception *interception_new(Arena *arena, Gateway *gateway);
+
+/* Borrows `numbers`. A call goes to each interest that lists it, until one fails it. Of a 32-bit
+ * program, only bind, connect and listen are seen. */
+void interception_add(Interception *interception, Interest interest);
+
+/* In the command's process, last before exec. It reports on `channel`. Async-signal-safe. */
+bool interception_install(const Interception *interception, int channel, SetupFailure *failure)
+    MUST_CHECK;
+
+/* In the supervisor. Each takes the descriptor of its report: REPORT_INTERCEPTING, and
+ * REPORT_NOT_INTERCEPTING. */
+void interception_attach(Interception *interception, int listener);
+void interception_miss(Interception *interception, int release);
 
 /* Copies up to `size` bytes from the caller's memory, and returns how many it could. */
 size_t interception_read(const InterceptedCall *call, uint64_t address, void *buffer, size_t size);

@@ -5,6 +5,7 @@
 #include "backends/process/channel.h"
 #include "backends/process/signals.h"
 #include "backends/process/streams.h"
+#include "backends/process/supervisor.h"
 
 #include <sys/types.h>
 
@@ -23,6 +24,7 @@ typedef struct {
     Arena *arena;
     const RunSpec *spec;
     const RunHooks *hooks;
+    const Confinement *confinement;
     Error *error;
     Gateway *gateway; /* or NULL */
     Signals signals;

@@ -172,6 +172,15 @@ static void on_report(Run *run)
     case REPORT_TERMINAL:
         terminal_connect(&run->streams.terminal, run->arena, fd_take(&descriptor), run->hooks);
         break;
+    case REPORT_NETWORK:
+        run->confinement->network.take(run->confinement->network.context, fd_take(&descriptor));
+        break;
+    case REPORT_INTERCEPTING:
+        interception_attach(run->confinement->interception, fd_take(&descriptor));
+        break;
+    case REPORT_NOT_INTERCEPTING:
+        interception_miss(run->confinement->interception, fd_take(&descriptor));
+        break;
     case REPORT_SETUP_FAILED:
         channel_describe_failure(&report, run->error);
         error_prefix(run->error, "cannot set up the sandbox");

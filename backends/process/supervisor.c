@@ -129,6 +129,7 @@ static RunResult supervise_command(Arena *arena, const RunSpec *spec, const Stri
         .result.end = RUN_FAILED,
     };
     Run *run = &supervision.run;
+    run->confinement = confinement;
     run->gateway = confinement->gateway;
     if (spec->argv.count == 0) {
         error_set(error, "there is no command to run");

@@ -11,13 +11,22 @@
 #pragma once
 
 #include "backends/gateway/gateway.h"
+#include "backends/process/interception.h"
 #include "backends/process/setup_failure.h"
 #include "engine/exec/backend.h"
+
+/* In the supervisor: takes the descriptor of a REPORT_NETWORK. */
+typedef struct {
+    void (*take)(void *context, int namespace);
+    void *context;
+} NetworkTaker;
 
 /* The functions run after a fork, so they must be async-signal-safe. Either may be NULL. */
 typedef struct {
     const void *context;
-    unsigned long namespaces; /* CLONE_NEW* flags that the keeper starts in */
+    unsigned long namespaces;   /* CLONE_NEW* flags that the keeper starts in */
+    Interception *interception; /* or NULL */
+    NetworkTaker network;       /* needed if `enter` makes that report */
 
     /* In the keeper. It sends REPORT_USABLE on `channel` as soon as it knows that the backend works
      * here: a failure before that makes the run RUN_UNAVAILABLE. */
