@@ -31,7 +31,7 @@ Strings manifest_names(Arena *arena, const Manifest *manifest)
     return names;
 }
 
-static bool is_tool_name(const char *name)
+bool manifest_is_name(const char *name)
 {
     const char *end = name;
     while (isalnum((unsigned char)*end) || (end != name && *end && strchr("._-", *end))) {
@@ -52,7 +52,7 @@ static bool require(const Manifest *manifest, const DocNode *map, const char *ke
 static bool read_name(const DocNode *node, Manifest *manifest, Error *error)
 {
     return doc_string(node, &manifest->name, error) &&
-           (is_tool_name(manifest->name) ||
+           (manifest_is_name(manifest->name) ||
             doc_fail(node, error,
                      "name: expected up to %d letters, digits, '.', '_' and '-', found '%.200s'",
                      LONGEST_NAME, manifest->name));

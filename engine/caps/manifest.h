@@ -39,3 +39,6 @@ const Binding *manifest_binding(const Manifest *manifest, const char *name);
 
 /* Of bound and plain parameters alike. */
 Strings manifest_names(Arena *arena, const Manifest *manifest);
+
+/* True for what a tool may be called. */
+bool manifest_is_name(const char *name);

@@ -15,15 +15,16 @@
 enum { DEFAULT_SECONDS = 300, DEFAULT_MEMORY_MB = 512, MOST_PROCESSES = 1024 };
 
 #define OVERRIDE_KEYS                                                                              \
-    "read", "write", "network", "no_fork", "max_execution_time", "max_memory_mb", "environment"
+    "read", "write", "network", "no_fork", "max_execution_time", "max_memory_mb", "environment",   \
+        "temporary"
 
 static const char DEFAULT_NAME[] = "default";
 static const char *const OVERRIDES[] = {OVERRIDE_KEYS, NULL};
-static const char *const PRESET_KEYS[] = {OVERRIDE_KEYS, "temporary", "immutable", NULL};
+static const char *const PRESET_KEYS[] = {OVERRIDE_KEYS, "immutable", NULL};
 static const char *const IMMUTABLES[] = {OVERRIDE_KEYS, "filesystem", "process", NULL};
 /* The dimension that each of OVERRIDES belongs to. */
-static const char *const DIMENSIONS[] = {"filesystem", "filesystem", "network",    "process",
-                                         "process",    "process",    "environment"};
+static const char *const DIMENSIONS[] = {"filesystem", "filesystem", "network",     "process",
+                                         "process",    "process",    "environment", "filesystem"};
 
 static void add_values(Arena *arena, CapSet *set, CapKind kind, const Strings *values)
 {
@@ -236,5 +237,6 @@ bool preset_override(Arena *arena, const DocNode *overrides, Preset *preset, Err
             return false;
         }
     }
-    return read_settings(arena, overrides, &preset->capabilities, error);
+    return doc_bool(doc_field(overrides, "temporary"), &preset->temporary, error) &&
+           read_settings(arena, overrides, &preset->capabilities, error);
 }

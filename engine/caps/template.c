@@ -154,7 +154,7 @@ static bool is_wrapper_setting(const char *word)
            (*word == '-' && !strstr(word, "{{"));
 }
 
-static bool check_programs(Arena *arena, Manifest *manifest, Error *error)
+bool template_check_programs(Arena *arena, Manifest *manifest, Error *error)
 {
     bool wants_program = true;
     bool wrapped = false;
@@ -189,5 +189,5 @@ bool template_check(Arena *arena, Manifest *manifest, Error *error)
             }
         }
     }
-    return check_programs(arena, manifest, error);
+    return template_check_programs(arena, manifest, error);
 }

@@ -18,3 +18,6 @@ bool template_is_name(const char *text);
 /* Refuses a placeholder that is malformed, undeclared, or where its value would be run as code.
  * Fills in the manifest's `code_words`. */
 bool template_check(Arena *arena, Manifest *manifest, Error *error) MUST_CHECK;
+
+/* The part of that which is about code. It needs only the manifest's `command`. */
+bool template_check_programs(Arena *arena, Manifest *manifest, Error *error) MUST_CHECK;

@@ -19,19 +19,19 @@ static unsigned *find_slot(const Trace *trace, const Touch *wanted)
         unsigned *slot = &trace->slots[(hash + (i * i)) % SLOT_COUNT];
         const Touch *held = *slot ? &trace->touches.items[*slot - 1] : NULL;
         if (!held || (held->kind == wanted->kind && held->relative == wanted->relative &&
-                      str_equal(held->path, wanted->path))) {
+                      held->of_entry == wanted->of_entry && str_equal(held->path, wanted->path))) {
             return slot;
         }
     }
     return NULL;
 }
 
-void trace_add(Trace *trace, const char *path, TouchKind kind, bool relative)
+void trace_add(Trace *trace, Touch touch)
 {
+    const char *path = touch.path;
     if (!trace->slots) {
         trace->slots = arena_array(trace->arena, SLOT_COUNT, sizeof *trace->slots);
     }
-    Touch touch = {.path = path, .kind = kind, .relative = relative};
     unsigned *slot = find_slot(trace, &touch);
     if (slot && *slot) {
         trace->touches.items[*slot - 1].repeated = true;
@@ -42,7 +42,7 @@ void trace_add(Trace *trace, const char *path, TouchKind kind, bool relative)
         return;
     }
     touch.path = str_copy(trace->arena, path);
-    touch.existed = kind >= TOUCH_CHANGE && file_exists(path);
+    touch.existed = touch.kind >= TOUCH_CHANGE && file_exists(path);
     trace->bytes += strlen(path);
     VECTOR_PUSH(trace->arena, &trace->touches, touch);
     *slot = (unsigned)trace->touches.count;

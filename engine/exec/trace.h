@@ -19,6 +19,7 @@ typedef struct {
     const char *path; /* absolute, as the command sees it, and not resolved */
     TouchKind kind;
     bool relative; /* it was written without a leading slash */
+    bool of_entry; /* a link in last place is not followed */
     bool existed;  /* on the host, at the first attempt; known only for writes */
     bool repeated;
 } Touch;
@@ -33,4 +34,4 @@ typedef struct {
 } Trace;
 
 /* Copies the path, unless the same touch is there already. Call it before the attempt is made. */
-void trace_add(Trace *trace, const char *path, TouchKind kind, bool relative);
+void trace_add(Trace *trace, Touch touch);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/approval/queue.h"
+#include "engine/exec/attempt.h"
 #include "engine/pipeline/engine.h"
 #include "engine/pipeline/request.h"
 
@@ -23,6 +24,8 @@ typedef struct {
     void (*on_ctrl_c)(void *context, CtrlC how);
     /* Where a line's shell ended, as the command saw it and as it claims: hostile text. */
     void (*on_directory)(void *context, const char *directory);
+    /* What a watched command did. Its parts live in the request's arena. */
+    void (*on_observed)(void *context, const Observation *seen);
 } Frontend;
 
 /* Fills `record`, unmasked, in the arena; its outcome says how the request ended. False means that

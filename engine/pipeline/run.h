@@ -47,6 +47,9 @@ bool run_fail(Run *run, const Error *error);
 RunResult run_execute(Run *run, Error *error);
 bool run_finish(Run *run, const RunResult *result, Error *error) MUST_CHECK;
 
+/* explanation.c: Backend.execute, with notes on what the sandbox refused. */
+RunResult run_explained(Run *run, const RunSpec *spec, const RunHooks *hooks, Error *error);
+
 /* run_ask.c: stores the request, waits, and runs it if it is approved. */
 bool run_ask(Run *run, Error *error) MUST_CHECK;
 bool run_started(Run *run, Error *error) MUST_CHECK; /* runs an approved record that has started */

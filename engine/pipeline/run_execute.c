@@ -125,7 +125,7 @@ RunResult run_execute(Run *run, Error *error)
         return run_tool_execute(run, &spec, &hooks, error);
     }
     const char *directory_file = run_directory_watch(run, &spec);
-    const RunResult result = run->plan.backend->execute(arena, &spec, &hooks, error);
+    const RunResult result = run_explained(run, &spec, &hooks, error);
     if (directory_file) {
         run_directory_report(run, directory_file);
     }

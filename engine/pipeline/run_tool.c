@@ -191,7 +191,7 @@ RunResult run_tool_execute(Run *run, const RunSpec *usual, const RunHooks *hooks
 
     RunResult result = {.end = RUN_FAILED};
     if (directory_make(arena, spec.session_tmp, error)) {
-        result = run->plan.backend->execute(arena, &spec, hooks, error);
+        result = run_explained(run, &spec, hooks, error);
     }
     scratch_close(arena, &scratch, false, &result.notes);
     return result;

@@ -27,6 +27,7 @@ extern const Command TOOL_SHOW_COMMAND;
 extern const Command TOOL_APPROVE_COMMAND;
 extern const Command TOOL_REVOKE_COMMAND;
 extern const Command TOOL_RUN_COMMAND;
+extern const Command TOOL_LEARN_COMMAND;
 extern const Command AUDIT_COMMAND;
 extern const Command AUDIT_SHOW_COMMAND;
 extern const Command AUDIT_VERIFY_COMMAND;

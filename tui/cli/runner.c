@@ -20,6 +20,7 @@ typedef struct {
     Cli *cli;
     const Request *request;
     const char *ticket; /* or NULL */
+    Observation *seen;  /* or NULL */
     int directory_fd;   /* or -1 */
     int terminal;       /* for `prompt: tty`, or -1 */
     Text captured[2];   /* by Stream, for --json */
@@ -151,6 +152,35 @@ static int report(const Runner *runner, const Record *record)
         return STATUS_TIMED_OUT;
     }
     return record->exit_code == NO_EXIT_CODE ? STATUS_RUN_FAILED : record->exit_code;
+}
+
+static void keep_observation(void *context, const Observation *seen)
+{
+    const Runner *runner = context;
+    *runner->seen = *seen;
+}
+
+void runner_observe(Cli *cli, const Request *request, Record *record, Observation *seen)
+{
+    Runner runner = {.cli = cli, .request = request, .terminal = -1, .seen = seen};
+    const Frontend frontend = {
+        .context = &runner,
+        .input = STDIN_FILENO,
+        .output = STDERR_FILENO,
+        .errors = STDERR_FILENO,
+        .on_warning = warn,
+        .on_waiting = announce_wait,
+        .on_input = read_answer,
+        .on_ctrl_c = note_ctrl_c,
+        .on_observed = keep_observation,
+    };
+    const bool ran = pipeline_run(cli->engine, cli->arena, request, &frontend, record, &cli->error);
+    fd_close(&runner.terminal);
+    for (size_t i = 0; i < record->notes.count; i++) {
+        print_notice(cli->arena, "%s", record->notes.items[i]);
+    }
+    (void)(ran ? report(&runner, record) : cli_fail(cli)); /* the status is the caller's to say */
+    pass_on_ctrl_c(runner.ctrl_c);
 }
 
 static json_t *number_or_null(int64_t number)

@@ -2,7 +2,7 @@
  * JSON and the exit status. */
 #pragma once
 
-#include "engine/pipeline/request.h"
+#include "engine/pipeline/pipeline.h"
 #include "tui/cli/cli.h"
 
 /* clang-format off */
@@ -14,6 +14,10 @@
     ASKING_OPTIONS, \
     {"--json", NULL, "print the result and the output as JSON", false}
 /* clang-format on */
+
+/* Runs a watched request with all of its output on stderr, and reports any failure. `seen` is left
+ * alone unless it ran and was watched. */
+void runner_observe(Cli *cli, const Request *request, Record *record, Observation *seen);
 
 /* Reads ASKING_OPTIONS into the request. */
 bool runner_read_options(Cli *cli, Request *request) MUST_CHECK;

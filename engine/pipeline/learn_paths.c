@@ -1,0 +1,154 @@
+/* From every attempt of a run to the few paths that a manifest has to list. */
+#include "engine/base/path.h"
+#include "engine/pipeline/lesson.h"
+
+#include <string.h>
+
+enum { MOST_PATHS = 64 }; /* each is a line to review, and a mount */
+
+static bool is_cache(const Lesson *lesson, const char *path)
+{
+    static const char *const NAMES[] = {"/__pycache__/", "/.pytest_cache/", "/.mypy_cache/",
+                                        "/.ruff_cache/", "/node_modules/.cache/"};
+    const char *slashed = str_format(lesson->arena, "%s/", path);
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+        if (strstr(slashed, NAMES[i])) {
+            return true;
+        }
+    }
+    return path_within_any(&lesson->seen->places->caches, path);
+}
+
+/* Python lists the directory of its script, or else its own, once, to find modules. Those that it
+ * loads are listed by themselves. */
+static bool is_module_search(const Lesson *lesson, const Attempt *attempt, const Strings *argv)
+{
+    if (!str_starts_with(path_name(argv->items[0]), "python") &&
+        !str_ends_with(argv->items[0], ".py")) {
+        return false;
+    }
+    const Strings *code = &lesson->code;
+    const char *script = code->count ? code->items[code->count - 1] : "";
+    const char *searched = str_ends_with(script, ".py") ? path_parent(lesson->arena, script)
+                                                        : lesson->seen->places->host->cwd;
+    return !attempt->touch.relative && !attempt->touch.repeated &&
+           str_equal(attempt->need.value, searched);
+}
+
+static bool is_noise(const Lesson *lesson, const Attempt *attempt, const Strings *argv)
+{
+    const char *path = attempt->need.value;
+    if (attempt->need.kind == CAP_READ && attempt->shape == SHAPE_DIRECTORY &&
+        (attempt->touch.kind == TOUCH_LOOK || is_module_search(lesson, attempt, argv))) {
+        return true;
+    }
+    return is_cache(lesson, path) ||
+           (attempt->need.kind == CAP_READ && strings_contain(&lesson->code, path));
+}
+
+static bool is_bound(const Lesson *lesson, const Capability *need)
+{
+    for (size_t i = 0; i < lesson->bindings.count; i++) {
+        const LearnedBinding *bound = &lesson->bindings.items[i];
+        if (capability_includes(&(Capability){bound->binding.kind, bound->path}, need)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool was_made(const Lesson *lesson, const char *path)
+{
+    const Attempts *attempts = &lesson->seen->attempts;
+    for (size_t i = 0; i < attempts->count; i++) {
+        const Attempt *made = &attempts->items[i];
+        if (made->touch.kind >= TOUCH_CREATE && !made->touch.existed &&
+            str_equal(made->need.value, path)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A name that came and went will differ next time, so its directory is needed. */
+static Capability need_of(const Lesson *lesson, const Attempt *attempt)
+{
+    const Places *places = lesson->seen->places;
+    const char *git = places->workspace.git_common;
+    Capability need = attempt->need;
+    if (git && path_within(git, need.value)) {
+        need.value = git;
+    } else if (attempt->shape == SHAPE_MISSING && !attempt->refused &&
+               was_made(lesson, need.value)) {
+        need.value = path_parent(lesson->arena, need.value);
+    } else {
+        need.value = attempt_grant_path(lesson->arena, places, attempt);
+    }
+    return need;
+}
+
+static void add_unless_included(Arena *arena, CapSet *set, Capability added)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < set->count; i++) {
+        if (capability_includes(&set->items[i], &added)) {
+            return;
+        }
+    }
+    for (size_t i = 0; i < set->count; i++) {
+        if (!capability_includes(&added, &set->items[i])) {
+            set->items[kept++] = set->items[i];
+        }
+    }
+    set->count = kept;
+    VECTOR_PUSH(arena, set, added);
+}
+
+/* Replaces the paths of the most crowded directory by it. Never a directory that holds the home. */
+static bool merge_siblings(Lesson *lesson)
+{
+    Arena *arena = lesson->arena;
+    const CapSet *paths = &lesson->paths;
+    Capability best = {0};
+    size_t most = 1;
+    for (size_t i = 0; i < paths->count; i++) {
+        Capability above = paths->items[i];
+        size_t count = 1;
+        while (count == 1 && !str_equal(above.value, "/")) {
+            above.value = path_parent(arena, above.value);
+            count = 0;
+            for (size_t j = 0; j < paths->count; j++) {
+                count += paths->items[j].kind == above.kind &&
+                         path_within(above.value, paths->items[j].value);
+            }
+        }
+        if (count > most && !path_within(above.value, lesson->seen->places->host->home)) {
+            best = above;
+            most = count;
+        }
+    }
+    if (best.value) {
+        add_unless_included(arena, &lesson->paths, best);
+    }
+    return best.value != NULL;
+}
+
+void lesson_read_paths(Lesson *lesson, const Strings *argv)
+{
+    const Observation *seen = lesson->seen;
+    bool can_merge = true;
+    for (size_t i = 0; i < seen->attempts.count; i++) {
+        const Attempt *attempt = &seen->attempts.items[i];
+        if (attempt->place >= PLACE_PROTECTED || attempt->need.kind == CAP_SOCKET) {
+            if (lesson->left_out.count < MOST_PATHS) {
+                add_unless_included(lesson->arena, &lesson->left_out, attempt->need);
+            }
+        } else if (!is_noise(lesson, attempt, argv) && !is_bound(lesson, &attempt->need)) {
+            lesson->in_project = lesson->in_project || attempt->touch.relative ||
+                                 path_within(seen->places->workspace.root, attempt->need.value);
+            add_unless_included(lesson->arena, &lesson->paths, need_of(lesson, attempt));
+            can_merge = can_merge && (lesson->paths.count <= MOST_PATHS || merge_siblings(lesson));
+        }
+    }
+    capset_sort_unique(&lesson->paths);
+}
