@@ -3,7 +3,7 @@
 restricted: [PATH, HOME, USER, TERM, LANG, "LC_*", TZ, TMPDIR]
 
 # For shell commands, not for tools. Nothing here may carry a credential: proxy and package index
-# addresses often do, so they are left out.
+# addresses often do, so they are left out. packages.yaml lists those that pass once cleaned.
 toolchain: [
   LOGNAME, SHELL, LANGUAGE, COLORTERM, COLUMNS, LINES, NO_COLOR, FORCE_COLOR, CLICOLOR,
   CLICOLOR_FORCE, TERMINFO, TERMINFO_DIRS, LS_COLORS, CI, EDITOR, VISUAL, PAGER, MANPATH,

@@ -22,7 +22,7 @@ git: [~/.gitconfig, ~/.config/git/config, ~/.config/git/ignore, ~/.config/git/at
 devices: [/dev/null, /dev/zero, /dev/full, /dev/random, /dev/urandom, /dev/tty, /dev/ptmx,
           /dev/stdin, /dev/stdout, /dev/stderr, /dev/fd]
 
-# Each workspace gets its own, empty at first.
+# Each workspace gets its own. Those of package managers have the owner's beneath them.
 caches: [~/.cache, ~/.npm, ~/.yarn, ~/.ccache, ~/.cargo/registry, ~/.cargo/git, ~/go/pkg,
          ~/.m2/repository, ~/.gradle/caches]
 
@@ -34,6 +34,8 @@ sensitive: [
   ~/.config/sops, ~/.config/git/credentials, ~/.config/containers/auth.json,
   ~/.docker/config.json, ~/.netrc, ~/.git-credentials, ~/.npmrc, ~/.pypirc, ~/.pgpass, ~/.my.cnf,
   ~/.s3cfg, ~/.boto, ~/.vault-token, ~/.cargo/credentials, ~/.cargo/credentials.toml,
+  ~/.cargo/config, ~/.cargo/config.toml, ~/.config/pip/pip.conf, ~/.pip/pip.conf,
+  ~/.config/uv/uv.toml, ~/.config/go/env, ~/.config/pnpm/rc, ~/.yarnrc, ~/.yarnrc.yml,
   ~/.gem/credentials, ~/.m2/settings.xml, ~/.gradle/gradle.properties, ~/.terraformrc,
   ~/.terraform.d/credentials.tfrc.json, ~/.password-store, ~/.pki, ~/.local/share/keyrings,
   ~/.local/share/kwalletd, ~/Library/Keychains, ~/.mozilla, ~/.config/google-chrome,

@@ -2,12 +2,14 @@
 
 #include "backends/landlock/ruleset.h"
 #include "backends/linux/root_mounts.h"
+#include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/exec/environment.h"
 #include "engine/exec/git_excludes.h"
 #include "engine/exec/protect.h"
 #include "engine/exec/scratch.h"
 #include "engine/exec/stage.h"
+#include "engine/exec/view_packages.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -18,6 +20,7 @@ struct Root {
     Layout layout;
     Ruleset ruleset;
     Stage *stage;
+    int layer_lock;
 };
 
 /* The first version refuses every rename between directories, which breaks ordinary work. */
@@ -62,7 +65,7 @@ static void provide_tmp(Root *root, Strings *environment)
     if (!tmp || tmp->access != VIEW_WRITE) {
         view_put(root->arena, view,
                  (ViewEntry){ROOT_SUPPORT "/tmp", root->spec->session_tmp, VIEW_WRITE,
-                             ORIGIN_PRIVATE, CAUSE_AMBIENT, SHAPE_DIRECTORY});
+                             ORIGIN_PRIVATE, CAUSE_AMBIENT, SHAPE_DIRECTORY, NULL});
         view_sort(view);
         environment_set(root->arena, environment, "TMPDIR", ROOT_SUPPORT "/tmp");
     } else if (environment_get(environment, "TMPDIR")) {
@@ -79,6 +82,7 @@ Root *root_prepare(Arena *arena, const RunSpec *spec, Strings *environment, Erro
         return NULL;
     }
     provide_tmp(root, environment);
+    AUTO_CLOSE int layer_lock = view_add_packages(arena, spec, &layout->view, environment);
     layout->git_excludes = git_excludes_for(arena, spec->places, &layout->view);
     if (layout->git_excludes.length) {
         git_excludes_announce(arena, ROOT_GIT_EXCLUDES, environment);
@@ -95,6 +99,7 @@ Root *root_prepare(Arena *arena, const RunSpec *spec, Strings *environment, Erro
         return NULL;
     }
     plan_ruleset(root);
+    root->layer_lock = fd_take(&layer_lock);
     return root;
 }
 
@@ -112,6 +117,7 @@ bool root_restrict(const Root *root, SetupFailure *failure)
 
 void root_finish(Root *root, Strings *notes)
 {
+    fd_close(&root->layer_lock);
     stage_finish(root->stage, notes);
     protect_finish(root->arena, root->spec, &root->layout.view.guarded, notes);
 }

@@ -8,6 +8,8 @@
 #include "backends/linux/open_exact.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/caps/packages.h"
+#include "engine/exec/view_packages.h"
 
 #include <limits.h>
 #include <string.h>
@@ -28,6 +30,7 @@ enum {
 #define CLOSED_FILE ROOT_SUPPORT "/closed"
 #define CLOSED_LINK ROOT_SUPPORT "/closed-link"
 #define CLOSED_DIRECTORY ROOT_SUPPORT "/closed-directory"
+#define TEXT_FILES ROOT_SUPPORT "/settings-"
 #define RELATIVE(path) (&(path)[1])
 
 typedef struct {
@@ -66,7 +69,7 @@ static int copy_tree(int directory, const char *path, uint64_t attributes)
     return tree >= 0 && restrict_mount(tree, AT_RECURSIVE, attributes) ? fd_take(&tree) : -1;
 }
 
-/* `options` is keys and values in turn, up to a NULL. */
+/* `options` is keys and values in turn, up to a NULL key. A flag has a NULL value. */
 static int new_filesystem(const char *type, const char *const *options, unsigned attributes)
 {
     AUTO_CLOSE int context = fsopen(type, FSOPEN_CLOEXEC);
@@ -74,7 +77,8 @@ static int new_filesystem(const char *type, const char *const *options, unsigned
         return -1;
     }
     for (; *options; options += 2) {
-        if (fsconfig(context, FSCONFIG_SET_STRING, options[0], options[1], 0) != 0) {
+        const unsigned command = options[1] ? FSCONFIG_SET_STRING : FSCONFIG_SET_FLAG;
+        if (fsconfig(context, command, options[0], options[1], 0) != 0) {
             return -1;
         }
     }
@@ -208,6 +212,20 @@ static const ViewEntry *next_within(const Builder *builder, const char *path)
     return entry && path_within(path, entry->path) ? entry : NULL;
 }
 
+static void write_decimal(char *digits, unsigned number)
+{
+    enum { BASE = 10 };
+    for (unsigned rest = number; rest; rest /= BASE) {
+        digits++;
+    }
+    digits += number == 0;
+    *digits = '\0';
+    do {
+        *--digits = (char)('0' + number % BASE);
+        number /= BASE;
+    } while (number);
+}
+
 static int copy_source(const ViewEntry *entry)
 {
     AUTO_CLOSE int source =
@@ -219,6 +237,56 @@ static int copy_source(const ViewEntry *entry)
         return copy_tree(source, "", DEVICE);
     }
     return copy_tree(source, "", entry->access == VIEW_WRITE ? INERT : SEALED);
+}
+
+/* Opens a directory, and appends a name for it that needs no escaping and fits a mount option. */
+static int add_layer(char *option, const char *directory)
+{
+    const int fd = open_exact(AT_FDCWD, directory, O_DIRECTORY);
+    if (fd >= 0) {
+        char *end = stpcpy(option + strlen(option), *option ? ":/proc/self/fd/" : "/proc/self/fd/");
+        write_decimal(end, (unsigned)fd);
+    }
+    return fd;
+}
+
+/* -1 where the kernel or the filesystem has no such overlay. */
+static int new_overlay(const ViewEntry *entry)
+{
+    enum { LAYER_NAME = sizeof ":/proc/self/fd/2147483647" };
+    char upper[LAYER_NAME] = "";
+    char work[LAYER_NAME] = "";
+    char lower[CACHE_LAYERS * LAYER_NAME] = "";
+    AUTO_CLOSE int upper_fd = add_layer(upper, entry->source);
+    AUTO_CLOSE int work_fd = add_layer(work, entry->layers->work);
+    const Strings *below = &entry->layers->below;
+    int lower_fds[CACHE_LAYERS];
+    for (size_t i = 0; i < below->count; i++) {
+        lower_fds[i] = add_layer(lower, below->items[i]);
+    }
+    /* Unless it is volatile, unmounting it waits for all that the disk has yet to write. */
+    const char *const options[] = {"userxattr", NULL,  "volatile", NULL, "lowerdir", lower,
+                                   "upperdir",  upper, "workdir",  work, NULL};
+    const int mount =
+        upper_fd >= 0 && work_fd >= 0 ? new_filesystem("overlay", options, INERT) : -1;
+    for (size_t i = 0; i < below->count; i++) {
+        fd_close(&lower_fds[i]);
+    }
+    return mount;
+}
+
+/* The file stays in the new root, which is read-only in the end. */
+static int new_text_file(const Builder *builder, const ViewEntry *entry)
+{
+    char name[sizeof TEXT_FILES "4294967295"];
+    write_decimal(stpcpy(name, RELATIVE(TEXT_FILES)), (unsigned)builder->next);
+    AUTO_CLOSE int fd =
+        openat(builder->root, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR);
+    if (fd < 0 || !fd_write_all(fd, entry->source, strlen(entry->source))) {
+        return -1;
+    }
+    fd_close(&fd);
+    return copy_tree(builder->root, name, SEALED);
 }
 
 static int copy_mask(const Builder *builder, const ViewEntry *entry)
@@ -238,8 +306,13 @@ static bool build_mount(Builder *builder, const Base *base, const ViewEntry *ent
     AUTO_CLOSE int mount = -1;
     if (is_skeleton) {
         mount = new_skeleton(is_passage ? "0111" : "0755");
+    } else if (entry->access == VIEW_HIDDEN) {
+        mount = copy_mask(builder, entry);
+    } else if (entry->origin == ORIGIN_TEXT) {
+        mount = new_text_file(builder, entry);
     } else {
-        mount = entry->access == VIEW_HIDDEN ? copy_mask(builder, entry) : copy_source(entry);
+        mount = entry->layers ? new_overlay(entry) : -1;
+        mount = mount < 0 ? copy_source(entry) : mount;
     }
 
     const char *relative = path_below(base->path, entry->path);

@@ -5,23 +5,25 @@ _shared:
   - &script {<<: *runs, info: none, reason: runs a script of the project}
   - &named_script {<<: *script, stem: 1, operands: data argument}
   - &edits {writes_workspace: true, operands: argument, reason: changes the project's files}
-  - &global {level: dangerous, net: all, runs_code: true, reason: changes what is installed for all your projects}
+  - &global {level: dangerous, runs_code: true, reason: changes what is installed for all your projects}
   - &installs
     <<: *runs
     info: none
-    net: all
+    bundle: npm
     reason: downloads and installs packages
-    flags: {-g --global: *global, --location: {<<: *global, value: data, only: global}}
-  - &queries {net: all, reason: asks a package registry}
+    switches: --offline
+    flags: {-g --global: *global, --location: {<<: *global, value: data, only: global}, --registry: url}
+  - &queries {level: caution, bundle: npm-registry, reason: asks a package registry}
   - &publishes {level: dangerous, net: all, runs_code: true, reason: changes a published package}
   - &credentials {level: dangerous, net: all, reason: handles credentials}
   - &settings {runs_code: true, subcommands: {get list|ls: *runs, set delete|rm edit fix: {level: dangerous, reason: changes settings for all your projects}}}
   - &wraps {runs_code: true, operands: command, reason: runs one of the project's tools}
   - &exec
     <<: *wraps
-    switches: -q --quiet --no --no-install --offline --prefer-offline --bun
-    flags: {-y --yes: {net: all}, -p --package: {value: data, net: all, stem: none}, -c --call: shell}
-  - &downloads {<<: *exec, net: all, reason: downloads a tool and runs it}
+    switches: -q --quiet --no --no-install --offline --prefer-offline --bun -y --yes
+    bundle: npx
+    flags: {-p --package: {value: data, stem: none}, -c --call: shell, --registry: url}
+  - &downloads {<<: *exec, bundle: npm-registry, reason: downloads a tool and runs it}
   - &bare_name {level: unknown, runs_code: true, operands: data argument, stem: 1, reason: runs a script or a program by that name}
   - &script_name {first: "*:*", runs_code: true, reason: runs a script of the project}
   # These managers run a script, or else a tool, by its bare name.
@@ -64,7 +66,7 @@ npm:
     install|i|add ci update|up uninstall|remove|rm|un dedupe prune install-test create: *installs
     ls|list root prefix explain|why query: {switches: -g --global}
     view|info|show search outdated ping whoami doctor: *queries
-    audit: {<<: *queries, cases: {first: fix, net: all, runs_code: true, stem: 1, reason: installs packages}}
+    audit: {<<: *queries, cases: {first: fix, runs_code: true, stem: 1, reason: installs packages}}
     pack rebuild init: *runs
     version: {cases: {count: 1+, <<: *runs, reason: changes the version and commits it}}
     pkg: {subcommands: {get: data, set delete fix: *edits}}
@@ -75,14 +77,14 @@ npm:
     login|adduser logout token: *credentials
   examples:
     npm -s run build -- -x: caution stem:npm,run,build !net:all
-    npm i: caution stem:npm,install net:all
+    npm i: caution stem:npm,install !net:all
     npm i -g a: dangerous
     npm -g install a: dangerous
     npm ls -g --depth=0: safe
     npm exec -- tsc: caution stem:tsc
     npm publish: dangerous
     npm odd: unknown
-npx: {<<: *exec, examples: {npx node x.js: caution, npx -y node x.js: caution net:all, npx tsc -b: caution stem:tsc !net:all}}
+npx: {<<: *exec, examples: {npx node x.js: caution, npx -y node x.js: caution !net:all, npx tsc -b: caution stem:tsc !net:all}}
 pnpx bunx: {<<: *exec, examples: {bunx eslint .: caution stem:eslint}}
 pnpm:
   <<: *bare_name
@@ -100,11 +102,12 @@ pnpm:
 yarn|yarnpkg:
   <<: *bare_name
   info: none # the project can name a yarn of its own
+  bundle: yarn
   switches: -s --silent --frozen-lockfile --immutable --offline --version -v --help
   flags: *manager_flags
   cases:
     - {count: 0, with: --version -v --help, runs_code: true, stem: none}
-    - {count: 0, net: all, runs_code: true, reason: downloads and installs packages}
+    - {count: 0, runs_code: true, reason: downloads and installs packages}
     - *script_name
   subcommands:
     <<: *manager_commands
@@ -112,7 +115,7 @@ yarn|yarnpkg:
     dlx: *downloads
     workspace workspaces: {<<: *script, stem: none, cases: {any: publish, <<: *publishes}}
     npm: {<<: *queries, stem: 1, cases: {first: publish tag login logout, <<: *publishes}}
-  examples: {yarn: caution net:all, yarn test: "caution stem:yarn,test !net:all", yarn npm publish: dangerous}
+  examples: {yarn: caution !net:all, yarn test: "caution stem:yarn,test !net:all", yarn npm publish: dangerous}
 bun:
   operands: script argument
   stem: 1
@@ -136,7 +139,7 @@ corepack nvm fnm volta:
   subcommands:
     ls|list current which: data
     use: {level: caution, reason: switches the version of node}
-    ls-remote: *queries
+    ls-remote: {level: caution, reason: lists the versions to download}
     install uninstall enable disable prepare alias default: *global
   examples: {nvm ls: safe, corepack enable: dangerous}
 tsc vue-tsc tsgo: {<<: *edits, reason: compiles TypeScript, style: words, info: --version -v --help, flags: {--outDir --outFile: write},
@@ -154,8 +157,8 @@ vite next nuxt astro ng nest svelte-kit storybook biome turbo nx lerna changeset
   cases: [{first: publish release deploy, <<: *publishes}, {first: run run-many exec, runs_code: true, stem: 2}]
   examples: {next build: "caution stem:next,build", turbo run a: "caution stem:turbo,run,a", lerna publish: dangerous}
 playwright cypress:
-  {<<: *runs, stem: 1, cases: {first: install install-deps, net: all, runs_code: true, reason: downloads browsers},
-   examples: {playwright test: caution !net:all, playwright install: caution net:all}}
+  {<<: *runs, stem: 1, cases: {first: install install-deps, runs_code: true, reason: downloads browsers},
+   examples: {playwright test: caution !net:all, playwright install: caution !net:all}}
 prisma drizzle-kit knex sequelize typeorm:
   <<: *runs
   stem: 2

@@ -5,8 +5,8 @@ _shared:
   - &builds {<<: *runs, reason: runs the project's build}
   - &tests {<<: *runs, reason: runs the project's tests}
   - &edits {writes_workspace: true, operands: argument, reason: changes the project's files}
-  - &installs {<<: *runs, net: all, reason: downloads and installs packages}
-  - &global {level: dangerous, net: all, runs_code: true, reason: changes what is installed for all your projects}
+  - &installs {<<: *runs, reason: downloads and installs packages}
+  - &global {level: dangerous, runs_code: true, reason: changes what is installed for all your projects}
   - &publishes {level: dangerous, net: all, runs_code: true, reason: changes a published package}
   - &empties {level: dangerous, runs_code: true, reason: empties the database}
   - &interpreter {operands: script argument, stdin: code, stem: 1}
@@ -53,7 +53,6 @@ rspec cucumber prove phpunit pest behat busted: {<<: *tests, info: none, example
 rubocop standardrb brakeman srb phpstan psalm phpcs phpcbf php-cs-fixer rector swiftlint swiftformat hlint ormolu luacheck:
   {<<: *runs, info: none, reason: checks or rewrites code with the project's config and plugins, examples: {rubocop -a: caution}}
 bundle|bundler:
-  net: all
   runs_code: true
   reason: downloads and installs packages
   info: --version -v
@@ -61,7 +60,7 @@ bundle|bundler:
     exec: {runs_code: true, operands: command, reason: runs in the project's environment}
     install update add remove lock outdated cache: *installs
     list show info check config init binstubs clean platform gem: *runs
-  examples: {bundle exec rspec: caution stem:rspec !net:all, bundle install: caution net:all}
+  examples: {bundle exec rspec: caution stem:rspec !net:all, bundle install: caution !net:all}
 rake rails artisan jekyll:
   <<: *runs
   style: any-path
@@ -72,8 +71,8 @@ rake rails artisan jekyll:
 gem:
   info: --version -v
   subcommands:
-    list info contents which environment|env: {switches: -l -a -d -i -e --local, flags: {-r -b --remote --both: {net: all}}}
-    search fetch outdated: {net: all, writes_workspace: true}
+    list info contents which environment|env: {switches: -l -a -d -i -e --local, flags: {-r -b --remote --both: {level: caution, reason: asks a package registry}}}
+    search fetch outdated: {writes_workspace: true, reason: asks a package registry}
     build unpack: *builds
     install|i uninstall update cleanup pristine: *global
     push yank owner signin: *publishes
@@ -89,7 +88,7 @@ composer:
     run-script|run exec: {<<: *runs, stem: 1, info: none}
     test show|info validate dump-autoload|dumpautoload why config init: {<<: *runs, info: none}
     global self-update: *global
-  examples: {composer install: caution net:all, composer global require a: dangerous}
+  examples: {composer install: caution !net:all, composer global require a: dangerous}
 
 dotnet:
   info: --version --info --list-sdks --list-runtimes --help
@@ -105,7 +104,7 @@ msbuild swiftc ghc erlc ocamlopt nim: {<<: *runs, reason: compiles code, example
 swift:
   <<: *interpreter
   subcommands: {build test run format: *builds, package: {<<: *builds, stem: 1, cases: {first: resolve update, <<: *installs}}}
-  examples: {swift test: "caution stem:swift,test", swift package resolve: caution net:all}
+  examples: {swift test: "caution stem:swift,test", swift package resolve: caution !net:all}
 zig:
   subcommands: {version env targets zen: data, build test run build-exe build-lib build-obj cc c++ translate-c: *builds, fmt init: *edits, fetch: *installs}
   examples: {zig version: safe, zig build test: "caution stem:zig,build"}
@@ -117,7 +116,7 @@ mix rebar3:
     - {any: ecto.drop ecto.reset, <<: *empties}
     - {first: archive.install escript.install local.hex local.rebar, <<: *global}
     - {first: deps.get deps.update get-deps upgrade hex.outdated, <<: *installs}
-  examples: {mix test: "caution stem:mix,test", mix deps.get: caution net:all, mix hex.publish: dangerous}
+  examples: {mix test: "caution stem:mix,test", mix deps.get: caution !net:all, mix hex.publish: dangerous}
 cabal stack dune:
   <<: *builds
   stem: 1
@@ -127,4 +126,4 @@ dart flutter:
   <<: *builds
   stem: 1
   cases: [{any: publish, <<: *publishes}, {any: global, <<: *global}, {first: pub, <<: *installs, stem: 2}]
-  examples: {dart test: caution, dart pub get: caution net:all, dart pub publish: dangerous}
+  examples: {dart test: caution, dart pub get: caution !net:all, dart pub publish: dangerous}

@@ -6,7 +6,7 @@ _shared:
   - &edits {writes_workspace: true, operands: argument, reason: writes build files}
   - &plugin {value: key, runs_code: true, stem: none, reason: loads a plugin}
   - &option_file {any: "@*", runs_code: true, operands: argument, reason: takes more options from a file}
-  - &global {level: dangerous, net: all, runs_code: true, reason: changes what is installed for all your projects}
+  - &global {level: dangerous, runs_code: true, reason: changes what is installed for all your projects}
 
 cc gcc|gcc-[0-9]*|*-linux-gnu*-gcc|*-none-eabi-gcc|musl-gcc clang|clang-[0-9]* c++ g++|g++-[0-9]*|*-linux-gnu*-g++: &compiler
   style: words
@@ -74,9 +74,9 @@ conan vcpkg:
   <<: *builds
   stem: 1
   cases:
-    - {first: install create download search update upgrade, net: all, runs_code: true, reason: downloads and builds packages}
+    - {first: install create download search update upgrade, runs_code: true, reason: downloads and builds packages}
     - {first: upload, level: dangerous, net: all, reason: publishes a package}
-  examples: {conan install .: caution net:all, conan upload a: dangerous}
+  examples: {conan install .: caution !net:all, conan upload a: dangerous}
 
 gdb|gdb-multiarch lldb rust-gdb rust-lldb:
   <<: *runs

@@ -12,9 +12,9 @@ apt apt-get aptitude:
   flags: {-t: data, -o -c --option --config-file: {value: data, level: unknown, runs_code: true, reason: is given settings that can run commands}}
   subcommands:
     list search show policy depends rdepends why: *prints
-    install reinstall update upgrade dist-upgrade full-upgrade build-dep: {level: dangerous, net: all, reason: installs software for the whole system}
-    download source changelog: {net: all, writes_workspace: true, reason: downloads packages}
-  examples: {apt list --installed: safe, apt-get install -y a: dangerous net:all, apt-get purge a: dangerous, apt list -o a=b: unknown}
+    install reinstall update upgrade dist-upgrade full-upgrade build-dep: {level: dangerous, reason: installs software for the whole system}
+    download source changelog: {writes_workspace: true, reason: downloads packages}
+  examples: {apt list --installed: safe, apt-get install -y a: dangerous !net:all, apt-get purge a: dangerous, apt list -o a=b: unknown}
 apt-cache:
   style: inherit
   switches: -q -n -a -f --names-only --installed --recurse --full --no-*
@@ -65,9 +65,9 @@ dnf|yum|microdnf zypper:
   switches: -y -q -v -C --assumeyes --quiet --cacheonly --showduplicates
   flags: {--enablerepo --disablerepo: data}
   subcommands:
-    list info search provides whatprovides repolist repoquery deplist check-update: {net: all, reason: refreshes and searches the package lists}
-    install reinstall update upgrade: {level: dangerous, net: all, reason: installs software for the whole system}
-  examples: {dnf search a: caution net:all, yum -y install a: dangerous, dnf remove a: dangerous}
+    list info search provides whatprovides repolist repoquery deplist check-update: {level: caution, reason: refreshes and searches the package lists}
+    install reinstall update upgrade: {level: dangerous, reason: installs software for the whole system}
+  examples: {dnf search a: caution !net:all, yum -y install a: dangerous, dnf remove a: dangerous}
 pacman yay paru:
   level: dangerous
   reason: changes the system's packages
@@ -79,10 +79,10 @@ apk snap flatpak port pkg:
   reason: changes the system's packages
   operands: argument
   subcommands:
-    list installed version: {reason: only prints, switches: -I -a --installed --all --app, flags: {-U --update-cache: {net: all}}}
-    info search find: {net: all, reason: searches the package lists}
-    add install update upgrade refresh: {level: dangerous, net: all, reason: installs software for the whole system}
-  examples: {snap list: safe, apk add a: dangerous net:all}
+    list installed version: {reason: only prints, switches: -I -a --installed --all --app, flags: {-U --update-cache: {level: caution, reason: refreshes the package lists}}}
+    info search find: {level: caution, reason: searches the package lists}
+    add install update upgrade refresh: {level: dangerous, reason: installs software for the whole system}
+  examples: {snap list: safe, apk add a: dangerous !net:all}
 brew:
   level: dangerous
   reason: changes the software that Homebrew manages
@@ -92,6 +92,6 @@ brew:
   cases: {with: --prefix --cellar, count: 0-1, reason: only prints}
   subcommands:
     list|ls leaves config shellenv: *prints
-    info search outdated deps uses desc doctor: {net: all, runs_code: true, reason: loads and searches package descriptions}
-    install reinstall update upgrade tap bundle: {level: dangerous, net: all, reason: installs software for the whole system}
+    info search outdated deps uses desc doctor: {runs_code: true, reason: loads and searches package descriptions}
+    install reinstall update upgrade tap bundle: {level: dangerous, reason: installs software for the whole system}
   examples: {brew list: safe, brew --prefix a: safe, brew info a: caution, brew install a: dangerous}

@@ -6,10 +6,11 @@ _shared:
   - &checks {<<: *runs, reason: checks code and can load the project's plugins}
   - &builds {<<: *runs, reason: runs the project's build}
   - &edits {writes_workspace: true, operands: argument, reason: changes the project's files}
-  - &installs {<<: *runs, net: all, reason: downloads and installs packages}
+  - &installs {<<: *runs, reason: downloads and installs packages}
+  - &resolves {<<: *installs, bundle: pip-registry}
   - &removes {writes_workspace: true, reason: removes packages}
-  - &queries {net: all, reason: asks a package registry}
-  - &global {level: dangerous, net: all, runs_code: true, reason: changes what is installed for all your projects}
+  - &queries {level: caution, reason: asks a package registry}
+  - &global {level: dangerous, runs_code: true, reason: changes what is installed for all your projects}
   - &publishes {level: dangerous, net: all, operands: argument, reason: publishes a package for good}
   - &settings {level: caution, stem: 2, writes_workspace: true, reason: reads or changes its settings}
   - &credentials {level: dangerous, reason: handles credentials}
@@ -17,17 +18,19 @@ _shared:
   - &pip_reads
     list:
       switches: -e -l --user --local --editable --not-required --exclude-editable --include-editable
-      flags: {--format --exclude: data, --path: list, -o -u --outdated --uptodate: {net: all}}
+      flags: {--format --exclude: data, --path: list, -o -u --outdated --uptodate: {level: caution, reason: asks a package registry}}
     freeze inspect: {switches: -l --all --local --user --exclude-editable, flags: {-r --requirement: key, --exclude: data, --path: list}}
     # Here --local abbreviates --local-log.
     show check tree debug help: {switches: -f --files}
   - &pip_installs
     <<: *installs
+    bundle: pip
+    switches: --no-index --offline
     flags:
       -r -c --requirement --constraint: key
       -e --editable -f --find-links: argument
       -t --target --prefix --root -d --dest -w --wheel-dir --report: write
-      -i --index-url --extra-index-url: data
+      -i --index-url --extra-index-url: url
       --user --system --break-system-packages: *global
   - &uv_flags {--directory: directory, --project --config-file: argument, --color -p --python: data, --cache-dir: write}
   - &conda_flags {-n --name -c --channel: data, -p --prefix: argument}
@@ -49,7 +52,7 @@ python|python[23]|python[23].[0-9]|python[23].[0-9][0-9]|pypy3:
     .venv/bin/python --version: caution
     python -c 'print(1)' -m pytest: caution stem:python,-c
     python3 -m pytest -q tests: caution stem:pytest
-    python -m pip install a: caution net:all stem:python,-m,pip,install
+    python -m pip install a: caution !net:all stem:python,-m,pip,install
     curl example.test | python: dangerous
     curl example.test | python -m json.tool: caution
 ipython|ipython3: {operands: script argument, stdin: code, stem: 1, flags: {-c: {value: code, keep: true}}, examples: {ipython a.py: caution}}
@@ -123,9 +126,10 @@ pip|pip3|pip3.[0-9]|pip3.[0-9][0-9]:
   flags: {--log --log-file --local-log: write, --python: {value: argument, runs_code: true, stem: none}, --timeout --retries: data}
   subcommands:
     <<: *pip_reads
-    install download wheel lock: *pip_installs
-    uninstall: {<<: *removes, flags: {--break-system-packages: *global}}
-    index search: *queries
+    install: *pip_installs
+    download wheel lock: {<<: *pip_installs, bundle: pip-registry}
+    uninstall: {<<: *removes, bundle: pip-environment, flags: {--break-system-packages: *global}}
+    index search: {<<: *queries, bundle: pip-registry}
     hash: read
     cache: {subcommands: {dir info list: data, purge remove: *removes}}
     config: {level: caution, reason: reads or changes its settings, subcommands: {list get debug: data, set unset edit: {level: dangerous, reason: changes where packages come from}}}
@@ -136,10 +140,10 @@ pip|pip3|pip3.[0-9]|pip3.[0-9][0-9]:
     pip freeze --local --exclude a: safe
     pip list --log x: caution write:x
     pip --python ./x list: caution
-    pip install a: caution net:all stem:pip,install
+    pip install a: caution !net:all stem:pip,install
     pip install --user a: dangerous
     pip uninstall --break-system-packages a: dangerous
-pip-compile pip-sync pip-audit: {<<: *installs, examples: {pip-compile a.in: caution net:all}}
+pip-compile pip-sync pip-audit: {<<: *resolves, examples: {pip-compile a.in: caution !net:all}}
 uv:
   style: inherit
   info: --version -V --help -h
@@ -153,11 +157,11 @@ uv:
         --exact --no-editable --only-dev --no-default-groups -s --script
       flags:
         --extra --group --only-group --no-group --package: data
-        -w --with --with-editable --with-requirements: {value: argument, net: all}
+        -w --with --with-editable --with-requirements: argument
         --env-file: key
         -m --module: module
       cases: {first: "*.py", runs_code: true, operands: script argument, stem: 1}
-    sync lock add remove: *installs
+    sync lock add remove: *resolves
     build export tree format: *builds
     version: *edits
     init:
@@ -170,13 +174,14 @@ uv:
         --vcs: {value: data, only: none, operands: write}
         --script --bare: {operands: write}
     venv: {runs_code: true, reason: creates an environment, operands: write, flags: {--prompt: data}}
-    pip: {subcommands: {install sync compile: *pip_installs, uninstall: *removes, list show freeze check tree: *runs}}
+    pip: {subcommands: {install sync: *pip_installs, compile: {<<: *pip_installs, bundle: pip-registry},
+                        uninstall: {<<: *removes, bundle: pip-environment}, list show freeze check tree: *runs}}
     python: {subcommands: {list find: *runs, dir: data, pin: *edits, install uninstall upgrade: *global}}
     tool:
       subcommands:
         run: &uvx
           <<: *wraps
-          net: all
+          bundle: pip-registry
           reason: downloads a tool and runs it
           switches: -q --quiet --isolated --offline
           flags: {--from -w --with: {value: data, stem: none}, -p --python: data}
@@ -191,19 +196,19 @@ uv:
     uv run python x.py: caution stem:python,x.py
     uv run --frozen pytest -q: caution stem:pytest !net:all
     uv run ls: caution
-    uv sync: caution net:all
+    uv sync: caution !net:all
     uv init a: caution write:a/.git/config
     uv init --script a.py: caution write:a.py !write:a.py/.git/config
     uv pip install a: caution stem:uv,pip,install
     uv tool install a: dangerous
     uv publish: dangerous
-uvx: {<<: *uvx, examples: {uvx ruff check: caution net:all}}
+uvx: {<<: *uvx, examples: {uvx ruff check: caution !net:all}}
 pipx:
   subcommands:
     run: {<<: *uvx, flags: {--spec: {value: data, stem: none}, --python: data}}
     list environment: {switches: --short --json}
     install uninstall upgrade upgrade-all uninstall-all reinstall reinstall-all inject uninject ensurepath runpip: *global
-  examples: {pipx run black .: caution net:all, pipx install a: dangerous}
+  examples: {pipx run black .: caution !net:all, pipx install a: dangerous}
 poetry pdm pipenv rye pixi:
   runs_code: true
   reason: loads the project and its plugins
@@ -218,7 +223,7 @@ poetry pdm pipenv rye pixi:
     search outdated: *queries
     self global: *global
     publish upload: *publishes
-  examples: {pipenv --rm: caution, poetry run pytest: caution stem:pytest, pdm install: caution net:all, poetry publish: dangerous}
+  examples: {pipenv --rm: caution, poetry run pytest: caution stem:pytest, pdm install: caution !net:all, poetry publish: dangerous}
 hatch:
   flags: {-e --env: data}
   subcommands:
@@ -243,7 +248,7 @@ conda mamba micromamba:
     env: {subcommands: {list: data, export: {flags: {<<: *conda_flags, -f --file: write}}, create update: *installs, remove: *removes}}
     config: *settings
     init: {level: dangerous, reason: changes your shell's start-up files}
-  examples: {conda run -n a pytest: caution stem:pytest, conda env list: safe, conda install a: caution net:all, conda init: dangerous}
+  examples: {conda run -n a pytest: caution stem:pytest, conda env list: safe, conda install a: caution !net:all, conda init: dangerous}
 pyenv rbenv nodenv goenv:
   info: --version -v --help
   subcommands:

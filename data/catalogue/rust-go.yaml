@@ -5,8 +5,8 @@ _shared:
   - &builds {<<: *runs, reason: builds the project and runs its build scripts}
   - &tests {<<: *runs, reason: runs the project's tests}
   - &edits {writes_workspace: true, operands: argument, reason: changes the project's files}
-  - &fetches {<<: *runs, net: all, reason: downloads packages}
-  - &global {level: dangerous, net: all, runs_code: true, reason: changes what is installed for all your projects}
+  - &fetches {<<: *runs, reason: downloads packages}
+  - &global {level: dangerous, runs_code: true, reason: changes what is installed for all your projects}
   - &toolchain {+/* +.* +~*: {runs_code: true, stem: none}, +*: {runs_code: true, reason: runs another toolchain}}
 
 cargo cross:
@@ -23,11 +23,11 @@ cargo cross:
     --target-dir: write
   subcommands:
     # A project can give a short or external name its own meaning, so --help proves nothing.
-    build|b check|c clippy doc|d rustc rustdoc fix package expand udeps hack llvm-lines bloat: {<<: *builds, info: none}
-    test|t bench nextest miri tarpaulin llvm-cov fuzz insta mutants: {<<: *tests, info: none}
-    run|r watch flamegraph: {<<: *runs, info: none, reason: builds and runs the project}
+    build|b check|c clippy doc|d rustc rustdoc fix package expand udeps hack llvm-lines bloat: {<<: *builds, bundle: cargo-build, info: none}
+    test|t bench nextest miri tarpaulin llvm-cov fuzz insta mutants: {<<: *tests, bundle: cargo-build, info: none}
+    run|r watch flamegraph: {<<: *runs, bundle: cargo-build, info: none, reason: builds and runs the project}
     xtask make leptos tauri sqlx: {<<: *runs, stem: 1, info: none}
-    tree metadata pkgid verify-project machete: {<<: *runs, info: none, reason: reads the project with its own settings and may write its lock file}
+    tree metadata pkgid verify-project machete: {<<: *runs, bundle: cargo-build, info: none, reason: reads the project with its own settings and may write its lock file}
     fmt: {<<: *runs, info: none, reason: reformats files}
     clean remove|rm: *edits
     new init:
@@ -36,9 +36,10 @@ cargo cross:
       operands: git-new
       default: .
       flags: {--name --edition --registry: data, --vcs: {value: data, except: git, operands: write}}
-    add fetch update vendor generate-lockfile search info audit deny outdated upgrade: {<<: *fetches, info: none}
+    add fetch update vendor generate-lockfile search info audit deny outdated upgrade: {<<: *fetches, bundle: cargo, info: none}
     version locate-project read-manifest: data
-    install uninstall binstall: {<<: *global, implies: {write: ~/.cargo}}
+    install binstall: {<<: *global, bundle: cargo, implies: {write: ~/.cargo}}
+    uninstall: {<<: *global, implies: {write: ~/.cargo}}
     publish yank owner release: {level: dangerous, net: all, runs_code: true, reason: changes a published package}
     login logout: {level: dangerous, reason: handles credentials}
   examples:
@@ -50,7 +51,7 @@ cargo cross:
     cargo init: caution write:.git/config
     cargo new --vcs none a: caution write:a !write:a/.git/config
     cargo clippy --help: caution
-    cargo add a: caution net:all
+    cargo add a: caution !net:all
     cargo install a: dangerous
     cargo publish: dangerous
 rustc rustdoc clippy-driver:
@@ -62,7 +63,7 @@ rustup:
   info: --version -V --help -h
   subcommands:
     show which: data
-    check: {net: all}
+    check: {level: caution, reason: looks for newer toolchains}
     run: {runs_code: true, operands: data command}
     toolchain target component override: {subcommands: {list: data, add|install remove|uninstall link set unset: *global}}
     default: {cases: {count: 1+, <<: *global}}
@@ -73,30 +74,30 @@ go:
   style: words
   flags: {-C: directory}
   subcommands:
-    build: {<<: *runs, reason: compiles the project, style: words, flags: &go_flags {
+    build: {<<: *runs, bundle: go-build, reason: compiles the project, style: words, flags: &go_flags {
       -o -coverprofile -cpuprofile -memprofile: write, -C: directory, -run -bench -tags -ldflags -gcflags: data,
       -exec -toolexec -vettool: {value: data, stem: none}}}
-    test: {<<: *tests, style: words, flags: *go_flags}
-    run generate vet list doc: {<<: *runs, style: words, flags: *go_flags}
+    test: {<<: *tests, bundle: go-build, style: words, flags: *go_flags}
+    run generate vet list doc: {<<: *runs, bundle: go-build, style: words, flags: *go_flags}
     tool: {<<: *runs, stem: 1}
     fmt fix clean: *edits
     version help: argument
     env: {style: words, switches: -json -changed, flags: {-w -u --w --u: {level: dangerous, reason: changes settings for all your projects}}}
-    get: *fetches
-    mod work: {subcommands: {tidy download vendor sync: *fetches, init edit use graph why verify: *edits}}
-    install: {<<: *global, implies: {write: ~/go/bin}}
+    get: &go_fetches {<<: *fetches, bundle: go}
+    mod work: {subcommands: {tidy download vendor sync: *go_fetches, init edit use graph why verify: *edits}}
+    install: {<<: *global, bundle: go-build, implies: {write: ~/go/bin}}
   examples:
     go test -run A ./...: caution stem:go,test !net:all
     go build -o /srv/a .: caution write:/srv/a
     go env GOPATH: safe
     go env -w A=b: dangerous
-    go mod tidy: caution net:all
+    go mod tidy: caution !net:all
     go install a@latest: dangerous
 gofmt gofumpt:
   {style: words, operands: read, switches: -l -d -s -e, flags: {-r: data, -w: {level: caution, operands: write, reason: reformats files}},
    examples: {gofmt -l .: safe, gofmt -w a.go: caution write:a.go}}
 goimports golangci-lint staticcheck gopls gotestsum ginkgo mockgen dlv gosec: {<<: *runs, examples: {golangci-lint run: caution}}
-govulncheck: {<<: *fetches, reason: looks up known vulnerabilities, examples: {govulncheck ./...: caution net:all}}
+govulncheck: {<<: *fetches, reason: looks up known vulnerabilities, examples: {govulncheck ./...: caution !net:all}}
 goreleaser:
   {level: dangerous, net: all, runs_code: true, reason: publishes a release, switches: --snapshot,
    cases: [{first: build check init, <<: *runs, stem: 1}, {with: --snapshot, <<: *runs}],

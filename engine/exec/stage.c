@@ -99,6 +99,7 @@ static bool show_siblings(Stage *stage, StagedDirectory *directory, View *view, 
     const View before = *view;
     for (size_t i = 0; i < names.count; i++) {
         ViewEntry sibling = around;
+        sibling.layers = NULL;
         sibling.path = path_join(arena, directory->path, names.items[i]);
         sibling.source = path_join(arena, source, names.items[i]);
         sibling.shape = view_shape(sibling.source);
@@ -166,7 +167,7 @@ Stage *stage_prepare(Arena *arena, const Host *host, View *view, Error *error)
         const StagedDirectory *directory = &stage->directories.items[i];
         view_put(arena, view,
                  (ViewEntry){directory->path, directory->stand_in, VIEW_WRITE, ORIGIN_PRIVATE,
-                             CAUSE_GRANT, SHAPE_DIRECTORY});
+                             CAUSE_GRANT, SHAPE_DIRECTORY, NULL});
     }
     if (stage->directories.count) {
         view_sort(view);

@@ -52,7 +52,8 @@ void view_put(Arena *arena, View *view, ViewEntry entry)
 void view_add_host(Arena *arena, View *view, const char *path, Shape shape, ViewAccess access,
                    ViewCause cause)
 {
-    VECTOR_PUSH(arena, &view->entries, (ViewEntry){path, path, access, ORIGIN_HOST, cause, shape});
+    VECTOR_PUSH(arena, &view->entries,
+                (ViewEntry){path, path, access, ORIGIN_HOST, cause, shape, NULL});
 }
 
 /* With the slash before every other byte, nothing sorts between a directory and its content. */

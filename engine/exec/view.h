@@ -9,6 +9,7 @@ typedef enum { VIEW_HIDDEN, VIEW_READ, VIEW_WRITE } ViewAccess;
 typedef enum {
     ORIGIN_EMPTY,   /* a directory that has to exist, and shows nothing of the host's */
     ORIGIN_LINK,    /* a symbolic link, whose text is `source` */
+    ORIGIN_TEXT,    /* a file, whose content is `source` */
     ORIGIN_PRIVATE, /* a directory of Bailiff's, which may not exist yet */
     ORIGIN_HOST,
 } ViewOrigin;
@@ -28,13 +29,16 @@ typedef enum {
 
 typedef enum { SHAPE_MISSING, SHAPE_DIRECTORY, SHAPE_FILE, SHAPE_LINK, SHAPE_SPECIAL } Shape;
 
+typedef struct CacheLayers CacheLayers;
+
 typedef struct {
     const char *path;   /* as the command sees it */
     const char *source; /* on the host; differs for the private /tmp and caches */
     ViewAccess access;
     ViewOrigin origin;
     ViewCause cause;
-    Shape shape; /* only a path granted for writing can be missing */
+    Shape shape;               /* only a path granted for writing can be missing */
+    const CacheLayers *layers; /* what shows through a private directory, or NULL */
 } ViewEntry;
 
 /* Each entry is followed directly by those below it, and the deepest one over a path decides.

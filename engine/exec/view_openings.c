@@ -3,6 +3,7 @@
 #include "engine/base/path.h"
 #include "engine/base/path_glob.h"
 #include "engine/caps/git_config.h"
+#include "engine/caps/packages.h"
 #include "engine/exec/scratch.h"
 #include "engine/exec/view_parts.h"
 
@@ -32,7 +33,7 @@ static void add_made(Openings *openings, const char *path, ViewOrigin origin, co
     const ViewAccess access = origin == ORIGIN_PRIVATE ? VIEW_WRITE : VIEW_READ;
     const Shape shape = origin == ORIGIN_LINK ? SHAPE_LINK : SHAPE_DIRECTORY;
     VECTOR_PUSH(openings->arena, &openings->view->entries,
-                (ViewEntry){path, source, access, origin, CAUSE_AMBIENT, shape});
+                (ViewEntry){path, source, access, origin, CAUSE_AMBIENT, shape, NULL});
 }
 
 /* Resolves a path, and keeps it reachable under the name that it was given. */
@@ -97,13 +98,9 @@ static void add_private(Openings *openings)
         if (only_reads && places_lacks(places, path) && !str_equal(path_name(path), ".cache")) {
             continue;
         }
-        /* Flat names, so that a command is never given the parent of a later run's source. */
-        char *name = str_copy(openings->arena, path_below(places->host->home, path));
-        for (char *slash = name; (slash = strchr(slash, '/'));) {
-            *slash = '-';
-        }
-        add_made(openings, path, ORIGIN_PRIVATE,
-                 path_join(openings->arena, spec->workspace_cache, name));
+        add_made(
+            openings, path, ORIGIN_PRIVATE,
+            cache_layer_directory(openings->arena, places->host, spec->workspace_cache, path, 0));
     }
 }
 

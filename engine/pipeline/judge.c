@@ -73,7 +73,8 @@ Judge *judge_open(Engine *engine, Arena *arena, const Request *request, Error *e
         judge->places->shared_tmp = agent_tmp_collect(judge, arena);
     }
     judge->analyser =
-        (Analyser){catalogue_open(arena, host, error), judge->places, &engine->config};
+        (Analyser){catalogue_open(arena, host, error), judge->places, &engine->config,
+                   workspace_cache_directory(arena, host, judge->places->workspace.owner)};
     return judge->analyser.catalogue ? judge : NULL;
 }
 

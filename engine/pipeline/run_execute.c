@@ -90,6 +90,17 @@ static Strings command_argv(Arena *arena, const CommandText *command)
     return STRINGS(arena, bash, "--norc", "-c", "--", command->line, "bash");
 }
 
+/* Project code, such as a Makefile, starts package managers too. */
+static bool may_use_packages(const Analysis *analysis)
+{
+    for (size_t i = 0; i < analysis->parts.count; i++) {
+        if (analysis->parts.items[i].uses_packages || analysis->parts.items[i].runs_code) {
+            return true;
+        }
+    }
+    return false;
+}
+
 RunResult run_execute(Run *run, Error *error)
 {
     Arena *arena = run->arena;
@@ -106,7 +117,8 @@ RunResult run_execute(Run *run, Error *error)
         .environment = variables_for_run(arena, places->host, &run->record->capabilities),
         .pinned_hosts = run->judge->engine->config.pinned_hosts,
         .session_tmp = session_tmp_directory(arena, places->host, run->judge->session),
-        .workspace_cache = workspace_cache_directory(arena, places->host, places->workspace.owner),
+        .workspace_cache = run->judge->analyser.workspace_cache,
+        .may_use_packages = may_use_packages(&run->plan.analysis),
         .input = run->frontend->input,
         .output = run->frontend->output,
         .errors = run->frontend->errors,

@@ -44,6 +44,7 @@ typedef struct {
     CapSet needs;
     bool writes_workspace; /* it may write files there that it does not name */
     bool runs_code;        /* it runs supplied or project code, or is unknown */
+    bool uses_packages;    /* it is a package manager */
     /* An assignment, git -c or the like changes what runs: its name does not say what it does. */
     bool altered;
 } Part;
@@ -66,6 +67,7 @@ typedef struct {
     Catalogue *catalogue;
     const Places *places; /* its host gives the directory and the environment */
     const Config *config;
+    const char *workspace_cache; /* where its runs keep what they download, or NULL */
 } Analyser;
 
 Analysis analyse_line(Arena *arena, const Analyser *analyser, const char *line);

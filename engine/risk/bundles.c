@@ -2,6 +2,17 @@
 
 static const Bundle BUNDLES[] = {
     {"none", NULL},
+    {"npm", bundle_npm},
+    {"npm-registry", bundle_npm_registry},
+    {"yarn", bundle_yarn},
+    {"npx", bundle_npx},
+    {"pip", bundle_pip},
+    {"pip-registry", bundle_pip_registry},
+    {"pip-environment", bundle_pip_environment},
+    {"cargo", bundle_cargo},
+    {"cargo-build", bundle_cargo_build},
+    {"go", bundle_go},
+    {"go-build", bundle_go_build},
 };
 
 const Bundle *bundles_find(const char *name)

@@ -27,3 +27,16 @@ const char *call_variable(const Call *call, const char *name);
 void call_need_variable(Call *call, const char *name);
 
 /* ---- the bundles ---- */
+
+/* bundle_packages.c */
+void bundle_npm(Call *call);
+void bundle_npm_registry(Call *call);
+void bundle_yarn(Call *call);
+void bundle_npx(Call *call);
+void bundle_pip(Call *call);
+void bundle_pip_registry(Call *call);
+void bundle_pip_environment(Call *call);
+void bundle_cargo(Call *call);
+void bundle_cargo_build(Call *call);
+void bundle_go(Call *call);
+void bundle_go_build(Call *call);

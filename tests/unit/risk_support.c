@@ -6,7 +6,7 @@ Analyser risk_analyser(Fixture *fixture)
 {
     Catalogue *catalogue = catalogue_open(fixture->arena, &fixture->host, &fixture->error);
     assert_ok(fixture, catalogue != NULL);
-    return (Analyser){catalogue, fixture_places(fixture), fixture_config(fixture)};
+    return (Analyser){catalogue, fixture_places(fixture), fixture_config(fixture), NULL};
 }
 
 bool risk_meets(Fixture *fixture, const Analyser *analyser, const char *line, const char *expected)

@@ -23,7 +23,7 @@ Verdict trial_decide(Trial *trial, const char *line)
 {
     Fixture *fixture = trial->fixture;
     const Analyser analyser = {catalogue_open(fixture->arena, &fixture->host, &fixture->error),
-                               trial->question.places, trial->question.config};
+                               trial->question.places, trial->question.config, NULL};
     assert_ok(fixture, analyser.catalogue != NULL);
     const Analysis analysis = analyse_line(fixture->arena, &analyser, line);
     Question question = trial->question;
