@@ -211,7 +211,7 @@ static void add_connections(Writer *writer, const Record *record)
 {
     for (size_t i = 0; i < record->connections.count; i++) {
         const Connection *connection = &record->connections.items[i];
-        writer->label = i ? NULL : "Network";
+        writer->label = i ? "" : "Network";
         writer_text(writer, connection->verdict == CONNECTION_ALLOWED ? ROLE_PLAIN : ROLE_WARNING,
                     format_connection(writer->pen->arena, connection));
     }
