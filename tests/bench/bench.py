@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Callable
 
 import console_timing
+import download_timing
 from shapes import MIB, SHAPES
 
 ROUNDS = 1000
@@ -165,6 +166,17 @@ def growth(bench: Bench) -> None:
         print(f"  {name:<24}", "  ".join(columns), flush=True)
 
 
+def download(bench: Bench) -> None:
+    """curl fetching 1 GB from a server on loopback, direct and through the sandbox"""
+    with download_timing.server() as port:
+        line = f"curl --silent --fail --output /dev/null http://localhost:{port}/"
+        grant_permanently(bench, line)
+        download_timing.measure(
+            lambda: time_process(["bash", "-c", line], os.devnull),
+            lambda: time_process([bench.bailiff, "run", "--wait", "0", "-c", line], os.devnull),
+        )
+
+
 def console(bench: Bench) -> None:
     """The console at 200x50, on a history of a million records"""
     console_timing.measure(bench.bailiff)
@@ -175,6 +187,7 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "hook": hook,
     "batch": batch,
     "growth": growth,
+    "download": download,
     "console": console,
 }
 

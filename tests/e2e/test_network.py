@@ -1,7 +1,9 @@
 """On `linux`, any program reaches the hosts that it was granted, and no others."""
 
+import json
 import platform
 import shutil
+import zipfile
 
 import pytest
 from processes import script
@@ -256,3 +258,35 @@ def test_granted_ports_work_where_calls_cannot_be_intercepted(each_box, echo):
     result = box.finish(child)
     assert result.stdout.split() == ["reached", "reached", "blocked"], result
     assert "cannot be intercepted" in result.stderr
+
+
+def test_pip_against_a_local_index(box):
+    if box.execute(["python3", "-m", "pip", "--version"]).returncode != 0:
+        pytest.skip("pip is not installed")
+    box.configure(pins("index.test"))
+    wheel = box.mkdir(box.outside / "tiny") / "tiny-1-py3-none-any.whl"
+    with zipfile.ZipFile(wheel, "w") as archive:
+        archive.writestr("tiny.py", "")
+        archive.writestr("tiny-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: tiny\nVersion: 1\n")
+        archive.writestr("tiny-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+        archive.writestr("tiny-1.dist-info/RECORD", "")
+    with http_server(box.outside) as index:
+        line = "python3 -m pip --isolated --disable-pip-version-check install --target site tiny"
+        line += f" --index-url http://index.test:{index.port}/ --trusted-host index.test"
+        result = box.run(line, "--net", f"index.test:{index.port}")
+    assert box.path("site/tiny.py").exists(), result
+
+
+def test_npm_against_a_local_registry(box):
+    need("npm")
+    box.configure(pins("registry.test"))
+    box.write("package.json", "{}")
+    box.write(box.outside / "package/package.json", '{"name": "tiny", "version": "1.0.0"}')
+    box.shell("tar czf tiny.tgz package", cwd=box.outside)
+    with http_server(box.outside) as registry:
+        url = f"http://registry.test:{registry.port}"
+        release = {"name": "tiny", "version": "1.0.0", "dist": {"tarball": f"{url}/tiny.tgz"}}
+        box.write(box.outside / "tiny", json.dumps({"versions": {"1.0.0": release}}))
+        line = f"npm install --no-audit --no-update-notifier --registry {url} tiny@1.0.0"
+        result = box.run(line, "--net", f"registry.test:{registry.port}")
+    assert box.path("node_modules/tiny/package.json").exists(), result
