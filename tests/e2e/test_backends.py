@@ -103,8 +103,8 @@ def test_linux_works_without_landlock(box):
     "backend, flags, gap, declared",
     [
         ("linux", [], "network", False),
-        ("linux", ["--net", "localhost:1"], "whole network", True),
-        ("linux-5", ["--net", "localhost:1"], "abstract", True),
+        ("linux", ["--net", "localhost:1"], "network", False),
+        ("linux-5", ["--net", "localhost:1"], "abstract", False),
         ("landlock-5", [], "can signal", True),
         ("landlock-6", [], "can signal", False),
         ("local", [], "no isolation", True),
