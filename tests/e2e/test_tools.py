@@ -235,7 +235,7 @@ def test_a_built_in_preset_cannot_be_redefined(box):
         ("rules: [{prefix: [echo], action: ask}]", {}, "ask", "rule"),
         ("autonomy: deny", {}, "deny", "rule"),
         ("backend: local", {}, "ask", "unenforced"),
-        ("", {"network": "all"}, "escalate", "network"),
+        ("backend: local", {"network": "all"}, "escalate", "network unenforced"),
         ("", {"read": ["~/.ssh"]}, "escalate", "path_sensitive"),
         ("", {"write": [".claude"]}, "ask", "capability"),
     ],
@@ -245,7 +245,7 @@ def test_policy_still_applies_to_a_verified_tool(box, config, overrides, decisio
     result = run(box)
     assert (result.returncode, result.stdout) == (126, "")
     record = box.json("audit")[-1]
-    assert (record["decision"], record["reasons"]) == (decision, [reason])
+    assert (record["decision"], record["reasons"]) == (decision, reason.split())
 
 
 def test_a_protected_name_cannot_be_bound(box):
