@@ -119,6 +119,7 @@ const Backend LANDLOCK_BACKEND = {
     .summary = "Landlock and seccomp, without namespaces",
     .strength = STRENGTH,
     .automatic = true,
+    .watches = true,
     .available = landlock_available,
     .guards = landlock_guards,
     .gaps = landlock_gaps,

@@ -95,6 +95,7 @@ const Backend LINUX_BACKEND = {
     .summary = "namespaces, Landlock and seccomp",
     .strength = STRENGTH,
     .automatic = true,
+    .watches = true,
     .available = linux_available,
     .guards = linux_guards,
     .gaps = linux_gaps,

@@ -5,6 +5,7 @@
 #include "backends/process/command.h"
 #include "backends/process/keeper.h"
 #include "backends/process/run.h"
+#include "backends/process/watch.h"
 #include "engine/base/file.h"
 
 #include <sched.h>
@@ -159,7 +160,8 @@ RunResult supervise(Arena *arena, const RunSpec *spec, const Strings *environmen
         confinement->gateway == NULL
             ? *environment
             : upstream_withhold(arena, environment, &spec->places->host->environment);
-    const RunResult result = supervise_command(arena, spec, &passed, confinement, hooks, error);
-    gateway_close(confinement->gateway);
+    const Confinement watched = watch_confine(arena, spec, hooks, confinement);
+    const RunResult result = supervise_command(arena, spec, &passed, &watched, hooks, error);
+    gateway_close(watched.gateway);
     return result;
 }

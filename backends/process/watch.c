@@ -1,6 +1,6 @@
 #include "backends/process/watch.h"
 
-#include "engine/base/text.h"
+#include "engine/base/path.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -79,7 +79,10 @@ static bool read_path(const InterceptedCall *call, uint64_t address, char path[P
     if (length == USUAL_PATH_BYTES && !memchr(path, '\0', length)) {
         length = interception_read(call, address, path, PATH_MAX);
     }
-    trace->incomplete = trace->incomplete || (address && !length);
+    /* Until its first exec the command shares the keeper's memory, which cannot be read. */
+    trace->begun = trace->begun || length;
+    trace->incomplete =
+        trace->incomplete || (address && !length && (trace->begun || call->number != SYS_execve));
     return memchr(path, '\0', length) && *path;
 }
 
@@ -177,7 +180,13 @@ static int observe(void *context, const InterceptedCall *call)
     return 0;
 }
 
-Interest watch_interest(Arena *arena, Trace *trace)
+static void miss(void *context)
+{
+    const Watcher *watcher = context;
+    watcher->trace->missed = true;
+}
+
+static Interest interest_in_paths(Arena *arena, Trace *trace)
 {
     int *numbers = arena_array(arena, COUNT_OF(OTHER_CALLS) + COUNT_OF(CALLS), sizeof *numbers);
     size_t count = COUNT_OF(OTHER_CALLS);
@@ -189,5 +198,27 @@ Interest watch_interest(Arena *arena, Trace *trace)
     }
     Watcher *watcher = ARENA_NEW(arena, Watcher);
     watcher->trace = trace;
-    return (Interest){.numbers = numbers, .count = count, .observe = observe, .context = watcher};
+    return (Interest){
+        .numbers = numbers, .count = count, .observe = observe, .context = watcher, .missed = miss};
+}
+
+Confinement watch_confine(Arena *arena, const RunSpec *spec, const RunHooks *hooks,
+                          const Confinement *usual)
+{
+    Confinement watched = *usual;
+    if (spec->trace == NULL) {
+        return watched;
+    }
+    if (watched.gateway == NULL) {
+        watched.gateway = gateway_open(arena, spec, hooks); /* only to poll the listener */
+    }
+    if (watched.interception == NULL) {
+        watched.interception = interception_new(arena, watched.gateway);
+    }
+    interception_add(watched.interception, interest_in_paths(arena, spec->trace));
+    if (spec->argv.count && strchr(spec->argv.items[0], '/')) {
+        const char *program = path_join(arena, spec->places->host->cwd, spec->argv.items[0]);
+        trace_add(spec->trace, (Touch){.path = program, .kind = TOUCH_RUN});
+    }
+    return watched;
 }

@@ -1,8 +1,9 @@
 /* Traces the calls of a command that name a path. */
 #pragma once
 
-#include "backends/process/interception.h"
-#include "engine/exec/trace.h"
+#include "backends/process/supervisor.h"
 
-/* The calls to intercept, and what notes them in the trace. It lives in the arena. */
-Interest watch_interest(Arena *arena, Trace *trace);
+/* The same confinement, which also fills in the spec's trace if there is one. That may take a
+ * gateway, which the caller closes. */
+Confinement watch_confine(Arena *arena, const RunSpec *spec, const RunHooks *hooks,
+                          const Confinement *usual);

@@ -34,7 +34,7 @@ void trace_add(Trace *trace, Touch touch)
     }
     unsigned *slot = find_slot(trace, &touch);
     if (slot && *slot) {
-        trace->touches.items[*slot - 1].repeated = true;
+        trace->touches.items[*slot - 1].repeats++;
         return;
     }
     if (!slot || trace->touches.count >= MOST_TOUCHES || trace->bytes >= MOST_BYTES) {

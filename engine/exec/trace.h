@@ -21,7 +21,7 @@ typedef struct {
     bool relative; /* it was written without a leading slash */
     bool of_entry; /* a link in last place is not followed */
     bool existed;  /* on the host, at the first attempt; known only for writes */
-    bool repeated;
+    unsigned repeats;
 } Touch;
 
 typedef struct {
@@ -29,6 +29,8 @@ typedef struct {
     VECTOR(Touch) touches; /* in the order of their first attempts */
     unsigned *slots;       /* a hash table of positions in `touches`, from 1 */
     size_t bytes;
+    bool missed; /* no call could be intercepted */
+    bool begun;  /* a path has been read from the command */
     bool forked;
     bool incomplete; /* there were too many, or some could not be read */
 } Trace;

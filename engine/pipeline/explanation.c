@@ -66,6 +66,14 @@ static RunResult execute_watched(Run *run, const RunSpec *usual, const RunHooks 
     if (result.end == RUN_FAILED || result.end == RUN_UNAVAILABLE) {
         return result;
     }
+    if (trace.missed) {
+        strings_push(arena, &result.notes,
+                     "it was not watched, since system calls cannot be intercepted here");
+        if (has_failed(&result)) {
+            explain_failure(run, &spec, &result);
+        }
+        return result;
+    }
     Error unplanned;
     if (!view_plan(arena, &spec, &confines.view, &unplanned)) {
         strings_push(arena, &result.notes,

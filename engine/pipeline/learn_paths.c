@@ -19,8 +19,21 @@ static bool is_cache(const Lesson *lesson, const char *path)
     return path_within_any(&lesson->seen->places->caches, path);
 }
 
-/* Python lists the directory of its script, or else its own, once, to find modules. Those that it
- * loads are listed by themselves. */
+static bool was_made(const Lesson *lesson, const char *path)
+{
+    const Attempts *attempts = &lesson->seen->attempts;
+    for (size_t i = 0; i < attempts->count; i++) {
+        const Attempt *made = &attempts->items[i];
+        if (made->touch.kind >= TOUCH_CREATE && !made->touch.existed &&
+            str_equal(made->need.value, path)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Python lists the directory of its script, or else its own, to find modules, and again after
+ * changing it. Those that it loads are learned by themselves. */
 static bool is_module_search(const Lesson *lesson, const Attempt *attempt, const Strings *argv)
 {
     if (!str_starts_with(path_name(argv->items[0]), "python") &&
@@ -31,8 +44,11 @@ static bool is_module_search(const Lesson *lesson, const Attempt *attempt, const
     const char *script = code->count ? code->items[code->count - 1] : "";
     const char *searched = str_ends_with(script, ".py") ? path_parent(lesson->arena, script)
                                                         : lesson->seen->places->host->cwd;
-    return !attempt->touch.relative && !attempt->touch.repeated &&
-           str_equal(attempt->need.value, searched);
+    if (attempt->touch.relative || !str_equal(attempt->need.value, searched)) {
+        return false;
+    }
+    const bool changed_it = was_made(lesson, path_join(lesson->arena, searched, "__pycache__"));
+    return attempt->touch.repeats <= (changed_it ? 1U : 0U);
 }
 
 static bool is_noise(const Lesson *lesson, const Attempt *attempt, const Strings *argv)
@@ -51,19 +67,6 @@ static bool is_bound(const Lesson *lesson, const Capability *need)
     for (size_t i = 0; i < lesson->bindings.count; i++) {
         const LearnedBinding *bound = &lesson->bindings.items[i];
         if (capability_includes(&(Capability){bound->binding.kind, bound->path}, need)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool was_made(const Lesson *lesson, const char *path)
-{
-    const Attempts *attempts = &lesson->seen->attempts;
-    for (size_t i = 0; i < attempts->count; i++) {
-        const Attempt *made = &attempts->items[i];
-        if (made->touch.kind >= TOUCH_CREATE && !made->touch.existed &&
-            str_equal(made->need.value, path)) {
             return true;
         }
     }
