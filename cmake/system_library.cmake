@@ -26,8 +26,8 @@ function(system_library name)
 endfunction()
 
 # With an archive of everything, the C library too, the program needs no dynamic loader. The linker
-# then warns of dlopen, which only SQLite's unused extensions call, and of getpwuid_r, which is
-# called only when HOME is not set.
+# then warns of dlopen, which only SQLite's unused extensions call, of getpwuid_r, which is
+# called only when HOME is not set, and of getaddrinfo, which is kept to its built-in sources.
 function(link_statically_if_possible target)
   get_property(needs_shared GLOBAL PROPERTY NEEDS_SHARED_LIBRARIES)
   if(BAILIFF_STATIC AND NOT BAILIFF_SANITIZE AND NOT needs_shared)

@@ -24,7 +24,7 @@ struct Gateway {
     Arena *arena;
     const RunSpec *spec;
     const RunHooks *hooks;
-    LinkCommons *commons; /* from the first link on */
+    LinkCommons *commons; /* NULL until there is traffic */
     VECTOR(Link *) links;
     VECTOR(Watch) watches;
     VECTOR(struct pollfd) events; /* only open descriptors: poll counts entries against the limit */
@@ -64,7 +64,7 @@ static size_t count_affordable_links(Gateway *gateway)
     return limit.rlim_cur < wanted ? (limit.rlim_cur - SPARE_DESCRIPTORS) / SIDES : MOST_LINKS;
 }
 
-static Link *add_link(Gateway *gateway, int inside, int outside)
+static void prepare_for_traffic(Gateway *gateway)
 {
     if (gateway->commons == NULL) {
         gateway->commons = ARENA_NEW(gateway->arena, LinkCommons);
@@ -72,6 +72,11 @@ static Link *add_link(Gateway *gateway, int inside, int outside)
         gateway->commons->hooks = gateway->hooks;
         gateway->most_links = count_affordable_links(gateway);
     }
+}
+
+static Link *add_link(Gateway *gateway, int inside, int outside)
+{
+    prepare_for_traffic(gateway);
     Link *link = link_new(gateway->arena, gateway->commons, inside, outside);
     VECTOR_PUSH(gateway->arena, &gateway->links, link);
     return link;
@@ -104,6 +109,9 @@ void gateway_join(Gateway *gateway, int one, int other)
 void gateway_watch(Gateway *gateway, int fd, bool (*ready)(void *context, int fd), void *context)
 {
     VECTOR_PUSH(gateway->arena, &gateway->watches, (Watch){fd, ready, context});
+    if (gateway->watches.count > SPARE_DESCRIPTORS / 2) {
+        prepare_for_traffic(gateway);
+    }
 }
 
 static void forget_the_ended(Gateway *gateway)

@@ -23,7 +23,7 @@ typedef struct {
     int port;
     Text preface; /* goes out before anything that is read from the client */
     /* Called once, when the connection is made or is not, with the client's socket. */
-    void (*answer)(int inside, const Connection *connection);
+    void (*answer)(Arena *arena, int inside, const Connection *connection);
 } Passage;
 
 /* Like gateway_carry, but a connection that is not made is closed in good order. */

@@ -1,7 +1,6 @@
 #include "backends/gateway/http.h"
 
 #include <sodium.h>
-#include <string.h>
 
 size_t http_head_length(const char *bytes, size_t length)
 {
@@ -12,12 +11,6 @@ size_t http_head_length(const char *bytes, size_t length)
         }
     }
     return 0;
-}
-
-const char *http_authority(Arena *arena, const char *host, int port)
-{
-    return strchr(host, ':') ? str_format(arena, "[%s]:%d", host, port)
-                             : str_format(arena, "%s:%d", host, port);
 }
 
 const char *http_base64(Arena *arena, const char *bytes, size_t length)

@@ -3,12 +3,9 @@
 
 #include "engine/config/address.h"
 
-enum { HTTP_PORT = 80, LONGEST_HTTP_HEAD = 64 * 1024 };
+enum { HTTP_PORT = 80, LONGEST_HTTP_HEAD = 32 * 1024 };
 
 /* The length of the head with its empty line, or 0 if it has not ended yet. */
 size_t http_head_length(const char *bytes, size_t length);
-
-/* "host:port" or "[::1]:port". */
-const char *http_authority(Arena *arena, const char *host, int port) NEVER_NULL;
 
 const char *http_base64(Arena *arena, const char *bytes, size_t length) NEVER_NULL;

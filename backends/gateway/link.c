@@ -75,7 +75,7 @@ static void refuse(Link *link, ConnectionVerdict verdict, const char *detail)
         link_close(link);
         return;
     }
-    link->answer(link->sockets[INSIDE], &connection);
+    link->answer(link->arena, link->sockets[INSIDE], &connection);
     (void)shutdown(link->sockets[INSIDE], SHUT_WR); /* the client may be gone */
     enter(link, LINK_PARTING, PARTING_MS);
 }
@@ -97,7 +97,7 @@ static void start_relay(Link *link)
     enter(link, LINK_RELAYING, NO_DEADLINE);
     if (link->answer != NULL) {
         const Connection connection = describe(link, CONNECTION_ALLOWED, NULL);
-        link->answer(link->sockets[INSIDE], &connection);
+        link->answer(link->arena, link->sockets[INSIDE], &connection);
     }
 }
 
@@ -198,8 +198,8 @@ static Admission admission_of(const Link *link)
         return hooks->admit(hooks->context, link->target.host, link->target.port);
     }
     const CapSet *access = &link->commons->spec->capabilities->access;
-    const Capability need = {CAP_NET,
-                             http_authority(link->arena, link->target.host, link->target.port)};
+    const Capability need = {
+        CAP_NET, connection_destination(link->arena, link->target.host, link->target.port)};
     for (size_t i = 0; i < access->count; i++) {
         if (capability_includes(&access->items[i], &need)) {
             return ADMIT_ALLOWED;
@@ -230,7 +230,8 @@ static bool take_passage(Link *link, const Passage *passage)
             .preface = str_copy_n(link->arena, passage->preface.bytes, passage->preface.length),
             .preface_length = passage->preface.length};
     }
-    if (!address_parse(http_authority(link->arena, passage->host, passage->port), &link->target)) {
+    if (!address_parse(connection_destination(link->arena, passage->host, passage->port),
+                       &link->target)) {
         link->target = (Address){.host = "invalid", .port = passage->port};
         return false;
     }

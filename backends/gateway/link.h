@@ -37,7 +37,7 @@ typedef struct {
     bool joined;       /* either side may be the command's, and there is nothing to report */
     bool reportable;
     Address target;
-    void (*answer)(int inside, const Connection *connection);
+    void (*answer)(Arena *arena, int inside, const Connection *connection);
     Route route;
     size_t attempts;
     Text reply; /* of the owner's proxy, so far */

@@ -1,6 +1,7 @@
 #include "backends/gateway/upstream.h"
 
 #include "backends/gateway/http.h"
+#include "engine/caps/connection.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -136,7 +137,7 @@ UpstreamChoice upstream_choose(Arena *arena, const Strings *environment, const A
 
 const char *upstream_request(Arena *arena, const Upstream *upstream, const Address *target)
 {
-    const char *authority = http_authority(arena, target->host, target->port);
+    const char *authority = connection_destination(arena, target->host, target->port);
     Text request = text_new(arena);
     text_addf(&request, "CONNECT %s HTTP/1.1\r\nHost: %s\r\n", authority, authority);
     if (upstream->credentials != NULL) {

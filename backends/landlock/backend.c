@@ -1,8 +1,8 @@
 #include "backends/landlock/backend.h"
 
 #include "backends/landlock/access.h"
+#include "backends/landlock/network.h"
 #include "backends/local/backend.h"
-#include "backends/process/network.h"
 #include "backends/process/privileges.h"
 #include "backends/process/supervisor.h"
 
@@ -35,7 +35,7 @@ static bool has_socket_grant(const Capabilities *capabilities)
 
 static void socket_gaps(Arena *arena, int abi, const Capabilities *capabilities, Strings *gaps)
 {
-    network_gaps(arena, capabilities, gaps);
+    landlock_network_gaps(arena, abi, capabilities, gaps);
     if (abi < LANDLOCK_ABI_SOCKETS && (capabilities == NULL || has_socket_grant(capabilities))) {
         strings_push(arena, gaps, "granting one Unix socket opens all of the host's");
     }
@@ -67,9 +67,7 @@ static bool landlock_admits(Arena *arena, const Places *places, const Capabiliti
 static unsigned filters_for(int abi, const Capabilities *capabilities)
 {
     unsigned filters = privileges_usual_filters(capabilities) | FILTER_BIT(FILTER_NO_HOST_OBJECTS);
-    if (!network_is_shared(capabilities)) {
-        filters |= FILTER_BIT(FILTER_NO_NETWORK);
-    }
+    filters |= landlock_network_filters(abi, capabilities);
     if (abi < LANDLOCK_ABI_SOCKETS && !has_socket_grant(capabilities)) {
         filters |= FILTER_BIT(FILTER_NO_UNIX_SOCKETS);
     }
@@ -105,11 +103,14 @@ static RunResult landlock_execute(Arena *arena, const RunSpec *spec, const RunHo
     if (access == NULL) {
         return (RunResult){.end = RUN_FAILED};
     }
-    sandbox.ruleset.deny_network = !network_is_shared(spec->capabilities);
     sandbox.ruleset.scope_processes = true;
     sandbox.filters = filters_for(sandbox.ruleset.abi, spec->capabilities);
     Confinement confinement = {.context = &sandbox, .restrict_command = restrict_command};
-    RunResult result = supervise(arena, spec, &environment, &confinement, hooks, error);
+    RunResult result = {.end = RUN_FAILED};
+    if (landlock_network_open(arena, spec, hooks, &sandbox.ruleset, &environment,
+                              &confinement.gateway, error)) {
+        result = supervise(arena, spec, &environment, &confinement, hooks, error);
+    }
     access_finish(access, &result.notes);
     return result;
 }

@@ -12,6 +12,7 @@ enum {
     CALL_RESTRICT_SELF = 446,
     ASK_VERSION = 1,
     PATH_BENEATH = 1,
+    NET_PORT = 2,
 
     FS_EXECUTE = 1 << 0,
     FS_WRITE_FILE = 1 << 1,
@@ -27,6 +28,7 @@ enum {
     FS_ON_FILES =
         FS_EXECUTE | FS_WRITE_FILE | FS_READ_FILE | FS_TRUNCATE | FS_IOCTL_DEV | FS_RESOLVE_UNIX,
 
+    NET_CONNECT_TCP = 0x2,
     NET_TCP = 0x3,
     NET_UDP = 0xc,
     SCOPE_SOCKETS_AND_SIGNALS = 0x3,
@@ -122,6 +124,15 @@ static bool allow_stream(int ruleset_fd, int stream, uint64_t handled)
     return allow(ruleset_fd, stream, rights & handled) || errno == EBADFD;
 }
 
+static bool allow_port(int ruleset_fd, const PortRule *port, uint64_t handled)
+{
+    const struct {
+        uint64_t allowed;
+        uint64_t port;
+    } rule = {handled & (port->may_bind ? NET_TCP : NET_CONNECT_TCP), (uint64_t)port->port};
+    return !rule.allowed || syscall(CALL_ADD_RULE, ruleset_fd, NET_PORT, &rule, 0) == 0;
+}
+
 bool ruleset_apply(const Ruleset *ruleset, SetupFailure *failure)
 {
     const Handled handled = handled_by(ruleset);
@@ -133,6 +144,11 @@ bool ruleset_apply(const Ruleset *ruleset, SetupFailure *failure)
         const LandlockRule *rule = &ruleset->rules.items[i];
         if (!allow_path(fd, rule->path, RIGHTS[rule->right] & handled.files)) {
             return setup_failed(failure, "add a Landlock rule for", rule->path);
+        }
+    }
+    for (size_t i = 0; i < ruleset->ports.count; i++) {
+        if (!allow_port(fd, &ruleset->ports.items[i], handled.network)) {
+            return setup_failed(failure, "add a Landlock rule for", "a port");
         }
     }
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {

@@ -32,11 +32,18 @@ typedef struct {
     RuleRight right;
 } LandlockRule;
 
+/* Landlock knows ports, not addresses: this opens a TCP port on every host. */
+typedef struct {
+    int port;
+    bool may_bind;
+} PortRule;
+
 typedef struct {
     int abi;
     VECTOR(LandlockRule) rules;
-    bool deny_network;    /* TCP from ABI 4, UDP from ABI 10 */
-    bool scope_processes; /* signals and abstract sockets, from ABI 6 */
+    VECTOR(PortRule) ports; /* the exceptions to deny_network */
+    bool deny_network;      /* TCP from ABI 4, UDP from ABI 10 */
+    bool scope_processes;   /* signals and abstract sockets, from ABI 6 */
 } Ruleset;
 
 void ruleset_add(Arena *arena, Ruleset *ruleset, const char *path, RuleRight right);

@@ -9,6 +9,7 @@ typedef enum {
     FILTER_NO_FORK,         /* threads still work */
     FILTER_NO_HOST_OBJECTS, /* those that namespaces would hide and Landlock does not */
     FILTER_NO_NETWORK,
+    FILTER_ONLY_TCP,        /* and only by connect(), so that Landlock's port rules see it */
     FILTER_NO_UNIX_SOCKETS, /* but for connected pairs */
     FILTER_NO_BROADCAST,    /* kill(-1) */
     FILTER_NO_TRUNCATE,     /* without a descriptor open for writing */

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <stdbool.h>
@@ -108,6 +109,28 @@ static void no_network(Rules *rules)
     deny_value(rules, "socket", 0, AF_INET6);
 }
 
+static void only_tcp_in(Rules *rules, uint32_t family)
+{
+    const struct scmp_arg_cmp in_family = SCMP_A0(SCMP_CMP_MASKED_EQ, UINT32_MAX, family);
+    for (uint64_t bit = SOCK_STREAM << 1; bit < SOCKET_TYPE_MASK; bit <<= 1) {
+        const struct scmp_arg_cmp other_type[] = {in_family, SCMP_A1(SCMP_CMP_MASKED_EQ, bit, bit)};
+        add(rules, "socket", EPERM, 2, other_type);
+    }
+    /* SCTP, MPTCP and SMC have stream sockets too. */
+    const struct scmp_arg_cmp other_protocol[] = {in_family, SCMP_A2(SCMP_CMP_GT, IPPROTO_TCP)};
+    add(rules, "socket", EPROTONOSUPPORT, 2, other_protocol);
+}
+
+static void only_tcp(Rules *rules)
+{
+    only_tcp_in(rules, AF_INET);
+    only_tcp_in(rules, AF_INET6);
+    /* TCP Fast Open connects as it sends. */
+    deny_masked(rules, "sendto", 3, MSG_FASTOPEN, MSG_FASTOPEN);
+    deny_masked(rules, "sendmsg", 2, MSG_FASTOPEN, MSG_FASTOPEN);
+    deny_masked(rules, "sendmmsg", 3, MSG_FASTOPEN, MSG_FASTOPEN);
+}
+
 static void no_unix_sockets(Rules *rules)
 {
     deny_value(rules, "socket", 0, AF_UNIX);
@@ -137,6 +160,7 @@ static void (*const RULES[FILTER_COUNT])(Rules *) = {
     [FILTER_NO_FORK] = no_fork,
     [FILTER_NO_HOST_OBJECTS] = no_host_objects,
     [FILTER_NO_NETWORK] = no_network,
+    [FILTER_ONLY_TCP] = only_tcp,
     [FILTER_NO_UNIX_SOCKETS] = no_unix_sockets,
     [FILTER_NO_BROADCAST] = no_broadcast,
     [FILTER_NO_TRUNCATE] = no_truncate,
