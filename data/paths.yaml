@@ -45,6 +45,8 @@ sensitive: [
   /etc/passwd, /etc/security/opasswd, "/etc/ssh/ssh_host_*_key", /etc/ssl/private,
   /etc/krb5.keytab, /etc/wireguard, /etc/NetworkManager/system-connections, /etc/apt/auth.conf,
   /etc/apt/auth.conf.d, /Library/Keychains, "/proc/*/environ",
+  /run/docker.sock, /run/podman, /run/containerd, "/run/user/*/docker.sock", "/run/user/*/podman",
+  ~/.docker/run, ~/.docker/desktop,
 ]
 
 # Sensitive when a command names them, but left readable inside a sandbox: programs need the

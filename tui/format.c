@@ -10,6 +10,9 @@
 
 enum { SIXTY = 60 };
 
+const char KILL_ADVICE[] = "a command cannot signal another's processes; 'bailiff ps' lists this "
+                           "session's runs and 'bailiff stop ID' ends one, with no question";
+
 const char *format_duration(Arena *arena, int64_t milliseconds)
 {
     const int64_t seconds = milliseconds / MS_PER_SECOND;
@@ -88,11 +91,18 @@ const char *format_terms(Arena *arena, const char *home, const GrantTerms *terms
                       format_capset(arena, home, &terms->capabilities));
 }
 
+const char *format_time_limit(Arena *arena, const Capabilities *capabilities)
+{
+    return capabilities->background && !capabilities->timeout_ms
+               ? "until the session ends"
+               : format_duration(arena, capabilities->timeout_ms);
+}
+
 const char *format_limits(Arena *arena, const Capabilities *capabilities)
 {
     const bool none = capabilities->environment == ENVIRONMENT_NONE;
     return str_format(arena, "%s, %" PRId64 " MB, %s%s environment",
-                      format_duration(arena, capabilities->timeout_ms), capabilities->memory_mb,
+                      format_time_limit(arena, capabilities), capabilities->memory_mb,
                       capabilities->may_fork ? "" : "no fork, ",
                       none ? "no" : ENVIRONMENT_POLICY_NAMES[capabilities->environment]);
 }

@@ -3,6 +3,9 @@
 
 #include "engine/store/record.h"
 
+/* For whoever has tried in vain to kill a process. */
+extern const char KILL_ADVICE[];
+
 /* "4 ms", "12 s", "3 min 20 s", "2 h 5 min" */
 const char *format_duration(Arena *arena, int64_t milliseconds);
 
@@ -20,6 +23,9 @@ const char *format_pattern(Arena *arena, const char *home, const char *pattern);
 
 /* "cp *  up to caution, with read ~/a, write in the workspace" */
 const char *format_terms(Arena *arena, const char *home, const GrantTerms *terms);
+
+/* "10 min", or "until the session ends" */
+const char *format_time_limit(Arena *arena, const Capabilities *capabilities);
 
 /* "10 min, 512 MB, restricted environment" */
 const char *format_limits(Arena *arena, const Capabilities *capabilities);

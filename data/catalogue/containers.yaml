@@ -1,11 +1,11 @@
 # Containers and clusters. Whoever can talk to Docker's socket can act outside any sandbox.
 
 _shared:
-  - &socket {socket: /var/run/docker.sock}
+  - &socket {socket: /var/run/docker.sock}    # for docker and podman, their settings say which
   - &looks {level: caution, implies: *socket, reason: asks the container engine}
   - &manages {level: caution, implies: *socket, stem: none, reason: changes containers or images}
   - &deletes {level: dangerous, implies: *socket, reason: deletes containers or their data for good}
-  - &publishes {level: dangerous, implies: *socket, net: all, reason: publishes an image}
+  - &publishes {level: dangerous, implies: *socket, reason: publishes an image}
   - &credentials {level: dangerous, net: all, reason: handles credentials}
   - &opens {level: dangerous, reason: gives a container control of this machine}
   - &starts
@@ -53,7 +53,7 @@ _shared:
 docker podman nerdctl:
   info: --version -v --help
   switches: -D --debug
-  flags: {-H --host -c --context: {value: data, net: all, stem: none}, --config: {value: key, stem: none}, -l --log-level: data}
+  flags: {-H --host --url -c --context: {value: data, stem: none}, --config: {value: key, stem: none}, -l --log-level: data}
   subcommands:
     <<: *commands
     container image volume network system builder buildx context manifest pod: {subcommands: *commands}

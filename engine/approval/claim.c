@@ -430,7 +430,7 @@ static bool store_finish(Claim *claim, const Text *output, Error *error)
         }
     }
     /* This request is still live, so touching its session cannot end it. */
-    return (record->duration_ms < LONG_RUN_MS ||
+    return (record->duration_ms < LONG_RUN_MS || record->capabilities.background ||
             session_touch(claim->store, claim->arena, record->session, &(bool){false}, error)) &&
            store_end(claim, output, error);
 }

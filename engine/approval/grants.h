@@ -30,6 +30,9 @@ bool session_resume(Store *store, const char *session, bool *renewed, Error *err
  */
 bool session_keep_alive(Store *store, const char *session, Error *error) MUST_CHECK;
 
+/* Ends the session if it has gone idle. `over` says whether it has ended, now or earlier. */
+bool session_end_if_idle(Store *store, const char *session, bool *over, Error *error) MUST_CHECK;
+
 typedef struct {
     const char *name;
     int64_t last_seen_ms; /* to the minute */
@@ -40,7 +43,8 @@ typedef VECTOR(Session) Sessions;
 /* Appends those that have not ended or gone idle, the most recently used first. */
 bool sessions_list(Store *store, Arena *arena, Sessions *sessions, Error *error) MUST_CHECK;
 
-/* Revokes the session's grants and removes its /tmp. Fails when there is no such session. */
+/* Revokes the session's grants, stops its background runs and removes its /tmp. Fails when there
+ * is no such session. */
 bool session_end(Store *store, const char *session, Answerer by, size_t *revoked, Error *error)
     MUST_CHECK;
 

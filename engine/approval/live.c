@@ -32,6 +32,12 @@ static const char *draft_path(const Store *store, Arena *arena, int64_t id)
     return str_format(arena, "%s.draft", request_bell(store, arena, id));
 }
 
+bool live_order_stop(const Store *store, int64_t id)
+{
+    AUTO_ARENA Arena *scratch = arena_child(store->arena);
+    return bell_say(request_bell(store, scratch, id), ASK_STOP);
+}
+
 bool live_stop(Store *store, int64_t id, Error *error)
 {
     AUTO_ARENA Arena *scratch = arena_child(store->arena);
@@ -43,8 +49,7 @@ bool live_stop(Store *store, int64_t id, Error *error)
         return error_set(error, "request #%" PRId64 " is not running: it %s", id,
                          record.outcome == OUTCOME_PENDING ? "has not started" : "has ended");
     }
-    return bell_say(request_bell(store, scratch, id), ASK_STOP) ||
-           error_errno(error, "cannot reach request #%" PRId64, id);
+    return live_order_stop(store, id) || error_errno(error, "cannot reach request #%" PRId64, id);
 }
 
 void live_output(Store *store, int64_t id, Text *output)

@@ -11,6 +11,9 @@ enum { LIVE_TAIL_BYTES = 8 * 1024, LIVE_INTERVAL_MS = 100 };
  * for one that is not running. */
 bool live_stop(Store *store, int64_t id, Error *error) MUST_CHECK;
 
+/* The same without looking at the store. Fails with errno set. */
+bool live_order_stop(const Store *store, int64_t id);
+
 /* Appends the masked end of the output, as last published, and asks for the next. Every Watch wakes
  * when that is there, so a caller that reads at each change follows the output. */
 void live_output(Store *store, int64_t id, Text *output);

@@ -1,4 +1,5 @@
 /* Sessions, their private directories, and the sweep that ends the idle ones. */
+#include "engine/approval/background.h"
 #include "engine/approval/steps.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
@@ -100,6 +101,7 @@ static bool end_session(Store *store, Arena *arena, const char *session, Answere
     Event event = {.kind = EVENT_SESSION_ENDED};
     return event_append(store, arena, &event, body, error) &&
            requests_release(store, arena, session, error) &&
+           background_stop_all(store, arena, session, error) &&
            set_aside(arena, session_agent_directory(arena, store->host, session), event.seq,
                      error) &&
            set_aside(arena, session_tmp_directory(arena, store->host, session), event.seq, error);
@@ -136,14 +138,12 @@ static bool mark_seen(Store *store, const char *session, int64_t now, Error *err
                            sql_text(session), sql_number(now)));
 }
 
-/* A session with a command that still runs has not been idle. */
+/* A session with a command that still runs in the foreground has not been idle. */
 static bool end_unless_busy(Store *store, Arena *arena, const char *session, int64_t now,
                             bool *ended, Error *error)
 {
-    int64_t busy = 0;
-    if (!query_one(QUERY(store, error, "SELECT 1 FROM requests WHERE " IS_LIVE " AND session = ?",
-                         sql_text(session)),
-                   &busy)) {
+    bool busy = false;
+    if (!background_session_is_busy(store, arena, session, &busy, error)) {
         return false;
     }
     if (busy) {
@@ -190,6 +190,20 @@ bool session_resume(Store *store, const char *session, bool *renewed, Error *err
     }
     *renewed = true;
     return session_keep_alive(store, session, error);
+}
+
+bool session_end_if_idle(Store *store, const char *session, bool *over, Error *error)
+{
+    int64_t last_seen = 0;
+    if (!read_last_seen(store, session, &last_seen, error)) {
+        return false;
+    }
+    if (last_seen && session_is_idle(last_seen, clock_wall_ms()) &&
+        !(sweep_now(store, error) && read_last_seen(store, session, &last_seen, error))) {
+        return false;
+    }
+    *over = last_seen == 0;
+    return true;
 }
 
 bool session_keep_alive(Store *store, const char *session, Error *error)

@@ -153,6 +153,9 @@ json_t *capabilities_to_json(Arena *arena, const Capabilities *capabilities)
     json_put_string(arena, object, "preset", capabilities->preset);
     json_put_bool(arena, object, "full_access", capabilities->full_access);
     json_put_bool(arena, object, "fork", capabilities->may_fork);
+    if (capabilities->background) { /* absent otherwise, so that earlier signatures hold */
+        json_put_bool(arena, object, "background", true);
+    }
     json_put_number(arena, object, "timeout_ms", capabilities->timeout_ms);
     json_put_number(arena, object, "memory_mb", capabilities->memory_mb);
     json_put_number(arena, object, "processes", capabilities->max_processes);
@@ -171,6 +174,7 @@ Capabilities capabilities_from_json(Arena *arena, const json_t *object)
         .access = capset_from_json(arena, object),
         .full_access = json_get_bool(object, "full_access"),
         .may_fork = json_get_bool(object, "fork"),
+        .background = json_get_bool(object, "background"),
         .timeout_ms = json_get_number(object, "timeout_ms"),
         .memory_mb = json_get_number(object, "memory_mb"),
         .max_processes = json_get_number(object, "processes"),

@@ -56,7 +56,8 @@ typedef struct {
     CapSet access;      /* the workspace too: it is readable or writable only if listed */
     bool full_access;   /* everything that the owner can do */
     bool may_fork;
-    int64_t timeout_ms;
+    bool background;    /* it ends with its session, whose other commands reach its ports */
+    int64_t timeout_ms; /* 0, in the background, for no other limit */
     int64_t memory_mb;
     int64_t max_processes;
     EnvironmentPolicy environment; /* restricted also passes the CAP_ENV names */

@@ -5,7 +5,9 @@
 #include "engine/base/quantity.h"
 #include "engine/pipeline/agent_tmp.h"
 #include "engine/pipeline/conditions.h"
+#include "engine/pipeline/container_needs.h"
 #include "engine/pipeline/requester.h"
+#include "engine/pipeline/session_ports.h"
 #include "engine/pipeline/workspace_pin.h"
 #include "engine/risk/agent.h"
 
@@ -212,7 +214,10 @@ static Capabilities resolve_capabilities(const Judge *judge, Arena *arena, const
     for (size_t i = 0; i < variables->count; i++) {
         capset_add(arena, &result.access, CAP_ENV, variables->items[i]);
     }
-    result.timeout_ms = request->timeout_ms ? request->timeout_ms : result.timeout_ms;
+    result.background = request->background;
+    if (request->timeout_ms || request->background) {
+        result.timeout_ms = request->timeout_ms;
+    }
     result.memory_mb = request->memory_mb ? request->memory_mb : result.memory_mb;
     return result;
 }
@@ -250,6 +255,7 @@ static void analyse(Arena *arena, void *context)
     }
     *work->analysis = command->line ? analyse_line(arena, work->analyser, command->line)
                                     : analyse_argv(arena, work->analyser, &command->argv);
+    container_needs_resolve(arena, work->analyser->places->host, work->analysis);
 }
 
 /* Refused, not asked about: padding a line must not get a blocked command past the analyser. */
@@ -266,11 +272,15 @@ static Analysis too_much_to_judge(Arena *arena)
 bool judge_command(Judge *judge, Arena *arena, const CommandText *command, Plan *plan, Error *error)
 {
     *plan = (Plan){0};
-    judge->places->private_tmp = choose_backend(judge, arena, plan) & GUARD_PRIVATE_TMP;
+    const unsigned guards = choose_backend(judge, arena, plan);
+    judge->places->private_tmp = guards & GUARD_PRIVATE_TMP;
     AnalysisWork work = {&judge->analyser, command, &plan->analysis, judge->request->action};
     const size_t length = command->line ? strlen(command->line) : 0;
     if (!arena_ration(arena, ANALYSIS_QUOTA + length * QUOTA_PER_BYTE, analyse, &work)) {
         plan->analysis = too_much_to_judge(arena);
+    }
+    if ((guards & GUARD_LISTED_HOSTS) && !judge->tool) {
+        session_ports_settle(arena, &judge->engine->host, judge->session, &plan->analysis);
     }
     if (judge->request->pins_workspace && !is_builtin(judge)) {
         analysis_restrict_to_agent(&plan->analysis);

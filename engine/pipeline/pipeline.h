@@ -20,6 +20,8 @@ typedef struct {
     int (*on_waiting)(void *context, const Record *record);
     /* That descriptor is readable. Returns false when no answer will come from there. */
     bool (*on_input)(void *context, const Record *record, Answer *answer);
+    /* A background run has started, and has not ended at once. */
+    void (*on_under_way)(void *context, const Record *record);
     /* The command died of Ctrl-C. May be NULL. */
     void (*on_ctrl_c)(void *context, CtrlC how);
     /* Where a line's shell ended, as the command saw it and as it claims: hostile text. */

@@ -20,11 +20,13 @@ typedef struct {
     const Mode *mode;
     CapSet access; /* as typed: paths may be relative to the host's cwd */
     int64_t timeout_ms;
+    bool background; /* without a timeout, only the end of its session ends it */
     int64_t memory_mb;
     const char *backend;
     const char *workspace;
     const char *session;
-    bool pins_workspace; /* an agent asks: its session stays in the workspace where it began */
+    bool pins_workspace;   /* an agent asks: its session stays in the workspace where it began */
+    const char *requester; /* for a front end that has forked; else found from this process */
     const char *purpose;
     bool watch;              /* trace its paths, and list what was refused */
     int64_t wait_ms;         /* 0 never waits */

@@ -9,6 +9,13 @@ typedef struct ToolRun ToolRun;
 typedef struct Destination Destination;
 
 typedef struct {
+    int64_t settled_ms; /* these two are on the steady clock, and 0 before the command starts */
+    int64_t next_check_ms;
+    bool announced;
+    bool session_over;
+} BackgroundRun;
+
+typedef struct {
     Arena *arena;
     const Request *request;
     const Frontend *frontend;
@@ -19,6 +26,7 @@ typedef struct {
     bool provisional; /* the plan was made without the store, and may not start until confirmed */
     bool defers;      /* it stops short of running, for a ticket */
     bool cleared;     /* and it got that far */
+    BackgroundRun background;
     Record *record;
     Claim *claim; /* NULL until the record is stored */
     Text output;  /* the end of it */
@@ -59,6 +67,9 @@ Admission run_admit(void *context, const char *host, int port);
 void run_connected(void *context, const Connection *connection);
 void run_attend_questions(Run *run, bool rung, Attention *attention);
 void run_withdraw_questions(Run *run);
+
+/* run_background.c: adds to what the backend is told before each sleep. */
+void run_background_attend(Run *run, bool called, Attention *attention);
 
 /* run_directory.c. The first returns the file for the second, or NULL when nobody is interested. */
 const char *run_directory_watch(const Run *run, RunSpec *spec);

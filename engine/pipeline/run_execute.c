@@ -3,6 +3,8 @@
 #include "engine/approval/grants.h"
 #include "engine/base/file.h"
 #include "engine/caps/variables.h"
+#include "engine/pipeline/container_needs.h"
+#include "engine/pipeline/session_ports.h"
 
 #include <string.h>
 
@@ -76,6 +78,7 @@ static Attention on_attend(void *context, bool readable)
     Attention attention = {
         .fd = live->bell, .wait_ms = live_publish(live, &run->output), .stop = live->stop_ordered};
     run_attend_questions(run, readable, &attention);
+    run_background_attend(run, readable, &attention);
     return attention;
 }
 
@@ -119,6 +122,9 @@ RunResult run_execute(Run *run, Error *error)
         .session_tmp = session_tmp_directory(arena, places->host, run->judge->session),
         .workspace_cache = run->judge->analyser.workspace_cache,
         .may_use_packages = may_use_packages(&run->plan.analysis),
+        .session_ports =
+            run->tool ? NULL : session_ports_directory(arena, places->host, run->judge->session),
+        .shares_ports = run->request->background,
         .input = run->frontend->input,
         .output = run->frontend->output,
         .errors = run->frontend->errors,
@@ -136,6 +142,8 @@ RunResult run_execute(Run *run, Error *error)
     if (run->tool) {
         return run_tool_execute(run, &spec, &hooks, error);
     }
+    container_needs_export(arena, places->host, &run->plan.analysis,
+                           &run->record->capabilities.access, &spec.environment);
     const char *directory_file = run_directory_watch(run, &spec);
     const RunResult result = run_explained(run, &spec, &hooks, error);
     if (directory_file) {

@@ -49,7 +49,9 @@ void run_describe(Run *run)
         .workspace = workspace->root,
         .grant_owner = workspace->owner,
         .session = run->judge->session,
-        .requester = requester_name(run->arena, &run->judge->engine->host),
+        .requester = run->request->requester
+                         ? run->request->requester
+                         : requester_name(run->arena, &run->judge->engine->host),
         .purpose = run->request->purpose,
         .tool = run->request->tool,
         .risk = plan->analysis.level,

@@ -73,6 +73,7 @@ static void put_request(Arena *arena, json_t *fields, const Request *request)
     json_put_string(arena, fields, "mode", request->mode ? MODE_NAMES[*request->mode] : NULL);
     json_put(arena, fields, "access", capset_to_json(arena, &request->access));
     json_put_number(arena, fields, "timeout_ms", request->timeout_ms);
+    json_put_bool(arena, fields, "background", request->background);
     json_put_number(arena, fields, "memory_mb", request->memory_mb);
     json_put_string(arena, fields, "backend", request->backend);
     json_put_string(arena, fields, "workspace", request->workspace);
@@ -97,6 +98,7 @@ static Request get_request(Arena *arena, const json_t *fields, const CommandText
         .mode = mode,
         .access = capset_from_json(arena, json_object_get(fields, "access")),
         .timeout_ms = json_get_number(fields, "timeout_ms"),
+        .background = json_get_bool(fields, "background"),
         .memory_mb = json_get_number(fields, "memory_mb"),
         .backend = json_get_string(arena, fields, "backend"),
         .workspace = json_get_string(arena, fields, "workspace"),

@@ -2,6 +2,7 @@
 #include "engine/policy/line.h"
 
 #include "engine/base/path.h"
+#include "engine/caps/containers.h"
 
 static const char *name_of(const Item *item)
 {
@@ -83,6 +84,25 @@ static void check_shared_network(const Line *line, const CapSet *needs, Ruling *
     }
 }
 
+static void check_containers(const Line *line, const Item *item, const CapSet *needs,
+                             Ruling *ruling)
+{
+    const bool is_client = containers_client(item->part->program) != CLIENT_NONE;
+    for (size_t i = 0; i < needs->count; i++) {
+        const Capability *need = &needs->items[i];
+        if ((is_client && need->kind == CAP_SOCKET) ||
+            containers_reached_by(line->arena, line->places->host, need)) {
+            const char *why = str_format(line->arena, "it needs the socket %s: %s",
+                                         shown(line, need), CONTAINERS_UNCONFINED);
+            if (ruling->explanation) {
+                ruling->explanation = str_format(line->arena, "%s; %s", ruling->explanation, why);
+            }
+            hold(line, ruling, DECISION_ESCALATE, "high_risk", why);
+            return;
+        }
+    }
+}
+
 static void check_escalations(const Line *line, const Item *item, Ruling *ruling)
 {
     Arena *arena = line->arena;
@@ -106,6 +126,7 @@ static void check_escalations(const Line *line, const Item *item, Ruling *ruling
     }
     hold_for_rule(line, ruling, item->rule, ACTION_ESCALATE, DECISION_ESCALATE);
     check_shared_network(line, item->needs, ruling);
+    check_containers(line, item, item->needs, ruling);
 }
 
 static const char *explain_capability(const Line *line, const Capability *need)
@@ -228,6 +249,7 @@ static Ruling tools_ruling(const Line *line, const Item *item)
     }
     hold_for_rule(line, &ruling, item->rule, ACTION_ASK, DECISION_ASK);
     Ruling escalated = {0};
+    check_containers(line, item, &question->requested, &escalated);
     for (size_t i = 0; i < line->needs.count; i++) {
         const Capability *need = &line->needs.items[i];
         const Place place = is_tools_own(line, need) ? line_place_of(line, need) : PLACE_OUTSIDE;

@@ -44,7 +44,7 @@ void analysis_restrict_to_agent(Analysis *analysis)
             part->blocked = "cannot run inside an agent's command, which goes through Bailiff "
                             "already. Write the command itself. For more access, a shell tool "
                             "takes one unwrapped bailiff run --net HOST --read PATH -c 'LINE'; "
-                            "bailiff check works as a whole command of plain words; "
+                            "bailiff check, ps and stop work as a whole command of plain words; "
                             "code, file and declared tools are tools of Bailiff's MCP "
                             "server; the rest is the owner's";
         }

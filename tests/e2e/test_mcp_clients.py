@@ -26,7 +26,7 @@ def test_an_official_client(box, generation, version):
     assert result.returncode == 0, result.stderr
     assert json.loads(result.stdout) == {
         "version": version,
-        "tools": ["run", "check", "run_code", "read_file", "write_file", "list_directory"],
+        "tools": ["run", "check", "ps", "stop", "run_code", "read_file", "write_file", "list_directory"],
         "echoes": ["1\n", "2\n", "3\n"],
         "note": "héllo",
         "cancelled": True,

@@ -5,7 +5,7 @@ import re
 import declared
 from mcp_client import Client, text
 
-BUILT_IN = {"run", "check", "run_code", "read_file", "write_file", "list_directory"}
+BUILT_IN = {"run", "check", "ps", "stop", "run_code", "read_file", "write_file", "list_directory"}
 
 
 def refusal(result):

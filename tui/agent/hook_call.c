@@ -67,6 +67,14 @@ static bool read_first(Reader *reader, const json_t *object, const char *const *
 
 #define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+static bool is_background(const HookCall *call)
+{
+    const json_t *patience = json_object_get(call->input, "block_until_ms");
+    return str_equal(call->tool, "Monitor") || json_get_bool(call->input, "run_in_background") ||
+           json_get_bool(call->input, "is_background") ||
+           (json_is_number(patience) && json_number_value(patience) <= 0);
+}
+
 static bool read_command(Reader *reader)
 {
     static const double LONGEST_TIMEOUT_MS = 1e12;
@@ -77,6 +85,7 @@ static bool read_command(Reader *reader)
     if (ms >= 1) {
         call->timeout_ms = (int64_t)(ms < LONGEST_TIMEOUT_MS ? ms : LONGEST_TIMEOUT_MS);
     }
+    call->background = is_background(call);
     const char *directory = NULL;
     if (!read_field(reader, call->input, "command", &call->command) ||
         !read_field(reader, call->input, "description", &call->description) ||

@@ -29,6 +29,7 @@ typedef struct {
 
     const char *command;
     const char *description; /* or NULL */
+    bool background;         /* the agent holds the process, and does not wait for it */
     int64_t timeout_ms;      /* or 0 */
 
     VECTOR(HookTarget) targets;

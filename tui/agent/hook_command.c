@@ -9,14 +9,17 @@
 
 /* All that an agent may pass to `bailiff run`. A new flag is the owner's until it is listed. */
 static const char *const AGENT_FLAGS[] = {
-    "-c",    "--mode",    "--read",   "--write",  "--net",  "--listen", "--socket",
-    "--env", "--timeout", "--memory", "--reason", "--wait", "--watch",  NULL,
+    "-c",        "--mode",   "--read",   "--write", "--net",        "--listen", "--socket", "--env",
+    "--timeout", "--memory", "--reason", "--wait",  "--background", "--watch",  NULL,
 };
 
 static const char *const CHECK_FLAGS[] = {
     "-c",    "--mode",    "--read",   "--write", "--net",  "--listen", "--socket",
     "--env", "--timeout", "--memory", "--json",  "--help", NULL,
 };
+
+static const char *const PS_FLAGS[] = {"--json", "--help", NULL};
+static const char *const STOP_FLAGS[] = {"--help", NULL};
 
 typedef struct {
     const Command *command;
@@ -26,6 +29,8 @@ typedef struct {
 /* These run outside the sandbox, unasked. Each takes --session and --as-agent from the hook. */
 static const Subcommand SUBCOMMANDS[] = {
     {&CHECK_COMMAND, CHECK_FLAGS},
+    {&PS_COMMAND, PS_FLAGS},
+    {&STOP_COMMAND, STOP_FLAGS},
 };
 
 static const char HOW_TO_WRITE[] =
@@ -110,7 +115,10 @@ static bool read_flags(Cli *cli, Request *request)
     request->access = asked.access;
     request->watch = cli_has(cli, "--watch");
     request->memory_mb = asked.memory_mb;
-    request->timeout_ms = asked.timeout_ms ? asked.timeout_ms : request->timeout_ms;
+    request->background = request->background || cli_has(cli, "--background");
+    if (asked.timeout_ms || request->background) {
+        request->timeout_ms = asked.timeout_ms;
+    }
     request->wait_ms = asked.wait_ms < request->wait_ms ? asked.wait_ms : request->wait_ms;
     request->wait_given = request->wait_given || cli_has(cli, "--wait");
     request->purpose = cli_has(cli, "--reason") ? cli_value(cli, "--reason") : request->purpose;

@@ -3,12 +3,14 @@
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/pipeline/agent_tmp.h"
+#include "engine/pipeline/running.h"
 #include "engine/pipeline/ticket.h"
 #include "tui/agent/hook_answer.h"
 #include "tui/agent/hook_command.h"
 #include "tui/agent/hook_files.h"
 #include "tui/agent/rewrite.h"
 #include "tui/cli/output.h"
+#include "tui/format.h"
 
 #include <inttypes.h>
 
@@ -107,14 +109,30 @@ static bool pass_to_bailiff(Hook *hook, const Strings *words, Error *error)
     return true;
 }
 
+/* An agent that backgrounds a command itself holds the process and reads its output. */
+static RewriteKind choose_rewrite(const Hook *hook)
+{
+    if (hook->request.background) {
+        return hook->call->background ? REWRITE_PLAIN : REWRITE_DETACHING;
+    }
+    return hook->agent->keeps_directory ? REWRITE_KEEPING_DIRECTORY : REWRITE_PLAIN;
+}
+
+static const char *explain_with_advice(const Hook *hook)
+{
+    const char *refusal = explain_refusal(hook);
+    return running_kill_failed(&hook->record)
+               ? str_format(hook->arena, "%s Note that %s.", refusal, KILL_ADVICE)
+               : refusal;
+}
+
 static bool decide_command(Hook *hook, Error *error)
 {
     Arena *arena = hook->arena;
     const Host *host = &hook->engine->host;
     Request *request = &hook->request;
-    request->timeout_ms = usual_timeout_ms(hook);
-    request->caller_limit_ms =
-        hook->call->timeout_ms ? hook->call->timeout_ms : USUAL_TOOL_TIMEOUT_MS;
+    request->background = hook->call->background;
+    request->timeout_ms = request->background ? 0 : usual_timeout_ms(hook);
     Strings subcommand = {0};
     hook->refusal = hook_command_read(arena, host, hook->call->command, request, &subcommand);
     if (hook->refusal) {
@@ -123,17 +141,21 @@ static bool decide_command(Hook *hook, Error *error)
     if (subcommand.count) {
         return pass_to_bailiff(hook, &subcommand, error);
     }
+    if (!request->background) {
+        request->caller_limit_ms =
+            hook->call->timeout_ms ? hook->call->timeout_ms : USUAL_TOOL_TIMEOUT_MS;
+    }
     const char *ticket = NULL;
     if (!ticket_issue(hook->engine, arena, request, &hook->frontend, &hook->record, &ticket,
                       error)) {
         return false;
     }
     if (!ticket) {
-        hook->status = hook_answer_deny(arena, explain_refusal(hook));
+        hook->status = hook_answer_deny(arena, explain_with_advice(hook));
         return true;
     }
     const char *line =
-        rewrite_line(arena, host, &request->command, ticket, hook->agent->keeps_directory, error);
+        rewrite_line(arena, host, &request->command, ticket, choose_rewrite(hook), error);
     if (!line) {
         return false;
     }

@@ -5,6 +5,7 @@
 #include "engine/pipeline/file_access.h"
 #include "engine/pipeline/judge.h"
 #include "engine/pipeline/snippet.h"
+#include "tui/agent/mcp_running.h"
 #include "tui/agent/mcp_schema.h"
 #include "tui/agent/mcp_wire.h"
 
@@ -15,6 +16,20 @@ static const char *get_string(const McpCall *call, const char *name)
     return json_get_string(call->arena, call->arguments, name);
 }
 
+static Strings get_access(const McpCall *call, CapKind kind)
+{
+    if (kind != CAP_LISTEN) {
+        return json_get_strings(call->arena, call->arguments, CAP_KIND_NAMES[kind]);
+    }
+    Strings ports = {0};
+    const json_t *numbers = json_object_get(call->arguments, CAP_KIND_NAMES[kind]);
+    for (size_t i = 0; i < json_array_size(numbers); i++) {
+        const json_int_t port = json_integer_value(json_array_get(numbers, i));
+        strings_push(call->arena, &ports, str_format(call->arena, "%" JSON_INTEGER_FORMAT, port));
+    }
+    return ports;
+}
+
 static bool read_options(McpCall *call)
 {
     Request *request = &call->request;
@@ -23,9 +38,10 @@ static bool read_options(McpCall *call)
     if (seconds > 0 && request->timeout_ms == 0) {
         request->timeout_ms = 1; /* zero would mean the default */
     }
+    request->background = json_get_bool(call->arguments, "background");
     request->purpose = get_string(call, "reason");
     for (CapKind kind = CAP_READ; kind <= CAP_ENV; kind++) {
-        const Strings values = json_get_strings(call->arena, call->arguments, CAP_KIND_NAMES[kind]);
+        const Strings values = get_access(call, kind);
         for (size_t i = 0; i < values.count; i++) {
             if (kind == CAP_ENV && str_starts_with(values.items[i], "BAILIFF_")) {
                 return error_set(&call->error, "env: %s is Bailiff's own, and is never passed on",
@@ -174,11 +190,16 @@ static json_t *list_directory(McpCall *call)
     {"read", ARGUMENT_STRINGS, false, "Paths outside the workspace to read"}, \
     {"write", ARGUMENT_STRINGS, false, "Paths outside the workspace to write"}, \
     {"net", ARGUMENT_STRINGS, false, "Hosts to reach: HOST, HOST:PORT or all"}, \
+    {"listen", ARGUMENT_PORTS, false, "Ports to publish on the user's localhost"}, \
+    {"socket", ARGUMENT_STRINGS, false, "Unix sockets to connect to"}, \
     {"env", ARGUMENT_STRINGS, false, "Names of the user's environment variables to pass on"}
 /* clang-format on */
 
 static const McpArgument COMMAND_ARGUMENTS[] = {
     {"command", ARGUMENT_STRING, true, "A line for bash"},
+    {"background", ARGUMENT_SWITCH, false,
+     "For a server: return its id once it has started. It runs until 'stop' or the session's end, "
+     "and later commands reach its ports on localhost"},
     RUNNING_ARGUMENTS,
     {0},
 };
@@ -212,6 +233,16 @@ static const McpArgument LIST_ARGUMENTS[] = {
     {0},
 };
 
+static const McpArgument PS_ARGUMENTS[] = {
+    {"id", ARGUMENT_ID, false, "Show only this one, with its latest output, even if it has ended"},
+    {0},
+};
+
+static const McpArgument STOP_ARGUMENTS[] = {
+    {"id", ARGUMENT_ID, true, "As 'run' or 'ps' gave it"},
+    {0},
+};
+
 typedef struct {
     const char *name;
     const char *description;
@@ -224,12 +255,17 @@ static const Builtin BUILTINS[] = {
     {"run",
      "Run a bash command in a sandbox, with empty stdin. It gets the workspace, and the paths and "
      "hosts that its words name. If it needs other access, request that with read, write, net or "
-     "env. The call may wait for the owner's approval. Nothing that it starts outlives it.",
+     "env. The call may wait for the owner's approval. Nothing that it starts outlives it; "
+     "start a server with background.",
      COMMAND_ARGUMENTS, false, run_command},
     {"check",
      "Say how risky a bash command is, and whether 'run' would allow it, ask the owner or deny "
      "it. Runs nothing.",
      COMMAND_ARGUMENTS, true, check_command},
+    {"ps", "List this session's running commands and their ports.", PS_ARGUMENTS, true,
+     mcp_running_list},
+    {"stop", "End one of this session's running commands. Use it in place of kill.", STOP_ARGUMENTS,
+     false, mcp_running_stop},
     {"run_code", "Run a short program in the sandbox, as 'run' does a command.", CODE_ARGUMENTS,
      false, run_code},
     {"read_file", "Read a text file of the workspace.", READ_ARGUMENTS, true, read_file},

@@ -2,6 +2,8 @@
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/pipeline/requester.h"
+#include "engine/pipeline/running.h"
 #include "tui/format.h"
 
 #include <inttypes.h>
@@ -71,6 +73,28 @@ static int announce_wait(void *context, const Record *record)
     return -1;
 }
 
+static void detach(void *context, const Record *record)
+{
+    McpCall *call = context;
+    (void)record; /* the call has it */
+    call->asked = false;
+    mcp_call_report(call, mcp_call_result(call));
+    fd_close(&call->reports);
+    detach_finish(&call->detachment);
+}
+
+static bool move_to_child(McpCall *call)
+{
+    call->request.requester = requester_name(call->arena, &call->engine->host);
+    if (!detach_begin(&call->detachment, call->reports + 1, &call->error)) {
+        return false;
+    }
+    if (!call->detachment.in_child) {
+        _exit(call->detachment.status);
+    }
+    return true;
+}
+
 bool mcp_call_run(McpCall *call)
 {
     const Frontend frontend = {
@@ -81,11 +105,14 @@ bool mcp_call_run(McpCall *call)
         .on_output = capture,
         .on_warning = warn,
         .on_waiting = announce_wait,
+        .on_under_way = detach,
     };
     Record *record = &call->record;
     call->captured[STREAM_OUTPUT] = mcp_capture_new(call->arena);
     call->captured[STREAM_ERRORS] = mcp_capture_new(call->arena);
-    if (!pipeline_run(call->engine, call->arena, &call->request, &frontend, record, &call->error)) {
+    *record = (Record){.exit_code = NO_EXIT_CODE};
+    if ((call->request.background && !move_to_child(call)) ||
+        !pipeline_run(call->engine, call->arena, &call->request, &frontend, record, &call->error)) {
         record->outcome = OUTCOME_ERROR;
         record->message = call->error.message;
     }
@@ -115,6 +142,11 @@ static const char *explain_ending(Arena *arena, const Record *record)
     switch (record->outcome) {
     case OUTCOME_SUCCESS:
         return str_format(arena, "exit code %d", record->exit_code);
+    case OUTCOME_RUNNING:
+        return str_format(arena,
+                          "running in the background with id %" PRId64
+                          "; 'ps' shows its output, and 'stop' ends it",
+                          record->id);
     case OUTCOME_DENIED:
     case OUTCOME_EXPIRED:
         return explain_refusal(arena, record);
@@ -141,6 +173,11 @@ static Strings gather_remarks(const McpCall *call, bool cut, bool replaced)
     }
     if (replaced) {
         strings_push(arena, &remarks, MCP_REPLACED_NOTE);
+    }
+    if (running_kill_failed(&call->record)) {
+        strings_push(arena, &remarks,
+                     "a command cannot signal another's processes; the tools 'ps' and 'stop' list "
+                     "and end this session's runs, with no question");
     }
     strings_push(arena, &remarks, explain_ending(arena, &call->record));
     return remarks;
@@ -184,8 +221,9 @@ json_t *mcp_call_result(const McpCall *call)
     add_section(&text, "", output);
     add_section(&text, "[stderr]\n", errors);
     text_addf(&text, "[bailiff: %s]", strings_join(arena, &remarks, "]\n[bailiff: "));
-    json_t *result = mcp_result(arena, text_string(&text),
-                                record->outcome != OUTCOME_SUCCESS || record->exit_code != 0);
+    const bool is_well = record->outcome == OUTCOME_RUNNING ||
+                         (record->outcome == OUTCOME_SUCCESS && record->exit_code == 0);
+    json_t *result = mcp_result(arena, text_string(&text), !is_well);
 
     /* Complete in itself, since a client may show the model this in place of the text. */
     json_t *fields = summarise(arena, record);

@@ -3,6 +3,7 @@
 
 #include "engine/pipeline/pipeline.h"
 #include "tui/agent/mcp_output.h"
+#include "tui/detach.h"
 
 /* What the owner chose in starting the server. No call changes any of it. */
 typedef struct {
@@ -25,13 +26,15 @@ typedef struct {
     McpCapture captured[2]; /* by Stream */
     Strings warnings;
     bool asked;
+    Detachment detachment; /* of a background run */
     Error error;
 } McpCall;
 
 /* Loads the config afresh, and fills in what every request has. `cwd` is as typed, or NULL. */
 bool mcp_call_open(McpCall *call, const char *cwd) MUST_CHECK;
 
-/* Takes the request through the pipeline. True if it ran to its end. */
+/* Takes the request through the pipeline. True if it ran to its end. A background run goes on in
+ * a child, which reports in place of this process. */
 bool mcp_call_run(McpCall *call);
 
 /* After mcp_call_run(): the output, how it ended, and what to do about a refusal. */

@@ -13,6 +13,9 @@ static const struct {
     [ARGUMENT_STRINGS] = {"array", "an array of strings without NUL characters"},
     [ARGUMENT_SECONDS] = {"number", "a number of seconds, above zero and up to a year"},
     [ARGUMENT_OFFSET] = {"integer", "a whole number, zero or more"},
+    [ARGUMENT_ID] = {"integer", "the id of a request"},
+    [ARGUMENT_PORTS] = {"array", "an array of port numbers"},
+    [ARGUMENT_SWITCH] = {"boolean", "true or false"},
 };
 
 json_t *mcp_describe_tool(Arena *arena, const char *name, const char *description,
@@ -29,8 +32,9 @@ json_t *mcp_describe_tool(Arena *arena, const char *name, const char *descriptio
         json_t *property = mcp_put_object(arena, properties, argument->name);
         json_put_string(arena, property, "type", TYPES[argument->type].json_type);
         json_put_string(arena, property, "description", argument->description);
-        if (argument->type == ARGUMENT_STRINGS) {
-            json_put_string(arena, mcp_put_object(arena, property, "items"), "type", "string");
+        if (argument->type == ARGUMENT_STRINGS || argument->type == ARGUMENT_PORTS) {
+            json_put_string(arena, mcp_put_object(arena, property, "items"), "type",
+                            argument->type == ARGUMENT_PORTS ? "integer" : "string");
         }
         if (argument->required) {
             strings_push(arena, &required, argument->name);
@@ -50,13 +54,18 @@ static bool has_type(const json_t *value, ArgumentType type)
         return json_is_string(value);
     case ARGUMENT_SECONDS:
         return json_number_value(value) > 0 && json_number_value(value) <= MOST_SECONDS;
+    case ARGUMENT_SWITCH:
+        return json_is_boolean(value);
+    case ARGUMENT_ID:
     case ARGUMENT_OFFSET:
         return json_is_integer(value) && json_integer_value(value) >= 0;
     case ARGUMENT_STRINGS:
+    case ARGUMENT_PORTS:
         break;
     }
     for (size_t i = 0; i < json_array_size(value); i++) {
-        if (!mcp_plain_string(json_array_get(value, i))) {
+        const json_t *item = json_array_get(value, i);
+        if (type == ARGUMENT_PORTS ? !json_is_integer(item) : !mcp_plain_string(item)) {
             return false;
         }
     }

@@ -9,6 +9,9 @@ typedef enum {
     ARGUMENT_STRINGS,
     ARGUMENT_SECONDS,
     ARGUMENT_OFFSET,
+    ARGUMENT_ID,
+    ARGUMENT_PORTS,
+    ARGUMENT_SWITCH,
 } ArgumentType;
 
 /* A table of these ends with a zeroed one. */

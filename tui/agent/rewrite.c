@@ -68,13 +68,13 @@ static const char *own_program(Arena *arena, Error *error)
 }
 
 const char *rewrite_line(Arena *arena, const Host *host, const CommandText *command,
-                         const char *ticket, bool keep_directory, Error *error)
+                         const char *ticket, RewriteKind kind, Error *error)
 {
     const char *program = own_program(arena, error);
     if (!program) {
         return NULL;
     }
-    const bool follows = keep_directory && may_change_directory(command->line);
+    const bool follows = kind == REWRITE_KEEPING_DIRECTORY && may_change_directory(command->line);
     Text line = text_new(arena);
     text_add(&line, follows ? BEFORE_RUN : "");
     /* This only finds the ticket, which says where the settings are. */
@@ -83,6 +83,7 @@ const char *rewrite_line(Arena *arena, const Host *host, const CommandText *comm
     text_add(&line, " ");
     add_quoted(&line, program);
     text_addf(&line, " run --ticket %s%s", ticket, follows ? " --cwd-fd 3" : "");
+    text_add(&line, kind == REWRITE_DETACHING ? " --background" : "");
     add_command(&line, command);
     text_add(&line, follows ? AFTER_RUN : "");
     return text_string(&line);

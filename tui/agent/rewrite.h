@@ -3,11 +3,16 @@
 
 #include "engine/pipeline/request.h"
 
+typedef enum {
+    REWRITE_PLAIN,
+    REWRITE_KEEPING_DIRECTORY, /* the shell is left in the directory where the command ended */
+    REWRITE_DETACHING,         /* the line ends once the command is under way */
+} RewriteKind;
+
 /* A line for bash or zsh that runs `command` under `ticket` with this very program and this very
- * store, and ends with the command's status. With `keep_directory`, the shell that evaluates the
- * line is left in the directory where the command ended. NULL, with the error, on failure. */
+ * store, and ends with the command's status. NULL, with the error, on failure. */
 const char *rewrite_line(Arena *arena, const Host *host, const CommandText *command,
-                         const char *ticket, bool keep_directory, Error *error) MUST_CHECK;
+                         const char *ticket, RewriteKind kind, Error *error) MUST_CHECK;
 
 /* A line that runs one of Bailiff's subcommands, with this very program and these very settings,
  * as the agent of `session`. `words` are its name and its arguments. NULL on failure. */

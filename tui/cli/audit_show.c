@@ -91,27 +91,6 @@ static void print_run(Arena *arena, const char *home, const Record *record)
     print_fields(arena, "Notes", &record->notes);
 }
 
-/* Each line is set behind a bar, so that output cannot pose as a field. */
-static void print_output(Arena *arena, const Text *output)
-{
-    if (output->length) {
-        print_line(arena, "Output");
-    }
-    Text line = text_new(arena);
-    for (size_t at = 0; at < output->length; at++) {
-        const char character = output->bytes[at];
-        if (character == '\0') {
-            text_add(&line, "\u2400"); /* the symbol for NUL, which would end the string */
-        } else if (character != '\n' && !(character == '\r' && output->bytes[at + 1] == '\n')) {
-            text_add_char(&line, character);
-        }
-        if (character == '\n' || at + 1 == output->length) {
-            print_line(arena, "  | %s", text_string(&line));
-            text_truncate(&line, 0);
-        }
-    }
-}
-
 static int run_show(Cli *cli)
 {
     int64_t id = 0;
@@ -144,7 +123,7 @@ static int run_show(Cli *cli)
     print_request(arena, home, &record);
     print_decision(arena, home, &record);
     print_run(arena, home, &record);
-    print_output(arena, &output);
+    print_command_output(arena, &output);
     return STATUS_OK;
 }
 

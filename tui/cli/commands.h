@@ -11,6 +11,8 @@ extern const Command CODE_COMMAND;
 extern const Command FILE_READ_COMMAND;
 extern const Command FILE_WRITE_COMMAND;
 extern const Command FILE_LIST_COMMAND;
+extern const Command PS_COMMAND;
+extern const Command STOP_COMMAND;
 extern const Command PENDING_COMMAND;
 extern const Command APPROVE_COMMAND;
 extern const Command DENY_COMMAND;

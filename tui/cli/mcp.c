@@ -1,19 +1,26 @@
 #include "backends/registry.h"
+#include "engine/approval/background.h"
 #include "engine/caps/workspace.h"
 #include "tui/agent/mcp_server.h"
 #include "tui/cli/commands.h"
+#include "tui/cli/output.h"
 #include "tui/cli/request_options.h"
 
 #include <sodium.h>
 #include <unistd.h>
 
-/* Not the terminal's: two agents started from one terminal share no grants and no /tmp. */
-static const char *choose_session(Arena *arena, const Host *host, const char *chosen)
+static const char *named_session(const Cli *cli, const Host *host)
 {
+    const char *chosen = cli_value(cli, "--session");
     const char *named = chosen ? chosen : environment_get(&host->environment, "BAILIFF_SESSION");
-    return named && *named
-               ? named
-               : str_format(arena, "mcp-%08x%08x", randombytes_random(), randombytes_random());
+    return named && *named ? named : NULL;
+}
+
+/* Not the terminal's: two agents started from one terminal share no grants and no /tmp. */
+static const char *choose_session(Arena *arena, const char *named)
+{
+    return named ? named
+                 : str_format(arena, "mcp-%08x%08x", randombytes_random(), randombytes_random());
 }
 
 /* Needs no config, so that a broken one is reported by each call and can be repaired meanwhile. */
@@ -30,11 +37,25 @@ static bool read_settings(Cli *cli, McpSettings *settings)
     }
     settings->wait_given = cli_has(cli, "--wait");
     settings->workspace = workspace.root;
-    settings->session = choose_session(cli->arena, &settings->host, chosen.session);
+    settings->session = choose_session(cli->arena, named_session(cli, &settings->host));
     if (chosen.workspace) {
         settings->host.cwd = workspace.root;
     }
     return true;
+}
+
+/* No client can come back to a session that this server made up. */
+static void stop_orphans(Cli *cli, const McpSettings *settings)
+{
+    if (named_session(cli, &settings->host) || !store_exists(cli->arena, &settings->host)) {
+        return;
+    }
+    Error error;
+    Store *store = store_open(cli->arena, &settings->host, &error);
+    if (!store || !background_stop_all(store, cli->arena, settings->session, &error)) {
+        print_notice(cli->arena, "background runs may be left: %s", error.message);
+    }
+    store_close(store);
 }
 
 static int serve(Cli *cli)
@@ -43,7 +64,9 @@ static int serve(Cli *cli)
     if (!read_settings(cli, &settings)) {
         return cli_fail_usage(cli);
     }
-    return mcp_serve(cli->arena, &settings, &cli->error) ? STATUS_OK : cli_fail(cli);
+    const bool served = mcp_serve(cli->arena, &settings, &cli->error);
+    stop_orphans(cli, &settings);
+    return served ? STATUS_OK : cli_fail(cli);
 }
 
 static const Option OPTIONS[] = {

@@ -40,3 +40,23 @@ void print_json(Arena *arena, json_t *value)
     (void)puts(json_line(scratch, value)); /* main() checks stdout at the end */
     json_decref(value);
 }
+
+void print_command_output(Arena *arena, const Text *output)
+{
+    if (output->length) {
+        print_line(arena, "Output");
+    }
+    Text line = text_new(arena);
+    for (size_t at = 0; at < output->length; at++) {
+        const char character = output->bytes[at];
+        if (character == '\0') {
+            text_add(&line, "\u2400"); /* the symbol for NUL, which would end the string */
+        } else if (character != '\n' && !(character == '\r' && output->bytes[at + 1] == '\n')) {
+            text_add_char(&line, character);
+        }
+        if (character == '\n' || at + 1 == output->length) {
+            print_line(arena, "  | %s", text_string(&line));
+            text_truncate(&line, 0);
+        }
+    }
+}

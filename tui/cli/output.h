@@ -11,3 +11,6 @@ void print_notice(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* One line of JSON on stdout. Takes over the value. */
 void print_json(Arena *arena, json_t *value);
+
+/* A command's output on stdout. Each line is set behind a bar, so that it cannot pose as ours. */
+void print_command_output(Arena *arena, const Text *output);

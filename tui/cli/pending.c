@@ -28,6 +28,10 @@ static void print_request(Arena *arena, const char *home, const Record *record)
         print_line(arena, "    + %-6s %s", CAP_KIND_NAMES[added->kind],
                    format_capability(arena, home, added));
     }
+    if (record->capabilities.background) {
+        print_line(arena, "    in the background: %s",
+                   format_time_limit(arena, &record->capabilities));
+    }
     for (size_t i = 0; i < record->gaps.count; i++) {
         print_line(arena, "    gap of %s: %s", record->backend, record->gaps.items[i]);
     }

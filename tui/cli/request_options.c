@@ -1,6 +1,7 @@
 #include "tui/cli/request_options.h"
 
 #include "engine/base/quantity.h"
+#include "engine/pipeline/requester.h"
 
 static bool read_mode(Cli *cli, Request *request)
 {
@@ -53,6 +54,17 @@ bool request_read_options(Cli *cli, Request *request)
            read_name(cli, "--backend", &request->backend) &&
            read_name(cli, "--workspace", &request->workspace) &&
            read_name(cli, "--session", &request->session);
+}
+
+bool request_read_reach(Cli *cli, const char **session)
+{
+    if (!read_name(cli, "--session", session)) {
+        return false;
+    }
+    if (cli_has(cli, "--as-agent")) {
+        *session = requester_session(cli->arena, &cli->engine->host, *session);
+    }
+    return true;
 }
 
 bool request_read_command(Cli *cli, CommandText *command)

@@ -25,7 +25,14 @@
 #define PLACE_OPTIONS                                                                              \
     {"--workspace", "DIR", "the project; by default the nearest directory with .git", false},      \
     {"--session", "ID", "by default BAILIFF_SESSION, else the terminal's", false}
+
+#define REACH_OPTIONS                                                                              \
+    {"--session", "ID", "only this session's commands", false},                                    \
+    {"--as-agent", NULL, "only the current session's; the hook writes this", false}
 /* clang-format on */
+
+/* Reads REACH_OPTIONS: the only session whose runs are in reach, or NULL for all. */
+bool request_read_reach(Cli *cli, const char **session) MUST_CHECK;
 
 /* Reads all but the command. Failures are in cli->error. */
 bool request_read_options(Cli *cli, Request *request) MUST_CHECK;

@@ -8,7 +8,8 @@
 
 static bool check_ticket_options(Cli *cli)
 {
-    static const char *const USABLE[] = {"--ticket", "--cwd-fd", "-c", "--json", NULL};
+    static const char *const USABLE[] = {"--ticket", "--cwd-fd",     "-c",
+                                         "--json",   "--background", NULL};
     for (size_t i = 0; i < cli->options.count; i++) {
         const char *name = cli->options.items[i].option->name;
         if (str_index(USABLE, name) < 0) {
@@ -22,6 +23,9 @@ static bool check_ticket_options(Cli *cli)
 /* The command must not inherit it. */
 static bool read_directory_fd(Cli *cli, int64_t *fd)
 {
+    if (cli_has(cli, "--cwd-fd") && cli_has(cli, "--background")) {
+        return error_set(&cli->error, "--cwd-fd cannot go with --background");
+    }
     return cli_number(cli, "--cwd-fd", fd) &&
            (!cli_has(cli, "--cwd-fd") ||
             (*fd > STDERR_FILENO && *fd <= INT_MAX && fcntl((int)*fd, F_SETFD, FD_CLOEXEC) == 0) ||
@@ -48,7 +52,8 @@ static int run(Cli *cli)
         error_set(&cli->error, "--cwd-fd needs --ticket");
         return cli_fail_usage(cli);
     }
-    Request request = {.watch = cli_has(cli, "--watch")};
+    Request request = {.background = cli_has(cli, "--background"),
+                       .watch = cli_has(cli, "--watch")};
     if (!request_read_command(cli, &request.command) || !request_read_options(cli, &request) ||
         !runner_read_options(cli, &request)) {
         return cli_fail_usage(cli);
@@ -60,6 +65,7 @@ static const Option OPTIONS[] = {
     REQUEST_OPTIONS,
     RUNNER_OPTIONS,
     {"--watch", NULL, "trace it, and list all that the sandbox refuses; slower", false},
+    {"--background", NULL, "leave it running until the session ends, and say its id", false},
     {"--ticket", "TICKET", "run what 'bailiff hook' has cleared; the hook writes this", false},
     {"--cwd-fd", "FD", "with --ticket: write where the line ended to this descriptor", false},
     {0},
@@ -74,6 +80,7 @@ const Command RUN_COMMAND = {
     .takes_argv = true,
     .runs_child = true,
     .examples = "bailiff run -c 'git status | head'\n"
-                "bailiff run --read ~/data --reason 'Check the import' -- python3 check.py",
+                "bailiff run --read ~/data --reason 'Check the import' -- python3 check.py\n"
+                "bailiff run --background --listen 3000 -- npm run dev",
     .run = run,
 };

@@ -2,9 +2,12 @@
 
 #include "engine/base/file.h"
 #include "engine/base/quantity.h"
+#include "engine/pipeline/requester.h"
+#include "engine/pipeline/running.h"
 #include "engine/pipeline/ticket.h"
 #include "tui/cli/output.h"
 #include "tui/cli/prompt.h"
+#include "tui/detach.h"
 #include "tui/format.h"
 
 #include <inttypes.h>
@@ -26,11 +29,16 @@ typedef struct {
     Text captured[2];   /* by Stream, for --json */
     bool truncated;
     CtrlC ctrl_c;
+    Detachment *detachment; /* NULL for a run that stays */
+    bool detached;
 } Runner;
 
 static void capture(void *context, Stream stream, const char *bytes, size_t length)
 {
     Runner *runner = context;
+    if (runner->detached) {
+        return;
+    }
     Text *text = &runner->captured[stream];
     const size_t room = MOST_CAPTURED_BYTES - text->length;
     runner->truncated = runner->truncated || length > room;
@@ -213,6 +221,37 @@ static void print_result(const Runner *runner, const Record *record)
     print_json(arena, result);
 }
 
+static bool wants_json(const Cli *cli)
+{
+    return cli->command->runs_child && cli_has(cli, "--json");
+}
+
+/* The requester's streams are never the command's, since they will be given up. */
+static void show_until_detached(void *context, Stream stream, const char *bytes, size_t length)
+{
+    Runner *runner = context;
+    const int fd = stream == STREAM_OUTPUT ? STDOUT_FILENO : STDERR_FILENO;
+    if (!runner->detached && !fd_write_all(fd, bytes, length)) {
+        runner->truncated = true; /* the record has it */
+    }
+}
+
+static void detach(void *context, const Record *record)
+{
+    Runner *runner = context;
+    if (wants_json(runner->cli)) {
+        print_result(runner, record);
+    } else {
+        print_notice(runner->cli->arena,
+                     "request %" PRId64 " runs in the background; 'bailiff ps %" PRId64
+                     "' shows its output, and 'bailiff stop %" PRId64 "' ends it",
+                     record->id, record->id, record->id);
+    }
+    runner->detached = true;
+    fd_close(&runner->terminal);
+    detach_finish(runner->detachment);
+}
+
 bool runner_read_options(Cli *cli, Request *request)
 {
     request->wait_ms = DEFAULT_WAIT_MS;
@@ -221,7 +260,8 @@ bool runner_read_options(Cli *cli, Request *request)
     return cli_duration_ms(cli, "--wait", &request->wait_ms);
 }
 
-static int see_through(Cli *cli, const Request *request, const char *ticket, int directory_fd)
+static int see_through(Cli *cli, const Request *request, const char *ticket, int directory_fd,
+                       Detachment *detachment)
 {
     Runner runner = {
         .cli = cli,
@@ -229,10 +269,11 @@ static int see_through(Cli *cli, const Request *request, const char *ticket, int
         .ticket = ticket,
         .directory_fd = directory_fd,
         .terminal = -1,
+        .detachment = detachment,
         .captured = {text_new(cli->arena), text_new(cli->arena)},
     };
-    const bool json = cli->command->runs_child && cli_has(cli, "--json");
-    const Frontend frontend = {
+    const bool json = wants_json(cli);
+    Frontend frontend = {
         .context = &runner,
         .input = STDIN_FILENO,
         .output = json ? -1 : STDOUT_FILENO,
@@ -244,6 +285,12 @@ static int see_through(Cli *cli, const Request *request, const char *ticket, int
         .on_ctrl_c = note_ctrl_c,
         .on_directory = directory_fd < 0 ? NULL : pass_on_directory,
     };
+    if (detachment) {
+        frontend.output = -1;
+        frontend.errors = -1;
+        frontend.on_output = json ? capture : show_until_detached;
+        frontend.on_under_way = detach;
+    }
     Record record;
     const bool ran =
         ticket ? ticket_redeem(cli->engine, cli->arena, ticket, &request->command, &frontend,
@@ -257,16 +304,36 @@ static int see_through(Cli *cli, const Request *request, const char *ticket, int
         print_result(&runner, &record);
     }
     const int status = ran ? report(&runner, &record) : cli_fail(cli);
+    if (running_kill_failed(&record)) {
+        print_notice(cli->arena, "%s", KILL_ADVICE);
+    }
     pass_on_ctrl_c(runner.ctrl_c);
     return status;
 }
 
+/* The session and the requester are found first, since a fork changes both. */
+static int start(Cli *cli, const Request *request, const char *ticket, int directory_fd)
+{
+    if (!cli_has(cli, "--background")) {
+        return see_through(cli, request, ticket, directory_fd, NULL);
+    }
+    Request named = *request;
+    named.session = requester_session(cli->arena, &cli->engine->host, request->session);
+    named.requester = requester_name(cli->arena, &cli->engine->host);
+    Detachment detachment;
+    if (!detach_begin(&detachment, STDERR_FILENO + 1, &cli->error)) {
+        return cli_fail(cli);
+    }
+    return detachment.in_child ? see_through(cli, &named, ticket, -1, &detachment)
+                               : detachment.status;
+}
+
 int runner_run(Cli *cli, const Request *request)
 {
-    return see_through(cli, request, NULL, -1);
+    return start(cli, request, NULL, -1);
 }
 
 int runner_redeem(Cli *cli, const char *ticket, const CommandText *command, int directory_fd)
 {
-    return see_through(cli, &(Request){.command = *command}, ticket, directory_fd);
+    return start(cli, &(Request){.command = *command}, ticket, directory_fd);
 }

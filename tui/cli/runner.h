@@ -22,7 +22,8 @@ void runner_observe(Cli *cli, const Request *request, Record *record, Observatio
 /* Reads ASKING_OPTIONS into the request. */
 bool runner_read_options(Cli *cli, Request *request) MUST_CHECK;
 
-/* Takes the request through the pipeline on this process's streams. Returns the exit status. */
+/* Takes the request through the pipeline on this process's streams. Returns the exit status.
+ * With --background, it returns once the command is under way. */
 int runner_run(Cli *cli, const Request *request);
 
 /* The same for a ticket's request. Where the line ended goes to `directory_fd`, unless it is -1. */

@@ -20,7 +20,7 @@ static int end_session(Cli *cli)
 const Command SESSION_END_COMMAND = {
     .name = "session end",
     .operands = "[ID]",
-    .summary = "End a session: revoke its grants and remove its /tmp",
+    .summary = "End a session: revoke its grants, stop its servers, remove its /tmp",
     .most_operands = 1,
     .examples = "bailiff session end",
     .run = end_session,
