@@ -14,6 +14,8 @@ from servers import http_server
 # It ends by itself, so that a failed test leaves nothing for long.
 LASTING = "echo ready; sleep 120"
 
+PYTHON_RUNS = "rules: [{prefix: [python3], action: sandbox}]\n"
+
 SERVER = """
 import http.server, signal, sys
 class Handler(http.server.BaseHTTPRequestHandler):
@@ -50,7 +52,7 @@ def host_port():
 
 
 def start(box, line=LASTING, *flags):
-    result = box.run(line, "--background", "--json", *flags)
+    result = box.bailiff("run", "--background", "--json", "--wait", "0", *flags, "-c", line)
     row = json.loads(result.stdout)
     assert (result.returncode, row["outcome"]) == (0, "running"), result
     return row["id"]
@@ -119,6 +121,7 @@ def test_it_does_not_keep_an_idle_session_alive(box):
 
 
 def test_only_its_session_reaches_its_port_and_never_the_hosts(owner, host_port):
+    owner.configure(PYTHON_RUNS)
     owner.write("serve.py", SERVER)
     fetch = f"curl -sS localhost:{host_port}"
     id = start(owner, f"python3 serve.py {host_port}")
@@ -129,14 +132,16 @@ def test_only_its_session_reaches_its_port_and_never_the_hosts(owner, host_port)
     assert owner.check(f"{fetch} -o page")["needs"]["net"] == []
     assert owner.check(fetch, "--session", "other")["needs"]["net"] == [f"localhost:{host_port}"]
     owner.write("fetch.sh", fetch)
-    assert owner.run("sh fetch.sh").stdout == "session"
-    stranger = owner.run("sh fetch.sh", "--session", "other")
+    owner.configure("autonomy: contained\n")
+    assert owner.bailiff("run", "-c", "sh fetch.sh").stdout == "session"
+    stranger = owner.bailiff("run", "--session", "other", "-c", "sh fetch.sh")
     assert stranger.returncode != 0 and stranger.stdout == ""
     owner.bailiff("stop", id).check_returncode()
     assert owner.check(fetch)["decision"] != "allow"
 
 
 def test_a_grant_for_the_hosts_port_does_not_displace_the_sessions_server(box, host_port):
+    box.configure(PYTHON_RUNS)
     box.write("serve.py", SERVER)
     box.write("fetch.sh", f"curl -sS localhost:{host_port}")
     flags = ["--net", f"localhost:{host_port}"]

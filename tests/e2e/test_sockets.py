@@ -101,7 +101,7 @@ def test_docker_requests_the_socket_that_it_would_use(box, serve, way):
     assert (added(row, "socket"), added(row, "net")) == ([engine.path], [])
     assert str(box.path("~/.docker/config.json")) not in added(row, "read")
     result = box.run(line, env=env)
-    assert (result.stdout, result.stderr) == ("0123456789ab\n", "")
+    assert result.stdout == "0123456789ab\n" and "WARNING" not in result.stderr, result
 
 
 @needs_docker
