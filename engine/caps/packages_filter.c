@@ -48,8 +48,9 @@ static bool add_clean_address(Text *clean, const char *address)
         host += strlen("git@"); /* a user that everyone shares */
         text_add(clean, "git@");
     }
+    const bool has_plain_start = starts_with_host(host);
     for (const char *at = host; host[0] != '/' && (at = strchr(at, '@')); at++) {
-        if (at == host || at[-1] != '/' || !starts_with_host(host)) {
+        if (at == host || at[-1] != '/' || !has_plain_start) {
             host = at + 1;
         }
     }

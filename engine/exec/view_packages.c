@@ -112,8 +112,7 @@ static void add_layers(Additions *additions, ViewEntry *entry, const char *owner
     layers->work = str_format(arena, "%s@work", upper);
     /* The last mount left a mark there that refuses the next. */
     Error ignored;
-    if (!tree_remove(path_join(arena, layers->work, "work/incompat"), &ignored) ||
-        !directory_make(arena, layers->work, &ignored)) {
+    if (!tree_remove(layers->work, &ignored) || !directory_make(arena, layers->work, &ignored)) {
         return;
     }
     for (size_t layer = 0; layer < CACHE_LAYERS; layer++) {

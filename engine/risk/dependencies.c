@@ -35,6 +35,16 @@ static Strings layers_of(Arena *arena, const Analyser *analyser, const PackageCa
                      cache_layer_directory(arena, analyser->places->host, analyser->workspace_cache,
                                            cache->path, i));
     }
+    /* Without one of the owner's, it is just a directory in a private cache. */
+    const Places *places = analyser->places;
+    for (size_t i = 0; analyser->workspace_cache && i < places->caches.count; i++) {
+        const char *around = places->caches.items[i];
+        if (path_within(around, cache->path) && !str_equal(around, cache->path)) {
+            const char *source =
+                cache_layer_directory(arena, places->host, analyser->workspace_cache, around, 0);
+            strings_push(arena, &layers, path_join(arena, source, path_below(around, cache->path)));
+        }
+    }
     return layers;
 }
 
