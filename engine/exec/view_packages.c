@@ -54,7 +54,9 @@ static void add_copy(Additions *additions, const SettingsCopy *copy)
 static bool any_may_enter(const Strings *globs, const char *tree)
 {
     for (size_t i = 0; i < globs->count; i++) {
-        if (path_glob_may_enter(globs->items[i], tree)) {
+        const char *glob = globs->items[i];
+        const bool is_literal = !path_has_glob(glob) && !strchr(glob, '\\');
+        if (is_literal ? path_within(tree, glob) : path_glob_may_enter(glob, tree)) {
             return true;
         }
     }
