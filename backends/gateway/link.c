@@ -219,7 +219,8 @@ void link_admit(Link *link)
     }
 }
 
-/* False for what is not one host. To ask about "all" or "*.com" would be to ask for far more. */
+/* False for what is not one port of one host. To ask about "all" or "*.com" would be to ask for far
+ * more. */
 static bool take_passage(Link *link, const Passage *passage)
 {
     link->answer = passage->answer;
@@ -235,7 +236,8 @@ static bool take_passage(Link *link, const Passage *passage)
         link->target = (Address){.host = "invalid", .port = passage->port};
         return false;
     }
-    return link->target.host[0] != '*' && !str_equal(link->target.host, ALL_HOSTS);
+    return link->target.port != ANY_PORT && link->target.host[0] != '*' &&
+           !str_equal(link->target.host, ALL_HOSTS);
 }
 
 void link_begin(Link *link, const Passage *passage)

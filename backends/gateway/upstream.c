@@ -158,7 +158,8 @@ int upstream_status(const char *head)
 
 static bool is_proxy_setting(const char *entry)
 {
-    static const char *const STARTS[] = {"http_proxy=", "https_proxy=", "all_proxy=", "no_proxy="};
+    static const char *const STARTS[] = {
+        "http_proxy=", "https_proxy=", "ftp_proxy=", "all_proxy=", "no_proxy="};
     for (size_t i = 0; i < COUNT_OF(STARTS); i++) {
         if (strncasecmp(entry, STARTS[i], strlen(STARTS[i])) == 0) {
             return true;
