@@ -113,6 +113,10 @@ static bool is_served_privately(Arena *arena, const Confines *confines, const ch
                (spec->workspace_cache && path_within(spec->workspace_cache, path));
     }
     const ViewEntry *entry = view_at(&confines->view, path);
+    if (entry && touch->kind == TOUCH_LOOK && entry->access == VIEW_HIDDEN &&
+        str_equal(entry->path, path)) {
+        return true; /* its mask can be looked at */
+    }
     if (!entry || entry->origin != ORIGIN_PRIVATE) {
         return touch->kind < TOUCH_CHANGE && access_to(confines, path) == VIEW_HIDDEN &&
                is_scaffolding(confines, path);

@@ -184,8 +184,19 @@ def test_watching_lists_what_was_refused_in_silence(each_box, backend):
 
 
 def test_watching_says_when_it_has_no_list(box):
-    assert lines(run(box, "cat job.sh", "--watch")) == [REFUSED + "nothing"]
+    box.write(".env")
+    assert lines(run(box, "cat job.sh; ls -la", "--watch")) == [REFUSED + "nothing"]
     assert "local backend cannot watch" in run(box, "true", "--watch", "--backend", "local").stderr
+
+
+def test_a_tool_is_pointed_to_its_manifest(box):
+    box.configure("trial_runs: 0\n")
+    box.write("job.sh", f"read -r line < {box.write(box.outside / 'f')}")
+    box.bailiff("tool", "add", box.write("t.yaml", "name: t\ncommand: [sh, job.sh]\n"))
+    box.bailiff("tool", "approve", "t")
+    assert lines(box.bailiff("tool", "run", "t")) == [
+        f"{REFUSED}reading {box.outside}/f; a tool gets only what its manifest declares"
+    ]
 
 
 def test_an_agent_can_watch(box):
