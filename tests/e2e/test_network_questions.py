@@ -326,3 +326,10 @@ def test_the_console_shows_connections_and_keeps_a_withheld_host_out(box, server
         console.press("4")
         console.wait_for("interrupted", *shown)
     assert questions(box) == []
+
+
+def test_the_notice_leaves_a_terminal_at_the_start_of_a_line(box, server):
+    prepare(box, server, "a.test")
+    with Tmux(box, f"bailiff run --wait 60 -- {FETCH}") as terminal:
+        approve(box)
+        terminal.wait_for("waits for the owner", "\nok\n")

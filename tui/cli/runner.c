@@ -15,6 +15,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <termios.h>
 #include <unistd.h>
 
 enum { MOST_CAPTURED_BYTES = 64 * BYTES_PER_MB };
@@ -60,6 +61,15 @@ static void warn(void *context, const char *warning)
     print_notice(runner->cli->arena, "%s", warning);
 }
 
+/* While a command runs, the terminal is raw, and a newline alone does not start a line. */
+static void return_carriage(void)
+{
+    struct termios modes;
+    if (tcgetattr(STDERR_FILENO, &modes) == 0 && !(modes.c_oflag & OPOST)) {
+        (void)fputc('\r', stderr); /* a failure of stderr has nowhere to go */
+    }
+}
+
 static int announce_wait(void *context, const Record *record)
 {
     Runner *runner = context;
@@ -71,6 +81,7 @@ static int announce_wait(void *context, const Record *record)
                      " in the console ('bailiff') or with 'bailiff approve %" PRId64 "%s'",
                      record->diff.items[0].value, record->id, record->id,
                      escalated ? " --confirm" : "");
+        return_carriage();
         return -1;
     }
     print_notice(arena,
