@@ -70,7 +70,7 @@ static int64_t time_to_answer(const Run *run)
     if (!request->wait_given && !presence_detect(run->store)) {
         return 0;
     }
-    if (!request->caller_limit_ms || request->background) {
+    if (!request->caller_limit_ms) {
         return request->wait_ms;
     }
     const int64_t margin_ms = request->caller_limit_ms / SHARES_OF_CALLERS_TIME;
