@@ -148,8 +148,12 @@ static void export_endpoint(Arena *arena, const Host *host, ContainerClient clie
 }
 
 void container_needs_export(Arena *arena, const Host *host, const Analysis *analysis,
-                            const CapSet *granted, Strings *environment)
+                            const Capabilities *capabilities, Strings *environment)
 {
+    const CapSet *granted = &capabilities->access;
+    if (capabilities->full_access) {
+        return; /* the client reads its own settings */
+    }
     for (size_t i = 0; i < analysis->parts.count; i++) {
         const Part *part = &analysis->parts.items[i];
         const ContainerClient client = containers_client(part->program);

@@ -8,4 +8,4 @@ void container_needs_resolve(Arena *arena, const Host *host, Analysis *analysis)
 
 /* Points the client at that engine, since the settings that name it stay closed. */
 void container_needs_export(Arena *arena, const Host *host, const Analysis *analysis,
-                            const CapSet *granted, Strings *environment);
+                            const Capabilities *capabilities, Strings *environment);

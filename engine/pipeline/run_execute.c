@@ -142,8 +142,8 @@ RunResult run_execute(Run *run, Error *error)
     if (run->tool) {
         return run_tool_execute(run, &spec, &hooks, error);
     }
-    container_needs_export(arena, places->host, &run->plan.analysis,
-                           &run->record->capabilities.access, &spec.environment);
+    container_needs_export(arena, places->host, &run->plan.analysis, spec.capabilities,
+                           &spec.environment);
     const char *directory_file = run_directory_watch(run, &spec);
     const RunResult result = run_explained(run, &spec, &hooks, error);
     if (directory_file) {

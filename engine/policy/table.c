@@ -90,8 +90,8 @@ static void check_containers(const Line *line, const Item *item, const CapSet *n
     const bool is_client = containers_client(item->part->program) != CLIENT_NONE;
     for (size_t i = 0; i < needs->count; i++) {
         const Capability *need = &needs->items[i];
-        if ((is_client && need->kind == CAP_SOCKET) ||
-            containers_reached_by(line->arena, line->places->host, need)) {
+        if (containers_reached_by(line->arena, line->places->host, need) ||
+            (is_client && need->kind == CAP_SOCKET)) {
             const char *why = str_format(line->arena, "it needs the socket %s: %s",
                                          shown(line, need), CONTAINERS_UNCONFINED);
             if (ruling->explanation) {

@@ -9,6 +9,7 @@ import pytest
 from agents import StandIn
 from box import eventually
 from mcp_client import Client, text
+from processes import Terminal
 from servers import http_server
 
 # It ends by itself, so that a failed test leaves nothing for long.
@@ -97,6 +98,14 @@ def test_a_requester_that_dies_while_it_waits_withdraws_the_request(box):
     box.pending()
     child.kill()
     eventually(lambda: not box.json("pending"))
+
+
+def test_it_outlives_the_terminal_that_started_it(box):
+    with Terminal(box) as terminal:
+        terminal.enter(f"bailiff run --background -c '{LASTING}'")
+        terminal.expect("ends it")
+        assert "42" in terminal.output_of("echo $((6 * 7))")
+    assert box.bailiff("stop", 1).stdout == "Stopped #1.\n"
 
 
 def test_a_timeout_that_is_given_still_holds(box):
