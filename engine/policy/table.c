@@ -69,7 +69,8 @@ static const char *shown(const Line *line, const Capability *need)
 static const Capability *first_sensitive(const Line *line, const CapSet *needs)
 {
     for (size_t i = 0; i < needs->count; i++) {
-        if (line_place_of(line, &needs->items[i]) == PLACE_SENSITIVE) {
+        const Capability need = needs->items[i];
+        if (line_place_of(line, &need) == PLACE_SENSITIVE) {
             return &needs->items[i];
         }
     }
