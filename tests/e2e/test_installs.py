@@ -260,6 +260,8 @@ def test_a_projects_registry_is_asked_about(box):
     assert box.check("npm install")["decision"] == "ask"
     assert hosts(box, "npm install") == [f"{HOST}:443"]
     assert hosts(box, "npm_config_registry=http://b.test npm install") == ["b.test:80"]
+    box.write("~/.npmrc", "@our:registry=https://c.test/\n")
+    assert hosts(box, "npm install") == ["c.test:443", f"{HOST}:443"]
 
 
 def test_runs_side_by_side_add_to_a_cache_and_leave_the_owners(each_box):
