@@ -102,8 +102,7 @@ def test_a_requester_that_dies_while_it_waits_withdraws_the_request(box):
 
 def test_it_outlives_the_terminal_that_started_it(box):
     with Terminal(box) as terminal:
-        terminal.enter(f"bailiff run --background -c '{LASTING}'")
-        terminal.expect("ends it")
+        assert "ends it" in terminal.output_of(f"bailiff run --background -c '{LASTING}'")
         assert "42" in terminal.output_of("echo $((6 * 7))")
     assert box.bailiff("stop", 1).stdout == "Stopped #1.\n"
 
