@@ -60,6 +60,14 @@ static Destination walk(Arena *arena, const Confines *confines, const Touch *tou
 {
     const char *path = "/";
     const char *rest = touch->path;
+    /* Most paths are in the workspace, and nothing on the way to an open one is closed or a link.
+     */
+    const Places *places = confines->spec->places;
+    if (path_within(places->workspace.root, rest) &&
+        places_classify(places, places->workspace.root, false) < PLACE_SENSITIVE) {
+        path = places->workspace.root;
+        rest = path_below(path, rest);
+    }
     for (int steps = 0, links = 0; steps < MOST_STEPS && links < MOST_LINKS; steps++) {
         rest += strspn(rest, "/");
         if (!*rest) {
@@ -70,8 +78,7 @@ static Destination walk(Arena *arena, const Confines *confines, const Touch *tou
             path_normalise(arena, path_join(arena, path, str_copy_n(arena, rest, length)));
         rest += length;
         if (path_within("/proc", next) || path_within("/dev/pts", next) ||
-            path_within("/dev/shm", next) ||
-            path_within_any(&confines->spec->places->devices, next)) {
+            path_within("/dev/shm", next) || path_within_any(&places->devices, next)) {
             break;
         }
         if (is_closed(confines, next)) {
