@@ -1,29 +1,28 @@
 # Code hosts' clients, other version control, and coding agents.
 
 _shared:
-  - &tokens {variable: [GH_TOKEN, GITHUB_TOKEN, GITLAB_TOKEN]}
-  - &looks {net: all, implies: *tokens, reason: reads from the code host}
+  - &looks {level: caution, reason: reads from the code host}
   - &posts
-    net: all
-    implies: *tokens
+    level: caution
     reason: changes something on the code host in your name
     flags: {-F --body-file --notes-file: read, -t --title -b --body -m --message -d --description: "data?"}
   - &uploads {<<: *posts, operands: argument}
-  - &fetches {net: all, implies: *tokens, writes_workspace: true, reason: downloads from the code host, flags: {-D --dir -O --output: write}}
-  - &final {level: dangerous, net: all, implies: *tokens, reason: makes a change on the code host that cannot be undone}
-  - &credentials {level: dangerous, net: all, reason: handles credentials}
+  - &fetches {level: caution, writes_workspace: true, reason: downloads from the code host, flags: {-D --dir -O --output: write}}
+  - &final {level: dangerous, reason: makes a change on the code host that cannot be undone}
+  - &credentials {level: dangerous, reason: handles credentials}
   - &edits {writes_workspace: true, operands: argument, reason: changes the working copy}
   - &discards {<<: *edits, level: dangerous, reason: discards work for good}
 
-gh glab:
+gh:
   style: inherit
-  flags: {-R --repo: data}
-  subcommands:
+  bundle: gh
+  flags: {-R --repo --hostname: data}
+  subcommands: &forge_commands
     pr|mr issue:
       subcommands:
         list|ls view status diff checks: *looks
         create|new comment|note edit|update close reopen review approve ready lock unlock pin unpin develop update-branch: *posts
-        checkout: {<<: *fetches, implies: {<<: *tokens, write: [.git, .git/config]}}
+        checkout: {<<: *fetches, implies: {write: [.git, .git/config]}}
         merge delete transfer: *final
     repo:
       subcommands:
@@ -49,13 +48,13 @@ gh glab:
         -F --field: {value: at-file, stem: none, reason: sends data to the code host, level: caution}
         -f --raw-field: {value: data, stem: none, reason: sends data to the code host, level: caution}
         --input: {value: read, stem: none}
-        -H --header -q --jq -t --template --hostname --cache -p --preview: data
+        -H --header -q --jq -t --template --cache -p --preview: data
     auth: {subcommands: {status: {<<: *looks, flags: {-t --show-token: *credentials}}, login logout refresh token switch setup-git: *credentials}}
     secret ssh-key gpg-key: {subcommands: {list|ls: *looks, set add delete|remove: *credentials}}
     extension alias config: {subcommands: {list|ls get: data, install upgrade remove set delete import: {level: dangerous, net: all, reason: changes what it runs for all your projects}}}
     version help: data
   examples:
-    gh pr view 3 --json title: caution net:all stem:gh,pr,view
+    gh pr view 3 --json title: caution net:api.github.com:443 !net:all stem:gh,pr,view
     gh pr create -F /srv/a: caution read:/srv/a
     gh pr merge 3: dangerous
     gh repo clone a/b: caution write:b/.git/config
@@ -64,6 +63,12 @@ gh glab:
     gh api -X DELETE repos/a/b: dangerous
     gh auth token: dangerous
     gh --version: safe
+glab:
+  style: inherit
+  bundle: glab
+  flags: {-R --repo --hostname: data}
+  subcommands: *forge_commands
+  examples: {glab mr list: "caution net:all"}
 
 # A repository's own settings can make hg run anything, so nothing here is safe.
 hg:

@@ -39,11 +39,14 @@ _shared:
   - &fetching
     --depth --deepen --filter -j --jobs -s -X --strategy --strategy-option --shallow-since: data
     --upload-pack: *runs
-    --all --multiple --recurse-submodules: {net: all}
+    --all: {level: caution}
+    --multiple: {operands: git-remote}
+    --recurse-submodules: data?
     --set-upstream: {git: config}
 
 git:
   style: git
+  bundle: git
   info: --version --help -v -h
   switches: -P --no-pager --no-optional-locks --no-replace-objects --literal-pathspecs --bare
   flags:
@@ -97,7 +100,7 @@ git:
     verify-commit verify-tag: {runs_code: true, reason: runs the configured signature checker}
 
     add|stage: {git: data, operands: list, reason: stages files}
-    commit: {<<: *changes, reason: records a commit, flags: *messages}
+    commit: {<<: *changes, reason: records a commit, switches: --no-verify, flags: *messages}
     rm: {<<: *changes, operands: list, reason: removes files}
     mv merge cherry-pick revert am: {<<: *changes, flags: {-m -s -X: data, -F: read}}
     update-index read-tree write-tree commit-tree mktree mktag pack-refs repack replace rerere checkout-index: *changes
@@ -115,7 +118,7 @@ git:
       <<: *changes
       stem: 1
       cases:
-        - {first: pull fetch push clone lock unlock locks, <<: *changes, net: all}
+        - {first: pull fetch push clone lock unlock locks, <<: *changes, reason: transfers large files}
         - {first: install uninstall update, <<: *changes, git: config hooks}
         - {first: migrate prune, <<: *rewrites}
     subtree svn: {<<: *changes, stem: 1, cases: {first: add pull push fetch clone rebase dcommit, <<: *changes, net: all}}
@@ -227,7 +230,8 @@ git:
       switches: -q --quiet --cached
       subcommands:
         status summary: data
-        add update: {git: config modules, writes_workspace: true, net: all}
+        add: {git: config modules, writes_workspace: true, operands: git-remote data, flags: {-b --branch --name --depth: data, --reference: read}}
+        update: {git: config modules, writes_workspace: true, reason: fetches and checks out submodules}
         init deinit sync set-url set-branch absorbgitdirs: {git: config modules, writes_workspace: true}
         foreach: {git: modules, writes_workspace: true, switches: --recursive -q, operands: shell-words}
 
@@ -249,9 +253,11 @@ git:
     push:
       git: data
       reason: sends commits to a remote
+      switches: --no-verify --verify
       operands: git-remote data
       default: "@"
       flags:
+        --recurse-submodules: {value: data, except: check no, runs_code: true, reason: runs the hooks of submodules}
         -u --set-upstream: {git: config}
         -f --force --force-with-lease --mirror --prune -d --delete: &overwrites {level: dangerous, reason: overwrites or deletes remote history}
         -o --push-option: data

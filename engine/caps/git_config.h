@@ -22,5 +22,25 @@ typedef VECTOR(GitSetting) GitSettings;
 GitSettings git_config_read(Arena *arena, const Host *host, const Workspace *workspace);
 const char *git_settings_get(const GitSettings *settings, const char *key);
 
+/* As git_config_read, which follows every conditional include, but only those that hold. */
+GitSettings git_config_read_effective(Arena *arena, const Host *host, const Workspace *workspace);
+
+/* One file without its includes, as git reads .gitmodules. */
+GitSettings git_config_file_read(Arena *arena, const char *file);
+
+/* Every value of a key, in order. */
+Strings git_settings_all(Arena *arena, const GitSettings *settings, const char *key);
+
+/* NAME, when `key` is `section`.NAME.`variable`. Otherwise NULL. */
+const char *git_key_subsection(Arena *arena, const char *key, const char *section,
+                               const char *variable);
+
+/* Each such NAME, once. */
+Strings git_settings_subsections(Arena *arena, const GitSettings *settings, const char *section,
+                                 const char *variable);
+
+/* NULL when HEAD is detached. */
+const char *git_current_branch(Arena *arena, const Workspace *workspace);
+
 /* The owner's own config files that exist, and the files that they include. */
 Strings git_config_owner_files(Arena *arena, const Host *host);

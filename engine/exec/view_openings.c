@@ -193,6 +193,7 @@ static void add_aliases(Openings *openings, const Strings *outside)
     Arena *arena = openings->arena;
     Strings directories = STRINGS(arena, "/", "/var");
     strings_push_unique(arena, &directories, openings->places->host->home);
+    strings_push(arena, &directories, path_join(arena, openings->places->host->home, ".ssh"));
     strings_push_unique(arena, &directories, path_parent(arena, openings->places->workspace.root));
     for (size_t i = 0; i < directories.count; i++) {
         if (!str_equal(directories.items[i], "/tmp")) {

@@ -318,6 +318,7 @@ bool judge_again(Judge *judge, Arena *arena, Plan *plan, Error *error)
     } else if (plan->capabilities.full_access) {
         plan->backend = selection_unconfined(&judge->selection);
     }
+    plan->warning = plan->warning ? plan->warning : plan->analysis.notice;
     check_admission(judge, arena, plan);
     return true;
 }

@@ -42,6 +42,10 @@ Place line_place_of(const Line *line, const Capability *need)
     if (need->kind == CAP_SOCKET) {
         return place < PLACE_SENSITIVE ? PLACE_OUTSIDE : place;
     }
+    if (place == PLACE_SENSITIVE &&
+        capset_has(&line->question->analysis->settings, need->kind, need->value)) {
+        return PLACE_OUTSIDE;
+    }
     if (place >= PLACE_SENSITIVE || !str_equal(need->value, line->places->workspace.root)) {
         return place;
     }

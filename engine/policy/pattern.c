@@ -22,7 +22,7 @@ static void add_list(Text *message, const Strings *list)
 }
 
 static const char *make_key(Arena *arena, const char *salt, const char *kind, const Part *exact,
-                            const Strings *words)
+                            const Strings *words, const Strings *remotes)
 {
     Text message = text_new(arena);
     add_field(&message, salt);
@@ -32,6 +32,10 @@ static const char *make_key(Arena *arena, const char *salt, const char *kind, co
         add_list(&message, &exact->invocations.items[i]);
     }
     add_list(&message, exact ? &exact->circumstances : NULL);
+    if (remotes && remotes->count) { /* no other line gets this grant's credentials */
+        add_field(&message, "credentials");
+        add_list(&message, remotes);
+    }
 
     unsigned char hash[crypto_hash_sha256_BYTES];
     if (crypto_hash_sha256(hash, (const unsigned char *)message.bytes, message.length) != 0) {
@@ -47,14 +51,16 @@ PartKeys pattern_keys(Arena *arena, const Part *part, const char *salt)
         return (PartKeys){0};
     }
     return (PartKeys){
-        .exact = make_key(arena, salt, "exact", part, &part->words),
-        .wildcard = part->stem.count ? make_key(arena, salt, "wildcard", NULL, &part->stem) : NULL,
+        .exact = make_key(arena, salt, "exact", part, &part->words, &part->remotes),
+        .wildcard = part->stem.count
+                        ? make_key(arena, salt, "wildcard", NULL, &part->stem, &part->remotes)
+                        : NULL,
     };
 }
 
 const char *pattern_trust_key(Arena *arena, const char *salt)
 {
-    return salt ? make_key(arena, salt, "trust", NULL, NULL) : NULL;
+    return salt ? make_key(arena, salt, "trust", NULL, NULL, NULL) : NULL;
 }
 
 const char *pattern_reach_key(Arena *arena, const Part *part, const Strings *access,
@@ -66,7 +72,7 @@ const char *pattern_reach_key(Arena *arena, const Part *part, const Strings *acc
     }
     Strings words = STRINGS(arena, exact);
     strings_extend(arena, &words, access);
-    return make_key(arena, salt, "reach", NULL, &words);
+    return make_key(arena, salt, "reach", NULL, &words, NULL);
 }
 
 const char *pattern_text(Arena *arena, const Part *part, bool wildcard)

@@ -131,6 +131,22 @@ static void find_diff(const Line *line, const Ruling *rulings, Verdict *verdict)
     capset_add_all(arena, &verdict->diff, &line->unenforced);
 }
 
+/* Such a grant is tied to the remote, and to lines that cannot read the credentials. So it need not
+ * be tied to a commit's message or a pull request's number too. */
+static bool escalates_for_credentials_only(const Line *line, const Item *item, const Ruling *ruling)
+{
+    const CapSet *credentials = &line->question->analysis->credentials;
+    for (size_t i = 0; i < item->needs->count; i++) {
+        const Capability *need = &item->needs->items[i];
+        if (line_place_of(line, need) == PLACE_SENSITIVE &&
+            !capset_has(credentials, need->kind, need->value)) {
+            return false;
+        }
+    }
+    return credentials->count && item->part->level != RISK_DANGEROUS &&
+           ruling->reasons.count == 1 && strings_contain(&ruling->reasons, "path_sensitive");
+}
+
 static GrantTerms terms_for(const Line *line, const Item *item, Decision decision)
 {
     const Part *part = item->part;
@@ -197,7 +213,9 @@ static GrantOffers find_offers(const Line *line, const Ruling *rulings, Decision
         if (!item->keys.exact || offers.count == MOST_OFFERS) {
             return (GrantOffers){0};
         }
-        const GrantTerms terms = terms_for(line, item, decision);
+        const GrantTerms terms = terms_for(
+            line, item,
+            escalates_for_credentials_only(line, item, &rulings[i]) ? DECISION_ASK : decision);
         add_offer(line->arena, &offers, &terms);
     }
     return offers;

@@ -1,7 +1,7 @@
 /* From a line to its calls: reads the shell text, and follows data between its commands. */
 #include "engine/base/escape.h"
 #include "engine/caps/variables.h"
-#include "engine/risk/call.h"
+#include "engine/risk/credentials.h"
 
 #include <string.h>
 
@@ -232,6 +232,7 @@ static Analysis job_finish(Job *job, const Scope *scope)
     if (analysis->refusal) {
         add_unknown_part(job, scope, "", analysis->refusal);
     }
+    credentials_settle(job);
     for (size_t i = 0; i < analysis->parts.count; i++) {
         const RiskLevel level = analysis->parts.items[i].level;
         analysis->level = level > analysis->level ? level : analysis->level;

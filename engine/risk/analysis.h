@@ -42,6 +42,10 @@ typedef struct {
     /* Every path (resolved), host and withheld variable that it names or implies. A git command
      * that writes needs CAP_WRITE on the git directories, and on each protected name. */
     CapSet needs;
+    CapSet credentials; /* those of its needs that sign in to a remote */
+    /* When the line gets credentials, the remotes that they are for. A grant is tied to them. */
+    Strings remotes;
+    bool reads_computed_path;
     bool writes_workspace; /* it may write files there that it does not name */
     bool runs_code;        /* it runs supplied or project code, or is unknown */
     bool uses_packages;    /* it is a package manager */
@@ -55,6 +59,9 @@ typedef struct {
     bool plain;          /* no redirection, substitution, assignment or wrapper */
     RiskLevel level;
     VECTOR(Part) parts; /* at least one, unless the line holds no command */
+    CapSet credentials; /* of all its parts */
+    CapSet settings;    /* those of them that lie among secrets without being one: known_hosts */
+    const char *notice; /* for the requester: why the line gets no credentials. Or NULL */
 } Analysis;
 
 /* The built-in catalogue and the owner's additions. It caches, so it is not for two threads. */

@@ -2,6 +2,9 @@
 
 static const Bundle BUNDLES[] = {
     {"none", NULL},
+    {"git", bundle_git},
+    {"gh", bundle_gh},
+    {"glab", bundle_glab},
     {"npm", bundle_npm},
     {"npm-registry", bundle_npm_registry},
     {"yarn", bundle_yarn},

@@ -28,6 +28,10 @@ void call_need_variable(Call *call, const char *name);
 
 /* ---- the bundles ---- */
 
+void bundle_git(Call *call);
+void bundle_gh(Call *call);
+void bundle_glab(Call *call);
+
 /* bundle_packages.c */
 void bundle_npm(Call *call);
 void bundle_npm_registry(Call *call);

@@ -4,6 +4,7 @@
 
 #include "engine/base/path.h"
 #include "engine/base/text.h"
+#include "engine/caps/git_config.h"
 #include "engine/risk/catalogue.h"
 
 enum { RESOLVED_SLOTS = 64 };
@@ -24,6 +25,14 @@ typedef struct {
     Taint taint;
 } TaintedFile;
 
+/* A git command of the line, in one of the directories that it may run in. */
+typedef struct {
+    Strings command;
+    Strings given;
+    const char *directory;
+    bool directory_unknown;
+} GitUse;
+
 typedef struct {
     Arena *arena;
     const Analyser *analyser;
@@ -35,6 +44,10 @@ typedef struct {
     VECTOR(TaintedFile) tainted; /* what the line has written so far */
     bool holds_connection;       /* the shell keeps /dev/tcp open for later commands */
     bool has_changed_files;      /* so a directory may hold other names than it does now */
+    VECTOR(GitUse) git_uses;     /* this and the next three are for credentials.h */
+    Strings remotes;
+    CapSet settings;
+    const char *objection;
     ResolvedPath resolved[RESOLVED_SLOTS];
 } Job;
 
@@ -95,7 +108,9 @@ typedef struct {
     VECTOR(Nested) guesses;
     Strings fetched_names; /* the last components of its URLs */
     Strings git_writes;
-    const char *git_remote; /* the URL or path that a clone takes its name from */
+    const char *git_remote;          /* the URL or path that a clone takes its name from */
+    Strings git_urls;                /* of the remotes that it reaches over the network */
+    const GitSettings *git_settings; /* NULL until they are needed */
     bool creates_repository;
     bool names_other_commit;      /* to check out */
     const ShellWord *destination; /* of a copy or a move */
@@ -255,6 +270,13 @@ void judge_xargs(Call *call, Words command);
 
 void judge_git_word(Call *call, Role role, const ShellWord *word);
 void judge_git_repository(Call *call);
+
+/* The repository that git would find. Without one, its git fields are NULL. */
+Workspace git_repository_at(Job *job, const char *directory);
+Workspace git_repository_of(const Call *call);
+
+/* Notes that the call runs this git command, whose hooks matter if the line gets credentials. */
+void git_note_use(Call *call, Strings command);
 
 /* ---- blocked.c ---- */
 

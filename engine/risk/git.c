@@ -1,36 +1,35 @@
-/* What a git command needs that depends on the repository: its directories, its remotes, and
+/* What a git command needs that depends on the repository: its directories, and
  * whether a branch has or gets settings in its config. */
 #include "engine/base/file.h"
-#include "engine/caps/git_config.h"
 #include "engine/caps/git_index.h"
-#include "engine/risk/call.h"
+#include "engine/risk/credentials.h"
 
 #include <string.h>
 
 enum { MOST_PACKED_REFS_BYTES = 64 * 1024 * 1024 };
 
-/* The repository that git would find from `directory`. Without one, its git fields are NULL. */
-static Workspace repository_at(const Call *call, const char *directory)
+Workspace git_repository_at(Job *job, const char *directory)
 {
-    const Places *places = call->job->places;
+    const Places *places = job->places;
     Host host = *places->host;
-    host.cwd = job_resolve(call->job, directory);
+    host.cwd = job_resolve(job, directory);
     if (str_equal(host.cwd, places->workspace.root) && places->workspace.git_directory) {
         return places->workspace;
     }
     Workspace found;
     Error error;
-    if (!workspace_find(call->job->arena, &host, NULL, &found, &error)) {
+    if (!workspace_find(job->arena, &host, NULL, &found, &error)) {
         return (Workspace){.root = host.cwd};
     }
     return found;
 }
 
-static Workspace repository(const Call *call)
+Workspace git_repository_of(const Call *call)
 {
     const Strings *directories = &call->scope.directories;
-    return directories->count ? repository_at(call, directories->items[directories->count - 1])
-                              : call->job->places->workspace;
+    return directories->count
+               ? git_repository_at(call->job, directories->items[directories->count - 1])
+               : call->job->places->workspace;
 }
 
 static bool has_ref(Arena *arena, const char *common, const char *ref)
@@ -63,15 +62,10 @@ static bool is_only_remote(Arena *arena, const char *common, const char *branch)
     return false;
 }
 
-static const char *setting(const Call *call, const Workspace *found, const char *key)
-{
-    return git_config_get(call->job->arena, call->job->places->host, found, key);
-}
-
 static bool writes_config(const Call *call, Role role, const ShellWord *word)
 {
     Arena *arena = call->job->arena;
-    const Workspace found = repository(call);
+    const Workspace found = git_repository_of(call);
     if (!found.git_common || word->kind != WORD_LITERAL) {
         return false;
     }
@@ -79,55 +73,6 @@ static bool writes_config(const Call *call, Role role, const ShellWord *word)
         return has_ref(arena, found.git_common, str_format(arena, "refs/remotes/%s", word->text));
     }
     return is_only_remote(arena, found.git_common, word->text);
-}
-
-/* The remote of the current branch. */
-static const char *default_remote(const Call *call, const Workspace *found)
-{
-    static const char PREFIX[] = "ref: refs/heads/";
-    Arena *arena = call->job->arena;
-    Text head = text_new(arena);
-    Error error;
-    const char *remote = NULL;
-    if (found->git_directory &&
-        file_read(path_join(arena, found->git_directory, "HEAD"), DOC_MAX_BYTES, &head, &error) &&
-        str_starts_with(text_string(&head), PREFIX)) {
-        const char *branch = str_trim(arena, text_string(&head) + strlen(PREFIX));
-        remote = setting(call, found, str_format(arena, "branch.%s.remote", branch));
-    }
-    return remote ? remote : "origin";
-}
-
-static void judge_remote(Call *call, const ShellWord *word)
-{
-    Arena *arena = call->job->arena;
-    const bool pushes = strings_contain(&call->command, "push");
-    ShellWord address = *word;
-    if (word->kind == WORD_LITERAL && !word_is_remote(word) &&
-        !strings_contain(&call->command, "clone")) {
-        const Workspace found = repository(call);
-        const char *name = word_is(word, "@") ? default_remote(call, &found) : word->text;
-        const char *url =
-            pushes ? setting(call, &found, str_format(arena, "remote.%s.pushurl", name)) : NULL;
-        url = url ? url : setting(call, &found, str_format(arena, "remote.%s.url", name));
-        if (!url && !strpbrk(name, "./")) {
-            judge_host_name(call, "all");
-            return;
-        }
-        address = shell_literal(arena, url ? url : name);
-    }
-    call->git_remote = address.kind == WORD_LITERAL ? address.text : NULL;
-    if (str_starts_with(address.text, "file://")) {
-        address = *word_after(arena, &address, strlen("file://"));
-    }
-    if (strstr(address.text, "::")) {
-        call_runs_code(call, RISK_UNKNOWN, "runs a remote helper");
-    }
-    if (word_is_remote(&address) || (address.kind == WORD_COMPUTED && !address.known_length)) {
-        judge_url(call, &address, "ssh");
-    } else {
-        judge_path(call, pushes ? ROLE_WRITE : ROLE_KEY, &address);
-    }
 }
 
 /* The directory that a clone names after its source. */
@@ -181,7 +126,7 @@ void judge_git_word(Call *call, Role role, const ShellWord *word)
     call->names_other_commit |=
         (role == ROLE_GIT_BRANCH || role == ROLE_GIT_START) && names_commit(call, word);
     if (role == ROLE_GIT_REMOTE) {
-        judge_remote(call, word);
+        judge_git_remote(call, word);
     } else if (role == ROLE_GIT_NEW) {
         judge_new_repository(call, word);
     } else if (!strings_contain(&call->git_writes, "config") && writes_config(call, role, word)) {
@@ -218,7 +163,7 @@ static void need_repository(Call *call, const char *directory)
 {
     Arena *arena = call->job->arena;
     const Workspace *workspace = &call->job->places->workspace;
-    Workspace found = repository_at(call, directory);
+    Workspace found = git_repository_at(call->job, directory);
     if (!found.git_directory) { /* an earlier command of the line may create it */
         found.git_directory = path_join(arena, found.root, ".git");
         found.git_common = found.git_directory;
@@ -242,9 +187,21 @@ static void need_repository(Call *call, const char *directory)
     }
 }
 
+void git_note_use(Call *call, Strings command)
+{
+    const Scope *scope = &call->scope;
+    for (size_t i = 0; i < scope->directories.count || i == 0; i++) {
+        const char *directory = scope->directories.count ? scope->directories.items[i]
+                                                         : call->job->places->workspace.root;
+        VECTOR_PUSH(call->job->arena, &call->job->git_uses,
+                    (GitUse){command, call->given, directory, scope->directory_unknown});
+    }
+}
+
 void judge_git_repository(Call *call)
 {
     const Strings *directories = &call->scope.directories;
+    git_note_use(call, call->command);
     if (call->creates_repository) {
         return;
     }

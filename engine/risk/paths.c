@@ -221,6 +221,7 @@ void judge_path(Call *call, Role role, const ShellWord *word)
     if (word->kind == WORD_PIPE || is_stream || word_is(word, "")) {
         return;
     }
+    call->part.reads_computed_path |= word->kind != WORD_LITERAL && role == ROLE_READ;
     if (role == ROLE_ARGUMENT) {
         judge_argument(call, word);
         return;
