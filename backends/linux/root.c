@@ -10,6 +10,7 @@
 #include "engine/exec/scratch.h"
 #include "engine/exec/stage.h"
 #include "engine/exec/view_packages.h"
+#include "engine/exec/view_ssh.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -82,6 +83,7 @@ Root *root_prepare(Arena *arena, const RunSpec *spec, Strings *environment, Erro
         return NULL;
     }
     provide_tmp(root, environment);
+    view_add_ssh(arena, spec, &layout->view);
     AUTO_CLOSE int layer_lock = view_add_packages(arena, spec, &layout->view, environment);
     layout->git_excludes = git_excludes_for(arena, spec->places, &layout->view);
     if (layout->git_excludes.length) {

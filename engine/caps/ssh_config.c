@@ -264,3 +264,14 @@ SshRoute ssh_config_route(Arena *arena, const Host *host, const char *command, c
     }
     return search.route;
 }
+
+Strings ssh_config_system_includes(Arena *arena)
+{
+    Search search = {.arena = arena, .home = "/", .name = ""};
+    search_file(&search, "/etc/ssh/ssh_config", "/etc/ssh", false);
+    Strings included = {0};
+    for (size_t i = 1; i < search.route.files.count; i++) {
+        strings_push(arena, &included, search.route.files.items[i]);
+    }
+    return included;
+}

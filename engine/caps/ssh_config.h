@@ -19,3 +19,6 @@ SshRoute ssh_config_route(Arena *arena, const Host *host, const char *command, c
 
 /* Splits at blanks outside quotes, and drops the quotes. */
 Strings ssh_config_words(Arena *arena, const char *line);
+
+/* The files that the system's settings include. */
+Strings ssh_config_system_includes(Arena *arena);

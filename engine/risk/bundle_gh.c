@@ -165,6 +165,9 @@ void bundle_gh(Call *call)
     const char *host = chosen_host(call, repository);
     need_host(call, str_ends_with(host, ".localhost") ? "http" : "https",
               is_cloud(host) ? "api." : "", host);
+    if (strings_contain(&call->command, "api") && call->operands.count && strstr(call->operands.items[0].text, "://")) {
+        judge_url(call, call->operands.items, "https");
+    }
     call_need_variable(call, "GH_HOST");
     call_need_variable(call, "GH_REPO");
     credentials_bind(call,
