@@ -6,6 +6,7 @@
 #include "engine/base/path.h"
 #include "engine/exec/environment.h"
 #include "engine/exec/git_excludes.h"
+#include "engine/exec/git_store.h"
 #include "engine/exec/protect.h"
 #include "engine/exec/scratch.h"
 #include "engine/exec/stage.h"
@@ -83,6 +84,7 @@ Root *root_prepare(Arena *arena, const RunSpec *spec, Strings *environment, Erro
         return NULL;
     }
     provide_tmp(root, environment);
+    git_store_keep_quiet(arena, spec, environment);
     view_add_ssh(arena, spec, &layout->view);
     AUTO_CLOSE int layer_lock = view_add_packages(arena, spec, &layout->view, environment);
     layout->git_excludes = git_excludes_for(arena, spec->places, &layout->view);

@@ -12,7 +12,8 @@
 static bool reads_a_store(const CapSet *access)
 {
     for (size_t i = 0; i < access->count; i++) {
-        if (access->items[i].kind == CAP_READ && strstr(path_name(access->items[i].value), "cred")) {
+        if (access->items[i].kind == CAP_READ &&
+            strstr(path_name(access->items[i].value), "cred")) {
             return capset_has_kind(access, CAP_NET);
         }
     }
@@ -48,7 +49,8 @@ void git_store_keep_quiet(Arena *arena, const RunSpec *spec, Strings *environmen
             continue;
         }
         if (str_equal(helper, "store") || str_starts_with(helper, "store ")) {
-            helper = str_format(arena, "!f() { test $1 != get || git credential-%s get; }; f", helper);
+            helper =
+                str_format(arena, "!f() { test $1 != get || git credential-%s get; }; f", helper);
             has_store = true;
         }
         text_add_char(&parameters, ' ');

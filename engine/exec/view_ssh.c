@@ -23,8 +23,11 @@ void view_add_ssh(Arena *arena, const RunSpec *spec, View *view)
         if (around && around->origin == ORIGIN_HOST && around->cause == CAUSE_AMBIENT &&
             file_read(path, LARGEST_COPY, &content, &unreadable)) {
             view_put(arena, view,
-                     (ViewEntry){.path = path, .source = text_string(&content), .access = VIEW_READ,
-                                 .origin = ORIGIN_TEXT, .shape = SHAPE_FILE});
+                     (ViewEntry){.path = path,
+                                 .source = text_string(&content),
+                                 .access = VIEW_READ,
+                                 .origin = ORIGIN_TEXT,
+                                 .shape = SHAPE_FILE});
         }
     }
     view_sort(view);

@@ -40,8 +40,7 @@ static Strings signed_in_hosts(const Call *call)
 
 static bool is_cloud(const char *host)
 {
-    return str_equal(host, USUAL_HOST) || str_equal(host, "github.localhost") ||
-           str_ends_with(host, ".ghe.com");
+    return str_equal(host, USUAL_HOST) || str_ends_with(host, ".ghe.com");
 }
 
 void gh_need_token(Call *call, const char *host)
@@ -100,12 +99,11 @@ static const char *chosen_host(Call *call, const char *repository)
     return host;
 }
 
-static void need_host(Call *call, const char *scheme, const char *prefix, const char *host)
+static void need_host(Call *call, const char *prefix, const char *host)
 {
     Arena *arena = call->job->arena;
-    const ShellWord url =
-        shell_literal(arena, str_format(arena, "%s://%s%s", scheme, prefix, host));
-    judge_url(call, &url, scheme);
+    const ShellWord url = shell_literal(arena, str_format(arena, "https://%s%s", prefix, host));
+    judge_url(call, &url, "https");
 }
 
 /* These would print the token, or run what the owner or the project installed. */
@@ -145,7 +143,7 @@ static void judge_git_inside(Call *call, const char *host)
         const ShellWord usual = shell_literal(arena, "@");
         judge_git_remote(call, &usual);
     } else if (strings_contain(&call->command, "clone") && !call->git_urls.count) {
-        need_host(call, "https", "", host);
+        need_host(call, "", host);
     }
     git_note_use(call, STRINGS(arena, "git", checks_out ? "pull" : "status"));
     bundle_git(call);
@@ -163,9 +161,9 @@ void bundle_gh(Call *call)
         repository = call->operands.items[0].text;
     }
     const char *host = chosen_host(call, repository);
-    need_host(call, str_ends_with(host, ".localhost") ? "http" : "https",
-              is_cloud(host) ? "api." : "", host);
-    if (strings_contain(&call->command, "api") && call->operands.count && strstr(call->operands.items[0].text, "://")) {
+    need_host(call, is_cloud(host) ? "api." : "", host);
+    if (strings_contain(&call->command, "api") && call->operands.count &&
+        strstr(call->operands.items[0].text, "://")) {
         judge_url(call, call->operands.items, "https");
     }
     call_need_variable(call, "GH_HOST");

@@ -83,7 +83,8 @@ def test_one_answer_covers_later_pushes_over_http(over_http):
         assert box.check(wider)["decision"] != "allow", wider
 
     # The grants supply nothing to a line that could read the store.
-    probe = 'cat "$(echo ~/.git-cred)"entials'
+    box.write("where", str(box.path("~/.git-credentials")))
+    probe = 'cat "$(cat where)"'
     assert "hunter2" in box.shell(probe)
     for start in ("git push", "git commit --allow-empty -m x"):
         assert "hunter2" not in box.run(f"{start}; {probe}").stdout
@@ -169,7 +170,7 @@ def test_ssh_signs_in_with_the_agent_or_else_the_key(over_ssh):
     box.shell("git commit -q --allow-empty -m second")
     unasked(box, "git push origin main")
     assert pushed(box) == ["second", "first"]
-    assert box.check("cat ~/.ssh/config")["decision"] == "escalate"
+    assert box.check("cat ~/.ssh/known_hosts")["decision"] == "escalate"
 
 
 class CodeHost(Quiet):
@@ -179,11 +180,14 @@ class CodeHost(Quiet):
 
 @pytest.mark.skipif(not shutil.which("gh"), reason="gh is not installed")
 def test_gh_signs_in_with_its_hosts_file(box):
-    """gh speaks plain HTTP only to its test host, on port 80, so the stand-in is named by URL."""
-    box.configure(pins("api.github.localhost"))
-    box.write("~/.config/gh/hosts.yml", "github.localhost:\n  oauth_token: hunter2\n  user: me\n")
+    """The stand-in has no certificate, so it is named by URL."""
+    box.configure(pins("code.test"))
     with Server(CodeHost) as server:
-        line = f"gh api http://api.github.localhost:{server.port}/user"
+        host = f"code.test:{server.port}"
+        entries = [f"{name}:\n  oauth_token: hunter2\n" for name in (host, "code.test")]
+        box.write("~/.config/gh/hosts.yml", "".join(entries))
+        box.env["GH_HOST"] = host
+        line = f"gh api http://{host}/user"
         assert "hunter2" in box.run(line, scope="session").stdout
         assert "hunter2" in unasked(box, line).stdout
     shown = box.run("gh auth token")
