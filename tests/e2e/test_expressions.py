@@ -70,7 +70,7 @@ def test_a_config_with_every_key(box):
     box.configure(EVERY_KEY)
     pushes = ["git push origin main", "git -C . push origin main", "b=main; env git push x $b"]
     assert decisions(box, *pushes) == ["deny"] * 3
-    assert decisions(box, "git push origin topic", "make") == ["escalate", "allow"]
+    assert decisions(box, "git push origin topic", "make") == ["ask", "allow"]
 
 
 def test_a_condition_decides_what_runs(each_box):
