@@ -1,9 +1,10 @@
 """Loopback on `linux`: the command's own, one port of the host's, and published servers."""
 
+import json
 import socket
 
 import pytest
-from box import PATIENCE
+from box import PATIENCE, eventually
 from processes import script
 from servers import echo_server, free_port
 from test_network import PRELUDE, connections, python
@@ -83,3 +84,28 @@ def test_a_port_in_use_stops_the_run_before_it_starts(box):
     assert result.returncode == 125
     assert f"cannot publish port {server.port} on localhost: Address already in use" in result.stderr
     assert not box.path("started").exists()
+
+
+def test_a_background_run_offers_a_port_only_while_it_listens(each_box):
+    box = each_box
+    box.configure("autonomy: contained\n")
+    program = """
+import time
+server = socket.create_server(('::1', 0), family=socket.AF_INET6)
+server.settimeout(60)
+peer = server.accept()[0]
+peer.sendall(peer.recv(7))
+server.close()
+time.sleep(60)
+"""
+    started = box.run(script(box, PRELUDE + program, "serve"), "--background", "--json")
+    id = json.loads(started.stdout)["id"]
+    try:
+        (port,) = eventually(lambda: box.json("ps", id)[0]["ports"])
+        with pytest.raises(ConnectionRefusedError):
+            socket.create_connection(("::1", int(port)))
+        assert python(box, f"print(echo('127.0.0.1', {port}))") == ["reached"]
+        eventually(lambda: not box.json("ps", id)[0]["ports"])
+        assert python(box, f"print(echo('127.0.0.1', {port}))") == ["blocked"]
+    finally:
+        box.bailiff("stop", id)
