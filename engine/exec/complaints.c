@@ -180,7 +180,8 @@ static void read_line(Arena *arena, const char *line, Complaints *found)
     }
 }
 
-/* Java begins with a thread's name in quotes. Rust's tools give the cause two lines below the path. */
+/* Java begins with a thread's name in quotes. Rust's tools give the cause two lines below the path.
+ */
 static const char *whole_message(Arena *arena, const Strings *lines, size_t position)
 {
     const char *line = lines->items[position];

@@ -81,7 +81,7 @@ static void check_shared_network(const Line *line, const CapSet *needs, Ruling *
 {
     if (line_shares_host_network(line, needs)) {
         hold(line, ruling, DECISION_ESCALATE, "network",
-             "any network access shares the whole of this machine's network");
+             "this backend cannot keep a command to the listed hosts");
     }
 }
 

@@ -12,8 +12,10 @@ static Verdict reach_for(Running *running, const char *line, const char *host, i
 {
     Fixture *fixture = running->trial.fixture;
     const Question *question = &running->trial.question;
-    const Analyser analyser = {catalogue_open(fixture->arena, &fixture->host, &fixture->error),
-                               question->places, question->config};
+    const Analyser analyser = {.catalogue =
+                                   catalogue_open(fixture->arena, &fixture->host, &fixture->error),
+                               .places = question->places,
+                               .config = question->config};
     assert_ok(fixture, analyser.catalogue != NULL);
     const Analysis analysis = analyse_line(fixture->arena, &analyser, line);
     const Reach reach = {.host = host,
