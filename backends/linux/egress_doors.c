@@ -154,6 +154,8 @@ static Door *open_door(Egress *egress, const Endpoint *target)
         !socket_enable(fd, IPPROTO_IP, IP_FREEBIND)) {
         return NULL;
     }
+    /* Nothing is lost on loopback, and the pacing of other algorithms only costs time. */
+    (void)setsockopt(fd, IPPROTO_TCP, TCP_CONGESTION, "reno", strlen("reno"));
     const bool forced = !endpoint_bind(fd, target);
     if (forced && (errno != EADDRINUSE || !socket_enable(fd, IPPROTO_TCP, TCP_REPAIR) ||
                    !endpoint_bind(fd, target))) {
