@@ -2,6 +2,7 @@
 
 #include "backends/gateway/http.h"
 #include "backends/gateway/proxy_request.h"
+#include "backends/gateway/proxy_ssh.h"
 #include "backends/gateway/sockets.h"
 #include "engine/exec/environment.h"
 
@@ -181,5 +182,6 @@ int proxy_open(Arena *arena, Gateway *gateway, Strings *environment, Error *erro
         environment_set(arena, environment, VARIABLES[i], url);
     }
     environment_set(arena, environment, "NODE_USE_ENV_PROXY", "1");
+    proxy_offer_to_ssh(arena, environment, port, proxy->credentials);
     return port;
 }

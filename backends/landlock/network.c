@@ -74,5 +74,5 @@ void landlock_network_gaps(Arena *arena, int abi, const Capabilities *capabiliti
     strings_push(arena, gaps,
                  "a network grant opens the proxy's port, and any port granted with an address, on "
                  "every host; it can also accept connections");
-    strings_push(arena, gaps, "names work only for programs that honour HTTPS_PROXY");
+    strings_push(arena, gaps, "names work only for git and programs that honour HTTPS_PROXY");
 }

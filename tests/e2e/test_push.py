@@ -173,6 +173,26 @@ def test_ssh_signs_in_with_the_agent_or_else_the_key(over_ssh):
     assert box.check("cat ~/.ssh/known_hosts")["decision"] == "escalate"
 
 
+def test_ssh_goes_through_the_filtering_proxy(over_ssh):
+    box = over_ssh
+    box.configure(pins("git.test") + "backend: landlock\n")
+    result = box.run("git push")
+    assert pushed(box) == ["first"], result
+
+    # The owner's own command is kept: only it knows this alias.
+    box.shell(f"git remote set-url origin alias:{box.outside}/r.git")
+    port = box.shell("ssh -G work | sed -n 's/^port //p'").strip()
+    box.shell(f"git config --global core.sshCommand 'ssh -o HostName=git.test -p {port}'")
+    box.shell("git commit -q --allow-empty -m second")
+    result = box.run("git push")
+    assert pushed(box) == ["second", "first"], result
+    assert "left running" not in result.stderr
+
+    box.write("fetch", "#!/bin/sh\ngit ls-remote origin\n", mode=0o755)
+    refused = box.run("./fetch", "--net", "other.test")
+    assert refused.returncode != 0 and f"--net git.test:{port}" in refused.stderr, refused
+
+
 class CodeHost(Quiet):
     def do_GET(self):
         self.wfile.write(f"HTTP/1.0 200 OK\r\n\r\n{self.headers['Authorization']}".encode())
