@@ -72,6 +72,11 @@ static const char *granted_as(const Names *names, const char *name)
     return NULL;
 }
 
+static bool is_own_name(const Names *names, const char *name)
+{
+    return names->own != NULL && strcasecmp(name, names->own) == 0;
+}
+
 static int64_t count_dots(const char *name)
 {
     int64_t dots = 0;
@@ -95,7 +100,7 @@ static const char *as_meant(Arena *scratch, const Names *names, const char *name
         const char *stem = str_copy_n(scratch, name, length - suffix);
         const int64_t dots = count_dots(stem);
         if (dots < names->ndots && names_is_host(stem) &&
-            (dots > 0 || granted_as(names, stem) != NULL)) {
+            (dots > 0 || granted_as(names, stem) != NULL || is_own_name(names, stem))) {
             return stem;
         }
     }
@@ -111,7 +116,8 @@ uint32_t names_address(Names *names, const char *name)
 {
     AUTO_ARENA Arena *scratch = arena_child(names->arena);
     const char *meant = as_meant(scratch, names, name);
-    if (str_equal(meant, "localhost") || str_ends_with(meant, ".localhost")) {
+    if (str_equal(meant, "localhost") || str_ends_with(meant, ".localhost") ||
+        (is_own_name(names, meant) && granted_as(names, meant) == NULL)) {
         return INADDR_LOOPBACK;
     }
     for (size_t i = 0; i < names->names.count; i++) {
@@ -126,25 +132,45 @@ uint32_t names_address(Names *names, const char *name)
     return names_address_at(names->names.count - 1);
 }
 
-/* A name in the hosts file never comes to DNS, so the command connects to its real address. */
-static const char *granted_in_hosts(const Names *names, const Endpoint *endpoint)
+/* The names that the hosts file gives an address. */
+static Strings listed_in_hosts(Arena *arena, const Names *names, const Endpoint *endpoint)
 {
-    AUTO_ARENA Arena *scratch = arena_child(names->arena);
     char address[INET6_ADDRSTRLEN];
     endpoint_format(endpoint, address);
+    Strings listed = {0};
     for (size_t i = 0; i < names->hosts.count; i++) {
         if (strstr(names->hosts.items[i], address) == NULL) {
             continue;
         }
-        const Strings words = words_of(scratch, names->hosts.items[i]);
+        const Strings words = words_of(arena, names->hosts.items[i]);
         for (size_t j = 1; j < words.count && str_equal(words.items[0], address); j++) {
-            const char *granted = granted_as(names, words.items[j]);
-            if (granted != NULL) {
-                return granted;
-            }
+            strings_push(arena, &listed, words.items[j]);
         }
     }
-    return NULL;
+    return listed;
+}
+
+/* A name in the hosts file never comes to DNS, so the command connects to its real address. */
+static const char *granted_in_hosts(const Names *names, const Endpoint *endpoint)
+{
+    AUTO_ARENA Arena *scratch = arena_child(names->arena);
+    const Strings listed = listed_in_hosts(scratch, names, endpoint);
+    const char *granted = NULL;
+    for (size_t i = 0; granted == NULL && i < listed.count; i++) {
+        granted = granted_as(names, listed.items[i]);
+    }
+    return granted;
+}
+
+bool names_is_own(const Names *names, const Endpoint *endpoint)
+{
+    AUTO_ARENA Arena *scratch = arena_child(names->arena);
+    const Strings listed = listed_in_hosts(scratch, names, endpoint);
+    bool own = false;
+    for (size_t i = 0; !own && i < listed.count; i++) {
+        own = is_own_name(names, listed.items[i]);
+    }
+    return own;
 }
 
 const char *names_at(const Names *names, const Endpoint *endpoint)

@@ -3,6 +3,7 @@
 #include "engine/config/address.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -62,6 +63,8 @@ static void wake(Egress *egress)
     }
     egress->names = names_new(arena, &hosts, read_settings(arena, "/etc/resolv.conf"),
                               read_settings(arena, "/etc/hosts"));
+    char own[HOST_NAME_MAX + 1];
+    egress->names.own = gethostname(own, sizeof own) == 0 ? str_copy(arena, own) : NULL;
     if (!inside_claim_addresses(&egress->inside) || !egress_serve_dns(egress)) {
         egress_trouble(egress, "set up the sandbox's network");
     }

@@ -190,14 +190,20 @@ Listeners doors_other_listeners(Arena *arena, Egress *egress)
     return listeners;
 }
 
-/* The command's own server comes first, then the session's, then the host's. */
-static bool leads_out_of_loopback(Egress *egress, const Endpoint *target)
+static bool serves_itself(Egress *egress, int port)
 {
     AUTO_ARENA Arena *scratch = arena_child(egress->arena);
     const Listeners own = doors_other_listeners(scratch, egress);
-    if (listeners_find(&own, target->port) != NULL) {
+    return listeners_find(&own, port) != NULL;
+}
+
+/* The command's own server comes first, then the session's, then the host's. */
+static bool leads_out_of_loopback(Egress *egress, const Endpoint *target)
+{
+    if (serves_itself(egress, target->port)) {
         return false;
     }
+    AUTO_ARENA Arena *scratch = arena_child(egress->arena);
     const Listeners shared = ports_of_session(scratch, egress);
     if (listeners_find(&shared, target->port) != NULL ||
         granted_loopback(scratch, egress, target) != NULL) {
@@ -217,6 +223,10 @@ int doors_expect(Egress *egress, Endpoint target)
     }
     Door *door = find_door(egress, &target);
     if (door == NULL && endpoint_is_loopback(&target) && !leads_out_of_loopback(egress, &target)) {
+        return 0;
+    }
+    if (door == NULL && !endpoint_is_loopback(&target) && names_is_own(&egress->names, &target) &&
+        serves_itself(egress, target.port)) {
         return 0;
     }
     door = door != NULL ? door : open_door(egress, &target);
