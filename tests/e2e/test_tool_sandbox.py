@@ -121,7 +121,8 @@ def test_an_output_is_created_and_nothing_beside_it(each_box):
 
 def test_the_examples(each_box, site):
     box = each_box
-    box.configure("trial_runs: 0")
+    box.configure("trial_runs: 0\nnetwork: {hosts: {site.example.test: 127.0.0.1}}")
+    site = site.replace("127.0.0.1", "site.example.test")
     examples = Path(shutil.copytree(EXAMPLES, box.outside / "examples"))
     for manifest in examples.glob("*.yaml"):
         admit(box, manifest, manifest.stem)
@@ -133,8 +134,7 @@ def test_the_examples(each_box, site):
     tables = ["tables=data/a.csv", "tables=data/b.csv"]
     assert run(box, *tables, "output=all.json", name="csv-to-json").returncode == 0
     assert json.loads(box.path("all.json").read_text()) == [{"n": "one two"}, {"n": "-3"}]
-    _, result = run_approved(box, f"url={site}", name="page-links")
-    assert result.stdout == f"{site}next\n"
+    assert run(box, f"url={site}", name="page-links").stdout == f"{site}next\n"
 
 
 def test_a_clean_up_error_leaves_the_result_alone(each_box):
