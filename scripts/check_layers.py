@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Iterator
 
 ROOT = Path(__file__).resolve().parents[1]
-ENGINE = "include base config shell caps risk policy store approval exec pipeline".split()
+ENGINE = "include base config shell caps risk policy store approval exec changes pipeline".split()
 LAYERS = [f"engine/{folder}/" for folder in ENGINE] + ["backends/", "tui/"]
 PUBLIC_HEADER = "engine/include/bailiff.h"
 INCLUDE = re.compile(r'^\s*#\s*include\s+"([^"]+)"')
