@@ -1,0 +1,34 @@
+/* Landing a request's previewed changes in its workspace, and taking changes back. Each happens
+ * once, wholly or not at all, and is an event of that request. */
+#pragma once
+
+#include "engine/pipeline/engine.h"
+#include "engine/store/record.h"
+
+typedef struct {
+    int64_t id;
+    bool confirmed;       /* the owner has agreed to the protected names */
+    Answerer answered_by; /* who answers the request by this, if it is still waiting */
+} Landing;
+
+/* In the arena. */
+typedef struct {
+    size_t changed;      /* paths */
+    Strings unconfirmed; /* after a failure: the protected names that need `confirmed`, if any */
+} Landed;
+
+/* Both wait for any other apply or undo. After a failure the workspace is as it was, and the error
+ * names the file concerned. An undo needs no confirmation. */
+bool landing_apply(Engine *engine, Arena *arena, const Landing *landing, Landed *landed,
+                   Error *error) MUST_CHECK;
+bool landing_undo(Engine *engine, Arena *arena, int64_t id, Landed *landed, Error *error)
+    MUST_CHECK;
+
+/* Whether there is something to apply, or to undo, and why not. They take a few system calls, and
+ * do not look for conflicts. */
+bool landing_can_apply(Engine *engine, Arena *arena, const Record *record, Error *why) MUST_CHECK;
+bool landing_can_undo(Engine *engine, Arena *arena, const Record *record, Error *why) MUST_CHECK;
+
+/* Finishes or rolls back an apply or undo whose process died. engine_store() calls it; it is one
+ * system call when there is none. What it cannot do is left for the next start. */
+void landing_recover(Engine *engine);
