@@ -47,6 +47,9 @@ rm unlink rmdir:
     rm -rf .git: dangerous
     rm -r -f -- /*: dangerous blocked
     rm -fr ~: dangerous blocked
+    /bin/r? -rf /: dangerous blocked
+    /b?n/[r]m -rf /: dangerous blocked
+    /bin/l? /: unknown
 shred srm wipe: {operands: write, level: dangerous, reason: destroys files for good, flags: {-n -s --iterations --size: data, --random-source: read}, examples: {shred -u a: dangerous write:a}}
 cp:
   operands: read... into

@@ -269,6 +269,12 @@ git:
     credential credential-store credential-cache: {level: dangerous, reason: handles credentials}
   examples:
     git log --oneline -20: safe
+    git show HEAD:.env: dangerous
+    git show :0:api/.env.local: dangerous
+    git cat-file -p main:./.env: dangerous
+    git log -L 1,5:.env: dangerous
+    git show HEAD:README.md: safe
+    git diff -- ':!api/.env': safe
     git --no-pager diff --stat HEAD~1 -- a: safe
     git diff --output=x: caution write:x
     git log "$x": caution

@@ -134,7 +134,15 @@ env:
     -u --unset: data
     -C --chdir: directory
     -S --split-string: {value: shell, level: unknown, runs_code: true, reason: splits a string into a command}
-  examples: {env: safe, env A=1 ls: safe, env PATH=. ls: caution, env -i rm x: caution}
+  examples:
+    env: safe
+    env A=1 ls: safe
+    env PATH=. ls: caution
+    env -i rm x: caution
+    env -S'rm -rf' /: dangerous blocked
+    env -S rm -rf /: dangerous blocked
+    env --split-string='-i A=1 rm\_-rf' /: dangerous blocked
+    env -S'ls -l' /: unknown
 xargs:
   operands: xargs
   switches: -0 -r -t -p -x -o --null --no-run-if-empty --verbose --interactive --exit --open-tty

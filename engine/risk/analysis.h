@@ -53,6 +53,13 @@ typedef struct {
     bool altered;
 } Part;
 
+/* A word that names something to remove. */
+typedef struct {
+    const char *path;  /* absolute, but neither normalised nor resolved */
+    const char *glob;  /* absolute, or NULL. `path` stands only when nothing matches */
+    bool after_writes; /* an earlier command of the line may write to it */
+} Removal;
+
 typedef struct {
     bool parsed;
     const char *refusal; /* why it is too large or too deep to judge, or NULL */
@@ -62,6 +69,8 @@ typedef struct {
     CapSet credentials; /* of all its parts */
     CapSet settings;    /* those of them that lie among secrets without being one: known_hosts */
     const char *notice; /* for the requester: why the line gets no credentials. Or NULL */
+    VECTOR(Removal) removals;
+    bool removes_unknown; /* it also removes files whose names are computed */
 } Analysis;
 
 /* The built-in catalogue and the owner's additions. It caches, so it is not for two threads. */

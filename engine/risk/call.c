@@ -220,6 +220,7 @@ Taint call_finish(Call *call)
 {
     Job *job = call->job;
     complete_part(call);
+    removals_finish(call);
     VECTOR_PUSH(job->arena, &job->analysis.parts, call->part);
     Taint output = taint_spread(call);
     job->has_changed_files |= call->part.level > RISK_SAFE && !call->nested.count;

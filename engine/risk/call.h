@@ -44,6 +44,7 @@ typedef struct {
     VECTOR(TaintedFile) tainted; /* what the line has written so far */
     bool holds_connection;       /* the shell keeps /dev/tcp open for later commands */
     bool has_changed_files;      /* so a directory may hold other names than it does now */
+    bool has_written;            /* the same, by more than removing */
     VECTOR(GitUse) git_uses;     /* this and the next three are for credentials.h */
     Strings remotes;
     CapSet settings;
@@ -123,6 +124,7 @@ typedef struct {
     bool runs_module;
     bool only_informs; /* --help and its like */
     bool writes_outside;
+    bool removes;
 } Call;
 
 /* ---- call.c ---- */
@@ -170,6 +172,9 @@ void guess_setting(Call *call, const ShellWord *word);
 
 /* For a command whose name is computed. */
 void guess_program(Call *call, Words words);
+
+/* What env makes of the string of -S, followed by the words after it. */
+void guess_split_string(Call *call, const ShellWord *string, Words rest);
 
 /* The command that xargs builds from its likely input. */
 void guess_xargs(Call *call, Words command);
@@ -241,8 +246,18 @@ void judge_pattern(Call *call, Role role, const ShellWord *word, const char *bas
 /* A word that starts with a computed piece. */
 void judge_unknown_path(Call *call, Role role, const ShellWord *word);
 
+/* Appends the paths that a glob names from `base`, as far as the budget for names goes. */
+void glob_list(Job *job, const char *base, const char *pattern, Strings *paths);
+
 /* False when no name that the glob can match starts with a dash. */
 bool glob_could_be_flag(Call *call, const ShellWord *word);
+
+/* ---- removals.c ---- */
+
+void removals_note(Call *call, const ShellWord *word);
+
+/* For a call whose words are all judged. */
+void removals_finish(Call *call);
 
 /* ---- reach.c ---- */
 

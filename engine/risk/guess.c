@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_LINES_GUESSED = 16, LONGEST_INPUT_GUESSED = 4096 };
+enum { MOST_LINES_GUESSED = 16, MOST_PROGRAMS_GUESSED = 64, LONGEST_INPUT_GUESSED = 4096 };
 
 static const char *replaced(Arena *arena, const char *text, const char *old, const char *new)
 {
@@ -73,6 +73,33 @@ static void guess_command(Call *call, const ShellWords *words)
     VECTOR_PUSH(call->job->arena, &call->guesses, (Nested){NULL, {words->items, words->count}});
 }
 
+static void guess_named(Call *call, const char *name, Words arguments)
+{
+    Arena *arena = call->job->arena;
+    ShellWords command = {0};
+    VECTOR_PUSH(arena, &command, shell_literal(arena, name));
+    for (size_t i = 0; i < arguments.count; i++) {
+        VECTOR_PUSH(arena, &command, arguments.items[i]);
+    }
+    guess_command(call, &command);
+}
+
+/* Any match could come first, and so be the program. */
+static void guess_matches(Call *call, Words words)
+{
+    Arena *arena = call->job->arena;
+    const ShellWord *first = &words.items[0];
+    const bool absolute = first->text[0] == '/';
+    Strings programs = {0};
+    for (size_t i = 0; i < (absolute ? 1 : call->scope.directories.count); i++) {
+        const char *base = absolute ? "/" : call->scope.directories.items[i];
+        glob_list(call->job, base, first->pattern, &programs);
+    }
+    for (size_t i = 0; i < programs.count && i < MOST_PROGRAMS_GUESSED; i++) {
+        guess_named(call, programs.items[i], words_from(words, 1));
+    }
+}
+
 void guess_program(Call *call, Words words)
 {
     static const char *const LOOKUPS[] = {"$(which ",     "`which ",    "$(command -v ",
@@ -87,14 +114,25 @@ void guess_program(Call *call, Words words)
             continue;
         }
         const char *name = text + strlen(LOOKUPS[i]);
-        ShellWords command = {0};
-        VECTOR_PUSH(arena, &command,
-                    shell_literal(arena, str_copy_n(arena, name, strcspn(name, ")` "))));
-        for (size_t k = 1; k < words.count; k++) {
-            VECTOR_PUSH(arena, &command, words.items[k]);
-        }
-        guess_command(call, &command);
+        guess_named(call, str_copy_n(arena, name, strcspn(name, ")` ")), words_from(words, 1));
     }
+    if (words.items[0].kind == WORD_GLOB) {
+        guess_matches(call, words);
+    }
+}
+
+void guess_split_string(Call *call, const ShellWord *string, Words rest)
+{
+    Arena *arena = call->job->arena;
+    ShellWords parameters = {0};
+    VECTOR_PUSH(arena, &parameters, shell_literal(arena, "env"));
+    for (size_t i = 0; i < rest.count; i++) {
+        VECTOR_PUSH(arena, &parameters, rest.items[i]);
+    }
+    const char *words = replaced(arena, replaced(arena, string->text, "\\_", " "), "\n", " ");
+    VECTOR_PUSH(arena, &call->guesses,
+                (Nested){str_format(arena, "env %s \"$@\"", words),
+                         {parameters.items, parameters.count}});
 }
 
 static ShellWord guessed_word(Arena *arena, const char *text)

@@ -222,6 +222,9 @@ void judge_path(Call *call, Role role, const ShellWord *word)
         return;
     }
     call->part.reads_computed_path |= word->kind != WORD_LITERAL && role == ROLE_READ;
+    if (role == ROLE_REMOVE) {
+        removals_note(call, word);
+    }
     if (role == ROLE_ARGUMENT) {
         judge_argument(call, word);
         return;

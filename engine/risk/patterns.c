@@ -58,6 +58,26 @@ static bool list_matches(Job *job, const char *directory, const char *glob, bool
     return job->names_budget > 0;
 }
 
+void glob_list(Job *job, const char *base, const char *pattern, Strings *paths)
+{
+    Arena *arena = job->arena;
+    const size_t fixed = fixed_length(pattern);
+    const char *directory = path_join(arena, base, unescape(arena, pattern, fixed));
+    const char *glob = pattern + fixed;
+    const size_t length = strcspn(glob, "/");
+    const char *rest = glob + length + strspn(glob + length, "/");
+    Strings names = {0};
+    list_matches(job, directory, str_copy_n(arena, glob, length), false, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *path = path_join(arena, directory, names.items[i]);
+        if (*rest) {
+            glob_list(job, path, rest, paths);
+        } else {
+            strings_push(arena, paths, path);
+        }
+    }
+}
+
 bool glob_could_be_flag(Call *call, const ShellWord *word)
 {
     const Strings *directories = &call->scope.directories;

@@ -409,6 +409,21 @@ static bool only_informs(const Entry *entry, Words arguments)
            strings_contain(&entry->info, arguments.items[0].text);
 }
 
+/* The string of env -S may be only the start of the command. */
+static void guess_from_flags(Call *call, const Options *options, Words arguments)
+{
+    if (!call->command.count || !str_equal(call->command.items[0], "env")) {
+        return;
+    }
+    for (size_t i = 0; i < options->flags.count; i++) {
+        const GivenFlag *given = &options->flags.items[i];
+        if (given->values.count && role_at(&given->flag->values, 0, 1) == ROLE_SHELL) {
+            guess_split_string(call, given->values.items, words_from(arguments, given->next));
+            return;
+        }
+    }
+}
+
 static void walk(Call *call, const Entry *entry, const Entry *inherited, Words arguments)
 {
     if (only_informs(entry, arguments)) {
@@ -444,6 +459,7 @@ static void walk(Call *call, const Entry *entry, const Entry *inherited, Words a
     call->operands = (Words){options.operands.items, options.operands.count};
     apply_operands(call, &reading, call->operands);
     build_stem(call, &options, &reading, arguments);
+    guess_from_flags(call, &options, arguments);
     /* A shell that only reads its script, as with -n, takes no commands from its input. */
     if (entry->input != INPUT_SHELL || role_at(reading.operands, 0, 1) != ROLE_READ) {
         judge_input(call, entry->input);
