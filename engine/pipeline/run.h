@@ -26,6 +26,7 @@ typedef struct {
     bool provisional; /* the plan was made without the store, and may not start until confirmed */
     bool defers;      /* it stops short of running, for a ticket */
     bool cleared;     /* and it got that far */
+    bool kept;        /* what it removes has saved versions */
     BackgroundRun background;
     Record *record;
     Claim *claim; /* NULL until the record is stored */
@@ -54,6 +55,10 @@ bool run_fail(Run *run, const Error *error);
 /* run_execute.c */
 RunResult run_execute(Run *run, Error *error);
 bool run_finish(Run *run, const RunResult *result, Error *error) MUST_CHECK;
+
+/* run_keep.c: just before the command of a stored record starts, and once it has ended. */
+void run_keep(Run *run);
+void run_keep_settle(Run *run);
 
 /* explanation.c: Backend.execute, with notes on what the sandbox refused. */
 RunResult run_explained(Run *run, const RunSpec *spec, const RunHooks *hooks, Error *error);

@@ -87,7 +87,6 @@ static void guess_named(Call *call, const char *name, Words arguments)
 /* Any match could come first, and so be the program. */
 static void guess_matches(Call *call, Words words)
 {
-    Arena *arena = call->job->arena;
     const ShellWord *first = &words.items[0];
     const bool absolute = first->text[0] == '/';
     Strings programs = {0};
@@ -130,9 +129,9 @@ void guess_split_string(Call *call, const ShellWord *string, Words rest)
         VECTOR_PUSH(arena, &parameters, rest.items[i]);
     }
     const char *words = replaced(arena, replaced(arena, string->text, "\\_", " "), "\n", " ");
-    VECTOR_PUSH(arena, &call->guesses,
-                (Nested){str_format(arena, "env %s \"$@\"", words),
-                         {parameters.items, parameters.count}});
+    VECTOR_PUSH(
+        arena, &call->guesses,
+        (Nested){str_format(arena, "env %s \"$@\"", words), {parameters.items, parameters.count}});
 }
 
 static ShellWord guessed_word(Arena *arena, const char *text)

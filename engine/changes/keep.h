@@ -1,0 +1,11 @@
+/* Keeps what a line is about to remove from the workspace, as saved versions of its request. */
+#pragma once
+
+#include "engine/risk/analysis.h"
+
+/* What one line may keep. The first bounds the time that it takes. */
+enum { KEEP_ENTRIES = 10000, KEEP_MB = 1024, KEEP_COPIED_MB = 256 };
+
+/* True when it kept something. Appends a sentence to `notes` for what it could not keep. */
+bool keep_removals(Arena *arena, const Places *places, int64_t id, const Analysis *analysis,
+                   Strings *notes);
