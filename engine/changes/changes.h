@@ -6,6 +6,8 @@
 
 #include <sys/stat.h>
 
+enum { NS_PER_SECOND = 1000000000, NODE_MODE_BITS = 07777 };
+
 typedef enum { CHANGE_ADDED, CHANGE_MODIFIED, CHANGE_DELETED } ChangeKind;
 
 typedef enum {
@@ -28,6 +30,7 @@ typedef struct {
     int64_t inode;
     int64_t modified_ns;
     int64_t changed_ns; /* ctime */
+    int64_t disk_bytes; /* not kept in a stored preview */
 } Node;
 
 /* What can be shown of a change's content. */
@@ -62,6 +65,7 @@ typedef struct {
     const char *files;     /* absolute: holds each new file at its path, readable by the owner */
     Changes changes;       /* "." first, then by strcmp: a directory precedes what it holds */
     int64_t retimed;       /* files left out because only their times changed */
+    int64_t disk_bytes;    /* that `files` takes */
 } ChangeSet;
 
 /* "added", "modified", "deleted" */
@@ -72,6 +76,8 @@ const char *node_type_name(NodeType type);
 
 /* True for the workspace's .git directory and what it holds, apart from protected names. */
 bool change_is_git_detail(const Change *change);
+
+void changes_sort(ChangeSet *set);
 
 /* The change with this path, or NULL. */
 const Change *changes_find(const ChangeSet *set, const char *path);

@@ -32,3 +32,6 @@ Diff diff_texts(Arena *arena, const Text *before, const Text *after);
 /* Reads both sides of a CONTENT_TEXT change. Fails if either is no longer what was scanned. */
 bool diff_change(Arena *arena, const ChangeSet *set, const Change *change, Diff *diff, Error *error)
     MUST_CHECK;
+
+/* Sets `content` and the line counts of a change whose content differs, and is no secret. */
+void diff_measure(Arena *arena, const ChangeSet *set, Change *change);
