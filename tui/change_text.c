@@ -193,8 +193,9 @@ static void list_change(Arena *arena, const Change *change, ShownLines *lines)
     }
     add_remarks(scratch, change, &facts);
     add(arena, lines, kind, change,
-        str_format(arena, "%-8s  %s  %s", change_kind_name(change->kind),
-                   shown_path(scratch, change), strings_join(scratch, &facts, ", ")));
+        str_format(arena, "%-8s  %s%s%s", change_kind_name(change->kind),
+                   shown_path(scratch, change), facts.count ? "  " : "",
+                   strings_join(scratch, &facts, ", ")));
 }
 
 void change_text_list(Arena *arena, const ChangeSet *set, ShownLines *lines)

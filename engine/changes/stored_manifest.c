@@ -23,13 +23,6 @@ static Signature sign(const Key *key, int64_t id, Rest body)
     return signer_finish(&signer);
 }
 
-static void release(json_t **value)
-{
-    json_decref(*value);
-}
-
-#define AUTO_JSON __attribute__((cleanup(release)))
-
 static json_t *node_to_json(Arena *arena, const Node *node)
 {
     json_t *object = json_new_object(arena);
@@ -63,7 +56,7 @@ static Node node_from_json(Arena *arena, const json_t *object)
 static void add_change(Text *body, const Change *change)
 {
     AUTO_ARENA Arena *scratch = arena_child(body->arena);
-    AUTO_JSON json_t *object = json_new_object(scratch);
+    json_auto_t *object = json_new_object(scratch);
     json_put_string(scratch, object, "path", change->path);
     json_put_number(scratch, object, "kind", change->kind);
     json_put(scratch, object, "before", node_to_json(scratch, &change->before));
@@ -94,7 +87,7 @@ static Change change_from_json(Arena *arena, const json_t *object)
 static void add_preview(Text *body, const StoredPreview *preview)
 {
     Arena *arena = body->arena;
-    AUTO_JSON json_t *object = json_new_object(arena);
+    json_auto_t *object = json_new_object(arena);
     json_put_string(arena, object, "workspace", preview->set.workspace);
     json_put_number(arena, object, "began", preview->began_ns);
     json_put_string(arena, object, "command", preview->command);
@@ -168,13 +161,13 @@ static int64_t field_number(const Strings *fields, size_t index)
 
 static bool decode_body(Arena *arena, Rest rest, StoredPreview *preview)
 {
-    AUTO_JSON json_t *head = take_json(&rest);
+    json_auto_t *head = take_json(&rest);
     if (!head) {
         return false;
     }
     preview_from_json(arena, head, preview);
     for (int64_t left = json_get_number(head, "changes"); left > 0; left--) {
-        AUTO_JSON json_t *object = take_json(&rest);
+        json_auto_t *object = take_json(&rest);
         if (!object) {
             return false;
         }
