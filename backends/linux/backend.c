@@ -61,7 +61,7 @@ static RunResult linux_execute(Arena *arena, const RunSpec *spec, const RunHooks
         return LOCAL_BACKEND.execute(arena, spec, hooks, error);
     }
     Strings env_files = {0};
-    if (capset_has_kind(&spec->capabilities->access, CAP_WRITE) &&
+    if (!spec->preview && capset_has_kind(&spec->capabilities->access, CAP_WRITE) &&
         !env_files_find(arena, spec->places, &env_files, error)) {
         return (RunResult){.end = RUN_FAILED};
     }
@@ -96,6 +96,7 @@ const Backend LINUX_BACKEND = {
     .strength = STRENGTH,
     .automatic = true,
     .watches = true,
+    .previews = true,
     .available = linux_available,
     .guards = linux_guards,
     .gaps = linux_gaps,

@@ -75,6 +75,20 @@ static void provide_tmp(Root *root, Strings *environment)
     }
 }
 
+/* Gives the view's writable entries somewhere to write. */
+static bool prepare_sources(Root *root, Error *error)
+{
+    Layout *layout = &root->layout;
+    if (root->spec->preview) {
+        return overlays_plan(root->arena, root->spec, &layout->view, &layout->overlays, error);
+    }
+    if (!scratch_make_private(root->arena, &layout->view, error)) {
+        return false;
+    }
+    root->stage = stage_prepare(root->arena, root->spec->places->host, &layout->view, error);
+    return root->stage != NULL;
+}
+
 Root *root_prepare(Arena *arena, const RunSpec *spec, Strings *environment, Error *error)
 {
     Root *root = ARENA_NEW(arena, Root);
@@ -95,11 +109,7 @@ Root *root_prepare(Arena *arena, const RunSpec *spec, Strings *environment, Erro
     layout->shared_size = memory_mb > 0 ? str_format(arena, "%" PRId64 "m", memory_mb) : "50%";
     layout->is_superuser = geteuid() == 0;
 
-    if (!scratch_make_private(arena, &layout->view, error)) {
-        return NULL;
-    }
-    root->stage = stage_prepare(arena, spec->places->host, &layout->view, error);
-    if (!root->stage) {
+    if (!prepare_sources(root, error)) {
         return NULL;
     }
     plan_ruleset(root);
@@ -122,13 +132,17 @@ bool root_restrict(const Root *root, SetupFailure *failure)
 void root_finish(Root *root, Strings *notes)
 {
     fd_close(&root->layer_lock);
+    if (root->spec->preview) {
+        return;
+    }
     stage_finish(root->stage, notes);
     protect_finish(root->arena, root->spec, &root->layout.view.guarded, notes);
 }
 
 void root_gaps(Arena *arena, const Places *places, const Capabilities *capabilities, Strings *gaps)
 {
-    if (!capabilities || capset_has_kind(&capabilities->access, CAP_WRITE)) {
+    if (!capabilities ||
+ (!capabilities->preview && capset_has_kind(&capabilities->access, CAP_WRITE))) {
         strings_push(arena, gaps, PROTECT_GAP);
     }
     const int abi = usable_abi(places->host);

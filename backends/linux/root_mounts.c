@@ -8,7 +8,6 @@
 #include "backends/linux/open_exact.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/caps/packages.h"
 #include "engine/exec/view_packages.h"
 
 #include <limits.h>
@@ -251,24 +250,25 @@ static int add_layer(char *option, const char *directory)
 }
 
 /* -1 where the kernel or the filesystem has no such overlay. */
-static int new_overlay(const ViewEntry *entry)
+static int new_overlay(const char *upper_path, const char *work_path, const Strings *below)
 {
     enum { LAYER_NAME = sizeof ":/proc/self/fd/2147483647" };
     char upper[LAYER_NAME] = "";
     char work[LAYER_NAME] = "";
-    char lower[CACHE_LAYERS * LAYER_NAME] = "";
-    AUTO_CLOSE int upper_fd = add_layer(upper, entry->source);
-    AUTO_CLOSE int work_fd = add_layer(work, entry->layers->work);
-    const Strings *below = &entry->layers->below;
-    int lower_fds[CACHE_LAYERS];
+    char lower[MOST_LOWER_LAYERS * LAYER_NAME] = "";
+    AUTO_CLOSE int upper_fd = add_layer(upper, upper_path);
+    AUTO_CLOSE int work_fd = add_layer(work, work_path);
+    int lower_fds[MOST_LOWER_LAYERS];
+    bool opened = upper_fd >= 0 && work_fd >= 0;
     for (size_t i = 0; i < below->count; i++) {
         lower_fds[i] = add_layer(lower, below->items[i]);
+        opened = opened && lower_fds[i] >= 0;
     }
     /* Unless it is volatile, unmounting it waits for all that the disk has yet to write. */
     const char *const options[] = {"userxattr", NULL,  "volatile", NULL, "lowerdir", lower,
                                    "upperdir",  upper, "workdir",  work, NULL};
     const int mount =
-        upper_fd >= 0 && work_fd >= 0 ? new_filesystem("overlay", options, INERT) : -1;
+        opened ? new_filesystem("overlay", options, INERT) : -1;
     for (size_t i = 0; i < below->count; i++) {
         fd_close(&lower_fds[i]);
     }
@@ -311,7 +311,8 @@ static bool build_mount(Builder *builder, const Base *base, const ViewEntry *ent
     } else if (entry->origin == ORIGIN_TEXT) {
         mount = new_text_file(builder, entry);
     } else {
-        mount = entry->layers ? new_overlay(entry) : -1;
+        const CacheLayers *layers = entry->layers;
+        mount = layers ? new_overlay(entry->source, layers->work, &layers->below) : -1;
         mount = mount < 0 ? copy_source(entry) : mount;
     }
 
@@ -364,10 +365,26 @@ static bool build_below(Builder *builder, const Base *base)
     return true;
 }
 
+static bool mount_overlays(const Overlays *overlays, SetupFailure *failure)
+{
+    for (size_t i = 0; i < overlays->count; i++) {
+        const Overlay *overlay = &overlays->items[i];
+        AUTO_CLOSE int mount = new_overlay(overlay->upper, overlay->work, &overlay->below);
+        AUTO_CLOSE int target = mount < 0 ? -1 : open_exact(AT_FDCWD, overlay->merged, O_DIRECTORY);
+        if ((target < 0 || !attach(mount, target)) && !overlay->may_stay_empty) {
+            return setup_failed(failure, "mount an overlay of", overlay->path);
+        }
+    }
+    return true;
+}
+
 bool root_mounts_enter(const Layout *layout, SetupFailure *failure)
 {
     if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) != 0) {
         return setup_failed(failure, "make the mounts private", NULL);
+    }
+    if (!mount_overlays(&layout->overlays, failure)) {
+        return false;
     }
     /* On top of the old root it is in nobody's way: absolute paths still start beneath it. */
     AUTO_CLOSE int root = new_skeleton("0755");

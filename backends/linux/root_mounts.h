@@ -1,6 +1,7 @@
 /* Turns a View into mounts. Private to root.c. */
 #pragma once
 
+#include "backends/linux/overlays.h"
 #include "backends/process/setup_failure.h"
 #include "engine/exec/view.h"
 
@@ -10,6 +11,7 @@
 
 typedef struct {
     View view;
+    Overlays overlays;       /* a preview's, which are mounted first */
     Text git_excludes;       /* the content of ROOT_GIT_EXCLUDES, if any */
     const char *shared_size; /* of /dev/shm, as tmpfs takes it */
     bool is_superuser;       /* uid 0 owns the kernel's settings, even without capabilities */

@@ -156,6 +156,9 @@ json_t *capabilities_to_json(Arena *arena, const Capabilities *capabilities)
     if (capabilities->background) { /* absent otherwise, so that earlier signatures hold */
         json_put_bool(arena, object, "background", true);
     }
+    if (capabilities->preview) {
+        json_put_bool(arena, object, "preview", true);
+    }
     json_put_number(arena, object, "timeout_ms", capabilities->timeout_ms);
     json_put_number(arena, object, "memory_mb", capabilities->memory_mb);
     json_put_number(arena, object, "processes", capabilities->max_processes);
@@ -175,6 +178,7 @@ Capabilities capabilities_from_json(Arena *arena, const json_t *object)
         .full_access = json_get_bool(object, "full_access"),
         .may_fork = json_get_bool(object, "fork"),
         .background = json_get_bool(object, "background"),
+        .preview = json_get_bool(object, "preview"),
         .timeout_ms = json_get_number(object, "timeout_ms"),
         .memory_mb = json_get_number(object, "memory_mb"),
         .max_processes = json_get_number(object, "processes"),

@@ -57,6 +57,7 @@ typedef struct {
     bool full_access;   /* everything that the owner can do */
     bool may_fork;
     bool background;    /* it ends with its session, whose other commands reach its ports */
+    bool preview;       /* what it writes goes to a copy of the workspace */
     int64_t timeout_ms; /* 0, in the background, for no other limit */
     int64_t memory_mb;
     int64_t max_processes;

@@ -6,6 +6,13 @@
 #include "engine/caps/places.h"
 #include "engine/exec/trace.h"
 
+/* Where a preview's writes go. All are empty directories of the host's, on one filesystem. */
+typedef struct {
+    const char *upper; /* takes the workspace's changes, as an overlay with `userxattr` keeps them */
+    const char *work;
+    const char *scratch; /* for all else that the run writes; the caller removes it */
+} PreviewLayers;
+
 /* One run, fully decided. Everything is borrowed for the call. */
 typedef struct {
     const Places *places; /* its host gives the working directory */
@@ -26,6 +33,7 @@ typedef struct {
     int output;
     int errors;
     Trace *trace; /* to fill in, or NULL. Only for a backend that `watches` */
+    const PreviewLayers *preview; /* or NULL. Only for a backend that `previews` */
 } RunSpec;
 
 typedef enum { STREAM_OUTPUT, STREAM_ERRORS } Stream;
@@ -107,6 +115,7 @@ struct Backend {
     int strength;   /* higher confines more; 0 is no isolation */
     bool automatic; /* `auto` may choose it */
     bool watches;   /* it can fill in RunSpec.trace */
+    bool previews;  /* it honours RunSpec.preview, and then changes nothing else on the host */
 
     /* Tries it for real. On false, `why` says what is missing and what to do. */
     bool (*available)(Arena *arena, const Host *host, Error *why);

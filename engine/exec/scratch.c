@@ -21,6 +21,7 @@ enum {
 };
 
 static const char KEPT_MARK[] = "kept";
+static const char ADOPTED_MARK[] = "adopted"; /* a link, relative to the state directory */
 
 bool scratch_claim_own(Arena *arena, const RunSpec *spec, Error *error)
 {
@@ -60,8 +61,20 @@ static bool is_still_kept(int directory)
            time(NULL) - status.st_mtime < KEPT_SECONDS;
 }
 
+static const char *parent_of_all(Arena *arena, const Host *host)
+{
+    return path_join(arena, host->state_directory, "scratch");
+}
+
+static bool remove_adopted(Arena *arena, const Host *host, int abandoned, Error *error)
+{
+    char relative[PATH_MAX] = "";
+    return readlinkat(abandoned, ADOPTED_MARK, relative, sizeof relative - 1) <= 0 ||
+           tree_remove(str_format(arena, "%s/%s", host->state_directory, relative), error);
+}
+
 /* A failure here is left for the next run to try again. */
-static void sweep(Arena *arena, const char *parent)
+static void sweep(Arena *arena, const Host *host, const char *parent)
 {
     Strings names = {0};
     Error ignored;
@@ -69,8 +82,26 @@ static void sweep(Arena *arena, const char *parent)
     for (size_t i = 0; going && i < names.count; i++) {
         const char *path = path_join(arena, parent, names.items[i]);
         AUTO_CLOSE int abandoned = open_locked(path, LOCK_EX | LOCK_NB);
-        going = abandoned < 0 || is_still_kept(abandoned) || tree_remove(path, &ignored);
+        going = abandoned < 0 || is_still_kept(abandoned) ||
+                (remove_adopted(arena, host, abandoned, &ignored) && tree_remove(path, &ignored));
     }
+}
+
+void scratch_sweep(Arena *arena, const Host *host)
+{
+    const char *parent = parent_of_all(arena, host);
+    AUTO_CLOSE int turn = open_locked(parent, LOCK_EX | LOCK_NB); /* its holder sweeps too */
+    if (turn >= 0) {
+        sweep(arena, host, parent);
+    }
+}
+
+bool scratch_adopt(Arena *arena, const Host *host, const Scratch *scratch, const char *directory,
+                   Error *error)
+{
+    const char *mark = path_join(arena, scratch->path, ADOPTED_MARK);
+    return symlink(path_below(host->state_directory, directory), mark) == 0 ||
+           error_errno(error, "cannot create %s", mark);
 }
 
 bool scratch_open(Arena *arena, const Host *host, Scratch *scratch, Error *error)
@@ -78,7 +109,7 @@ bool scratch_open(Arena *arena, const Host *host, Scratch *scratch, Error *error
     if (scratch->path) {
         return true;
     }
-    const char *parent = path_join(arena, host->state_directory, "scratch");
+    const char *parent = parent_of_all(arena, host);
     if (!directory_make(arena, parent, error)) {
         return false;
     }
@@ -87,7 +118,7 @@ bool scratch_open(Arena *arena, const Host *host, Scratch *scratch, Error *error
     if (turn < 0) {
         return error_errno(error, "cannot lock %s", parent);
     }
-    sweep(arena, parent);
+    sweep(arena, host, parent);
     char *path = str_format(arena, "%s/XXXXXX", parent);
     scratch->lock = mkdtemp(path) ? open_locked(path, LOCK_EX) : -1;
     if (scratch->lock < 0) {

@@ -18,6 +18,13 @@ bool scratch_make_private(Arena *arena, const View *view, Error *error) MUST_CHE
 /* Makes the run's directory unless it is there, and sweeps up after other runs. */
 bool scratch_open(Arena *arena, const Host *host, Scratch *scratch, Error *error) MUST_CHECK;
 
+/* Removes what killed runs left. One system call where no run has needed a scratch directory. */
+void scratch_sweep(Arena *arena, const Host *host);
+
+/* Has the sweep remove one more directory, within the state directory, if this run is killed. */
+bool scratch_adopt(Arena *arena, const Host *host, const Scratch *scratch, const char *directory,
+                   Error *error) MUST_CHECK;
+
 /* Removes the directory, if it was made. With `keep`, it stays for a week instead. */
 void scratch_close(Arena *arena, Scratch *scratch, bool keep, Strings *notes);
 

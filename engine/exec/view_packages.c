@@ -102,19 +102,26 @@ static const char *layer_directory(const Additions *additions, const char *path,
                                  additions->spec->workspace_cache, path, layer);
 }
 
-/* Without a free layer or a work directory, the entry stays a plain private directory. */
+/* The last mount left a mark there that refuses the next. */
+static bool renew_work(Arena *arena, const char *work)
+{
+    Error ignored;
+    return tree_remove(work, &ignored) && directory_make(arena, work, &ignored);
+}
+
+/* Without a free layer or a work directory, the entry stays a plain private directory. A preview
+ * needs neither, since it writes none of these layers. */
 static void add_layers(Additions *additions, ViewEntry *entry, const char *owners)
 {
     Arena *arena = additions->arena;
-    if (!take_layer(additions)) {
+    const bool writes = !additions->spec->preview;
+    if (writes && !take_layer(additions)) {
         return;
     }
     const char *upper = layer_directory(additions, entry->path, additions->layer);
     CacheLayers *layers = ARENA_NEW(arena, CacheLayers);
     layers->work = str_format(arena, "%s@work", upper);
-    /* The last mount left a mark there that refuses the next. */
-    Error ignored;
-    if (!tree_remove(layers->work, &ignored) || !directory_make(arena, layers->work, &ignored)) {
+    if (writes && !renew_work(arena, layers->work)) {
         return;
     }
     for (size_t layer = 0; layer < CACHE_LAYERS; layer++) {

@@ -1,5 +1,6 @@
 #include "engine/pipeline/engine.h"
 
+#include "engine/exec/scratch.h"
 #include "engine/pipeline/selection.h"
 
 static bool check_backend_setting(const Engine *engine, Error *error)
@@ -25,6 +26,7 @@ Store *engine_store(Engine *engine, Error *error)
 {
     if (!engine->store) {
         engine->store = store_open(engine->arena, &engine->host, error);
+        scratch_sweep(engine->arena, &engine->host);
     }
     return engine->store;
 }

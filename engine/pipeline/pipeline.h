@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/approval/queue.h"
+#include "engine/changes/stored.h"
 #include "engine/exec/attempt.h"
 #include "engine/pipeline/engine.h"
 #include "engine/pipeline/request.h"
@@ -34,3 +35,9 @@ typedef struct {
  * Bailiff itself failed. The record's id is 0 if that was before anything was stored. */
 bool pipeline_run(Engine *engine, Arena *arena, const Request *request, const Frontend *frontend,
                   Record *record, Error *error) MUST_CHECK;
+
+/* The same, but nobody is asked, and the command runs against a copy of the workspace. `preview`
+ * is sealed under the record's id, unless the record is denied or interrupted: its own id is then 0. */
+bool pipeline_preview(Engine *engine, Arena *arena, const Request *request,
+                      const Frontend *frontend, Record *record, StoredPreview *preview,
+                      Error *error) MUST_CHECK;

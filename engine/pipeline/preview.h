@@ -8,14 +8,20 @@
 /* How the caller keeps up with the world while the command runs: see RunHooks.attend. */
 typedef struct {
     void *context;
-    Attention (*attend)(void *context, bool readable); /* may be NULL */
+    Attention (*attend)(void *context, bool readable); /* each may be NULL */
+    void (*output)(void *context, Stream stream, const char *bytes, size_t length);
+    void (*connected)(void *context, const Connection *connection);
+    bool passes_input; /* the command reads the front end's input, instead of nothing */
 } PreviewWatch;
 
 /* Whether the decided request can be previewed, and why not: it is denied, it is no command, or its
  * backend has no overlays. Runs nothing. */
 bool preview_possible(const Run *run, Error *why) MUST_CHECK;
 
-/* For a run whose record is stored. The command gets no input, and none of its output reaches the
+/* The request's capabilities, without whatever is beyond the workspace or secret. */
+Capabilities preview_capabilities(const Run *run);
+
+/* For a run whose record is stored. Its output goes to `watch`, and not to the
  * front end. `run`, its record and the history are left as they were.
  *
  * True leaves a sealed preview under the record's id, which `preview` describes. False leaves none;

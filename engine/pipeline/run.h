@@ -53,6 +53,9 @@ bool run_store(Run *run, Outcome outcome, Error *error) MUST_CHECK;
 bool run_fail(Run *run, const Error *error);
 
 /* run_execute.c */
+RunSpec run_spec(const Run *run, const Capabilities *capabilities);
+RunHooks run_hooks(Run *run);
+void run_keep_tail(Text *tail, size_t kept, const char *bytes, size_t length); /* at least `kept` */
 RunResult run_execute(Run *run, Error *error);
 bool run_finish(Run *run, const RunResult *result, Error *error) MUST_CHECK;
 

@@ -43,15 +43,15 @@ static bool on_starting(void *context, Error *error)
     return true;
 }
 
-static void keep_tail(Text *tail, const char *bytes, size_t length)
+void run_keep_tail(Text *tail, size_t kept, const char *bytes, size_t length)
 {
-    if (length >= KEPT_OUTPUT_BYTES) {
-        bytes += length - KEPT_OUTPUT_BYTES;
-        length = KEPT_OUTPUT_BYTES;
+    if (length >= kept) {
+        bytes += length - kept;
+        length = kept;
         text_truncate(tail, 0);
-    } else if (tail->length + length > (size_t)KEPT_OUTPUT_BYTES * 3) {
-        memmove(tail->bytes, tail->bytes + tail->length - KEPT_OUTPUT_BYTES, KEPT_OUTPUT_BYTES);
-        text_truncate(tail, KEPT_OUTPUT_BYTES);
+    } else if (tail->length + length > kept * 3) {
+        memmove(tail->bytes, tail->bytes + tail->length - kept, kept);
+        text_truncate(tail, kept);
     }
     text_add_bytes(tail, bytes, length);
 }
@@ -59,7 +59,7 @@ static void keep_tail(Text *tail, const char *bytes, size_t length)
 static void on_output(void *context, Stream stream, const char *bytes, size_t length)
 {
     Run *run = context;
-    keep_tail(&run->output, bytes, length);
+    run_keep_tail(&run->output, KEPT_OUTPUT_BYTES, bytes, length);
     if (run->claim) {
         claim_live(run->claim)->grown = true;
     }
@@ -104,20 +104,16 @@ static bool may_use_packages(const Analysis *analysis)
     return false;
 }
 
-RunResult run_execute(Run *run, Error *error)
+RunSpec run_spec(const Run *run, const Capabilities *capabilities)
 {
     Arena *arena = run->arena;
-    if (!run->provisional &&
-        !session_resume(run->store, run->judge->session, &(bool){false}, error)) {
-        return (RunResult){.end = RUN_FAILED};
-    }
     const Places *places = run->judge->places;
     const Action *action = run->request->action;
-    RunSpec spec = {
+    return (RunSpec){
         .places = places,
-        .capabilities = &run->record->capabilities,
+        .capabilities = capabilities,
         .argv = action ? action->argv : command_argv(arena, &run->request->command),
-        .environment = variables_for_run(arena, places->host, &run->record->capabilities),
+        .environment = variables_for_run(arena, places->host, capabilities),
         .pinned_hosts = run->judge->engine->config.pinned_hosts,
         .session_tmp = session_tmp_directory(arena, places->host, run->judge->session),
         .workspace_cache = run->judge->analyser.workspace_cache,
@@ -129,13 +125,30 @@ RunResult run_execute(Run *run, Error *error)
         .output = run->frontend->output,
         .errors = run->frontend->errors,
     };
-    const RunHooks hooks = {.context = run,
+}
+
+RunHooks run_hooks(Run *run)
+{
+    return (RunHooks){.context = run,
                             .launched = on_launched,
                             .starting = on_starting,
                             .output = on_output,
                             .attend = on_attend,
                             .admit = run_admit,
                             .connected = run_connected};
+}
+
+RunResult run_execute(Run *run, Error *error)
+{
+    Arena *arena = run->arena;
+    if (!run->provisional &&
+        !session_resume(run->store, run->judge->session, &(bool){false}, error)) {
+        return (RunResult){.end = RUN_FAILED};
+    }
+    const Places *places = run->judge->places;
+    const Action *action = run->request->action;
+    RunSpec spec = run_spec(run, &run->record->capabilities);
+    const RunHooks hooks = run_hooks(run);
     if (action && action->perform) {
         return action_perform(arena, action, &spec, &hooks, error);
     }

@@ -6,6 +6,7 @@ const Command *const COMMANDS[] = {
     &DEMO_COMMAND,
     &RUN_COMMAND,
     &CHECK_COMMAND,
+    &PREVIEW_COMMAND,
     &CODE_COMMAND,
     &FILE_READ_COMMAND,
     &FILE_WRITE_COMMAND,

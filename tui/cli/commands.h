@@ -7,6 +7,7 @@ extern const Command CONSOLE_COMMAND;
 extern const Command DEMO_COMMAND;
 extern const Command RUN_COMMAND;
 extern const Command CHECK_COMMAND;
+extern const Command PREVIEW_COMMAND;
 extern const Command CODE_COMMAND;
 extern const Command FILE_READ_COMMAND;
 extern const Command FILE_WRITE_COMMAND;

@@ -127,7 +127,7 @@ static void pass_on_directory(void *context, const char *directory)
 }
 
 /* A shell leaves its loop or script only if it got the SIGINT too, and its child died of it. */
-static void pass_on_ctrl_c(CtrlC how)
+void runner_pass_on_ctrl_c(CtrlC how)
 {
     if (how != CTRL_C_NONE && fflush(stdout) == 0) {
         (void)kill(how == CTRL_C_RELAYED ? 0 : getpid(), SIGINT); /* else the status says it */
@@ -199,7 +199,7 @@ void runner_observe(Cli *cli, const Request *request, Record *record, Observatio
         print_notice(cli->arena, "%s", record->notes.items[i]);
     }
     (void)(ran ? report(&runner, record) : cli_fail(cli)); /* the status is the caller's to say */
-    pass_on_ctrl_c(runner.ctrl_c);
+    runner_pass_on_ctrl_c(runner.ctrl_c);
 }
 
 static json_t *number_or_null(int64_t number)
@@ -318,7 +318,7 @@ static int see_through(Cli *cli, const Request *request, const char *ticket, int
     if (running_kill_failed(&record)) {
         print_notice(cli->arena, "%s", KILL_ADVICE);
     }
-    pass_on_ctrl_c(runner.ctrl_c);
+    runner_pass_on_ctrl_c(runner.ctrl_c);
     return status;
 }
 

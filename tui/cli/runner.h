@@ -28,3 +28,6 @@ int runner_run(Cli *cli, const Request *request);
 
 /* The same for a ticket's request. Where the line ended goes to `directory_fd`, unless it is -1. */
 int runner_redeem(Cli *cli, const char *ticket, const CommandText *command, int directory_fd);
+
+/* Once all is said: dies of the Ctrl-C that the command died of, if it did. */
+void runner_pass_on_ctrl_c(CtrlC how);

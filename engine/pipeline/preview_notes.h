@@ -1,0 +1,12 @@
+/* What the owner must know to trust a preview: where it differs from a real run. */
+#pragma once
+
+#include "engine/changes/stored.h"
+#include "engine/pipeline/run.h"
+
+/* Appends what the request holds and `spec` lacks, and what the sandbox refused the command. */
+void preview_note_wants(const Run *run, const RunSpec *spec, const Connections *connections,
+                        StoredPreview *preview);
+
+/* Appends the limits of an unprivileged overlay that the command ran into. Call it before sealing. */
+void preview_note_overlay(Arena *arena, StoredPreview *preview);
