@@ -40,9 +40,9 @@ static bool check_upper_filesystem(const RunSpec *spec, Error *error)
     if (errno != ENOTSUP) {
         return error_errno(error, "cannot set an attribute on %s", work);
     }
-    return error_set(error,
-                     "%s is on a filesystem without user extended attributes, which a preview needs",
-                     state);
+    return error_set(
+        error, "%s is on a filesystem without user extended attributes, which a preview needs",
+        state);
 }
 
 /* The kernel refuses an overlay that would show what such a mount covers. */

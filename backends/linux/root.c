@@ -142,7 +142,7 @@ void root_finish(Root *root, Strings *notes)
 void root_gaps(Arena *arena, const Places *places, const Capabilities *capabilities, Strings *gaps)
 {
     if (!capabilities ||
- (!capabilities->preview && capset_has_kind(&capabilities->access, CAP_WRITE))) {
+        (!capabilities->preview && capset_has_kind(&capabilities->access, CAP_WRITE))) {
         strings_push(arena, gaps, PROTECT_GAP);
     }
     const int abi = usable_abi(places->host);

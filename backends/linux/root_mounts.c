@@ -267,8 +267,7 @@ static int new_overlay(const char *upper_path, const char *work_path, const Stri
     /* Unless it is volatile, unmounting it waits for all that the disk has yet to write. */
     const char *const options[] = {"userxattr", NULL,  "volatile", NULL, "lowerdir", lower,
                                    "upperdir",  upper, "workdir",  work, NULL};
-    const int mount =
-        opened ? new_filesystem("overlay", options, INERT) : -1;
+    const int mount = opened ? new_filesystem("overlay", options, INERT) : -1;
     for (size_t i = 0; i < below->count; i++) {
         fd_close(&lower_fds[i]);
     }

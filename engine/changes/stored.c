@@ -33,7 +33,7 @@ static const char *previews_directory(Arena *arena, const Host *host)
     return path_join(arena, host->state_directory, "previews");
 }
 
-static const char *directory_of(Arena *arena, const Host *host, int64_t id)
+const char *stored_directory(Arena *arena, const Host *host, int64_t id)
 {
     return str_format(arena, "%s/%" PRId64, previews_directory(arena, host), id);
 }
@@ -45,7 +45,7 @@ static const char *manifest_in(Arena *arena, const char *directory)
 
 static StoredPreview empty_preview(Arena *arena, const Host *host, int64_t id)
 {
-    const char *directory = directory_of(arena, host, id);
+    const char *directory = stored_directory(arena, host, id);
     return (StoredPreview){.id = id,
                            .directory = directory,
                            .work = path_join(arena, directory, "work"),
@@ -125,7 +125,7 @@ bool stored_seal(Arena *arena, const Places *places, StoredPreview *preview, Err
 bool stored_exists(Arena *arena, const Host *host, int64_t id)
 {
     AUTO_ARENA Arena *scratch = arena_child(arena);
-    return file_exists(manifest_in(scratch, directory_of(scratch, host, id)));
+    return file_exists(manifest_in(scratch, stored_directory(scratch, host, id)));
 }
 
 bool stored_load(Arena *arena, const Host *host, int64_t id, StoredPreview *preview, Error *error)
@@ -148,7 +148,7 @@ bool stored_load(Arena *arena, const Host *host, int64_t id, StoredPreview *prev
 bool stored_remove(Arena *arena, const Host *host, int64_t id, Error *error)
 {
     /* The manifest goes first, so that half a preview is never loaded. */
-    const char *directory = directory_of(arena, host, id);
+    const char *directory = stored_directory(arena, host, id);
     return tree_remove(manifest_in(arena, directory), error) && tree_remove(directory, error);
 }
 
@@ -158,7 +158,7 @@ static bool describe_kept(Arena *arena, const Host *host, const char *name, Kept
     if (!str_to_number(name, &kept->id)) {
         return false;
     }
-    const char *directory = directory_of(arena, host, kept->id);
+    const char *directory = stored_directory(arena, host, kept->id);
     if (lstat(directory, &status) != 0) {
         return false;
     }

@@ -30,6 +30,9 @@ typedef struct {
     ChangeSet set; /* its two paths are set by stored_begin, the rest by stored_seal */
 } StoredPreview;
 
+/* Where a request's preview is, or would be. */
+const char *stored_directory(Arena *arena, const Host *host, int64_t id);
+
 /* Makes the directories, in place of an earlier preview of this request. The upper one gets the
  * mode of `workspace`. Call it before the overlay is mounted. */
 bool stored_begin(Arena *arena, const Host *host, int64_t id, const char *workspace,

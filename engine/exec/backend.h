@@ -8,7 +8,8 @@
 
 /* Where a preview's writes go. All are empty directories of the host's, on one filesystem. */
 typedef struct {
-    const char *upper; /* takes the workspace's changes, as an overlay with `userxattr` keeps them */
+    const char
+        *upper; /* takes the workspace's changes, as an overlay with `userxattr` keeps them */
     const char *work;
     const char *scratch; /* for all else that the run writes; the caller removes it */
 } PreviewLayers;
@@ -32,7 +33,7 @@ typedef struct {
     int input; /* the requester's streams. An output of -1 goes only to RunHooks.output */
     int output;
     int errors;
-    Trace *trace; /* to fill in, or NULL. Only for a backend that `watches` */
+    Trace *trace;                 /* to fill in, or NULL. Only for a backend that `watches` */
     const PreviewLayers *preview; /* or NULL. Only for a backend that `previews` */
 } RunSpec;
 

@@ -37,7 +37,8 @@ bool pipeline_run(Engine *engine, Arena *arena, const Request *request, const Fr
                   Record *record, Error *error) MUST_CHECK;
 
 /* The same, but nobody is asked, and the command runs against a copy of the workspace. `preview`
- * is sealed under the record's id, unless the record is denied or interrupted: its own id is then 0. */
+ * is sealed under the record's id, unless the record is denied or interrupted: its own id is then
+ * 0. */
 bool pipeline_preview(Engine *engine, Arena *arena, const Request *request,
                       const Frontend *frontend, Record *record, StoredPreview *preview,
                       Error *error) MUST_CHECK;

@@ -162,16 +162,21 @@ static bool run_and_seal(Arena *arena, void *context, Error *error)
     const Run *run = trial->run;
     const Places *places = run->judge->places;
     StoredPreview *preview = trial->preview;
+    const int64_t id = run->record->id;
+    const char *directory = stored_directory(arena, places->host, id);
     if (!session_resume(run->store, run->judge->session, &(bool){false}, error) ||
         !scratch_open(arena, places->host, &trial->scratch, error) ||
-        !stored_begin(arena, places->host, run->record->id, places->workspace.root, preview,
-                      error) ||
-        !scratch_adopt(arena, places->host, &trial->scratch, preview->directory, error)) {
+        !scratch_adopt(arena, places->host, &trial->scratch, directory, error) ||
+        !stored_begin(arena, places->host, id, places->workspace.root, preview, error)) {
         return false;
     }
-    preview->out = text_new(arena);
-    preview->err = text_new(arena);
-    return execute(trial, error) && stored_seal(arena, places, preview, error);
+    if (!execute(trial, error)) {
+        return false;
+    }
+    Masker *masker = masker_new(arena, &places->host->environment);
+    preview->command = mask_record(masker, run->record).command;
+    preview->notes = mask_prose_list(masker, &preview->notes);
+    return stored_seal(arena, places, preview, error);
 }
 
 bool preview_perform(const Run *run, const PreviewWatch *watch, StoredPreview *preview,

@@ -42,9 +42,9 @@ static void note_left_out(const Run *run, const RunSpec *spec, Strings *notes)
         }
     }
     if (missed.count) {
-        strings_push(arena, notes,
-                     str_format(arena, "it wanted what a preview does not get: %s",
-                                some_of(arena, missed)));
+        strings_push(
+            arena, notes,
+            str_format(arena, "it wanted what a preview does not get: %s", some_of(arena, missed)));
     }
 }
 

@@ -8,5 +8,6 @@
 void preview_note_wants(const Run *run, const RunSpec *spec, const Connections *connections,
                         StoredPreview *preview);
 
-/* Appends the limits of an unprivileged overlay that the command ran into. Call it before sealing. */
+/* Appends the limits of an unprivileged overlay that the command ran into. Call it before sealing.
+ */
 void preview_note_overlay(Arena *arena, StoredPreview *preview);

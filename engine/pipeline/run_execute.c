@@ -130,12 +130,12 @@ RunSpec run_spec(const Run *run, const Capabilities *capabilities)
 RunHooks run_hooks(Run *run)
 {
     return (RunHooks){.context = run,
-                            .launched = on_launched,
-                            .starting = on_starting,
-                            .output = on_output,
-                            .attend = on_attend,
-                            .admit = run_admit,
-                            .connected = run_connected};
+                      .launched = on_launched,
+                      .starting = on_starting,
+                      .output = on_output,
+                      .attend = on_attend,
+                      .admit = run_admit,
+                      .connected = run_connected};
 }
 
 RunResult run_execute(Run *run, Error *error)

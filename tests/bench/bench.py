@@ -22,6 +22,9 @@ WARM_UP_ROUNDS = 20
 BWRAP = "bwrap --ro-bind / / --dev /dev --proc /proc --unshare-all --die-with-parent true".split()
 BATCH_SIZE = 40000
 BATCH_ROUNDS = 3
+PREVIEW_ROUNDS = 50
+PREVIEW_FILES = 100_000
+FILES_A_DIRECTORY = 100
 MOST_CPU_SECONDS = 10
 MOST_ADDRESS_SPACE = 2048 * MIB
 # Read now, because the benchmarks change the environment and the directory.
@@ -177,6 +180,30 @@ def download(bench: Bench) -> None:
         )
 
 
+def preview(bench: Bench) -> None:
+    """Previewing a one-file edit, in an empty workspace and in one of 100,000 files"""
+    Path("edited").write_text("old\n")
+    argv = [bench.bailiff, "preview", "-c", "echo new > edited"]
+
+    def measure(name: str) -> None:
+        if b"+new" not in subprocess.check_output(argv, stderr=subprocess.DEVNULL):
+            raise SystemExit("the preview did not show the edit")
+        samples = [time_process(argv, os.devnull) for _ in range(PREVIEW_ROUNDS)]
+        print(
+            f"  {name:<24} median {statistics.median(samples):6.2f} ms"
+            f"   p95 {statistics.quantiles(samples, n=20)[-1]:6.2f} ms"
+        )
+
+    measure("1 file")
+    for number in range(PREVIEW_FILES):
+        directory = Path(f"d{number // FILES_A_DIRECTORY}")
+        if number % FILES_A_DIRECTORY == 0:
+            directory.mkdir()
+        (directory / f"f{number}").touch()
+    measure(f"{PREVIEW_FILES:,} files")
+    print("  target: under 100 ms")
+
+
 def console(bench: Bench) -> None:
     """The console at 200x50, on a history of a million records"""
     console_timing.measure(bench.bailiff)
@@ -188,6 +215,7 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "batch": batch,
     "growth": growth,
     "download": download,
+    "preview": preview,
     "console": console,
 }
 

@@ -19,8 +19,8 @@ static bool wants_colour(const Host *host)
 static void print_lines(const ShownLines *lines, bool coloured)
 {
     static const char *const STYLES[] = {
-        [SHOWN_HEADING] = "1",   [SHOWN_HUNK] = "36",  [SHOWN_ADDED] = "32",
-        [SHOWN_REMOVED] = "31",  [SHOWN_MODIFIED] = "33", [SHOWN_REMARK] = "2",
+        [SHOWN_HEADING] = "1",    [SHOWN_HUNK] = "36",     [SHOWN_ADDED] = "32",
+        [SHOWN_REMOVED] = "31",   [SHOWN_MODIFIED] = "33", [SHOWN_REMARK] = "2",
         [SHOWN_WARNING] = "1;33",
     };
     for (size_t i = 0; i < lines->count; i++) {
