@@ -2,8 +2,6 @@
 
 #include <time.h>
 
-enum { NS_PER_MS = 1000000 };
-
 static int64_t read_clock(clockid_t clock)
 {
     struct timespec now;

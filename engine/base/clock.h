@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-enum { MS_PER_SECOND = 1000 };
+enum { MS_PER_SECOND = 1000, NS_PER_MS = 1000000 };
 
 /* Since the Unix epoch. It can jump: use it to label things, never to time them. */
 int64_t clock_wall_ms(void);

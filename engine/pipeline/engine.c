@@ -1,6 +1,7 @@
 #include "engine/pipeline/engine.h"
 
 #include "engine/exec/scratch.h"
+#include "engine/pipeline/landing.h"
 #include "engine/pipeline/selection.h"
 
 static bool check_backend_setting(const Engine *engine, Error *error)
@@ -26,6 +27,9 @@ Store *engine_store(Engine *engine, Error *error)
 {
     if (!engine->store) {
         engine->store = store_open(engine->arena, &engine->host, error);
+        if (engine->store) {
+            landing_recover(engine);
+        }
         scratch_sweep(engine->arena, &engine->host);
     }
     return engine->store;

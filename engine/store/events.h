@@ -12,6 +12,9 @@
 #define EVENT_STARTED "started"
 #define EVENT_ENDED "ended"
 #define EVENT_DISMISSED "dismissed" /* the owner has dealt with one that expired */
+#define EVENT_APPLIED "applied"
+#define EVENT_UNDONE "undone"
+#define EVENT_ROLLED_BACK "rolled_back" /* an apply or an undo that did not get to its end */
 
 #define EVENT_GRANTED "granted"
 #define EVENT_TOOL_ADDED "tool_added"

@@ -9,6 +9,8 @@
 const char *const OUTCOME_NAMES[] = {"pending", "running", "success",     "timeout", "error",
                                      "denied",  "expired", "interrupted", NULL};
 
+const char *const LANDING_NAMES[] = {"", "applied", "undone", NULL};
+
 bool outcome_is_live(Outcome outcome)
 {
     return outcome == OUTCOME_PENDING || outcome == OUTCOME_RUNNING;
@@ -163,6 +165,7 @@ json_t *record_to_json(Arena *arena, const Record *record)
     json_put_string(arena, object, "deadline", iso_time(arena, record->deadline_ms));
     put_answer(arena, object, record);
     put_end(arena, object, record);
+    put_name(arena, object, "landing", LANDING_NAMES[record->landing]);
     json_put_bool(arena, object, "altered", record->altered);
     return object;
 }
@@ -314,6 +317,7 @@ Record record_from_stored(Arena *arena, const json_t *fields)
         .duration_ms = get_number_or(fields, "duration_ms", NO_DURATION),
         .notes = json_get_strings(arena, fields, "notes"),
         .connections = connections_from_json(arena, json_object_get(fields, "connections")),
+        .landing = (LandingState)get_name(fields, "landing", LANDING_NAMES, LANDING_NONE),
         .during = json_get_number(fields, "during"),
     };
     record.grant_owner = get_string_or(arena, fields, "grant_owner", record.workspace);

@@ -18,6 +18,11 @@ typedef enum {
 
 extern const char *const OUTCOME_NAMES[];
 
+/* What has become of its previewed or saved changes. */
+typedef enum { LANDING_NONE, LANDING_APPLIED, LANDING_UNDONE } LandingState;
+
+extern const char *const LANDING_NAMES[];
+
 typedef struct {
     const char *program; /* never NULL */
     RiskLevel level;
@@ -67,6 +72,7 @@ typedef struct {
     int64_t duration_ms; /* or NO_DURATION */
     Strings notes;       /* what Bailiff reported about the run */
     Connections connections;
+    LandingState landing;
 
     bool altered; /* an event of it is missing or not signed, so it may be untrue */
 } Record;

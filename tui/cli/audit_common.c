@@ -52,6 +52,9 @@ const char *audit_result(Arena *arena, const Record *record)
     if (record->altered) {
         return "ALTERED";
     }
+    if (record->landing != LANDING_NONE) {
+        return LANDING_NAMES[record->landing];
+    }
     if (record->held_until_ms) {
         return "approved";
     }

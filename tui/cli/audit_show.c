@@ -87,6 +87,9 @@ static void print_run(Arena *arena, const char *home, const Record *record)
         print_field(arena, i ? "" : "Connections",
                     format_connection(arena, &record->connections.items[i]));
     }
+    if (record->landing != LANDING_NONE) {
+        print_field(arena, "Changes", LANDING_NAMES[record->landing]);
+    }
     print_field(arena, "Message", record->message);
     print_fields(arena, "Notes", &record->notes);
 }

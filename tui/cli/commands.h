@@ -17,6 +17,8 @@ extern const Command STOP_COMMAND;
 extern const Command PENDING_COMMAND;
 extern const Command APPROVE_COMMAND;
 extern const Command DENY_COMMAND;
+extern const Command APPLY_COMMAND;
+extern const Command UNDO_COMMAND;
 extern const Command GRANTS_COMMAND;
 extern const Command GRANTS_REVOKE_COMMAND;
 extern const Command SESSION_END_COMMAND;

@@ -1,0 +1,138 @@
+#include "engine/changes/apply.h"
+
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+#include "engine/changes/journal_parts.h"
+#include "engine/changes/saved.h"
+
+#include <unistd.h>
+
+typedef struct {
+    Arena *arena;
+    const ChangeSet *set;
+    Plan *plan;
+    int workspace;
+    int files;
+    Error *error;
+} Drafting;
+
+static bool add_step(const Drafting *drafting, Step step)
+{
+    step.slot = (int64_t)drafting->plan->steps.count;
+    VECTOR_PUSH(drafting->arena, &drafting->plan->steps, step);
+    return true;
+}
+
+/* A sandbox cannot give files away, so one that root rewrote there would become root's. */
+static void keep_ownership(Step *step)
+{
+    if (geteuid() == 0 && step->from.node.type == step->to.node.type &&
+        !(step->to.node.mode & ~step->from.node.mode & (S_ISUID | S_ISGID))) {
+        step->to.owner = step->from.owner;
+        step->to.group = step->from.group;
+    }
+}
+
+static bool add_change(const Drafting *drafting, const Change *change)
+{
+    Arena *arena = drafting->arena;
+    Step step = {.path = change->path};
+    AUTO_ENTRY Entry real = entry_open(drafting->workspace, change->path);
+    if (!entry_read(arena, real, &step.from)) {
+        return error_errno(drafting->error, "cannot examine %s", change->path);
+    }
+    const Node *before = &change->before;
+    Node *now = &step.from.node;
+    /* Whether a directory that goes has new entries is for the journal, which names them. */
+    const bool same = before->type == NODE_DIRECTORY || before->type == NODE_NONE
+                          ? now->type == before->type && now->mode == before->mode
+                          : node_untouched(before, now);
+    if (change->stale || !same) {
+        return journal_conflict(drafting->plan, change->path, drafting->error);
+    }
+    if (now->type == NODE_DEVICE || change->after.type == NODE_DEVICE) {
+        return error_set(drafting->error, "%s is a device", change->path);
+    }
+    now->hash = now->type == NODE_FILE ? entry_hash(arena, real) : NULL;
+    if (change->after.type != NODE_NONE) {
+        AUTO_ENTRY Entry new = entry_open(drafting->files, change->path);
+        if (!entry_read(arena, new, &step.to) || step.to.node.type != change->after.type) {
+            return error_set(drafting->error, "the stored version of %s is gone", change->path);
+        }
+        step.to.node = change->after;
+        keep_ownership(&step);
+    }
+    return add_step(drafting, step);
+}
+
+static bool add_directory(const Drafting *drafting, const char *path)
+{
+    Step step = {.path = path};
+    AUTO_ENTRY Entry real = entry_open(drafting->workspace, path);
+    if (!entry_read(drafting->arena, real, &step.from)) {
+        return error_errno(drafting->error, "cannot examine %s", path);
+    }
+    step.to = step.from;
+    return step_stays(&step) ? add_step(drafting, step)
+                             : journal_conflict(drafting->plan, path, drafting->error);
+}
+
+/* Those above the change that are no change themselves, nor above the one before it. */
+static bool add_directories(const Drafting *drafting, const char *path, const char *previous)
+{
+    while (!str_equal(path, ".")) {
+        path = step_parent(drafting->arena, path);
+        if (changes_find(drafting->set, path) || path_within(path, previous)) {
+            return true;
+        }
+        if (!add_directory(drafting, path)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool draft_plan(Arena *arena, const ChangeSet *set, Plan *plan, Error *error)
+{
+    AUTO_CLOSE int workspace = entry_open_root(set->workspace);
+    if (workspace < 0) {
+        return error_errno(error, "cannot open the workspace %s", set->workspace);
+    }
+    AUTO_CLOSE int files = entry_open_root(set->files);
+    if (files < 0) {
+        return error_errno(error, "cannot open %s", set->files);
+    }
+    const Drafting drafting = {arena, set, plan, workspace, files, error};
+    if (!changes_find(set, ".") && !add_directory(&drafting, ".")) {
+        return false;
+    }
+    for (size_t i = 0; i < set->changes.count; i++) {
+        const Change *change = &set->changes.items[i];
+        if (!add_directories(&drafting, change->path, i ? change[-1].path : ".") ||
+            !add_change(&drafting, change)) {
+            return false;
+        }
+    }
+    plan_sort(plan);
+    plan_touch_parents(arena, plan);
+    return true;
+}
+
+bool apply_prepare(Arena *arena, const Host *host, const StoredPreview *preview, Journal *journal,
+                   Error *error)
+{
+    *journal =
+        (Journal){.arena = arena, .host = host, .id = preview->id, .files = preview->set.files};
+    /* Rolling back moved the files, so they no longer look untouched. That attempt's plan knows
+     * them by their content. */
+    Plan *plan = &journal->plan;
+    Error absent;
+    if (plan_read(arena, saved_path(arena, host, preview->id, SAVED_ATTEMPT), plan, &absent) &&
+        plan->kind == PLAN_APPLY && plan->began_ns == preview->began_ns) {
+        return true;
+    }
+    *plan = (Plan){
+        .kind = PLAN_APPLY, .workspace = preview->set.workspace, .began_ns = preview->began_ns};
+    return draft_plan(arena, &preview->set, plan, error) &&
+           saved_discard(arena, host, preview->id, error);
+}

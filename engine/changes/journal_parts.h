@@ -1,0 +1,60 @@
+/* What the files behind journal.h and saved.h share. */
+#pragma once
+
+#include "engine/changes/journal.h"
+#include "engine/changes/journal_entry.h"
+
+/* In saved/ID under the state directory, beside the saved files, which are named by slot. */
+#define SAVED_STEPS "steps"     /* the plan that an undo reverses */
+#define SAVED_ATTEMPT "attempt" /* the plan of the latest apply or undo that is not finished */
+#define SAVED_STAGED "staged"   /* exists while entries may have been renamed */
+#define SAVED_HOLDING "holding"
+
+/* `name` "." gives the directory. */
+const char *saved_path(Arena *arena, const Host *host, int64_t id, const char *name);
+
+/* Calls saved_trim() if that is due, which it is after `added_bytes` of any size to speak of. */
+void saved_trim_if_due(Arena *arena, const Host *host, int64_t added_bytes);
+
+/* A journal's open directories. One that is not there is -1. */
+typedef struct {
+    Journal *journal;
+    Arena *arena;
+    const Plan *plan;
+    Error *error;
+    int workspace;
+    int saved;
+    int holding;
+} Site;
+
+/* Close it after a failure too. */
+bool site_open(Journal *journal, Site *site, Error *error) MUST_CHECK;
+void site_close(Site *site);
+#define AUTO_SITE __attribute__((cleanup(site_close)))
+
+Entry site_saved(const Site *site, const Step *step);
+Entry site_new(const Site *site, const Step *step);
+Entry site_old(const Site *site, const Step *step);
+
+/* Fails with the verb, the step's path and errno. */
+bool site_fail(const Site *site, const char *verb, const Step *step);
+
+/* Gives the owner full access to the step's directory, if it has the mode of either side. */
+void site_unlock(const Site *site, const Step *step);
+
+/* Gives the step's directory the mode of that side, unless somebody has given it a third. */
+bool site_settle(const Site *site, const Step *step, const Version *side, bool with_time)
+    MUST_CHECK;
+
+/* Wait for the disk: for what was staged, and for what was renamed. */
+bool site_sync_staged(const Site *site) MUST_CHECK;
+bool site_sync_renamed(const Site *site) MUST_CHECK;
+
+/* Writes the plan down, and makes the holding directory. */
+bool site_begin(Site *site) MUST_CHECK;
+
+/* Removes the holding directory, and leaves the workspace's root as that side of its step. */
+bool site_remove_holding(const Site *site, const Version *side) MUST_CHECK;
+
+bool site_mark_staged(const Site *site, bool staged) MUST_CHECK;
+bool site_end(const Site *site) MUST_CHECK;

@@ -1,0 +1,53 @@
+#include "engine/changes/apply.h"
+
+#include "engine/base/file.h"
+#include "engine/changes/journal_parts.h"
+
+/* The command may have removed only some of what was kept. What is still there is left alone, and
+ * something else in its place is a conflict for the journal to find. */
+static bool leave_out_survivors(Arena *arena, Plan *plan, Error *error)
+{
+    AUTO_CLOSE int workspace = entry_open_root(plan->workspace);
+    if (workspace < 0) {
+        return error_errno(error, "cannot open the workspace %s", plan->workspace);
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < plan->steps.count; i++) {
+        Step step = plan->steps.items[i];
+        AUTO_ENTRY Entry entry = entry_open(workspace, step.path);
+        Version now;
+        if (!entry_read(arena, entry, &now)) {
+            return error_errno(error, "cannot examine %s", step.path);
+        }
+        if (now.node.type == NODE_DIRECTORY && step.to.node.type == NODE_DIRECTORY) {
+            step.from = now;
+            step.to = now;
+        } else if (entry_matches(arena, entry, &now.node, &step.to.node)) {
+            continue;
+        }
+        plan->steps.items[count++] = step;
+    }
+    plan->steps.count = count;
+    plan_touch_parents(arena, plan);
+    return plan_count_changes(plan) > 0 ||
+           error_set(error, "everything that was kept is still there");
+}
+
+bool undo_prepare(Arena *arena, const Host *host, int64_t id, Journal *journal, Error *error)
+{
+    *journal = (Journal){.arena = arena, .host = host, .id = id};
+    Plan *plan = &journal->plan;
+    if (!plan_read(arena, saved_path(arena, host, id, SAVED_STEPS), plan, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < plan->steps.count; i++) {
+        Step *step = &plan->steps.items[i];
+        const Version original = step->from;
+        step->from = step->to;
+        step->to = original;
+    }
+    const bool was_removal = plan->kind == PLAN_REMOVAL;
+    plan->kind = PLAN_UNDO;
+    plan->holding = NULL;
+    return !was_removal || leave_out_survivors(arena, plan, error);
+}

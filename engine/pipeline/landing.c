@@ -1,0 +1,239 @@
+#include "engine/pipeline/landing.h"
+
+#include "engine/base/file.h"
+#include "engine/changes/apply.h"
+#include "engine/changes/saved.h"
+#include "engine/store/history.h"
+#include "engine/store/requests.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+static bool check_trusted(const Record *record, Error *why)
+{
+    return !record->altered ||
+           error_set(why, "the record of #%" PRId64 " was altered; run `bailiff audit verify`",
+                     record->id);
+}
+
+bool landing_can_apply(Engine *engine, Arena *arena, const Record *record, Error *why)
+{
+    const int64_t id = record->id;
+    if (record->landing != LANDING_NONE) {
+        return error_set(why, "#%" PRId64 " was already %s", id, LANDING_NAMES[record->landing]);
+    }
+    if (record->outcome == OUTCOME_DENIED) {
+        return error_set(why, "#%" PRId64 " was denied", id);
+    }
+    if (outcome_is_live(record->outcome)) {
+        return error_set(why, "#%" PRId64 " is still %s", id, OUTCOME_NAMES[record->outcome]);
+    }
+    return check_trusted(record, why) &&
+           (stored_exists(arena, &engine->host, id) ||
+            error_set(why, "#%" PRId64 " has no preview, or it is no longer kept", id));
+}
+
+bool landing_can_undo(Engine *engine, Arena *arena, const Record *record, Error *why)
+{
+    const int64_t id = record->id;
+    if (record->landing == LANDING_UNDONE) {
+        return error_set(why, "#%" PRId64 " was already undone", id);
+    }
+    if (outcome_is_live(record->outcome)) {
+        return error_set(why, "#%" PRId64 " is still %s", id, OUTCOME_NAMES[record->outcome]);
+    }
+    if (saved_exists(arena, &engine->host, id)) {
+        return check_trusted(record, why);
+    }
+    return record->landing == LANDING_APPLIED
+               ? error_set(why, "what #%" PRId64 " replaced is no longer kept", id)
+               : error_set(why, "#%" PRId64 " was not applied, and nothing of it is kept", id);
+}
+
+static LandingState goal_of(const Journal *journal)
+{
+    return journal->plan.kind == PLAN_APPLY ? LANDING_APPLIED : LANDING_UNDONE;
+}
+
+static json_t *event_fields(Arena *arena, const Record *record)
+{
+    json_t *fields = json_new_object(arena);
+    json_put_string(arena, fields, "outcome", OUTCOME_NAMES[record->outcome]);
+    return fields;
+}
+
+/* In a write transaction. This event is the moment at which the change has happened: without it,
+ * the workspace is rolled back. */
+static bool append_landing(Engine *engine, const Journal *journal, Error *error)
+{
+    Arena *arena = journal->arena;
+    const bool applying = journal->plan.kind == PLAN_APPLY;
+    StoredRequest request;
+    if (!request_load(engine->store, arena, journal->id, &request, error) ||
+        (applying && !landing_can_apply(engine, arena, &request.record, error))) {
+        return false;
+    }
+    json_t *fields = event_fields(arena, &request.record);
+    json_put_string(arena, fields, "landing", LANDING_NAMES[goal_of(journal)]);
+    return request_change(engine->store, arena, journal->id,
+                          applying ? EVENT_APPLIED : EVENT_UNDONE, fields, error);
+}
+
+static bool append_roll_back(Store *store, const Journal *journal, const Strings *notes,
+                             Error *error)
+{
+    Arena *arena = journal->arena;
+    StoredRequest request;
+    if (!request_load(store, arena, journal->id, &request, error)) {
+        return false;
+    }
+    Strings *all = &request.record.notes;
+    strings_push(arena, all,
+                 journal->plan.kind == PLAN_APPLY ? "an interrupted apply was rolled back"
+                                                  : "an interrupted undo was rolled back");
+    strings_extend(arena, all, notes);
+    json_t *fields = event_fields(arena, &request.record);
+    json_put_strings(arena, fields, "notes", all);
+    return request_change(store, arena, journal->id, EVENT_ROLLED_BACK, fields, error);
+}
+
+/* The store does not wait for the disk, and the journal must outlast the want of that event. */
+static bool finish(const Store *store, Journal *journal, Error *error)
+{
+    const char *path = str_format(journal->arena, "%s-wal", store->path);
+    AUTO_CLOSE int log = open(path, O_RDONLY | O_CLOEXEC);
+    if (log < 0 ? errno != ENOENT : fsync(log) != 0) {
+        return error_errno(error, "cannot flush %s", path);
+    }
+    return journal_finish(journal, error);
+}
+
+/* For the holder of the lock. */
+static bool recover(Engine *engine, Arena *arena, Error *error)
+{
+    Store *store = engine->store;
+    Journal journal;
+    Record record = {0};
+    int64_t known = 0;
+    if (!journal_exists(arena, &engine->host)) {
+        return true;
+    }
+    if (!journal_load(arena, &engine->host, &journal, error) ||
+        !query_one(
+            QUERY(store, error, "SELECT id FROM requests WHERE id = ?", sql_number(journal.id)),
+            &known) ||
+        (known && !history_get(store, arena, journal.id, &record, error))) {
+        return false;
+    }
+    if (record.landing == goal_of(&journal)) {
+        return finish(store, &journal, error);
+    }
+    Strings notes = {0};
+    return journal_roll_back(&journal, &notes, error) &&
+           (!known ||
+            (transaction_begin_write(store, error) &&
+             transaction_end(store, append_roll_back(store, &journal, &notes, error), error)));
+}
+
+void landing_recover(Engine *engine)
+{
+    if (!journal_exists(engine->arena, &engine->host)) {
+        return;
+    }
+    AUTO_ARENA Arena *scratch = arena_child(engine->arena);
+    Error unreported; /* the next apply or undo meets it again, and reports it */
+    AUTO_CLOSE int lock = journal_lock(scratch, &engine->host, false, &unreported);
+    (void)!(lock >= 0 && recover(engine, scratch, &unreported));
+}
+
+/* Takes the lock, and loads the record as it is then. */
+static int begin(Engine *engine, Arena *arena, int64_t id, Record *record, Error *error)
+{
+    AUTO_CLOSE int lock =
+        engine_store(engine, error) ? journal_lock(arena, &engine->host, true, error) : -1;
+    if (lock < 0) {
+        return -1;
+    }
+    if (!recover(engine, arena, error)) {
+        error_prefix(error, "an earlier apply or undo is unfinished");
+        return -1;
+    }
+    return history_get(engine->store, arena, id, record, error) ? fd_take(&lock) : -1;
+}
+
+static bool give_up(Journal *journal, Error *error)
+{
+    const Error cause = *error;
+    Strings notes = {0};
+    if (!journal_roll_back(journal, &notes, error)) {
+        return error_prefix(error, "%s; the next start will try again to roll back", cause.message);
+    }
+    return notes.count ? error_set(error, "%s; rolled back, but %s", cause.message,
+                                   strings_join(journal->arena, &notes, "; "))
+                       : error_set(error, "%s; nothing was changed", cause.message);
+}
+
+static bool carry_out(Engine *engine, Journal *journal, Landed *landed, Error *error)
+{
+    Store *store = engine->store;
+    if (!journal_perform(journal, error) || !transaction_begin_write(store, error) ||
+        !transaction_end(store, append_landing(engine, journal, error), error)) {
+        return give_up(journal, error);
+    }
+    landed->changed = plan_count_changes(&journal->plan);
+    Error unreported; /* it has happened, and the next start tidies up */
+    (void)!finish(store, journal, &unreported);
+    return true;
+}
+
+static bool check_confirmed(Arena *arena, const ChangeSet *set, Landed *landed, Error *error)
+{
+    for (size_t i = 0; i < set->changes.count; i++) {
+        if (set->changes.items[i].is_protected) {
+            strings_push(arena, &landed->unconfirmed, set->changes.items[i].path);
+        }
+    }
+    return landed->unconfirmed.count == 0 ||
+           error_set(error, "it changes protected names, which need confirming: %s",
+                     strings_join(arena, &landed->unconfirmed, ", "));
+}
+
+static bool fail_untouched(Error *error)
+{
+    const Error cause = *error;
+    return error_set(error, "%s; nothing was changed", cause.message);
+}
+
+bool landing_apply(Engine *engine, Arena *arena, const Landing *landing, Landed *landed,
+                   Error *error)
+{
+    *landed = (Landed){0};
+    Record record;
+    StoredPreview preview;
+    Journal journal;
+    AUTO_CLOSE int lock = begin(engine, arena, landing->id, &record, error);
+    if (lock < 0 || !landing_can_apply(engine, arena, &record, error) ||
+        !stored_load(arena, &engine->host, landing->id, &preview, error) ||
+        (!landing->confirmed && !check_confirmed(arena, &preview.set, landed, error))) {
+        return false;
+    }
+    return apply_prepare(arena, &engine->host, &preview, &journal, error)
+               ? carry_out(engine, &journal, landed, error)
+               : fail_untouched(error);
+}
+
+bool landing_undo(Engine *engine, Arena *arena, int64_t id, Landed *landed, Error *error)
+{
+    *landed = (Landed){0};
+    Record record;
+    Journal journal;
+    AUTO_CLOSE int lock = begin(engine, arena, id, &record, error);
+    if (lock < 0 || !landing_can_undo(engine, arena, &record, error)) {
+        return false;
+    }
+    return undo_prepare(arena, &engine->host, id, &journal, error)
+               ? carry_out(engine, &journal, landed, error)
+               : fail_untouched(error);
+}

@@ -1,0 +1,30 @@
+#include "engine/pipeline/landing.h"
+#include "tui/cli/commands.h"
+#include "tui/cli/output.h"
+
+#include <inttypes.h>
+
+static int undo(Cli *cli)
+{
+    int64_t id = 0;
+    Landed landed;
+    if (!cli_id(cli, &id)) {
+        return cli_fail_usage(cli);
+    }
+    if (!landing_undo(cli->engine, cli->arena, id, &landed, &cli->error)) {
+        return cli_fail(cli);
+    }
+    print_line(cli->arena, "Undid #%" PRId64 ": %zu change%s.", id, landed.changed,
+               landed.changed == 1 ? "" : "s");
+    return STATUS_OK;
+}
+
+const Command UNDO_COMMAND = {
+    .name = "undo",
+    .operands = "ID",
+    .summary = "Restore what an apply replaced, or what a command removed",
+    .least_operands = 1,
+    .most_operands = 1,
+    .examples = "bailiff undo 41",
+    .run = undo,
+};
