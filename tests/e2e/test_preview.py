@@ -89,6 +89,29 @@ def test_sees_the_sessions_tmp_and_the_caches_but_leaves_them_alone(each_box):
     assert box.run("sh look").stdout == "script\nold\n"
 
 
+def test_sees_package_caches_through_all_their_layers(each_box):
+    box = each_box
+    box.configure("autonomy: contained\n")
+    owners = box.write("~/.cache/pip/owners", "1\n")
+    box.write("setup", "echo 2 > ~/.cache/pip/private")
+    box.write("work", "cd ~/.cache/pip && cat * && rm private && echo 3 > owners")
+    assert box.run("sh setup").returncode == 0
+    for _ in range(2):
+        result = preview(box, "sh work")
+        assert (result["exit_code"], result["stdout"]) == (0, "1\n2\n")
+    assert owners.read_text() == "1\n"
+
+
+def test_reaches_no_socket_of_the_hosts(box):
+    box.write("probe.py", "import socket\nsocket.socket(socket.AF_UNIX).connect('door')\n")
+    with socket.socket(socket.AF_UNIX) as server:
+        server.bind(str(box.path("door")))
+        server.listen()
+        result = preview(box, "python3 probe.py", "--socket", "door")
+        assert result["exit_code"] == 1 and f"socket {box.path('door')}" in notes(result)
+        assert box.run("python3 probe.py", "--socket", "door").returncode == 0
+
+
 def test_gets_nothing_beyond_the_workspace(each_box):
     box = each_box
     readable = box.write(box.outside / "readable", "outside text\n")
