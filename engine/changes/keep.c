@@ -1,5 +1,6 @@
 #include "engine/changes/keep.h"
 
+#include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/quantity.h"
 #include "engine/changes/saved.h"
@@ -35,21 +36,54 @@ static const char *describe_excess(const Keeping *keeping)
                       KEEP_ENTRIES, KEEP_MB, KEEP_COPIED_MB);
 }
 
-static void keep_path(Keeping *keeping, const char *absolute)
+/* A link shares later writes. It is still better than nothing, since an undo notices them. */
+static SavedResult save(Keeping *keeping, const char *path, bool copies, Error *error)
+{
+    keeping->allowance.copies = copies;
+    const SavedResult result = saved_keep(keeping->saved, path, &keeping->allowance, error);
+    if (!copies || result == SAVED_KEPT || result == SAVED_MISSING) {
+        return result;
+    }
+    keeping->allowance.copies = false;
+    return saved_keep(keeping->saved, path, &keeping->allowance, error);
+}
+
+static void keep_path(Keeping *keeping, const char *absolute, bool copies);
+
+/* `git rm -r .` removes nothing from .git, and its new index would stand in an undo's way. */
+static void keep_root(Keeping *keeping, bool copies)
+{
+    Strings names = {0};
+    Error error;
+    if (!directory_list(keeping->arena, keeping->workspace, &names, &error)) {
+        note_missed(keeping, ".", error.message);
+    }
+    for (size_t i = 0; i < names.count; i++) {
+        if (!str_equal(names.items[i], ".git")) {
+            keep_path(keeping, path_join(keeping->arena, keeping->workspace, names.items[i]),
+                      copies);
+        }
+    }
+}
+
+static void keep_path(Keeping *keeping, const char *absolute, bool copies)
 {
     const char *entry = path_resolve_entry(keeping->arena, absolute);
     if (!path_within(keeping->workspace, entry)) {
         return;
     }
-    const char *below = path_below(keeping->workspace, entry);
-    const char *path = below[0] ? below : ".";
+    const char *path = path_below(keeping->workspace, entry);
+    if (!path[0]) {
+        keep_root(keeping, copies);
+        return;
+    }
     /* Finding that a tree is too large takes a walk, so the number of those is bounded too. */
     if (keeping->too_large >= MOST_PATHS_NOTED) {
         keeping->missed++;
         return;
     }
     Error error;
-    switch (saved_keep(keeping->saved, path, &keeping->allowance, &error)) {
+    switch (save(keeping, path, copies, &error)) {
     case SAVED_KEPT:
         keeping->kept++;
         break;
@@ -102,7 +136,7 @@ bool keep_removals(Arena *arena, const Places *places, int64_t id, const Analysi
         const Removal *removal = &analysis->removals.items[i];
         const Strings paths = expand(arena, removal);
         for (size_t k = 0; k < paths.count; k++) {
-            keep_path(&keeping, paths.items[k]);
+            keep_path(&keeping, paths.items[k], removal->after_writes);
         }
     }
     if (keeping.missed > MOST_PATHS_NOTED) {

@@ -9,3 +9,6 @@ enum { KEEP_ENTRIES = 10000, KEEP_MB = 1024, KEEP_COPIED_MB = 256 };
 /* True when it kept something. Appends a sentence to `notes` for what it could not keep. */
 bool keep_removals(Arena *arena, const Places *places, int64_t id, const Analysis *analysis,
                    Strings *notes);
+
+/* Once the command has ended: drops what survived it. An undo works without this. */
+bool keep_settle(Arena *arena, const Host *host, int64_t id, Error *error) MUST_CHECK;

@@ -115,7 +115,7 @@ static SavedResult keep_file(Keeping *keeping, int directory, const Step *step)
 {
     AUTO_ENTRY Entry entry = entry_open(keeping->workspace, step->path);
     const Entry kept = slot_entry(keeping->saved, directory, step);
-    if (entry_link(entry, kept)) {
+    if (!keeping->left.copies && entry_link(entry, kept)) {
         return SAVED_KEPT;
     }
     keeping->left.copied_bytes -= step->from.node.size;

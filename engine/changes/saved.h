@@ -17,6 +17,7 @@ typedef struct {
     int64_t entries;
     int64_t bytes;        /* of all files, linked or copied */
     int64_t copied_bytes; /* of those that cannot be linked */
+    bool copies;          /* links none, because they may yet be written in place */
 } SavedAllowance;
 
 typedef enum { SAVED_KEPT, SAVED_MISSING, SAVED_TOO_LARGE, SAVED_FAILED } SavedResult;

@@ -3,6 +3,9 @@
 #include "engine/base/file.h"
 #include "engine/changes/journal_parts.h"
 
+#include <fcntl.h>
+#include <inttypes.h>
+
 /* The command may have removed only some of what was kept. What is still there is left alone, and
  * something else in its place is a conflict for the journal to find. */
 static bool leave_out_survivors(Arena *arena, Plan *plan, Error *error)
@@ -33,6 +36,26 @@ static bool leave_out_survivors(Arena *arena, Plan *plan, Error *error)
            error_set(error, "everything that was kept is still there");
 }
 
+/* A file kept by a hard link shares what is written through any other name for it. */
+static bool check_unwritten(Arena *arena, const Host *host, int64_t id, const Plan *plan,
+                            Error *error)
+{
+    for (size_t i = 0; i < plan->steps.count; i++) {
+        const Step *step = &plan->steps.items[i];
+        const Node *then = &step->to.node;
+        const char *kept = saved_path(arena, host, id, str_format(arena, "%" PRId64, step->slot));
+        Node now;
+        if (then->type == NODE_FILE && node_read(arena, AT_FDCWD, kept, &now) &&
+            now.type == NODE_FILE &&
+            (now.size != then->size || now.modified_ns != then->modified_ns)) {
+            return error_set(error,
+                             "%s was written to after it was kept; what it holds now is in %s",
+                             step->path, kept);
+        }
+    }
+    return true;
+}
+
 bool undo_prepare(Arena *arena, const Host *host, int64_t id, Journal *journal, Error *error)
 {
     *journal = (Journal){.arena = arena, .host = host, .id = id};
@@ -49,5 +72,6 @@ bool undo_prepare(Arena *arena, const Host *host, int64_t id, Journal *journal, 
     const bool was_removal = plan->kind == PLAN_REMOVAL;
     plan->kind = PLAN_UNDO;
     plan->holding = NULL;
-    return !was_removal || leave_out_survivors(arena, plan, error);
+    return !was_removal || (leave_out_survivors(arena, plan, error) &&
+                            check_unwritten(arena, host, id, plan, error));
 }

@@ -37,6 +37,7 @@ static bool on_starting(void *context, Error *error)
     if (!run->claim && !run_store(run, OUTCOME_RUNNING, error)) {
         return false;
     }
+    run_keep(run);
     if (run->plan.warning && run->frontend->on_warning) {
         run->frontend->on_warning(run->frontend->context, run->plan.warning);
     }
@@ -159,6 +160,7 @@ RunResult run_execute(Run *run, Error *error)
                            &spec.environment);
     const char *directory_file = run_directory_watch(run, &spec);
     const RunResult result = run_explained(run, &spec, &hooks, error);
+    run_keep_settle(run);
     if (directory_file) {
         run_directory_report(run, directory_file);
     }

@@ -1,9 +1,7 @@
 /* Keeps what a command is about to remove, so that it can be undone. A failure is only a note. */
 #include "engine/pipeline/run.h"
 
-#include "engine/base/clock.h"
 #include "engine/changes/keep.h"
-#include "engine/changes/saved.h"
 
 void run_keep(Run *run)
 {
@@ -22,7 +20,7 @@ void run_keep_settle(Run *run)
 {
     const Host *host = run->judge->places->host;
     Error error;
-    if (run->kept && !saved_trim(run->arena, host, clock_wall_ms(), &error)) {
+    if (run->kept && !keep_settle(run->arena, host, run->record->id, &error)) {
         strings_push(run->arena, &run->record->notes,
                      str_format(run->arena, "saved versions were not tidied: %s", error.message));
     }
