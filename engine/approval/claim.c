@@ -1,5 +1,6 @@
 #include "engine/approval/claim.h"
 
+#include "engine/approval/previewing.h"
 #include "engine/approval/rule_uses.h"
 #include "engine/approval/steps.h"
 #include "engine/base/clock.h"
@@ -25,6 +26,8 @@ struct Claim {
     const char *bell_path;
     int bell;
     int64_t last_grant_seen;
+    bool reserved;
+    bool applied;
     Live live;
 };
 
@@ -43,11 +46,11 @@ static Signature sign_question(const Claim *claim)
     return signer_finish(&signer);
 }
 
-static bool is_approved_as_it_is(const Claim *claim, const StoredRequest *request)
+static bool is_answered_as_it_is(const Claim *claim, const char *answer)
 {
     const Signature question = sign_question(claim);
     Signature answered;
-    return signature_from_hex(request->approved, &answered) &&
+    return signature_from_hex(answer, &answered) &&
            signature_equal(&answered, &question);
 }
 
@@ -172,7 +175,9 @@ static bool read_answer(Claim *claim, bool granted, bool *approved, Error *error
     }
     *approved = request.approved != NULL;
     claim->stored = request.record.outcome;
-    if (*approved || claim->stored != OUTCOME_PENDING) {
+    claim->applied = request.previewed != NULL;
+    claim->reserved = request.reserved_by || claim->applied;
+    if (*approved || claim->applied || claim->stored != OUTCOME_PENDING) {
         const char *message = request.record.message;
         record->answered_by = request.record.answered_by;
         record->scope = request.record.scope;
@@ -180,7 +185,8 @@ static bool read_answer(Claim *claim, bool granted, bool *approved, Error *error
         record->message = message ? str_copy(claim->arena, message) : NULL;
         record->outcome = claim->stored;
     }
-    return !*approved || granted || is_approved_as_it_is(claim, &request) ||
+    const char *answer = claim->applied ? request.previewed : request.approved;
+    return !answer || granted || is_answered_as_it_is(claim, answer) ||
            error_set(error, "request #%" PRId64 " has changed since it was shown", record->id);
 }
 
@@ -215,8 +221,15 @@ static bool store_end(Claim *claim, const Text *output, Error *error)
                             sql_blob(output->bytes, output->length))));
 }
 
+static bool is_paused(const Claim *claim)
+{
+    const int64_t id = claim->record->id;
+    return claim->reserved || previewing_is_ordered(claim->store, id) ||
+           previewing_is_held(claim->store, id);
+}
+
 /* Sets `result` unless there is nothing to report yet. */
-static bool find_news(Claim *claim, bool overdue, bool *found, WaitResult *result, Error *error)
+static bool find_news(Claim *claim, bool overdue, bool pauses, bool *found, WaitResult *result, Error *error)
 {
     bool approved = false;
     int64_t last_grant = 0;
@@ -231,10 +244,16 @@ static bool find_news(Claim *claim, bool overdue, bool *found, WaitResult *resul
         return fail_as_ended(claim, error);
     } else if (approved) {
         *result = WAIT_APPROVED;
+    } else if (claim->applied) {
+        *result = WAIT_APPLIED;
+    } else if (pauses && is_paused(claim)) {
+        *result = WAIT_PAUSED;
     } else if (overdue) {
         *result = WAIT_EXPIRED;
         claim->record->outcome = OUTCOME_EXPIRED;
         return store_end(claim, NULL, error);
+    } else if (claim->reserved) {
+        *found = false;
     } else {
         *result = WAIT_GRANTS_CHANGED;
         *found = last_grant != claim->last_grant_seen;
@@ -243,7 +262,7 @@ static bool find_news(Claim *claim, bool overdue, bool *found, WaitResult *resul
     return true;
 }
 
-WaitResult claim_check(Claim *claim, int64_t deadline_ms, Error *error)
+static WaitResult look(Claim *claim, int64_t deadline_ms, bool pauses, Error *error)
 {
     Store *store = claim->store;
     bell_quiet(claim->bell);
@@ -252,17 +271,48 @@ WaitResult claim_check(Claim *claim, int64_t deadline_ms, Error *error)
     WaitResult result = WAIT_FAILED;
     /* Under the write lock, an answer comes either before the expiry or too late. */
     if (!(overdue ? transaction_begin_write : transaction_begin_read)(store, error) ||
-        !transaction_end(store, find_news(claim, overdue, &found, &result, error), error)) {
+        !transaction_end(store, find_news(claim, overdue, pauses, &found, &result, error), error)) {
         return WAIT_FAILED;
     }
     claim->stored = result == WAIT_EXPIRED ? OUTCOME_EXPIRED : claim->stored;
     return found ? result : WAIT_NO_NEWS;
 }
 
+WaitResult claim_check(Claim *claim, int64_t deadline_ms, Error *error)
+{
+    return look(claim, deadline_ms, false, error);
+}
+
+bool claim_is_reserved(const Claim *claim)
+{
+    return claim->reserved;
+}
+
+static bool store_deadline(Claim *claim, int64_t deadline_ms, Error *error)
+{
+    AUTO_ARENA Arena *scratch = arena_child(claim->arena);
+    StoredRequest request;
+    if (!request_load(claim->store, scratch, claim->record->id, &request, error)) {
+        return false;
+    }
+    if (request.record.outcome != OUTCOME_PENDING) {
+        return true;
+    }
+    json_t *fields = record_answer_to_stored(scratch, &request.record);
+    json_put_number(scratch, fields, "deadline_ms", deadline_ms);
+    return request_change(claim->store, scratch, claim->record->id, EVENT_DEADLINE, fields, error);
+}
+
+bool claim_move_deadline(Claim *claim, int64_t deadline_ms, Error *error)
+{
+    return transaction_begin_write(claim->store, error) &&
+           transaction_end(claim->store, store_deadline(claim, deadline_ms, error), error);
+}
+
 WaitResult claim_wait(Claim *claim, int64_t deadline_ms, int input_fd, Error *error)
 {
     for (bool has_input = false;;) {
-        const WaitResult result = claim_check(claim, deadline_ms, error);
+        const WaitResult result = look(claim, deadline_ms, true, error);
         if (result != WAIT_NO_NEWS) {
             return result;
         }
@@ -301,6 +351,10 @@ static bool store_start(Claim *claim, const GrantIds *settled_by, bool held, Err
     }
     if (claim->stored != OUTCOME_PENDING) {
         return fail_as_ended(claim, error);
+    }
+    if (claim->reserved) {
+        claim->last_grant_seen = -1; /* should it be released, the grants count again */
+        return error_set(error, "request #%" PRId64 " is answered by its preview", record->id);
     }
     if (!approved && !settled_by) {
         return error_set(error, "request #%" PRId64 " has not been approved", record->id);
@@ -370,7 +424,7 @@ static bool store_resume(Claim *claim, const Record *unmasked, Error *error)
     if (!record->held_until_ms) {
         return fail_as_ended(claim, error);
     }
-    if (record->altered || !is_approved_as_it_is(claim, &request)) {
+    if (record->altered || !is_answered_as_it_is(claim, request.approved)) {
         return error_set(error, "request #%" PRId64 " has changed since it was shown", record->id);
     }
     record->held_until_ms = 0;

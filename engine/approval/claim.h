@@ -28,6 +28,8 @@ typedef enum {
     WAIT_EXPIRED,
     WAIT_GRANTS_CHANGED, /* still pending: decide again, then start or wait on */
     WAIT_INPUT,          /* still pending: `input_fd` is readable */
+    WAIT_PAUSED,         /* still pending: a preview is ordered, being read or being applied */
+    WAIT_APPLIED,        /* its preview was: nothing may run, so finish the record */
     WAIT_FAILED,
     WAIT_NO_NEWS, /* only from claim_check() */
 } WaitResult;
@@ -37,9 +39,16 @@ typedef enum {
  * capabilities. After WAIT_DENIED and WAIT_EXPIRED the record has ended. */
 WaitResult claim_wait(Claim *claim, int64_t deadline_ms, int input_fd, Error *error) MUST_CHECK;
 
-/* The same without sleeping. An answer to a question also rings the bell of the run that it is
+/* The same without sleeping, and never WAIT_PAUSED. An answer to a question also rings the bell of the run that it is
  * `during`. */
 WaitResult claim_check(Claim *claim, int64_t deadline_ms, Error *error) MUST_CHECK;
+
+/* Whether, when the store was last read, its preview was being applied or had been. */
+bool claim_is_reserved(const Claim *claim);
+
+/* Stores when the request will expire, on the wall clock: 0 for not yet known. It does nothing to
+ * one that has ended. */
+bool claim_move_deadline(Claim *claim, int64_t deadline_ms, Error *error) MUST_CHECK;
 
 /* Moves a pending record to running, which uses its approval up. With `settled_by`, those grants
  * stand in for an answer, and the record's capabilities are stored again; it then fails if a

@@ -2,6 +2,7 @@
 
 #include "engine/approval/claim.h"
 #include "engine/approval/live.h"
+#include "engine/approval/previewing.h"
 #include "engine/approval/steps.h"
 #include "engine/base/clock.h"
 #include "engine/store/bell.h"
@@ -68,6 +69,7 @@ static bool end_dead_request(Store *store, Arena *arena, int64_t id, Error *erro
         record->message = "the process that made the request died";
     }
     live_withdraw(store, id);
+    previewing_withdraw(store, id);
     bell_remove(request_bell(store, arena, id));
     return request_change(store, arena, id, EVENT_ENDED, record_end_to_stored(arena, record),
                           error);
@@ -113,7 +115,7 @@ bool queue_reap(Store *store, Error *error)
 
 static bool is_waiting(const StoredRequest *request)
 {
-    return request->genuine && request->record.outcome == OUTCOME_PENDING && !request->approved;
+    return request->genuine && request->record.outcome == OUTCOME_PENDING && !request->approved && !request->previewed;
 }
 
 static bool load_waiting(Store *store, Arena *arena, Records *pending, Error *error)
@@ -148,6 +150,9 @@ static const char *why_not_waiting(const StoredRequest *request)
     if (!request->genuine) {
         return "its record was altered; run `bailiff audit verify`";
     }
+    if (request->previewed) {
+        return "its preview has been applied";
+    }
     switch (request->record.outcome) {
     case OUTCOME_PENDING:
         return "it has already been approved";
@@ -164,6 +169,17 @@ static const char *why_not_waiting(const StoredRequest *request)
     }
 }
 
+bool request_check_waiting(const StoredRequest *request, Error *error)
+{
+    const int64_t id = request->record.id;
+    if (!is_waiting(request)) {
+        return error_set(error, "request #%" PRId64 " is not waiting: %s", id,
+                         why_not_waiting(request));
+    }
+    return !request->reserved_by ||
+           error_set(error, "the preview of request #%" PRId64 " is being applied", id);
+}
+
 static bool lasts(const Answer *answer)
 {
     return answer->approved && (answer->scope == SCOPE_SESSION || answer->scope == SCOPE_PERMANENT);
@@ -172,9 +188,8 @@ static bool lasts(const Answer *answer)
 static bool check_answer(const StoredRequest *request, const Answer *answer, Error *error)
 {
     const Record *record = &request->record;
-    if (!is_waiting(request)) {
-        return error_set(error, "request #%" PRId64 " is not waiting: %s", record->id,
-                         why_not_waiting(request));
+    if (!request_check_waiting(request, error)) {
+        return false;
     }
     if (answer->approved && record->decision == DECISION_ESCALATE && !answer->confirmed) {
         return error_set(error, "request #%" PRId64 " is an escalation; approve it with --confirm",

@@ -8,6 +8,9 @@
 /* The bell that a request's process holds from before the request is stored until it has ended. */
 const char *request_bell(const Store *store, Arena *arena, int64_t id);
 
+/* Fails, saying why, unless the request can be answered now. */
+bool request_check_waiting(const StoredRequest *request, Error *error) MUST_CHECK;
+
 bool requests_live(Store *store, Arena *arena, Numbers *ids, Error *error) MUST_CHECK;
 
 /* Ends the live requests whose bells are abandoned: as interrupted, or as expired when they were

@@ -4,6 +4,7 @@
 #include "engine/approval/claim.h"
 #include "engine/pipeline/judge.h"
 #include "engine/pipeline/pipeline.h"
+#include "engine/pipeline/replay.h"
 
 typedef struct ToolRun ToolRun;
 typedef struct Destination Destination;
@@ -28,6 +29,8 @@ typedef struct {
     bool cleared;     /* and it got that far */
     bool kept;        /* what it removes has saved versions */
     BackgroundRun background;
+    Replay previewed; /* the last preview that the owner asked for */
+    bool applied; /* and that was the answer */
     Record *record;
     Claim *claim; /* NULL until the record is stored */
     Text output;  /* the end of it */
@@ -69,6 +72,15 @@ RunResult run_explained(Run *run, const RunSpec *spec, const RunHooks *hooks, Er
 /* run_ask.c: stores the request, waits, and runs it if it is approved. */
 bool run_ask(Run *run, Error *error) MUST_CHECK;
 bool run_started(Run *run, Error *error) MUST_CHECK; /* runs an approved record that has started */
+
+bool run_is_granted(Run *run, Plan *plan); /* a new grant covers the waiting request, by `plan` */
+
+/* run_preview.c. The first follows WAIT_PAUSED, and moves the deadline on by as long as it took. It
+ * returns what claim_wait() would, or WAIT_NO_NEWS; WAIT_EXPIRED also stands for a signal. */
+WaitResult run_pause(Run *run, int64_t *deadline_ms, int input_fd, Error *error);
+void run_leave_queue(const Run *run);
+bool run_applied(Run *run, Error *error) MUST_CHECK;
+void run_replay(const Frontend *frontend, const Replay *replay);
 
 /* run_reach.c. The first two are RunHooks. `rung` says that the run's bell has been. */
 Admission run_admit(void *context, const char *host, int port);

@@ -55,9 +55,15 @@ bool run_started(Run *run, Error *error)
 static bool run_approved(Run *run, const GrantIds *settled_by, Error *error)
 {
     if (run->record->withheld.count > 0 && !prepare_narrowed(run, error)) {
+        run_leave_queue(run);
         return run_fail(run, error);
     }
-    if (!(run->defers ? claim_hold : claim_start)(run->claim, settled_by, error)) {
+    const bool started = (run->defers ? claim_hold : claim_start)(run->claim, settled_by, error);
+    if (claim_is_reserved(run->claim)) {
+        return false;
+    }
+    run_leave_queue(run);
+    if (!started) {
         return run->record->outcome == OUTCOME_DENIED || run_fail(run, error);
     }
     /* A narrowed answer can land between a grant's settling the request and its start. */
@@ -74,19 +80,33 @@ static bool run_approved(Run *run, const GrantIds *settled_by, Error *error)
     return run->cleared || run_started(run, error);
 }
 
-/* True when a new grant now covers the waiting request; the record then has its capabilities. */
-static bool is_settled_by_grant(Run *run)
+bool run_is_granted(Run *run, Plan *plan)
 {
-    Plan plan = run->plan;
     Error unreadable; /* then the request waits on, and the owner can still answer it */
-    if (!judge_again(run->judge, run->arena, &plan, &unreadable) ||
-        plan.verdict.decision != DECISION_ALLOW || plan.backend != run->plan.backend) {
+    *plan = run->plan;
+    return judge_again(run->judge, run->arena, plan, &unreadable) &&
+           plan->verdict.decision == DECISION_ALLOW && plan->backend == run->plan.backend;
+}
+
+/* True when a new grant has settled the request, and `succeeded` says how that went. */
+static bool run_if_granted(Run *run, bool *succeeded, Error *error)
+{
+    const Plan asked_plan = run->plan;
+    const Record asked = *run->record;
+    Plan plan;
+    if (!run_is_granted(run, &plan)) {
         return false;
     }
     run->plan = plan;
     run->record->capabilities = plan.capabilities;
     run->record->answered_by = ANSWERED_BY_GRANT;
-    return true;
+    *succeeded = run_approved(run, &run->plan.verdict.used, error);
+    if (!claim_is_reserved(run->claim)) {
+        return true;
+    }
+    run->plan = asked_plan; /* applying its preview came first */
+    *run->record = asked;
+    return false;
 }
 
 static void answer_in_place(Run *run)
@@ -100,28 +120,40 @@ static void answer_in_place(Run *run)
     }
 }
 
+static bool end_without_running(Run *run, WaitResult woken, Error *error)
+{
+    const bool succeeded = woken == WAIT_APPLIED ? run_applied(run, error)
+                                                 : woken != WAIT_FAILED || run_fail(run, error);
+    run_leave_queue(run);
+    return succeeded;
+}
+
 bool run_ask(Run *run, Error *error)
 {
     const Frontend *frontend = run->frontend;
     const int64_t wait_ms = run->request->is_ticket ? 0 : run->request->wait_ms;
-    const int64_t deadline_ms = clock_steady_ms() + wait_ms;
+    int64_t deadline_ms = clock_steady_ms() + wait_ms;
     run->record->deadline_ms = clock_wall_ms() + wait_ms;
     if (!run_store(run, wait_ms ? OUTCOME_PENDING : OUTCOME_EXPIRED, error) || !wait_ms) {
         return run->claim != NULL;
     }
     int input = frontend->on_waiting ? frontend->on_waiting(frontend->context, run->record) : -1;
     for (;;) {
-        const WaitResult woken = claim_wait(run->claim, deadline_ms, input, error);
-        if (woken == WAIT_GRANTS_CHANGED && is_settled_by_grant(run)) {
-            return run_approved(run, &run->plan.verdict.used, error);
+        WaitResult woken = claim_wait(run->claim, deadline_ms, input, error);
+        if (woken == WAIT_PAUSED) {
+            woken = run_pause(run, &deadline_ms, input, error);
+        }
+        bool succeeded = false;
+        if (woken == WAIT_GRANTS_CHANGED && run_if_granted(run, &succeeded, error)) {
+            return succeeded;
         }
         if (woken == WAIT_INPUT) {
             answer_in_place(run);
             input = -1;
         } else if (woken == WAIT_APPROVED) {
             return run_approved(run, NULL, error);
-        } else if (woken != WAIT_GRANTS_CHANGED) {
-            return woken != WAIT_FAILED || run_fail(run, error);
+        } else if (woken != WAIT_GRANTS_CHANGED && woken != WAIT_NO_NEWS) {
+            return end_without_running(run, woken, error);
         }
     }
 }

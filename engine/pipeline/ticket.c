@@ -51,7 +51,9 @@ static bool write_ticket(Run *run, const char **word, Error *error)
     const Host *host = &run->judge->engine->host;
     Ticket ticket = describe_ticket(run);
     const char *fresh = ticket_new_word(run->arena, host, run->judge->session);
-    if (run->claim && !describe_approval(run, &ticket.approval, error)) {
+    if (run->applied) {
+        ticket.replay = run->previewed;
+    } else if (run->claim && !describe_approval(run, &ticket.approval, error)) {
         return run_fail(run, error);
     }
     if (!ticket_write(run->arena, host, fresh, &ticket, error)) {
@@ -74,7 +76,7 @@ bool ticket_issue(Engine *engine, Arena *arena, const Request *request, const Fr
     }
     run.judge = judge_open(engine, arena, pinned, error);
     const bool succeeded =
-        run.judge && run_clear(&run, error) && (!run.cleared || write_ticket(&run, ticket, error));
+        run.judge && run_clear(&run, error) && (!(run.cleared || run.applied) || write_ticket(&run, ticket, error));
     claim_close(run.claim);
     return succeeded;
 }
@@ -178,6 +180,27 @@ static bool run_held(Run *run, Engine *engine, const Approval *approval, Error *
     return claim_start_held(run->claim, error) ? run_started(run, error) : run_fail(run, error);
 }
 
+/* Nothing runs: the request ended when its preview was applied. */
+static bool replay_applied(const Run *run, Engine *engine, const Replay *replay, Error *error)
+{
+    Store *store = engine_store(engine, error);
+    if (!store || !history_get(store, run->arena, replay->id, run->record, error)) {
+        return error_prefix(error, "the command's changes were applied from a preview");
+    }
+    run_replay(run->frontend, replay);
+    return true;
+}
+
+static bool honour(Run *run, Engine *engine, const Ticket *ticket, Error *error)
+{
+    if (ticket->replay.id) {
+        return replay_applied(run, engine, &ticket->replay, error);
+    }
+    return ticket->approval.id
+               ? run_held(run, engine, &ticket->approval, error)
+               : pipeline_run(engine, run->arena, run->request, run->frontend, run->record, error);
+}
+
 /* The issuer's home, settings and store, with the rest of this process's environment. */
 static Engine *open_issuers_engine(const Engine *engine, Arena *arena, const Ticket *ticket,
                                    Error *error)
@@ -203,10 +226,7 @@ bool ticket_redeem(Engine *engine, Arena *arena, const char *ticket, const Comma
         return false;
     }
     Engine *issuers = open_issuers_engine(engine, arena, &held, error);
-    const bool succeeded =
-        issuers &&
-        (held.approval.id ? run_held(&run, issuers, &held.approval, error)
-                          : pipeline_run(issuers, arena, &held.request, frontend, record, error));
+    const bool succeeded = issuers && honour(&run, issuers, &held, error);
     claim_close(run.claim);
     engine_close(issuers);
     return succeeded;

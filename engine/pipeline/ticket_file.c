@@ -141,6 +141,39 @@ static Approval get_approval(Arena *arena, const json_t *fields)
     return approval;
 }
 
+static const char *const STREAM_FIELDS[] = {"stdout", "stderr"};
+
+/* In base64, which bounds the ticket's size whatever the bytes are. */
+static void put_replay(Arena *arena, json_t *fields, const Replay *replay)
+{
+    json_put_number(arena, fields, "replayed", replay->id);
+    for (size_t i = 0; i < COUNT_OF(STREAM_FIELDS); i++) {
+        const Text *text = &replay->streams[i];
+        const size_t size = sodium_base64_encoded_len(text->length, sodium_base64_VARIANT_ORIGINAL);
+        json_put_string(arena, fields, STREAM_FIELDS[i],
+                        sodium_bin2base64(arena_alloc(arena, size), size,
+                                          (const unsigned char *)text_string(text), text->length,
+                                          sodium_base64_VARIANT_ORIGINAL));
+    }
+}
+
+static Replay get_replay(Arena *arena, const json_t *fields)
+{
+    Replay replay = {.id = json_get_number(fields, "replayed")};
+    for (size_t i = 0; replay.id && i < COUNT_OF(STREAM_FIELDS); i++) {
+        const json_t *encoded = json_object_get(fields, STREAM_FIELDS[i]);
+        const size_t size = json_string_length(encoded);
+        char *bytes = arena_alloc(arena, size + 1);
+        size_t length = 0;
+        replay.streams[i] = text_new(arena);
+        if (size && sodium_base642bin((unsigned char *)bytes, size, json_string_value(encoded), size,
+                                      NULL, &length, NULL, sodium_base64_VARIANT_ORIGINAL) == 0) {
+            text_add_bytes(&replay.streams[i], bytes, length);
+        }
+    }
+    return replay;
+}
+
 bool ticket_write(Arena *arena, const Host *host, const char *word, const Ticket *ticket,
                   Error *error)
 {
@@ -150,6 +183,9 @@ bool ticket_write(Arena *arena, const Host *host, const char *word, const Ticket
     json_put_number(arena, fields, "expires_ms", ticket->expires_ms);
     if (ticket->approval.id) {
         put_approval(arena, fields, &ticket->approval);
+    }
+    if (ticket->replay.id) {
+        put_replay(arena, fields, &ticket->replay);
     }
     const char *body = json_line(arena, fields);
     Signature signature;
@@ -195,6 +231,7 @@ bool ticket_read(Arena *arena, const Host *host, const char *word, const Command
     json_auto_t *fields = json_loads(body, 0, NULL);
     *ticket = (Ticket){.request = get_request(arena, fields, command),
                        .variables = json_get_strings(arena, fields, "variables"),
+                       .replay = get_replay(arena, fields),
                        .expires_ms = json_get_number(fields, "expires_ms")};
     if (json_get_number(fields, "id")) {
         ticket->approval = get_approval(arena, fields);

@@ -1,6 +1,7 @@
 /* A ticket at rest: a signed file that goes with its session. Private to pipeline/. */
 #pragma once
 
+#include "engine/pipeline/replay.h"
 #include "engine/pipeline/request.h"
 #include "engine/policy/verdict.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     Strings variables;  /* those of the issuer's that ticket_holds_variable() */
     int64_t expires_ms; /* on the wall clock */
     Approval approval;
+    Replay replay; /* its id and streams, when the request has ended by its preview */
 } Ticket;
 
 /* True for a NAME=value that says where Bailiff's files are, or is Bailiff's own. */

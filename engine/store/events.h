@@ -9,6 +9,9 @@
 #define EVENT_ANSWERED "answered"
 #define EVENT_HELD "held" /* approved, and left for another process to run */
 #define EVENT_RESUMED "resumed"
+#define EVENT_DEADLINE "deadline" /* moved, for a preview */
+#define EVENT_RESERVED "reserved" /* its preview is being applied */
+#define EVENT_RELEASED "released" /* and was not, so it waits on */
 #define EVENT_STARTED "started"
 #define EVENT_ENDED "ended"
 #define EVENT_DISMISSED "dismissed" /* the owner has dealt with one that expired */

@@ -122,6 +122,8 @@ bool request_load(Store *store, Arena *arena, int64_t id, StoredRequest *request
     request->record.altered = !all_signed || !request->genuine;
     request->asked = json_get_string(arena, fields, FIELD_ASKED);
     request->approved = json_get_string(arena, fields, FIELD_APPROVED);
+    request->previewed = json_get_string(arena, fields, FIELD_PREVIEWED);
+    request->reserved_by = (Answerer)json_get_number(fields, FIELD_RESERVED_BY);
     request->output = json_get_string(arena, fields, FIELD_OUTPUT);
     const int64_t held_until_ms = json_get_number(fields, FIELD_HELD_UNTIL);
     if (held_until_ms && request->record.outcome == OUTCOME_PENDING) {

@@ -11,10 +11,12 @@
 /* Fields of events that are not fields of a record. Each is a signature in hex. */
 #define FIELD_ASKED "asked"       /* of the unmasked command, directory and capabilities */
 #define FIELD_APPROVED "approved" /* the same, repeated by an approval */
+#define FIELD_PREVIEWED "previewed" /* the same, repeated by applying its preview */
 #define FIELD_OUTPUT "output"     /* of the stored output */
 
 #define FIELD_DISMISSED "dismissed"
 #define FIELD_HELD_UNTIL "held_until"
+#define FIELD_RESERVED_BY "reserved_by"
 #define FIELD_WITHHELD "withheld"
 
 typedef struct {
@@ -23,6 +25,8 @@ typedef struct {
     bool genuine; /* its first event is signed. Later ones that are not have been left out */
     const char *asked;
     const char *approved;
+    const char *previewed;
+    Answerer reserved_by;
     const char *output;
     bool dismissed;
 } StoredRequest;

@@ -48,6 +48,10 @@ static const char *explain_refusal(const Hook *hook)
                           "in another terminal, then try the same again.",
                           record->id, record->explanation);
     }
+    if (record->outcome == OUTCOME_INTERRUPTED) {
+        return str_format(arena, "Bailiff: request %" PRId64 " was interrupted; nothing ran.",
+                          record->id);
+    }
     if (record->decision != DECISION_DENY) {
         return str_format(arena,
                           "Bailiff: request %" PRId64 " was denied by the owner%s%s. Nothing ran. "
@@ -216,7 +220,7 @@ static bool enter_directory(Hook *hook, Error *error)
 }
 
 bool hook_decide(Engine *engine, const Agent *agent, const HookCall *call, int64_t wait_ms,
-                 bool wait_given, int *status, Error *error)
+                 bool wait_given, int64_t answer_by_ms, int *status, Error *error)
 {
     Hook hook = {
         .arena = engine->arena,
@@ -227,7 +231,8 @@ bool hook_decide(Engine *engine, const Agent *agent, const HookCall *call, int64
                     .pins_workspace = true,
                     .purpose = call->description,
                     .wait_ms = wait_ms,
-                    .wait_given = wait_given},
+                    .answer_by_ms = answer_by_ms,
+ .wait_given = wait_given},
         .frontend = {.input = -1, .output = -1, .errors = -1, .on_waiting = announce_wait},
     };
     hook.frontend.context = &hook;

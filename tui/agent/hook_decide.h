@@ -5,6 +5,6 @@
 #include "tui/agent/hook_call.h"
 
 /* The engine was opened in the call's project. Gives the answer and sets the exit status, unless
- * Bailiff itself fails. */
+ * Bailiff itself fails. For `answer_by_ms`, see Request. */
 bool hook_decide(Engine *engine, const Agent *agent, const HookCall *call, int64_t wait_ms,
-                 bool wait_given, int *status, Error *error) MUST_CHECK;
+                 bool wait_given, int64_t answer_by_ms, int *status, Error *error) MUST_CHECK;

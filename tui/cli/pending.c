@@ -10,11 +10,15 @@
 static void print_request(Arena *arena, const char *home, const Record *record)
 {
     const int64_t left_ms = record->deadline_ms - clock_wall_ms();
+    const char *expiry =
+        record->deadline_ms
+            ? str_format(arena, "expires in %s", format_duration(arena, left_ms > 0 ? left_ms : 0))
+            : "does not expire during its preview";
     print_line(arena, "#%" PRId64 "  %s  %s", record->id, RISK_NAMES[record->risk],
                record->command);
-    print_line(arena, "    in %s, session %s, expires in %s",
+    print_line(arena, "    in %s, session %s, %s",
                path_abbreviate_home(arena, home, record->cwd), record->session,
-               format_duration(arena, left_ms > 0 ? left_ms : 0));
+               expiry);
     if (record->during) {
         print_line(arena, "    asked by run #%" PRId64 ", whose connection waits", record->during);
     }

@@ -1,0 +1,26 @@
+/* What passes between the owner and a waiting requester about a preview: files beside the request's
+ * bell. The preview itself is in changes/stored.h. */
+#pragma once
+
+#include "engine/store/store.h"
+
+#include <stdint.h>
+
+/* The owner's side: see pipeline/pending_preview.h. */
+bool previewing_order(Store *store, int64_t id, Error *error) MUST_CHECK;
+void previewing_cancel(const Store *store, int64_t id);
+int previewing_hold(Store *store, int64_t id, Error *error) MUST_CHECK;
+
+bool previewing_is_ordered(const Store *store, int64_t id);
+bool previewing_is_held(const Store *store, int64_t id);
+
+typedef enum { ORDER_DONE, ORDER_FAILED, ORDER_REFUSED } OrderEnd;
+
+/* The requester ends the order. `why` must be masked, and is NULL with ORDER_DONE. */
+void previewing_report(const Store *store, int64_t id, OrderEnd end, const char *why);
+
+/* How the last order ended. ORDER_DONE also when there was none, and then `why` is not set. */
+OrderEnd previewing_last_end(const Store *store, int64_t id, Error *why);
+
+/* Once the request no longer waits: removes these files, and a preview that was left unfinished. */
+void previewing_withdraw(const Store *store, int64_t id);
