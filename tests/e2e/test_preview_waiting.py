@@ -72,7 +72,7 @@ def test_json_and_code_get_the_previewed_result(box):
 
 def test_an_mcp_call_gets_the_previewed_result(box):
     client = Client(box)
-    call = client.start("run_command", command=LINE)
+    call = client.start("run", command=LINE)
     id = box.pending()[0]["id"]
     preview(box, id)
     apply(box, id)
