@@ -50,8 +50,7 @@ static bool is_answered_as_it_is(const Claim *claim, const char *answer)
 {
     const Signature question = sign_question(claim);
     Signature answered;
-    return signature_from_hex(answer, &answered) &&
-           signature_equal(&answered, &question);
+    return signature_from_hex(answer, &answered) && signature_equal(&answered, &question);
 }
 
 static bool hold_bell(Claim *claim, Error *error)
@@ -229,7 +228,8 @@ static bool is_paused(const Claim *claim)
 }
 
 /* Sets `result` unless there is nothing to report yet. */
-static bool find_news(Claim *claim, bool overdue, bool pauses, bool *found, WaitResult *result, Error *error)
+static bool find_news(Claim *claim, bool overdue, bool pauses, bool *found, WaitResult *result,
+                      Error *error)
 {
     bool approved = false;
     int64_t last_grant = 0;

@@ -115,7 +115,8 @@ bool queue_reap(Store *store, Error *error)
 
 static bool is_waiting(const StoredRequest *request)
 {
-    return request->genuine && request->record.outcome == OUTCOME_PENDING && !request->approved && !request->previewed;
+    return request->genuine && request->record.outcome == OUTCOME_PENDING && !request->approved &&
+           !request->previewed;
 }
 
 static bool load_waiting(Store *store, Arena *arena, Records *pending, Error *error)

@@ -1,5 +1,6 @@
 #include "engine/pipeline/landing.h"
 
+#include "engine/approval/reservation.h"
 #include "engine/base/file.h"
 #include "engine/changes/apply.h"
 #include "engine/changes/saved.h"
@@ -27,7 +28,7 @@ bool landing_can_apply(Engine *engine, Arena *arena, const Record *record, Error
     if (record->outcome == OUTCOME_DENIED) {
         return error_set(why, "#%" PRId64 " was denied", id);
     }
-    if (outcome_is_live(record->outcome)) {
+    if (outcome_is_live(record->outcome) && !record_is_open(record)) {
         return error_set(why, "#%" PRId64 " is still %s", id, OUTCOME_NAMES[record->outcome]);
     }
     return check_trusted(record, why) &&
@@ -41,7 +42,7 @@ bool landing_can_undo(Engine *engine, Arena *arena, const Record *record, Error 
     if (record->landing == LANDING_UNDONE) {
         return error_set(why, "#%" PRId64 " was already undone", id);
     }
-    if (outcome_is_live(record->outcome)) {
+    if (outcome_is_live(record->outcome) && record->landing != LANDING_APPLIED) {
         return error_set(why, "#%" PRId64 " is still %s", id, OUTCOME_NAMES[record->outcome]);
     }
     if (saved_exists(arena, &engine->host, id)) {
@@ -148,6 +149,29 @@ void landing_recover(Engine *engine)
     (void)!(lock >= 0 && recover(engine, scratch, &unreported));
 }
 
+/* For the holder of the lock. A request stays reserved while its workspace is half changed. */
+static bool conclude(Engine *engine, Arena *arena, int64_t id, Error *error)
+{
+    Record record;
+    if (!history_get(engine->store, arena, id, &record, error)) {
+        return false;
+    }
+    const bool applied = record.landing != LANDING_NONE;
+    return (!applied && journal_exists(arena, &engine->host)) ||
+           reservation_conclude(engine->store, id, applied, error);
+}
+
+void landing_settle(Engine *engine, int64_t id)
+{
+    AUTO_ARENA Arena *scratch = arena_child(engine->arena);
+    Error unreported; /* the caller tries again */
+    AUTO_CLOSE int lock = journal_lock(scratch, &engine->host, false, &unreported);
+    if (lock >= 0) {
+        (void)!recover(engine, scratch, &unreported);
+        (void)!conclude(engine, scratch, id, &unreported);
+    }
+}
+
 /* Takes the lock, and loads the record as it is then. */
 static int begin(Engine *engine, Arena *arena, int64_t id, Record *record, Error *error)
 {
@@ -206,22 +230,36 @@ static bool fail_untouched(Error *error)
     return error_set(error, "%s; nothing was changed", cause.message);
 }
 
-bool landing_apply(Engine *engine, Arena *arena, const Landing *landing, Landed *landed,
-                   Error *error)
+static bool apply_reserved(Engine *engine, Arena *arena, const Landing *landing, Landed *landed,
+                           Error *error)
 {
-    *landed = (Landed){0};
-    Record record;
     StoredPreview preview;
     Journal journal;
-    AUTO_CLOSE int lock = begin(engine, arena, landing->id, &record, error);
-    if (lock < 0 || !landing_can_apply(engine, arena, &record, error) ||
-        !stored_load(arena, &engine->host, landing->id, &preview, error) ||
+    if (!stored_load(arena, &engine->host, landing->id, &preview, error) ||
         (!landing->confirmed && !check_confirmed(arena, &preview.set, landed, error))) {
         return false;
     }
     return apply_prepare(arena, &engine->host, &preview, &journal, error)
                ? carry_out(engine, &journal, landed, error)
                : fail_untouched(error);
+}
+
+bool landing_apply(Engine *engine, Arena *arena, const Landing *landing, Landed *landed,
+                   Error *error)
+{
+    *landed = (Landed){0};
+    Record record;
+    AUTO_CLOSE int lock = begin(engine, arena, landing->id, &record, error);
+    if (lock < 0 || !landing_can_apply(engine, arena, &record, error) ||
+        !conclude(engine, arena, landing->id, error) ||
+        !reservation_make(engine->store, landing->id, landing->answered_by,
+                          landing->confirmed || landing->escalation_confirmed, error)) {
+        return false;
+    }
+    const bool applied = apply_reserved(engine, arena, landing, landed, error);
+    Error unreported; /* a requester that waits concludes it too */
+    (void)!conclude(engine, arena, landing->id, &unreported);
+    return applied;
 }
 
 bool landing_undo(Engine *engine, Arena *arena, int64_t id, Landed *landed, Error *error)

@@ -7,8 +7,9 @@
 
 typedef struct {
     int64_t id;
-    bool confirmed;       /* the owner has agreed to the protected names */
-    Answerer answered_by; /* who answers the request by this, if it is still waiting */
+    bool confirmed;            /* the owner has agreed to the protected names */
+    bool escalation_confirmed; /* only to its being an escalation; `confirmed` covers that too */
+    Answerer answered_by;      /* who answers the request by this, if it is still waiting */
 } Landing;
 
 /* In the arena. */
@@ -32,3 +33,7 @@ bool landing_can_undo(Engine *engine, Arena *arena, const Record *record, Error 
 /* Finishes or rolls back an apply or undo whose process died. engine_store() calls it; it is one
  * system call when there is none. What it cannot do is left for the next start. */
 void landing_recover(Engine *engine);
+
+/* For a requester whose request is reserved. If the applier has died, this answers the request or
+ * lets it wait on, by how far that had got. It does not wait for one that lives. */
+void landing_settle(Engine *engine, int64_t id);

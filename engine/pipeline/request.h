@@ -30,7 +30,7 @@ typedef struct {
     const char *purpose;
     bool watch;              /* trace its paths, and list what was refused */
     int64_t wait_ms;         /* 0 never waits */
-    int64_t answer_by_ms; /* on the steady clock: no preview prolongs the wait beyond it; or 0 */
+    int64_t answer_by_ms;    /* on the steady clock: no preview prolongs the wait beyond it; or 0 */
     bool wait_given;         /* then a question during the run waits even with no console open */
     bool is_ticket;          /* its wait before the run was the hook's, and is over */
     int64_t caller_limit_ms; /* when the caller gives up on the run; 0 if never */

@@ -30,7 +30,7 @@ typedef struct {
     bool kept;        /* what it removes has saved versions */
     BackgroundRun background;
     Replay previewed; /* the last preview that the owner asked for */
-    bool applied; /* and that was the answer */
+    bool applied;     /* and that was the answer */
     Record *record;
     Claim *claim; /* NULL until the record is stored */
     Text output;  /* the end of it */

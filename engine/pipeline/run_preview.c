@@ -92,7 +92,8 @@ static void perform(Pause *pause)
     StoredPreview preview;
     RunResult result = {0};
     pause->stopped = false;
-    if (preview_perform(run, &(PreviewWatch){.context = pause, .attend = attend}, &preview, &result, &why)) {
+    if (preview_perform(run, &(PreviewWatch){.context = pause, .attend = attend}, &preview, &result,
+                        &why)) {
         run->previewed = (Replay){.id = preview.id,
                                   .streams = {preview.out, preview.err},
                                   .cut = preview.output_cut,

@@ -75,8 +75,8 @@ bool ticket_issue(Engine *engine, Arena *arena, const Request *request, const Fr
         return error_set(error, "only a command can have a ticket");
     }
     run.judge = judge_open(engine, arena, pinned, error);
-    const bool succeeded =
-        run.judge && run_clear(&run, error) && (!(run.cleared || run.applied) || write_ticket(&run, ticket, error));
+    const bool succeeded = run.judge && run_clear(&run, error) &&
+                           (!(run.cleared || run.applied) || write_ticket(&run, ticket, error));
     claim_close(run.claim);
     return succeeded;
 }

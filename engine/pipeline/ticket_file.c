@@ -166,8 +166,9 @@ static Replay get_replay(Arena *arena, const json_t *fields)
         char *bytes = arena_alloc(arena, size + 1);
         size_t length = 0;
         replay.streams[i] = text_new(arena);
-        if (size && sodium_base642bin((unsigned char *)bytes, size, json_string_value(encoded), size,
-                                      NULL, &length, NULL, sodium_base64_VARIANT_ORIGINAL) == 0) {
+        if (size &&
+            sodium_base642bin((unsigned char *)bytes, size, json_string_value(encoded), size, NULL,
+                              &length, NULL, sodium_base64_VARIANT_ORIGINAL) == 0) {
             text_add_bytes(&replay.streams[i], bytes, length);
         }
     }

@@ -9,10 +9,10 @@
 #define IS_LIVE "outcome IN ('pending', 'running')"
 
 /* Fields of events that are not fields of a record. Each is a signature in hex. */
-#define FIELD_ASKED "asked"       /* of the unmasked command, directory and capabilities */
-#define FIELD_APPROVED "approved" /* the same, repeated by an approval */
+#define FIELD_ASKED "asked"         /* of the unmasked command, directory and capabilities */
+#define FIELD_APPROVED "approved"   /* the same, repeated by an approval */
 #define FIELD_PREVIEWED "previewed" /* the same, repeated by applying its preview */
-#define FIELD_OUTPUT "output"     /* of the stored output */
+#define FIELD_OUTPUT "output"       /* of the stored output */
 
 #define FIELD_DISMISSED "dismissed"
 #define FIELD_HELD_UNTIL "held_until"

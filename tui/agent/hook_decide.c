@@ -232,7 +232,7 @@ bool hook_decide(Engine *engine, const Agent *agent, const HookCall *call, int64
                     .purpose = call->description,
                     .wait_ms = wait_ms,
                     .answer_by_ms = answer_by_ms,
- .wait_given = wait_given},
+                    .wait_given = wait_given},
         .frontend = {.input = -1, .output = -1, .errors = -1, .on_waiting = announce_wait},
     };
     hook.frontend.context = &hook;

@@ -87,8 +87,9 @@ static bool answer_event(Cli *cli, const Terms *terms, int *status)
     }
     const Strings environment = strings_from_array(arena, (const char *const *)environ);
     cli->engine = engine_open(arena, &environment, call.project, &BUILT_IN_BACKENDS, &cli->error);
-    return cli->engine && hook_decide(cli->engine, terms->agent, &call, wait_left_ms(terms),
-                                      cli_has(cli, "--wait"), terms->wait_ends_ms, status, &cli->error);
+    return cli->engine &&
+           hook_decide(cli->engine, terms->agent, &call, wait_left_ms(terms),
+                       cli_has(cli, "--wait"), terms->wait_ends_ms, status, &cli->error);
 }
 
 static int run(Cli *cli)

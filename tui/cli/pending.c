@@ -16,9 +16,8 @@ static void print_request(Arena *arena, const char *home, const Record *record)
             : "does not expire during its preview";
     print_line(arena, "#%" PRId64 "  %s  %s", record->id, RISK_NAMES[record->risk],
                record->command);
-    print_line(arena, "    in %s, session %s, %s",
-               path_abbreviate_home(arena, home, record->cwd), record->session,
-               expiry);
+    print_line(arena, "    in %s, session %s, %s", path_abbreviate_home(arena, home, record->cwd),
+               record->session, expiry);
     if (record->during) {
         print_line(arena, "    asked by run #%" PRId64 ", whose connection waits", record->during);
     }

@@ -1,6 +1,7 @@
 #include "tui/change_text.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/output.h"
+#include "tui/cli/preview_request.h"
 #include "tui/cli/request_options.h"
 #include "tui/cli/runner.h"
 
@@ -112,8 +113,35 @@ static void note_ctrl_c(void *context, CtrlC how)
     *(CtrlC *)context = how;
 }
 
+static int run_for_request(Cli *cli)
+{
+    int64_t id = 0;
+    if (!cli_number(cli, "--request", &id)) {
+        return cli_fail_usage(cli);
+    }
+    for (const Option *option = cli->command->options; option->name; option++) {
+        const bool fits = str_equal(option->name, "--request") || str_equal(option->name, "--json");
+        if (cli->operands.count || (!fits && cli_has(cli, option->name))) {
+            error_set(&cli->error, "--request takes no command, and no option but --json");
+            return cli_fail_usage(cli);
+        }
+    }
+    Record record;
+    StoredPreview preview;
+    if (!preview_request(cli->engine, cli->arena, id, &record, &preview, &cli->error)) {
+        return cli_fail(cli);
+    }
+    if (cli_has(cli, "--json")) {
+        print_result(cli->arena, &record, &preview);
+    }
+    return report(cli, &record, &preview);
+}
+
 static int run(Cli *cli)
 {
+    if (cli_has(cli, "--request")) {
+        return run_for_request(cli);
+    }
     Request request = {.purpose = cli_value(cli, "--reason")};
     if (!request_read_command(cli, &request.command) || !request_read_options(cli, &request)) {
         return cli_fail_usage(cli);
@@ -139,6 +167,7 @@ static int run(Cli *cli)
 static const Option OPTIONS[] = {
     REQUEST_OPTIONS,
     {"--reason", "TEXT", "record what it is for", false},
+    {"--request", "ID", "preview a request that waits, in place of a command", false},
     {"--json", NULL, "print the result, the output and the changes as JSON", false},
     {0},
 };
