@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from box import ORDINARY_UID, Box, remove_tree
+from box import ORDINARY_UID, Box, eventually, remove_tree
 from trees import preview, snapshot, succeed
 
 SETUP = "echo old > a; echo x > f; mkdir d; echo y > d/y; chmod 555 d"
@@ -94,3 +94,23 @@ def test_recovery_can_be_killed_and_keeps_later_edits(site):
     assert site.path("d/y").exists() and site.path("f").is_file()
     assert sorted(os.listdir(site.workspace)) == ["a", "d", "f"]
     assert Path(notes[-1].split("earlier version is ")[1]).read_text() == "old\n"
+
+
+@pytest.mark.parametrize("meanwhile", ["rmdir sub; ln -s ../../outside sub", "echo mine >> a"])
+def test_a_change_after_the_check_stops_it(box, meanwhile):
+    box.shell("echo old > a; mkdir sub")
+    id = preview(box, "echo new | tee a sub/new")
+    # The only mknodat marks the end of staging, just before the first rename.
+    options = ["-o", os.devnull, "-e", "inject=mknodat:signal=STOP"]
+    child = box.spawn(["strace", *options, box.binary, "apply", id])
+    eventually((box.state / "saved" / str(id) / "staged").exists, "staging")
+    box.shell(meanwhile)
+    expected = snapshot(box.workspace)
+
+    def resumed():
+        os.killpg(child.pid, signal.SIGCONT)
+        return child.poll() is not None
+
+    eventually(resumed, "the apply")
+    assert "nothing was changed" in box.finish(child).stderr
+    assert snapshot(box.workspace) == expected and os.listdir(box.outside) == []

@@ -40,19 +40,22 @@ def script(chance, operations, count):
         )
         for _ in range(count)
     ]
-    return "\n".join([*lines, "true\n"])
+    return "\n".join(["exec 2> /dev/null", *lines, "true\n"])
 
 
 def test_random_operations_on_random_trees(each_box):
     box = each_box
     direct = box.outside / "direct"
+    # In a sandbox root has no capabilities, and so obeys modes like anyone else.
+    is_root = box.uid is None and os.geteuid() == 0
+    powerless = "setpriv --bounding-set=-all --inh-caps=-all" if is_root else ""
     changed = 0
     for seed in range(SEEDS):
         chance = random.Random(seed)
         setup = script(chance, OPERATIONS + OPERATIONS[3:5] * 3, 25)
         box.write("steps.sh", script(chance, OPERATIONS, chance.randrange(1, 20)))
         box.shell(f"{setup}cp -a . {direct}")
-        box.shell("bash steps.sh", cwd=direct)
+        box.shell(f"{powerless} bash steps.sh", cwd=direct)
         original = snapshot(box.workspace, times=True)
         changed += snapshot(box.workspace) != snapshot(direct)
 
