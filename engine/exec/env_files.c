@@ -107,3 +107,36 @@ void env_files_finish(Arena *arena, const RunSpec *spec, const Strings *before, 
         }
     }
 }
+
+/* The command may have made a repository in any directory above the file. */
+static bool is_in_previewed_index(Arena *arena, const char *root, const char *upper,
+                                  const char *path)
+{
+    for (const char *top = path; path_within(root, top) && !str_equal(top, root);) {
+        top = path_parent(arena, top);
+        const char *git = str_format(arena, "%s/%s/.git", upper, path_below(root, top));
+        if (git_index_tracks(arena, git, path_below(top, path))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool env_files_check_preview(Arena *arena, const Places *places, const char *upper, Error *error)
+{
+    Strings secrets = {0};
+    if (!env_files_find(arena, places, &secrets, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < secrets.count; i++) {
+        const char *path = secrets.items[i];
+        if (!is_in_index(arena, &places->workspace, path) &&
+            is_in_previewed_index(arena, places->workspace.root, upper, path)) {
+            return error_set(error,
+                             "the command puts %s in git's index, which would open it to later "
+                             "runs, so its preview is not kept",
+                             path);
+        }
+    }
+    return true;
+}

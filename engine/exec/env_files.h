@@ -10,3 +10,8 @@ bool env_files_find(Arena *arena, const Places *places, Strings *paths, Error *e
 
 /* After the run: marks those of `before` that it was not granted and that are now in the index. */
 void env_files_finish(Arena *arena, const RunSpec *spec, const Strings *before, Strings *notes);
+
+/* After a preview, whose new files are in `upper`: fails if applying it would put a secret one in
+ * an index, and so open it to later runs. */
+bool env_files_check_preview(Arena *arena, const Places *places, const char *upper, Error *error)
+    MUST_CHECK;

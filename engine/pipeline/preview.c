@@ -3,6 +3,7 @@
 #include "engine/approval/grants.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/exec/env_files.h"
 #include "engine/exec/scratch.h"
 #include "engine/pipeline/preview_notes.h"
 #include "engine/store/secrets.h"
@@ -176,7 +177,9 @@ static bool run_and_seal(Arena *arena, void *context, Error *error)
     Masker *masker = masker_new(arena, &places->host->environment);
     preview->command = mask_record(masker, run->record).command;
     preview->notes = mask_prose_list(masker, &preview->notes);
-    return stored_seal(arena, places, preview, error);
+    /* Sealing makes readable whatever the command locked. */
+    return stored_seal(arena, places, preview, error) &&
+           env_files_check_preview(arena, places, preview->set.files, error);
 }
 
 bool preview_perform(const Run *run, const PreviewWatch *watch, StoredPreview *preview,

@@ -149,6 +149,16 @@ def test_secrets_stay_closed_even_when_named(each_box):
     assert f"read {box.workspace}/.env" in result.stdout
 
 
+def test_a_preview_that_would_open_a_secret_is_not_kept(box):
+    make_repository(box)
+    box.write(".env", "hidden-value\n")
+    assert preview(box, "touch new; git add -A")["exit_code"] == 0
+    blob = box.shell("git rev-parse HEAD:src/a").strip()
+    result = box.bailiff("preview", "-c", f"git update-index --add --cacheinfo 100644,{blob},.env")
+    assert result.returncode == 1 and ".env in git's index" in result.stderr
+    assert [path.name for path in box.state.glob("previews/*")] == ["1"]
+
+
 def test_protected_names_are_marked(each_box):
     box = each_box
     make_repository(box)
