@@ -1,5 +1,6 @@
 #include "engine/pipeline/landing.h"
 
+#include "engine/approval/queue.h"
 #include "engine/approval/reservation.h"
 #include "engine/base/file.h"
 #include "engine/changes/apply.h"
@@ -184,7 +185,10 @@ static int begin(Engine *engine, Arena *arena, int64_t id, Record *record, Error
         error_prefix(error, "an earlier apply or undo is unfinished");
         return -1;
     }
-    return history_get(engine->store, arena, id, record, error) ? fd_take(&lock) : -1;
+    /* A run that was killed still reads as running. */
+    const bool found =
+        queue_reap(engine->store, error) && history_get(engine->store, arena, id, record, error);
+    return found ? fd_take(&lock) : -1;
 }
 
 static bool give_up(Journal *journal, Error *error)
