@@ -38,7 +38,7 @@ def begin_preview(box, id):
 
 def leftovers(box):
     box.json("pending")
-    return [*box.state.glob("previews/[0-9]*"), *box.state.glob("*/[0-9]*.[a-z]*")]
+    return [*box.state.glob("previews/[0-9]*"), *box.state.glob("*/[0-9].*")]
 
 
 def test_applying_is_the_answer_and_can_be_undone(each_box):
