@@ -81,6 +81,18 @@ def test_the_example_builds_with_pkg_config(box, prefix, compiler, link):
     assert_example_works(box, prefix, program, link == "shared")
 
 
+def test_an_applied_preview_stands_in_for_the_run(box, prefix):
+    program = box.root / "run"
+    build(prefix, f"cc {EXAMPLE} -o {program} {LINKS['shared']} -Wl,-rpath,{libraries(prefix)}")
+    child = box.spawn([program, "echo ran >> log; echo out; exit 3"])
+    id = box.pending()[0]["id"]
+    box.bailiff("preview", "--request", id).check_returncode()
+    box.bailiff("apply", id).check_returncode()
+    result = box.finish(child)
+    assert (result.returncode, result.stdout) == (3, "out\n")
+    assert box.path("log").read_text() == "ran\n"
+
+
 def test_the_example_builds_with_cmake(box, prefix):
     tree = box.root / "tree"
     build(prefix, f"cmake -S {EXAMPLE.parent} -B {tree} -DCMAKE_PREFIX_PATH={prefix}")
