@@ -21,6 +21,7 @@ class Tmux:
         )
         assignments = [f"{key}={value}" for key, value in {**box.env, **(env or {})}.items()]
         assignments.remove(f"TERM={box.env['TERM']}")
+        assignments.append("HISTFILE=")  # or the shell writes to the home while that is being removed
         shell = shlex.join(["exec", "env", *assignments, "PS1=ready> ", "bash", "--norc", "--noprofile"])
         self.tmux("-f", settings, "new-session", "-d", "-x", size[0], "-y", size[1], shell)
         self.wait_for("ready>")

@@ -111,6 +111,9 @@ static const char *advise(void *context, Arena *arena, const View *view, int64_t
     if (str_equal(view->name, "History")) {
         return "Every request is recorded here, with who answered it. Press / to search.";
     }
+    if (str_equal(view->name, "Preview")) {
+        return "A preview runs on a copy. a applies it, and u takes that back in History.";
+    }
     const Demo *demo = context;
     Record record;
     Error unreadable; /* the console reports a broken store itself */

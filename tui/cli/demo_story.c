@@ -21,6 +21,21 @@ const DemoFile DEMO_FILES[] = {
      "    # TODO: apply discounts\n"
      "    return sum(prices)\n",
      false},
+    {DEMO_PROJECT "/src/legacy.py", "def vat(price):\n    return price * 0.175\n", false},
+    {DEMO_PROJECT "/fix.sh",
+     "cat > src/cart.py <<'END'\n"
+     "from discounts import discount\n"
+     "\n"
+     "def total(prices):\n"
+     "    return sum(prices) - discount(prices)\n"
+     "END\n"
+     "cat > src/discounts.py <<'END'\n"
+     "def discount(prices):\n"
+     "    return min(prices) if len(prices) >= 3 else 0\n"
+     "END\n"
+     "rm src/legacy.py\n"
+     "echo 'Discounts are in.'\n",
+     false},
     {DEMO_PROJECT "/scripts/seed",
      "#!/bin/sh\n"
      "echo 'tray,15' >> data/prices.csv && echo 'Added 1 product.'\n"
@@ -74,6 +89,11 @@ const DemoStep DEMO_STEPS[] = {
     {.command = "rm debug.log",
      .reason = "Tidy up",
      .advice = "The first rm was not remembered, so this one asks too.",
+     .pause_ms = 600,
+     .in_turn = true},
+    {.command = "sh fix.sh",
+     .reason = "Finish the TODO",
+     .advice = "Its words say nothing. Press v to see what it would change.",
      .pause_ms = 600,
      .in_turn = true},
     {.command = NULL},

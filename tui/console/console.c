@@ -31,6 +31,7 @@ Console *console_open(Arena *arena, Engine *engine, const Backend *backend, cons
 
 void console_close(Console *console)
 {
+    console_uncover(console);
     for (size_t i = 0; i < VIEW_COUNT; i++) {
         if (VIEWS[i]->close) {
             VIEWS[i]->close(console->slots[i].state);
@@ -38,27 +39,84 @@ void console_close(Console *console)
     }
 }
 
+static void load_slot(Console *console, const View *view, ViewSlot *slot)
+{
+    Arena *fresh = arena_child(console->arena);
+    Error error;
+    if (view->load(console, slot->state, fresh, &error)) {
+        arena_free(slot->loaded);
+        slot->loaded = fresh;
+    } else {
+        arena_free(fresh);
+        console_notify(console, ROLE_DANGER, "%s", error.message);
+    }
+}
+
 void console_load(Console *console)
 {
     console->outdated = false;
     for (size_t i = 0; i < VIEW_COUNT; i++) {
-        ViewSlot *slot = &console->slots[i];
-        Arena *fresh = arena_child(console->arena);
-        Error error;
-        if (VIEWS[i]->load(console, slot->state, fresh, &error)) {
-            arena_free(slot->loaded);
-            slot->loaded = fresh;
-        } else {
-            arena_free(fresh);
-            console_notify(console, ROLE_DANGER, "%s", error.message);
-        }
+        load_slot(console, VIEWS[i], &console->slots[i]);
     }
+    if (console->covering) {
+        load_slot(console, console->covering, &console->cover);
+    }
+}
+
+const View *console_view(const Console *console)
+{
+    return console->covering ? console->covering : VIEWS[console->view];
+}
+
+void *console_state(const Console *console)
+{
+    return console->covering ? console->cover.state : console->slots[console->view].state;
+}
+
+void console_uncover(Console *console)
+{
+    if (console->covering) {
+        console->covering->close(console->cover.state);
+        arena_free(console->cover.loaded);
+        console->covering = NULL;
+        console->outdated = true;
+        console_disarm(console);
+    }
+}
+
+void console_cover(Console *console, const View *view, void *state)
+{
+    console_uncover(console);
+    console->covering = view;
+    console->cover = (ViewSlot){.state = state};
+    console->outdated = true;
+    console_disarm(console);
+}
+
+bool console_do_task(Console *console)
+{
+    const Task task = console->task;
+    if (!task.run) {
+        return false;
+    }
+    console->task = (Task){0};
+    console->notice_until_ms = 0;
+    const int64_t began_ms = clock_steady_ms();
+    task.run(console, task.id, task.argument);
+
+    /* Its notice counts from now, and what was typed meanwhile must not answer anything. */
+    const int64_t took_ms = clock_steady_ms() - began_ms;
+    console->steady_ms += took_ms;
+    console->notice_until_ms += took_ms;
+    console->outdated = true;
+    console_disarm(console);
+    return true;
 }
 
 bool console_work(Console *console)
 {
-    const View *view = VIEWS[console->view];
-    return view->work && view->work(console, console->slots[console->view].state);
+    const View *view = console_view(console);
+    return view->work && view->work(console, console_state(console));
 }
 
 size_t console_waiting(const Console *console)
@@ -136,14 +194,14 @@ static void accept_prompt(Console *console)
     /* Closed first, so that `accept` may ask again. */
     AUTO_ARENA Arena *asked = console->prompt_arena;
     console->prompt_arena = NULL;
-    console->prompt.accept(console, console->slots[console->view].state, console->prompt.argument,
+    console->prompt.accept(console, console_state(console), console->prompt.argument,
                            text_string(&console->typed));
 }
 
 static void report_typing(Console *console, const char *text)
 {
     if (console->typing) {
-        console->typing(console, console->slots[console->view].state, text);
+        console->typing(console, console_state(console), text);
     }
 }
 
@@ -230,7 +288,7 @@ static const KeyBinding COMMON_BINDINGS[] = {
 
 const KeyBinding *console_binding(const Console *console, size_t index)
 {
-    for (const KeyBinding *own = VIEWS[console->view]->bindings; own->label; own++) {
+    for (const KeyBinding *own = console_view(console)->bindings; own->label; own++) {
         if (index-- == 0) {
             return own;
         }
@@ -240,10 +298,10 @@ const KeyBinding *console_binding(const Console *console, size_t index)
 
 const char *console_obstacle(const Console *console, const KeyBinding *binding)
 {
-    if (binding->kind == BINDING_ANSWERS && console->subject == 0) {
+    if (binding_answers(binding) && console->subject == 0) {
         return "Nothing is on screen to answer.";
     }
-    const void *state = console->slots[console->view].state;
+    const void *state = console_state(console);
     return binding->obstacle ? binding->obstacle(state, binding->argument) : NULL;
 }
 
@@ -267,17 +325,18 @@ static void press_binding(Console *console, const KeyBinding *binding)
     const char *obstacle = console_obstacle(console, binding);
     if (obstacle) {
         console_notify(console, ROLE_WARNING, "%s", obstacle);
-    } else if (binding->kind == BINDING_ANSWERS && console_is_arming(console)) {
+    } else if (binding_answers(binding) && console_is_arming(console)) {
         console_disarm(console); /* so that a key held down never gets through */
         console_notify(console, ROLE_WARNING, "Ignored: this %s has only just appeared.",
-                       VIEWS[console->view]->noun);
+                       console_view(console)->noun);
     } else {
-        binding->act(console, console->slots[console->view].state, binding->argument);
+        binding->act(console, console_state(console), binding->argument);
     }
 }
 
 void console_show_view(Console *console, size_t view)
 {
+    console_uncover(console);
     console->view = view;
     console->spots_current = false;
     console->helping = false;
@@ -304,6 +363,9 @@ static void press_in_help(Console *console, uint32_t code)
 
 void console_press(Console *console, Key key)
 {
+    if (console->task.run) {
+        return; /* it is about what is on screen, which must stay */
+    }
     console->spots_current = false;
     if (key.origin == ORIGIN_TYPED) {
         console->notice_until_ms = 0;

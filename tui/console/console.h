@@ -16,9 +16,10 @@ typedef struct Console Console;
 typedef struct TypedRun TypedRun;
 
 typedef enum {
-    BINDING_MOVES,   /* harmless, so it also works in a burst of keys */
-    BINDING_ACTS,    /* it works only when typed */
-    BINDING_ANSWERS, /* and only once its subject has been on screen for ARMING_MS */
+    BINDING_MOVES,          /* harmless, so it also works in a burst of keys */
+    BINDING_ACTS,           /* it works only when typed */
+    BINDING_ANSWERS,        /* and only once its subject has been on screen for ARMING_MS */
+    BINDING_ANSWERS_RARELY, /* the same, but the footer leaves it out while it does not work */
 } BindingKind;
 
 /* A row of a key table, which also makes the footer and the help. `state` is the view's. */
@@ -33,6 +34,11 @@ typedef struct {
     /* Why it does not work now, or NULL. The function may be NULL too. */
     const char *(*obstacle)(const void *state, int argument);
 } KeyBinding;
+
+static inline bool binding_answers(const KeyBinding *binding)
+{
+    return binding->kind >= BINDING_ANSWERS;
+}
 
 /* A canvas, and what the view that drew on it has to report. */
 typedef struct {
@@ -103,6 +109,13 @@ typedef struct {
     bool shown;
 } Followed;
 
+/* A job that cannot be done in slices. It starts once a frame has shown the notice about it. */
+typedef struct {
+    void (*run)(Console *console, int64_t id, int argument); /* NULL for none */
+    int64_t id;
+    int argument;
+} Task;
+
 struct Console {
     Arena *arena;
     Engine *engine;
@@ -113,6 +126,9 @@ struct Console {
 
     ViewSlot *slots;
     size_t view;
+    const View *covering; /* shown in place of that view, or NULL */
+    ViewSlot cover;
+    Task task;
     bool helping;
     Scroll help_scroll;
 
@@ -165,6 +181,17 @@ int64_t console_sleep_ms(const Console *console, const Frame *frame);
 size_t console_waiting(const Console *console);
 
 void console_show_view(Console *console, size_t view);
+
+/* Shows a view that has no tab, until console_uncover() or another view calls its `close`. */
+void console_cover(Console *console, const View *view, void *state);
+void console_uncover(Console *console);
+
+/* The view on screen, and its state. */
+const View *console_view(const Console *console);
+void *console_state(const Console *console);
+
+/* Call it after painting a frame. False when there was no task. */
+bool console_do_task(Console *console);
 
 /* Starts the arming delay again, for when the screen has been out of sight. */
 void console_disarm(Console *console);

@@ -258,12 +258,14 @@ static void add_output(Writer *writer, const Text *output)
 typedef struct {
     const Record *record;
     const Text *output;
+    const char *changes;
 } Shown;
 
 static void describe(Writer *writer, const void *subject)
 {
     const Record *record = ((const Shown *)subject)->record;
     const Text *output = ((const Shown *)subject)->output;
+    const char *changes = ((const Shown *)subject)->changes;
     writer_gap(writer, GAP_TOP);
     detail_add_command(writer, record);
     writer_gap(writer, GAP_BEFORE_PARTS);
@@ -279,6 +281,10 @@ static void describe(Writer *writer, const void *subject)
     if (!record_is_open(record)) {
         add_result(writer, record);
         add_connections(writer, record);
+    }
+    if (changes) {
+        writer->label = "Changes";
+        writer_text(writer, ROLE_ACCENT, changes);
     }
     if (record_is_open(record) || !queue_why_not_grantable(record)) {
         detail_add_offers(writer, record);
@@ -318,9 +324,10 @@ Line detail_when_line(const Pen *pen, const Record *record)
     return when;
 }
 
-void detail_draw(Canvas *canvas, Rect box, const Record *record, const Text *output, Scroll *scroll)
+void detail_draw(Canvas *canvas, Rect box, const Record *record, const Text *output,
+                 const char *changes, Scroll *scroll)
 {
-    const Shown shown = {record, output};
+    const Shown shown = {record, output, changes};
     const Pane pane = {record_is_open(record) ? request_role(record) : ROLE_BORDER,
                        title_line(canvas->pen, record), detail_when_line(canvas->pen, record),
                        describe, &shown};

@@ -4,9 +4,10 @@
 #include "engine/store/record.h"
 #include "tui/console/pane.h"
 
-/* `output` is the end of what it printed, or NULL. */
+/* `output` is the end of what it printed, and `changes` is from record_changes_text(). Either
+ * may be NULL. */
 void detail_draw(Canvas *canvas, Rect box, const Record *record, const Text *output,
-                 Scroll *scroll);
+                 const char *changes, Scroll *scroll);
 
 /* The line of `output` that starts at `position`, which moves on to the next. */
 Line output_line(const Pen *pen, const Text *output, size_t *position);

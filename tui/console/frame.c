@@ -133,6 +133,9 @@ static Keep keep_for(const Console *console, const KeyBinding *binding, int answ
             return KEEP_MOVE;
         }
     }
+    if (console->covering && binding->keys[0] == PRESS_ESCAPE) {
+        return KEEP_ALWAYS;
+    }
     return binding == console_binding_for(console, ' ') ? KEEP_PAGE : KEEP_ACTION;
 }
 
@@ -153,7 +156,7 @@ static Line binding_hints(const Console *console, const Pen *pen, int width)
                          stays ? KEEP_ALWAYS : keep_for(console, binding, answer_count), false};
             answer_count += answers;
             add_hint(&hint.line, binding->label, binding->hint,
-                     !blocked && !(answers && console_is_arming(console)));
+                     !blocked && !(binding_answers(binding) && console_is_arming(console)));
             VECTOR_PUSH(pen->arena, &hints, hint);
         }
     }
@@ -212,7 +215,7 @@ static Line footer_line(const Console *console, const Pen *pen, int width)
 static Line prompt_line(const Console *console, const Pen *pen, int width)
 {
     if (console->prompt_subject != console->subject) {
-        return line_of(pen, ROLE_WARNING | STYLE_BOLD, VIEWS[console->view]->when_gone);
+        return line_of(pen, ROLE_WARNING | STYLE_BOLD, console_view(console)->when_gone);
     }
     Line line = line_new(pen);
     line_add_clipped(&line, console->prompt.role | STYLE_BOLD, console->prompt.question,
@@ -245,7 +248,7 @@ static Line status_line(const Console *console, const Pen *pen, int width)
     const Guide *guide = console->helping ? NULL : console->guide;
     return line_of(
         pen, ROLE_STRANGE,
-        guide ? guide->advise(guide->context, pen->arena, VIEWS[console->view], console->subject)
+        guide ? guide->advise(guide->context, pen->arena, console_view(console), console->subject)
               : "");
 }
 
@@ -281,7 +284,7 @@ static void draw_help(Console *console, Canvas *canvas, Rect area)
     box.y = area.y + (area.height - box.height) / 2;
     const Pane pane = {.border = ROLE_ACCENT,
                        .title = line_of(pen, STYLE_BOLD, "Keys"),
-                       .corner = line_of(pen, ROLE_QUIET, VIEWS[console->view]->name),
+                       .corner = line_of(pen, ROLE_QUIET, console_view(console)->name),
                        .describe = describe_keys,
                        .subject = console};
     pane_draw(canvas, box, &pane, &console->help_scroll);
@@ -311,7 +314,7 @@ Frame console_draw(Console *console, const Pen *pen, int width, int height)
     if (console->helping) {
         draw_help(console, &frame.canvas, area);
     } else {
-        VIEWS[console->view]->draw(console->slots[console->view].state, &frame, area);
+        console_view(console)->draw(console_state(console), &frame, area);
     }
     if (frame.subject != console->subject) {
         console->subject = frame.subject;

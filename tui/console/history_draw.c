@@ -181,8 +181,9 @@ static void draw_request(HistoryView *view, Frame *frame, Rect box)
         canvas_box(&frame->canvas, box, ROLE_BORDER);
         return;
     }
-    detail_draw(&frame->canvas, box, &view->shown, &view->output, &view->scroll);
-    frame->subject = view->asking || regrant_obstacle(&view->shown) ? 0 : view->shown.id;
+    detail_draw(&frame->canvas, box, &view->shown, &view->output, view->changes, &view->scroll);
+    const bool answerable = view->can_undo || !regrant_obstacle(&view->shown);
+    frame->subject = answerable && !view->asking ? view->shown.id : 0;
     frame->ticking = view->shown.outcome == OUTCOME_PENDING;
 }
 

@@ -3,6 +3,7 @@
 
 #include "engine/base/path.h"
 #include "tui/console/regrant.h"
+#include "tui/console/sheet.h"
 #include "tui/moment.h"
 
 #include <stdio.h>
@@ -286,6 +287,48 @@ static const char *grant_obstacle(const void *state, int scope)
     return regrant_obstacle(view->shown.id ? &view->shown : NULL);
 }
 
+static void open_preview(Console *console, void *state, int argument)
+{
+    (void)argument;
+    HistoryView *view = state;
+    view->following = false;
+    sheet_open(console, view->shown.id);
+}
+
+static const char *preview_obstacle(const void *state, int argument)
+{
+    (void)argument;
+    const HistoryView *view = state;
+    const bool waits = view->shown.id && record_is_open(&view->shown);
+    return waits || view->has_preview ? NULL : "No preview of this request is stored.";
+}
+
+/* On a narrow screen the request is hidden, so the first press only shows it. */
+static void ask_to_undo(Console *console, void *state, int argument)
+{
+    HistoryView *view = state;
+    view->following = false;
+    if (console->subject != view->shown.id) {
+        view->opened = true;
+        console_notify(console, ROLE_PLAIN, "Press u again to undo this request.");
+    } else if (console_is_arming(console)) {
+        console_disarm(console);
+        console_notify(console, ROLE_WARNING, "Ignored: this request has only just appeared.");
+    } else {
+        sheet_ask_to_undo(console, state, argument);
+    }
+}
+
+static const char *undo_obstacle(const void *state, int argument)
+{
+    (void)argument;
+    const HistoryView *view = state;
+    if (view->shown.id == 0) {
+        return "No request is selected.";
+    }
+    return view->can_undo ? NULL : view->why_not_undo.message;
+}
+
 /* clang-format off */
 static const KeyBinding BINDINGS[] = {
     {{PRESS_ESCAPE}, "Esc", "stop", "Close the request, or stop an export, search or check",
@@ -294,6 +337,10 @@ static const KeyBinding BINDINGS[] = {
      BINDING_ANSWERS, SCOPE_SESSION, regrant, grant_obstacle},
     {{'p'}, "p", "permanent", "Grant it until revoked",
      BINDING_ANSWERS, SCOPE_PERMANENT, regrant, grant_obstacle},
+    {{'u'}, "u", "undo", "Undo what it applied or removed",
+     BINDING_ACTS, 0, ask_to_undo, undo_obstacle},
+    {{'v'}, "v", "preview", "Open its preview",
+     BINDING_ACTS, 0, open_preview, preview_obstacle},
     {{'/'}, "/", "search", "Search commands as you type",
      BINDING_ACTS, TYPED_SEARCH, ask_for_filter, NULL},
     {{PRESS_ENTER}, "Enter", "open", "Give the request more room, or less",
@@ -333,7 +380,7 @@ static const KeyBinding BINDINGS[] = {
 const View HISTORY_VIEW = {
     .name = "History",
     .noun = "request",
-    .when_gone = "That request is no longer on screen. Nothing was granted.",
+    .when_gone = "That request is no longer on screen. Nothing was done.",
     .state_size = sizeof(HistoryView),
     .bindings = BINDINGS,
     .load = load,

@@ -40,6 +40,10 @@ typedef struct {
     Text output;
     Scroll scroll;
     bool shown_outdated;
+    const char *changes; /* see record_changes_text() */
+    bool has_preview;
+    bool can_undo;
+    Error why_not_undo;
 
     Tally tally;
     Tally settled; /* as far as no request can change, so that counting resumes there */

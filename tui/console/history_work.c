@@ -1,6 +1,9 @@
 /* All that the History view reads, a few milliseconds at a time, the most urgent first. */
 #include "engine/base/path.h"
+#include "engine/changes/stored.h"
+#include "engine/pipeline/landing.h"
 #include "tui/console/history_view.h"
+#include "tui/console/record_text.h"
 
 #include <inttypes.h>
 
@@ -110,11 +113,20 @@ static bool show_selection(Console *console, HistoryView *view, Error *error)
     view->shown_outdated = false;
     view->output = text_new(view->shown_arena);
     view->shown = (Record){0};
+    view->has_preview = false;
+    view->can_undo = false;
     if (id != 0 && (!history_get(console->store, view->shown_arena, id, &view->shown, error) ||
                     !history_output(console->store, id, &view->output, error))) {
         window_restart(&view->window, id); /* or it would be tried again at once */
         view->shown = (Record){0};
         return false;
+    }
+    if (id != 0) {
+        view->changes =
+            record_changes_text(view->shown_arena, &console->engine->host, &view->shown);
+        view->has_preview = stored_exists(view->shown_arena, &console->engine->host, id);
+        view->can_undo =
+            landing_can_undo(console->engine, view->shown_arena, &view->shown, &view->why_not_undo);
     }
     return true;
 }

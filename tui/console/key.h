@@ -13,6 +13,8 @@ enum {
     PRESS_BACKSPACE = 0x7f,
     PRESS_UP = 0x110000, /* beyond Unicode */
     PRESS_DOWN,
+    PRESS_LEFT,
+    PRESS_RIGHT,
     PRESS_PAGE_UP,
     PRESS_PAGE_DOWN,
     PRESS_HOME,

@@ -113,6 +113,9 @@ static bool turn(Arena *arena, void *context, Error *error)
         }
         const bool busy = work(console);
         const int64_t sleep_ms = show(loop, arena);
+        if (console_do_task(console)) {
+            continue;
+        }
         WatchEvents events = {0};
         if (!watch_wait(loop->watch, STDIN_FILENO, busy ? 0 : sleep_ms, &loop->sleeping_mask,
                         &events, error)) {

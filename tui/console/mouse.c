@@ -44,8 +44,8 @@ static int steps_to(const Console *console, const Spot *row)
 
 static void move_selection(Console *console, int steps)
 {
-    const View *view = VIEWS[console->view];
-    if (view->holds_selection && view->holds_selection(console->slots[console->view].state)) {
+    const View *view = console_view(console);
+    if (view->holds_selection && view->holds_selection(console_state(console))) {
         return;
     }
     const KeyBinding *binding = console_binding_for(console, steps < 0 ? PRESS_UP : PRESS_DOWN);
@@ -53,7 +53,7 @@ static void move_selection(Console *console, int steps)
         return;
     }
     for (int i = 0; i < abs(steps) && !console_obstacle(console, binding); i++) {
-        binding->act(console, console->slots[console->view].state, binding->argument);
+        binding->act(console, console_state(console), binding->argument);
         console_disarm(console);
         console->spots_current = false;
     }
@@ -74,7 +74,7 @@ void mouse_press(Console *console, Input input)
 {
     const bool clicked = input.key.code == PRESS_CLICK;
     const int direction = input.key.code == PRESS_WHEEL_UP ? -1 : 1;
-    if (input.key.origin == ORIGIN_PASTED) {
+    if (input.key.origin == ORIGIN_PASTED || console->task.run) {
         return;
     }
     if (!clicked && spot_under(console, SPOT_PANE, input)) {

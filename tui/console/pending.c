@@ -3,6 +3,7 @@
 
 #include "engine/approval/missed.h"
 #include "engine/approval/queue.h"
+#include "engine/changes/stored.h"
 #include "tui/console/launcher.h"
 #include "tui/console/pending_keys.h"
 #include "tui/console/running.h"
@@ -139,6 +140,8 @@ static bool load(Console *console, void *state, Arena *arena, Error *error)
     }
     carry_selection(before, &after);
     running_follow(console, before, &after);
+    after.has_preview = pending_selection(&after) >= (int)after.queued &&
+                        stored_exists(arena, &console->engine->host, after.selected_id);
     after.output = text_new(arena);
     if (pending_selection(&after) >= (int)after.queued &&
         !history_output(console->store, after.selected_id, &after.output, error)) {
@@ -237,6 +240,8 @@ static const KeyBinding BINDINGS[] = {
      BINDING_ACTS, 0, pending_tick, pending_tick_obstacle},
     {{'x'}, "x", "dismiss", "Take a missed request off the list",
      BINDING_ACTS, 0, pending_dismiss, pending_dismiss_obstacle},
+    {{'v'}, "v", "preview", "Preview it: see what it would change, and apply that if you like",
+     BINDING_ACTS, 0, pending_preview, pending_preview_obstacle},
     {{'e'}, "e", "narrow", "Narrow it: allow less than it asks for",
      BINDING_ACTS, 0, pending_narrow, pending_narrow_obstacle},
     {{'t'}, "t", "trust", "Trust its workspace: stop asking about ordinary work there",

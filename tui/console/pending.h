@@ -21,6 +21,7 @@ typedef struct {
     size_t missed; /* and how many come next, under Missed */
     int64_t selected_id; /* 0 for none, which needs an empty queue */
     Text output;         /* of the selected one, if it runs or has ended */
+    bool has_preview;    /* a stored one, of the same */
     int64_t stopping_id; /* what the last `x` asked about */
     int64_t latest_arrival;
     Scroll scroll;

@@ -5,6 +5,7 @@
 #include "engine/approval/missed.h"
 #include "engine/approval/queue.h"
 #include "tui/console/regrant.h"
+#include "tui/console/sheet.h"
 #include "tui/console/trusting.h"
 
 #include <inttypes.h>
@@ -31,10 +32,26 @@ static void send_answer(Console *console, const Answer *answer)
     if (queue_answer(console->store, console->subject, answer, &error)) {
         console_notify(console, answer->approved ? ROLE_GOOD : ROLE_WARNING, "%s #%" PRId64 "%s",
                        DONE[answer->scope], console->subject, narrowed ? ", narrowed" : "");
+        console_uncover(console);
     } else {
         console_notify(console, ROLE_DANGER, "Not answered: %s", error.message);
     }
     console->outdated = true;
+}
+
+static Answer approval(int scope, const char *typed)
+{
+    return (Answer){.approved = true,
+                    .scope = (Scope)scope,
+                    .confirmed = str_equal(typed, "yes"),
+                    .by = ANSWERED_BY_CONSOLE};
+}
+
+static void send_whole_approval(Console *console, void *state, int scope, const char *typed)
+{
+    (void)state;
+    const Answer answer = approval(scope, typed);
+    send_answer(console, &answer);
 }
 
 static void send_approval(Console *console, void *state, int scope, const char *typed)
@@ -42,21 +59,42 @@ static void send_approval(Console *console, void *state, int scope, const char *
     AUTO_ARENA Arena *scratch = arena_child(console->arena);
     Pending *pending = state;
     const PendingRow *row = pending_drawn_row(pending, console);
-    Answer answer = {.approved = true,
-                     .scope = (Scope)scope,
-                     .confirmed = str_equal(typed, "yes"),
-                     .by = ANSWERED_BY_CONSOLE};
+    Answer answer = approval(scope, typed);
     if (row) {
         answer.narrowing = checklist_narrowing(&pending->checklist, scratch, &row->record);
     }
     send_answer(console, &answer);
 }
 
-void pending_approve(Console *console, void *state, int scope)
+/* Calls `send`, after a question if the answer needs one. */
+static void confirm_approval(Console *console, bool escalated, int scope,
+                             void (*send)(Console *, void *, int, const char *))
 {
     static const char *const HOW_LONG[] = {[SCOPE_ONCE] = "once",
                                            [SCOPE_SESSION] = "for the session",
                                            [SCOPE_PERMANENT] = "permanently"};
+    if (!escalated && scope != SCOPE_PERMANENT) {
+        send(console, console_state(console), scope, "");
+        return;
+    }
+    AUTO_ARENA Arena *scratch = arena_child(console->arena);
+    const char *question =
+        escalated ? str_format(scratch, "Type yes to allow #%" PRId64 " %s:", console->subject,
+                               HOW_LONG[scope])
+                  : str_format(scratch, "Allow #%" PRId64 " permanently, until you revoke it? y/n",
+                               console->subject);
+    console_ask(console, &(Prompt){escalated ? PROMPT_WORD : PROMPT_KEY,
+                                   escalated ? ROLE_DANGER : ROLE_WARNING, question, scope, send});
+}
+
+void pending_approve_whole(Console *console, const Record *record, Scope scope)
+{
+    confirm_approval(console, record->decision == DECISION_ESCALATE, (int)scope,
+                     send_whole_approval);
+}
+
+void pending_approve(Console *console, void *state, int scope)
+{
     if (console->subject < 0) {
         regrant(console, state, scope);
         return;
@@ -66,20 +104,15 @@ void pending_approve(Console *console, void *state, int scope)
         return;
     }
     const PendingRow *row = pending_drawn_row(state, console);
-    const bool escalated = row && row->record.decision == DECISION_ESCALATE;
-    if (!escalated && scope != SCOPE_PERMANENT) {
-        send_approval(console, state, scope, "");
-        return;
-    }
-    AUTO_ARENA Arena *scratch = arena_child(console->arena);
-    const char *question =
-        escalated ? str_format(scratch, "Type yes to allow #%" PRId64 " %s:", console->subject,
-                               HOW_LONG[scope])
-                  : str_format(scratch, "Allow #%" PRId64 " permanently, until you revoke it? y/n",
-                               console->subject);
-    console_ask(console,
-                &(Prompt){escalated ? PROMPT_WORD : PROMPT_KEY,
-                          escalated ? ROLE_DANGER : ROLE_WARNING, question, scope, send_approval});
+    confirm_approval(console, row && row->record.decision == DECISION_ESCALATE, scope,
+                     send_approval);
+}
+
+const char *pending_scope_obstacle(const Record *record, Scope scope)
+{
+    return scope != SCOPE_ONCE && record->offers.count == 0
+               ? "Only once is possible: nothing in this request is safe to remember."
+               : NULL;
 }
 
 const char *pending_live_obstacle(const void *state, int argument)
@@ -109,9 +142,7 @@ const char *pending_approve_obstacle(const void *state, int scope)
     if (answers_marked(pending)) {
         return pending_marked_obstacle(pending, (Scope)scope);
     }
-    return scope != SCOPE_ONCE && record->offers.count == 0
-               ? "Only once is possible: nothing in this request is safe to remember."
-               : NULL;
+    return pending_scope_obstacle(record, (Scope)scope);
 }
 
 static void send_denial(Console *console, void *state, int argument, const char *message)
@@ -126,12 +157,37 @@ void pending_deny(Console *console, void *state, int argument)
 {
     if (answers_marked(state)) {
         pending_answer_marked(console, state, SCOPE_NONE);
-        return;
+    } else {
+        pending_deny_shown(console, state, argument);
     }
+}
+
+void pending_deny_shown(Console *console, void *state, int argument)
+{
+    (void)state;
     AUTO_ARENA Arena *scratch = arena_child(console->arena);
     const char *question =
         str_format(scratch, "Deny #%" PRId64 ". Message (optional):", console->subject);
     console_ask(console, &(Prompt){PROMPT_TEXT, ROLE_WARNING, question, argument, send_denial});
+}
+
+void pending_preview(Console *console, void *state, int argument)
+{
+    (void)argument;
+    sheet_open(console, ((Pending *)state)->selected_id);
+}
+
+const char *pending_preview_obstacle(const void *state, int argument)
+{
+    (void)argument;
+    const Pending *pending = state;
+    const Record *record = selected_record(pending);
+    if (pending->checklist.id) {
+        return "Leave the checklist first, with Esc.";
+    }
+    return record && (record_is_open(record) || pending->has_preview)
+               ? NULL
+               : "Only a waiting request can be previewed.";
 }
 
 void pending_dismiss(Console *console, void *state, int argument)

@@ -203,7 +203,9 @@ static void draw_selection(Pending *pending, Frame *frame, Rect box)
     } else if (record->outcome == OUTCOME_RUNNING) {
         running_draw(&frame->canvas, box, record, &pending->output, &pending->scroll);
     } else {
-        detail_draw(&frame->canvas, box, record, &pending->output, &pending->scroll);
+        const char *changes =
+            record_changes_text(frame->canvas.pen->arena, &pending->console->engine->host, record);
+        detail_draw(&frame->canvas, box, record, &pending->output, changes, &pending->scroll);
         pending->rows.items[position].seen = true;
     }
     /* Negated for a missed one, so that no question outlives the wait that it was about. */

@@ -1,6 +1,8 @@
 #include "tui/console/record_text.h"
 
 #include "engine/base/clock.h"
+#include "engine/changes/saved.h"
+#include "engine/changes/stored.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -91,6 +93,20 @@ Line outcome_line(const Pen *pen, const Record *record)
         line_add_symbols(&line, OUTCOMES[record->outcome].role, OUTCOMES[record->outcome].symbols);
     }
     return line;
+}
+
+const char *record_changes_text(Arena *arena, const Host *host, const Record *record)
+{
+    if (record->landing == LANDING_UNDONE) {
+        return "undone";
+    }
+    if (record->landing == LANDING_APPLIED) {
+        return "previewed, then applied";
+    }
+    if (saved_exists(arena, host, record->id)) {
+        return "what it removed was kept";
+    }
+    return stored_exists(arena, host, record->id) ? "previewed, not applied" : NULL;
 }
 
 static int outermost_first(const void *left, const void *right)

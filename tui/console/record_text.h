@@ -1,6 +1,7 @@
 /* The short forms of a record's fields, shared by lists and the detail pane. */
 #pragma once
 
+#include "engine/config/host.h"
 #include "engine/store/record.h"
 #include "tui/console/line.h"
 
@@ -18,6 +19,9 @@ Line countdown_line(const Pen *pen, const Record *record);
 
 /* "✓ 0", "● run", "✗ deny" */
 Line outcome_line(const Pen *pen, const Record *record);
+
+/* Whether it was previewed, applied or undone, or has kept files; or NULL. It looks on disk. */
+const char *record_changes_text(Arena *arena, const Host *host, const Record *record);
 
 /* The command, coloured part by part, in a gutter that its own text cannot imitate. */
 Lines command_lines(const Pen *pen, const Record *record, int width);

@@ -134,7 +134,7 @@ void running_draw(Canvas *canvas, Rect box, const Record *record, const Text *ou
                   Scroll *scroll)
 {
     const int upper = larger(LEAST_DETAIL_HEIGHT, box.height / 2);
-    detail_draw(canvas, (Rect){box.x, box.y, box.width, upper}, record, NULL, scroll);
+    detail_draw(canvas, (Rect){box.x, box.y, box.width, upper}, record, NULL, NULL, scroll);
     draw_output(canvas, (Rect){box.x, box.y + upper, box.width, box.height - upper}, record,
                 output);
 }

@@ -278,7 +278,8 @@ static uint32_t function_key(wint_t key)
     } CODES[] = {
         {KEY_UP, PRESS_UP},           {KEY_DOWN, PRESS_DOWN},           {KEY_PPAGE, PRESS_PAGE_UP},
         {KEY_NPAGE, PRESS_PAGE_DOWN}, {KEY_HOME, PRESS_HOME},           {KEY_END, PRESS_END},
-        {KEY_ENTER, PRESS_ENTER},     {KEY_BACKSPACE, PRESS_BACKSPACE},
+        {KEY_ENTER, PRESS_ENTER},     {KEY_BACKSPACE, PRESS_BACKSPACE}, {KEY_LEFT, PRESS_LEFT},
+        {KEY_RIGHT, PRESS_RIGHT},
     };
     for (size_t i = 0; i < COUNT_OF(CODES); i++) {
         if (CODES[i].key == key) {
