@@ -74,9 +74,20 @@ static bool make_directory(Planner *planner, const char **path)
     return directory_make(planner->arena, *path, planner->error);
 }
 
+/* The one that takes the writes. The caller looks into that of /tmp afterwards. */
+static bool make_written(Planner *planner, bool is_tmp, const char **path)
+{
+    if (!is_tmp) {
+        return make_directory(planner, path);
+    }
+    *path = planner->spec->preview->tmp;
+    return directory_make(planner->arena, *path, planner->error);
+}
+
 /* A private directory with nothing in it yet needs no overlay. */
 static bool cover_private(Planner *planner, ViewEntry *entry)
 {
+    const bool is_tmp = str_equal(entry->path, "/tmp");
     Overlay overlay = {.path = entry->path,
                        .may_stay_empty = !str_equal(entry->source, planner->spec->session_tmp)};
     if (file_exists(entry->source)) {
@@ -85,7 +96,7 @@ static bool cover_private(Planner *planner, ViewEntry *entry)
     if (entry->layers) {
         strings_extend(planner->arena, &overlay.below, &entry->layers->below);
     }
-    if (!make_directory(planner, &overlay.merged)) {
+    if (!make_written(planner, is_tmp && !overlay.below.count, &overlay.merged)) {
         return false;
     }
     entry->source = overlay.merged;
@@ -93,7 +104,7 @@ static bool cover_private(Planner *planner, ViewEntry *entry)
     if (!overlay.below.count) {
         return true;
     }
-    if (!make_directory(planner, &overlay.upper) || !make_directory(planner, &overlay.work)) {
+    if (!make_written(planner, is_tmp, &overlay.upper) || !make_directory(planner, &overlay.work)) {
         return false;
     }
     VECTOR_PUSH(planner->arena, planner->overlays, overlay);

@@ -5,6 +5,7 @@
 #include "engine/changes/journal_parts.h"
 #include "engine/changes/saved.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 typedef struct {
@@ -118,6 +119,50 @@ static bool draft_plan(Arena *arena, const ChangeSet *set, Plan *plan, Error *er
     return true;
 }
 
+/* A time from before the preview, or later than the file's last change, was set on purpose. */
+static bool was_stamped_by_clock(const Node *node, int64_t began_ns)
+{
+    /* Some filesystems keep whole seconds. */
+    const int64_t slack = node->changed_ns % NS_PER_SECOND == 0 ? NS_PER_SECOND : 0;
+    return node->modified_ns >= began_ns - slack && node->modified_ns <= node->changed_ns;
+}
+
+static int compare_times(const void *left, const void *right)
+{
+    const int64_t one = *(const int64_t *)left;
+    const int64_t other = *(const int64_t *)right;
+    return (one > other) - (one < other);
+}
+
+/* What lands must look newer than anything built since the preview, or make would miss it. The
+ * times keep their order, a nanosecond apart, and end at the present. */
+static void renew_times(Arena *arena, const StoredPreview *preview, const Plan *plan)
+{
+    typedef struct {
+        int64_t previewed_ns; /* first, for compare_times() */
+        Node *node;
+    } Stamp;
+    VECTOR(Stamp) stamps = {0};
+    for (size_t i = 0; i < preview->set.changes.count; i++) {
+        const Change *change = &preview->set.changes.items[i];
+        Step *step = plan_find(plan, change->path);
+        if (step && !step_stays(step) && was_stamped_by_clock(&change->after, preview->began_ns)) {
+            const Stamp stamp = {change->after.modified_ns, &step->to.node};
+            VECTOR_PUSH(arena, &stamps, stamp);
+        }
+    }
+    if (stamps.count == 0) {
+        return;
+    }
+    qsort(stamps.items, stamps.count, sizeof *stamps.items, compare_times);
+    int64_t moment = stored_past_moment();
+    for (size_t i = stamps.count; i-- > 0;) {
+        const Stamp *stamp = &stamps.items[i];
+        stamp->node->modified_ns = moment;
+        moment -= i > 0 && stamp[-1].previewed_ns != stamp->previewed_ns;
+    }
+}
+
 bool apply_prepare(Arena *arena, const Host *host, const StoredPreview *preview, Journal *journal,
                    Error *error)
 {
@@ -129,10 +174,14 @@ bool apply_prepare(Arena *arena, const Host *host, const StoredPreview *preview,
     Error absent;
     if (plan_read(arena, saved_path(arena, host, preview->id, SAVED_ATTEMPT), plan, &absent) &&
         plan->kind == PLAN_APPLY && plan->began_ns == preview->began_ns) {
+        renew_times(arena, preview, plan);
         return true;
     }
     *plan = (Plan){
         .kind = PLAN_APPLY, .workspace = preview->set.workspace, .began_ns = preview->began_ns};
-    return draft_plan(arena, &preview->set, plan, error) &&
-           saved_discard(arena, host, preview->id, error);
+    if (!draft_plan(arena, &preview->set, plan, error)) {
+        return false;
+    }
+    renew_times(arena, preview, plan);
+    return saved_discard(arena, host, preview->id, error);
 }

@@ -70,6 +70,13 @@ static void await_file_clock(int64_t moment)
     }
 }
 
+int64_t stored_past_moment(void)
+{
+    const int64_t moment = read_clock(CLOCK_REALTIME);
+    await_file_clock(moment);
+    return moment;
+}
+
 bool stored_begin(Arena *arena, const Host *host, int64_t id, const char *workspace,
                   StoredPreview *preview, Error *error)
 {

@@ -33,6 +33,9 @@ typedef struct {
 /* Where a request's preview is, or would be. */
 const char *stored_directory(Arena *arena, const Host *host, int64_t id);
 
+/* The present, in nanoseconds. It returns once files are stamped with a later time. */
+int64_t stored_past_moment(void);
+
 /* Makes the directories, in place of an earlier preview of this request. The upper one gets the
  * mode of `workspace`. Call it before the overlay is mounted. */
 bool stored_begin(Arena *arena, const Host *host, int64_t id, const char *workspace,

@@ -12,6 +12,7 @@ typedef struct {
         *upper; /* takes the workspace's changes, as an overlay with `userxattr` keeps them */
     const char *work;
     const char *scratch; /* for all else that the run writes; the caller removes it */
+    const char *tmp;     /* in `scratch`, for the backend to make: takes the writes to /tmp */
 } PreviewLayers;
 
 /* One run, fully decided. Everything is borrowed for the call. */

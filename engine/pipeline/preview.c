@@ -127,7 +127,8 @@ static bool execute(Trial *trial, Error *error)
     const Run *run = trial->run;
     StoredPreview *preview = trial->preview;
     const Capabilities capabilities = preview_capabilities(run);
-    const PreviewLayers layers = {preview->set.files, preview->work, trial->scratch.path};
+    const PreviewLayers layers = {preview->set.files, preview->work, trial->scratch.path,
+                                  path_join(run->arena, trial->scratch.path, "tmp")};
     RunSpec spec = run_spec(run, &capabilities);
     spec.preview = &layers;
     spec.session_ports = NULL;
@@ -154,6 +155,7 @@ static bool execute(Trial *trial, Error *error)
     strings_extend(run->arena, &preview->notes, &result->notes);
     preview_note_wants(run, &spec, &trial->connections, preview);
     preview_note_overlay(run->arena, preview);
+    preview_note_tmp(run->arena, layers.tmp, preview);
     return true;
 }
 

@@ -130,3 +130,42 @@ void preview_note_overlay(Arena *arena, StoredPreview *preview)
                                 some_of(arena, split)));
     }
 }
+
+/* Bare directories do not count: the sandbox makes some itself, to mount on. */
+static bool holds_a_file(Arena *arena, const char *path, int depth)
+{
+    struct stat status;
+    Strings names = {0};
+    Error unreadable; /* then the command has locked it */
+    if (depth == DEEPEST_SEARCH || lstat(path, &status) != 0 || !S_ISDIR(status.st_mode) ||
+        !directory_list(arena, path, &names, &unreadable)) {
+        return true;
+    }
+    for (size_t i = 0; i < names.count; i++) {
+        if (holds_a_file(arena, path_join(arena, path, names.items[i]), depth + 1)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void preview_note_tmp(Arena *arena, const char *written, StoredPreview *preview)
+{
+    Strings names = {0};
+    Error absent; /* the run had no /tmp of its own */
+    if (!directory_list(arena, written, &names, &absent)) {
+        return;
+    }
+    Strings dropped = {0};
+    for (size_t i = 0; i < names.count; i++) {
+        if (holds_a_file(arena, path_join(arena, written, names.items[i]), 0)) {
+            strings_push(arena, &dropped, path_join(arena, "/tmp", names.items[i]));
+        }
+    }
+    if (dropped.count) {
+        strings_push(arena, &preview->notes,
+                     str_format(arena,
+                                "its writes to /tmp are dropped, and will not be applied: %s",
+                                some_of(arena, dropped)));
+    }
+}

@@ -11,3 +11,6 @@ void preview_note_wants(const Run *run, const RunSpec *spec, const Connections *
 /* Appends the limits of an unprivileged overlay that the command ran into. Call it before sealing.
  */
 void preview_note_overlay(Arena *arena, StoredPreview *preview);
+
+/* Appends what the command left in /tmp, whose writes went to the directory `written`. */
+void preview_note_tmp(Arena *arena, const char *written, StoredPreview *preview);

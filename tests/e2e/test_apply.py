@@ -60,6 +60,19 @@ def test_undo_checks_content_and_works_in_turn(box):
     assert box.path("a").read_text() == "one"
 
 
+def test_applied_files_look_newly_written(each_box):
+    box = each_box
+    box.shell("echo old > source; echo same > script; touch -d @500 script")
+    line = "echo new > source; sleep .02; echo > derived; chmod +x script"
+    id = preview(box, f"{line}; touch -d @1000 past; touch -d @4000000000 future")
+    box.write("built")
+    succeed(box, "apply", id)
+    box.write("later")
+    at = {path.name: path.stat().st_mtime_ns for path in box.workspace.iterdir()}
+    assert at["built"] < at["source"] < at["derived"] < at["later"]
+    assert [at[name] / 10**9 for name in ("script", "past", "future")] == [500, 1000, 4000000000]
+
+
 def test_protected_names_need_confirming(box):
     box.shell("git init -q")
     id = preview(box, "python3 -c \"import os; os.mkdir('.cla' + 'ude')\"; touch plain")

@@ -89,6 +89,22 @@ def test_sees_the_sessions_tmp_and_the_caches_but_leaves_them_alone(each_box):
     assert box.run("sh look").stdout == "script\nold\n"
 
 
+def test_says_that_writes_to_tmp_are_dropped(each_box):
+    box = each_box
+    box.configure("autonomy: contained\n")
+    dropped = "its writes to /tmp are dropped, and will not be applied: /tmp/"
+    assert preview(box, "mkdir /tmp/d; echo > /tmp/d/new")["notes"] == [dropped + "d"]
+    assert box.run("echo > /tmp/kept").returncode == 0
+    assert preview(box, "rm /tmp/kept")["notes"] == [dropped + "kept"]
+    assert preview(box, "cat /tmp/kept > /tmp/brief; rm /tmp/brief")["notes"] == []
+
+
+def test_a_workspace_in_tmp_is_no_write_to_tmp(binary):
+    with Box(binary, parent="/tmp") as box:
+        result = preview(box, "touch new")
+        assert changes(result) == {"new": "added"} and result["notes"] == []
+
+
 def test_sees_package_caches_through_all_their_layers(each_box):
     box = each_box
     box.configure("autonomy: contained\n")

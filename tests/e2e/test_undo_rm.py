@@ -2,9 +2,12 @@
 
 import os
 import stat
+import tempfile
+from pathlib import Path
 
 import pytest
-from box import eventually
+from agents import StandIn
+from box import eventually, remove_tree
 
 
 def snapshot(root):
@@ -41,6 +44,35 @@ def test_a_removed_tree_comes_back_exactly(each_box):
     result = undo(each_box)
     assert result.returncode == 0, result.stderr
     assert snapshot(each_box.workspace) == before
+
+
+def test_a_removal_through_a_hooks_ticket_comes_back(each_box):
+    before = plant(each_box)
+    result = StandIn(each_box).run("rm -r src")
+    assert result.returncode == 0, result
+    assert snapshot(each_box.workspace) == {}
+    result = undo(each_box)
+    assert result.returncode == 0, result.stderr
+    assert snapshot(each_box.workspace) == before
+
+
+def test_with_the_state_on_another_filesystem(each_box):
+    box = each_box
+    elsewhere = Path(tempfile.mkdtemp(dir="/dev/shm"))
+    try:
+        if elsewhere.stat().st_dev == box.workspace.stat().st_dev:
+            pytest.skip("/dev/shm is on the workspace's filesystem")
+        elsewhere.chmod(0o777)
+        box.state = elsewhere / "state"
+        box.env["BAILIFF_HOME"] = str(box.state)
+        before = plant(box)
+        assert box.run("rm -r src").returncode == 0
+        assert snapshot(box.workspace) == {}
+        result = undo(box)
+        assert result.returncode == 0, result.stderr
+        assert snapshot(box.workspace) == before
+    finally:
+        remove_tree(elsewhere)
 
 
 @pytest.mark.parametrize(
