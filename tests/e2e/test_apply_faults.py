@@ -31,6 +31,7 @@ def site(binary, request):
 def with_fault(box, call, fault, nth, *arguments):
     injection = f"inject={call}:{fault}:when={nth}"
     options = ["-o", os.devnull, "-e", f"trace={call}", "-e", injection]
+    options += ["-E", "LSAN_OPTIONS=detect_leaks=0"]  # a sanitized build cannot while traced
     return box.execute(["strace", *options, box.binary, *arguments])
 
 
