@@ -90,6 +90,17 @@ def test_an_escalation_and_a_protected_name_each_take_a_typed_yes(box):
         assert box.path(".claude/settings.json").read_text() == "{}\n"
 
 
+def test_an_escalation_without_a_protected_name_takes_one_yes(box):
+    ask(box, "echo new > made.txt\n", line="sh fix.sh; chmod 666 a.txt")
+    with Tmux(box) as console:
+        open_preview(console, "DANGEROUS", "made.txt")
+        console.press("a")
+        console.wait_for("Type yes to apply #1")
+        console.enter("yes")
+        console.wait_for("Applied #1")
+        assert box.path("made.txt").read_text() == "new\n"
+
+
 def test_a_slow_preview_holds_its_request_and_leaves_the_console_alive(box):
     with Tmux(box) as console:
         console.wait_for("No requests yet")

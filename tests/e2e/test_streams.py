@@ -179,8 +179,8 @@ def test_interrupts_reach_the_commands_handler(box, backend, number):
     probe = script(
         box,
         f"""
-        import signal, subprocess, sys
-        signal.signal({number:d}, lambda *_: sys.exit(42))
+        import os, signal, subprocess
+        signal.signal({number:d}, lambda *_: os._exit(42))
         subprocess.run({sleeper.split()}, start_new_session=True)
         """,
     )

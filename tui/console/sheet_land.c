@@ -38,7 +38,11 @@ static bool is_what_was_seen(const Sheet *sheet, Arena *arena, Error *error)
 static void apply(Console *console, int64_t id, int confirmed)
 {
     AUTO_ARENA Arena *scratch = arena_child(console->arena);
-    const Landing landing = {.id = id, .confirmed = confirmed, .answered_by = ANSWERED_BY_CONSOLE};
+    /* sheet_ask_to_apply() has had an escalation typed out before it comes to this. */
+    const Landing landing = {.id = id,
+                             .confirmed = confirmed,
+                             .escalation_confirmed = true,
+                             .answered_by = ANSWERED_BY_CONSOLE};
     Landed landed = {0};
     Error error;
     if (is_what_was_seen(console->cover.state, scratch, &error) &&
