@@ -4,6 +4,14 @@
 #include "backends/linux/backend.h"
 #include "backends/local/backend.h"
 
-static const Backend *const BACKENDS[] = {&LINUX_BACKEND, &LANDLOCK_BACKEND, &LOCAL_BACKEND};
+/* clang-format off */
+static const Backend *const BACKENDS[] = {
+    /* `auto` tries these, in this order. */
+    &LINUX_BACKEND,
+    &LANDLOCK_BACKEND,
+    /* These run only when they are named. */
+    &LOCAL_BACKEND,
+};
+/* clang-format on */
 
 const Registry BUILT_IN_BACKENDS = {BACKENDS, COUNT_OF(BACKENDS)};

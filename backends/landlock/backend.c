@@ -118,6 +118,7 @@ static RunResult landlock_execute(Arena *arena, const RunSpec *spec, const RunHo
 const Backend LANDLOCK_BACKEND = {
     .name = "landlock",
     .summary = "Landlock and seccomp, without namespaces",
+    .checked = "on the real kernel, also with its ABI capped at 1, 4 and 6",
     .strength = STRENGTH,
     .automatic = true,
     .watches = true,

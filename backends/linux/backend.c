@@ -93,6 +93,7 @@ static RunResult linux_execute(Arena *arena, const RunSpec *spec, const RunHooks
 const Backend LINUX_BACKEND = {
     .name = "linux",
     .summary = "namespaces, Landlock and seccomp",
+    .checked = "on the real kernel",
     .strength = STRENGTH,
     .automatic = true,
     .watches = true,

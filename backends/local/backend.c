@@ -37,6 +37,7 @@ static RunResult local_execute(Arena *arena, const RunSpec *spec, const RunHooks
 const Backend LOCAL_BACKEND = {
     .name = "local",
     .summary = "no isolation; only time, memory and process limits",
+    .checked = "on the real kernel",
     .available = local_available,
     .guards = local_guards,
     .gaps = local_gaps,

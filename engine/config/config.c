@@ -30,6 +30,7 @@ static bool read_choices(const DocNode *root, Config *config, Error *error)
     config->autonomy = (Autonomy)autonomy;
     config->fallback = (Fallback)fallback;
     config->prompt_on_tty = str_equal(PROMPTS[prompt], "tty");
+    config->backends = doc_field(root, "backends");
     config->backend_setting = doc_field(root, "backend");
     return doc_string(config->backend_setting, &config->backend, error) &&
            doc_integer(doc_field(root, "trial_runs"), 0, MOST_TRIAL_RUNS, &config->trial_runs,
@@ -100,8 +101,9 @@ static bool read_notify(Arena *arena, const DocNode *notify, Config *config, Err
 }
 
 static const char *const SETTINGS[] = {
-    "autonomy", "backend",     "fallback",       "prompt",        "trial_runs", "runtimes", "paths",
-    "network",  "environment", "always_sandbox", "never_sandbox", "rules",      "notify",   NULL};
+    "autonomy",      "backend", "fallback", "prompt",      "trial_runs",
+    "runtimes",      "paths",   "network",  "environment", "always_sandbox",
+    "never_sandbox", "rules",   "notify",   "backends",    NULL};
 
 static bool read_settings(Arena *arena, const DocNode *root, Config *config, Error *error)
 {

@@ -25,6 +25,7 @@ typedef struct {
     Autonomy autonomy;
     const char *backend;            /* a name, or AUTOMATIC_BACKEND */
     const DocNode *backend_setting; /* for its line, once the names are known; or NULL */
+    const DocNode *backends;        /* checked once the backends are known; or NULL */
     Fallback fallback;
     bool prompt_on_tty;
     Strings notify; /* the argv that the console starts when a request arrives, or none */

@@ -2,14 +2,15 @@
  * through here, so tests and embedders can describe any host. */
 #pragma once
 
-#include "engine/base/vector.h"
+#include "engine/base/doc.h"
 
 typedef struct {
     Strings environment; /* NAME=value */
     const char *cwd;     /* every path here is absolute, with links resolved */
     const char *home;
-    const char *config_directory; /* config.yaml and the owner's additions to data/ */
-    const char *state_directory;  /* the database, the key, private /tmp and caches */
+    const char *config_directory;    /* config.yaml and the owner's additions to data/ */
+    const char *state_directory;     /* the database, the key, private /tmp and caches */
+    const DocNode *backend_settings; /* the config's, or NULL: see backend_settings.h */
     bool embedded; /* the process is another program, and its signals and children are its own */
 } Host;
 

@@ -4,6 +4,7 @@
 
 #include "engine/caps/connection.h"
 #include "engine/caps/places.h"
+#include "engine/config/backend_settings.h"
 #include "engine/exec/trace.h"
 
 /* Where a preview's writes go. All are empty directories of the host's, on one filesystem. */
@@ -109,17 +110,28 @@ typedef enum {
     GUARD_LIMITS = 1 << 9,
 } Guard;
 
+/* One of `bailiff backend`'s jobs. It appends lines for the owner, also when it fails. */
+typedef bool BackendChore(Arena *arena, const Host *host, Strings *lines, Error *error);
+
 typedef struct Backend Backend;
 
 struct Backend {
     const char *name;
     const char *summary;
-    int strength;   /* higher confines more; 0 is no isolation */
+    /* How its claims were checked, in a few words that begin "on the real", "against a stand-in",
+     * "under Wine" or "only compiled". `doctor` and docs/backends.md show it. */
+    const char *checked;
+    /* Its keys under `backends:` in the config, ending with a zeroed row; or NULL. Read them from
+     * any Host, such as `spec->places->host`. */
+    const BackendSetting *settings;
+    int strength; /* higher confines more: 100 for `linux`, and 0 for no isolation */
+    bool remote;  /* it runs on a copy of the workspace, so the host's other paths are not there */
     bool automatic; /* `auto` may choose it */
     bool watches;   /* it can fill in RunSpec.trace */
     bool previews;  /* it honours RunSpec.preview, and then changes nothing else on the host */
 
-    /* Tries it for real. On false, `why` says what is missing and what to do. */
+    /* Tries it for real. On false, `why` says what is missing and what to do. It contacts no
+     * other machine unless the owner has set that up. */
     bool (*available)(Arena *arena, const Host *host, Error *why);
 
     /* The Guard bits that it enforces on this kernel. Cheap. */
@@ -137,6 +149,16 @@ struct Backend {
 
     /* Runs the command to its end. Nothing that it started is left when this returns. */
     RunResult (*execute)(Arena *arena, const RunSpec *spec, const RunHooks *hooks, Error *error);
+
+    /* The rest are optional, and are called whether or not it is available. */
+    BackendChore *setup;  /* makes what it needs, and keeps what is already there */
+    BackendChore *status; /* changes nothing */
+    BackendChore *reset;  /* destroys what `setup` made, and makes it anew */
+    BackendChore *prune;  /* removes what ended runs left: a line each, and none for nothing */
+
+    /* The profile, policy or arguments that would confine this run, or NULL with an error. It works
+     * on any machine and changes nothing. The spec's streams are -1. */
+    const char *(*profile)(Arena *arena, const RunSpec *spec, Error *error);
 };
 
 /* Strongest first. */

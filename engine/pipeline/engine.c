@@ -11,6 +11,31 @@ static bool check_backend_setting(const Engine *engine, Error *error)
            doc_fail(engine->config.backend_setting, error, "%s", error->message);
 }
 
+static bool adopt_backend_settings(Engine *engine, Error *error)
+{
+    const DocNode *section = engine->config.backends;
+    if (!section) {
+        return true;
+    }
+    Strings names = {0};
+    for (size_t i = 0; i < engine->registry->count; i++) {
+        strings_push(engine->arena, &names, engine->registry->backends[i]->name);
+    }
+    strings_push(engine->arena, &names, NULL);
+    if (!doc_expect_fields(section, names.items, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < engine->registry->count; i++) {
+        const Backend *backend = engine->registry->backends[i];
+        if (!backend_settings_check(engine->arena, doc_field(section, backend->name),
+                                    backend->settings, error)) {
+            return false;
+        }
+    }
+    engine->host.backend_settings = section;
+    return true;
+}
+
 Engine *engine_open(Arena *arena, const Strings *environment, const char *cwd,
                     const Registry *registry, Error *error)
 {
@@ -19,7 +44,8 @@ Engine *engine_open(Arena *arena, const Strings *environment, const char *cwd,
     engine->registry = registry;
     const bool opened = host_describe(arena, environment, cwd, &engine->host, error) &&
                         config_load(arena, &engine->host, &engine->config, error) &&
-                        check_backend_setting(engine, error);
+                        check_backend_setting(engine, error) &&
+                        adopt_backend_settings(engine, error);
     return opened ? engine : NULL;
 }
 
