@@ -108,6 +108,8 @@ static void print_as_json(Arena *arena, const Report *report)
         json_t *backend = json_new_object(arena);
         json_put_string(arena, backend, "name", examined->backend->name);
         json_put_bool(arena, backend, "available", !examined->unavailable);
+        json_put_bool(arena, backend, "remote", examined->backend->remote);
+        json_put_string(arena, backend, "checked", examined->backend->checked);
         json_put_string(arena, backend, "reason", examined->unavailable);
         json_put_string(arena, backend, "advice", examined->advice);
         json_put_strings(arena, backend, "enforces", &examined->enforces);

@@ -1,0 +1,5 @@
+"""`landlock` needs nothing but the kernel."""
+
+from conformance import Provider
+
+PROVIDER = Provider("landlock")

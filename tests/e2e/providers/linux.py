@@ -1,0 +1,5 @@
+"""`linux` needs nothing but the kernel."""
+
+from conformance import Provider
+
+PROVIDER = Provider("linux")
