@@ -1,5 +1,6 @@
 #include "backends/registry.h"
 
+#include "backends/bubblewrap/backend.h"
 #include "backends/landlock/backend.h"
 #include "backends/linux/backend.h"
 #include "backends/local/backend.h"
@@ -8,6 +9,7 @@
 static const Backend *const BACKENDS[] = {
     /* `auto` tries these, in this order. */
     &LINUX_BACKEND,
+    &BUBBLEWRAP_BACKEND,
     &LANDLOCK_BACKEND,
     /* These run only when they are named. */
     &LOCAL_BACKEND,

@@ -117,6 +117,11 @@ Root *root_prepare(Arena *arena, const RunSpec *spec, Strings *environment, Erro
     return root;
 }
 
+const Layout *root_layout(const Root *root)
+{
+    return &root->layout;
+}
+
 bool root_enter(const Root *root, SetupFailure *failure)
 {
     const char *cwd = root->spec->places->host->cwd;

@@ -5,6 +5,7 @@
  *     -> root_restrict (the command's process) -> root_finish (parent, once all have ended) */
 #pragma once
 
+#include "backends/linux/root_mounts.h"
 #include "backends/process/setup_failure.h"
 #include "engine/exec/backend.h"
 
@@ -14,6 +15,9 @@ typedef struct Root Root;
  * command must know of them. The result lives in the arena; after success, always finish it. */
 Root *root_prepare(Arena *arena, const RunSpec *spec, Strings *environment, Error *error)
     MUST_CHECK;
+
+/* For a backend that builds the mounts another way, in place of root_enter(). It is lent. */
+const Layout *root_layout(const Root *root);
 
 /* In new user, mount and PID namespaces, with the ids mapped, their own /proc mounted and
  * capabilities still held: builds the root, with its own /dev and /dev/pts, moves into it and

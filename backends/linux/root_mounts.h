@@ -1,4 +1,4 @@
-/* Turns a View into mounts. Private to root.c. */
+/* Turns a View into mounts. */
 #pragma once
 
 #include "backends/linux/overlays.h"

@@ -1,0 +1,177 @@
+#include "backends/bubblewrap/backend.h"
+
+#include "backends/bubblewrap/holder.h"
+#include "backends/landlock/ruleset.h"
+#include "backends/linux/backend.h"
+#include "backends/linux/egress.h"
+#include "backends/linux/root.h"
+#include "backends/local/backend.h"
+#include "backends/process/channel.h"
+#include "backends/process/keeper.h"
+#include "backends/process/privileges.h"
+#include "engine/base/file.h"
+#include "engine/exec/env_files.h"
+
+#include <unistd.h>
+
+enum { STRENGTH = 90 };
+
+typedef struct {
+    Root *root;
+    Holder holder;
+    unsigned filters;
+} Sandbox;
+
+static bool try_entering(const Holder *holder, Error *why)
+{
+    int ends[2];
+    if (!channel_open(ends)) {
+        return error_errno(why, "cannot make a socket pair");
+    }
+    AUTO_CLOSE int channel = ends[0];
+    const pid_t child = keeper_fork(0, -1);
+    if (child == 0) {
+        SetupFailure failure;
+        if (!holder_enter(holder, ends[1], &failure)) {
+            channel_send_failure(ends[1], &failure);
+        }
+        _exit(0);
+    }
+    fd_close(&ends[1]);
+    if (child < 0) {
+        return error_errno(why, "cannot start a process");
+    }
+    const bool usable = channel_await_usable(channel, why) == USABILITY_CONFIRMED;
+    keeper_reap(child);
+    if (!usable) {
+        holder_explain(holder, why);
+        error_prefix(why, "it takes unprivileged user namespaces and a bwrap with --bind-fd");
+    }
+    return usable;
+}
+
+static bool bubblewrap_available(Arena *arena, const Host *host, Error *why)
+{
+    (void)host;
+    Plan plan;
+    Holder holder;
+    bool usable =
+        plan_open(arena, &plan, why) && plan_probe(&plan, why) && holder_open(&holder, &plan, why);
+    if (usable) {
+        usable = try_entering(&holder, why);
+        holder_close(&holder);
+    }
+    plan_close(&plan, &(Strings){0});
+    return usable;
+}
+
+static unsigned bubblewrap_guards(const Host *host)
+{
+    return LINUX_BACKEND.guards(host);
+}
+
+static void bubblewrap_gaps(Arena *arena, const Places *places, const Capabilities *capabilities,
+                            Strings *gaps)
+{
+    LINUX_BACKEND.gaps(arena, places, capabilities, gaps);
+    if (capabilities != NULL && capabilities->full_access) {
+        return;
+    }
+    if (landlock_abi(places->host) < LANDLOCK_ABI_SCOPES) {
+        strings_push(arena, gaps, "it can stop its keeper, and so escape all limits but time");
+    }
+    if (capabilities == NULL) {
+        strings_push(arena, gaps, "files in /dev/shm have a memory limit of their own");
+        strings_push(arena, gaps, "it can see the command line of the bailiff that runs it");
+        strings_push(arena, gaps, "a concurrent run can move a mount point while bwrap starts");
+        strings_push(arena, gaps, "your package caches do not show through the workspace's own");
+    }
+}
+
+static bool enter(const void *context, int channel, SetupFailure *failure)
+{
+    const Sandbox *sandbox = context;
+    return holder_enter(&sandbox->holder, channel, failure);
+}
+
+static bool restrict_command(const void *context, SetupFailure *failure)
+{
+    const Sandbox *sandbox = context;
+    return privileges_drop(failure) && root_restrict(sandbox->root, failure) &&
+           privileges_filter(sandbox->filters, failure);
+}
+
+static RunResult run_inside(Arena *arena, const RunSpec *spec, const Strings *environment,
+                            const Sandbox *sandbox, const RunHooks *hooks, Error *error)
+{
+    Confinement confinement = {
+        .context = sandbox, .enter = enter, .restrict_command = restrict_command};
+    Egress *egress = egress_prepare(arena, spec, hooks, &confinement, error);
+    if (egress == NULL) {
+        return (RunResult){.end = RUN_FAILED};
+    }
+    RunResult result = supervise(arena, spec, environment, &confinement, hooks, error);
+    egress_finish(egress, &result.notes);
+    /* A mount that fails, as an earlier command could arrange, is no reason to settle for a weaker
+     * sandbox. */
+    if (result.end == RUN_UNAVAILABLE && bubblewrap_available(arena, spec->places->host, error)) {
+        result.end = RUN_FAILED;
+        holder_explain(&sandbox->holder, error);
+        error_prefix(error, "cannot set up the sandbox");
+    }
+    return result;
+}
+
+static RunResult run_planned(Arena *arena, const RunSpec *spec, Plan *plan, const RunHooks *hooks,
+                             Error *error)
+{
+    RunResult result = {.end = RUN_FAILED};
+    Strings environment = {0};
+    strings_extend(arena, &environment, &spec->environment);
+    Sandbox sandbox = {.root = root_prepare(arena, spec, &environment, error),
+                       .filters = privileges_usual_filters(spec->capabilities)};
+    if (sandbox.root == NULL) {
+        return result;
+    }
+    if (plan_run(plan, spec, root_layout(sandbox.root), error) &&
+        holder_open(&sandbox.holder, plan, error)) {
+        result = run_inside(arena, spec, &environment, &sandbox, hooks, error);
+        holder_close(&sandbox.holder);
+    }
+    root_finish(sandbox.root, &result.notes);
+    return result;
+}
+
+static RunResult bubblewrap_execute(Arena *arena, const RunSpec *spec, const RunHooks *hooks,
+                                    Error *error)
+{
+    if (spec->capabilities->full_access) {
+        return LOCAL_BACKEND.execute(arena, spec, hooks, error);
+    }
+    Plan plan;
+    if (!plan_open(arena, &plan, error)) {
+        return (RunResult){.end = RUN_UNAVAILABLE};
+    }
+    Strings env_files = {0};
+    if (capset_has_kind(&spec->capabilities->access, CAP_WRITE) &&
+        !env_files_find(arena, spec->places, &env_files, error)) {
+        return (RunResult){.end = RUN_FAILED};
+    }
+    RunResult result = run_planned(arena, spec, &plan, hooks, error);
+    plan_close(&plan, &result.notes);
+    env_files_finish(arena, spec, &env_files, &result.notes);
+    return result;
+}
+
+const Backend BUBBLEWRAP_BACKEND = {
+    .name = "bubblewrap",
+    .summary = "bwrap's namespaces, Landlock and seccomp",
+    .checked = "on the real bwrap",
+    .strength = STRENGTH,
+    .automatic = true,
+    .watches = true,
+    .available = bubblewrap_available,
+    .guards = bubblewrap_guards,
+    .gaps = bubblewrap_gaps,
+    .execute = bubblewrap_execute,
+};

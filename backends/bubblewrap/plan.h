@@ -1,0 +1,30 @@
+/* What bwrap is told to build: a Layout, as arguments. */
+#pragma once
+
+#include "backends/linux/root_mounts.h"
+#include "engine/exec/scratch.h"
+
+/* bwrap follows a link at either end of a mount, so these are mounted after it. */
+typedef struct {
+    const char *link; /* both as the command sees them */
+    const char *path;
+} LinkMount;
+
+typedef struct {
+    Arena *arena;
+    Strings argv;
+    VECTOR(int) descriptors; /* those that `argv` names; owned */
+    VECTOR(LinkMount) links;
+    Strings devices; /* to make read-only afterwards: bwrap's own way would also disable them */
+    const char *cwd;
+    Scratch scratch; /* holds what is shown at ROOT_SUPPORT */
+} Plan;
+
+/* Finds bwrap and starts the arguments. Whatever happens, close the plan. */
+bool plan_open(Arena *arena, Plan *plan, Error *error) MUST_CHECK;
+
+/* One of these completes it: for a run, or to find out whether bwrap works here. */
+bool plan_run(Plan *plan, const RunSpec *spec, const Layout *layout, Error *error) MUST_CHECK;
+bool plan_probe(Plan *plan, Error *error) MUST_CHECK;
+
+void plan_close(Plan *plan, Strings *notes);
