@@ -1,6 +1,7 @@
 #include "backends/registry.h"
 
 #include "backends/bubblewrap/backend.h"
+#include "backends/docker/backend.h"
 #include "backends/landlock/backend.h"
 #include "backends/linux/backend.h"
 #include "backends/local/backend.h"
@@ -12,6 +13,7 @@ static const Backend *const BACKENDS[] = {
     &BUBBLEWRAP_BACKEND,
     &LANDLOCK_BACKEND,
     /* These run only when they are named. */
+    &DOCKER_BACKEND,
     &LOCAL_BACKEND,
 };
 /* clang-format on */

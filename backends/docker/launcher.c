@@ -1,0 +1,69 @@
+#include "backends/docker/launcher.h"
+
+#include <string.h>
+
+#define CARRIER "BAILIFF_ENVIRONMENT"
+
+static const char NAME_CHARACTERS[] =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789";
+
+/* Both clients pass the owner's proxies on by themselves, passwords included. */
+static const char *const PROXIES[] = {"http_proxy", "https_proxy", "ftp_proxy",   "all_proxy",
+                                      "no_proxy",   "HTTP_PROXY",  "HTTPS_PROXY", "FTP_PROXY",
+                                      "ALL_PROXY",  "NO_PROXY",    NULL};
+
+/* For `bash --norc -c -- LINE ...`. Bailiff's own wrappers around a line say `builtin`. */
+#define CHOOSE_SHELL                                                                               \
+    "shift; if command -v bash >/dev/null; then set -- bash \"$@\"; else __bailiff_sh=$4;"         \
+    " shift 4; set -- /bin/sh -c \"builtin() { command \\\"\\$@\\\"; }; $__bailiff_sh\" \"$@\";"   \
+    " fi; "
+
+/* The command is a child, because process 1 ignores the signals that it does not handle. The
+ * shell's own "Killed" is no part of the command's output. */
+#define START                                                                                      \
+    "trap : INT QUIT; exec 3>&2 2>/dev/null;"                                                      \
+    " (exec 2>&3 3>&-; eval \"unset " CARRIER "; $" CARRIER "\"; exec \"$@\"); status=$?;"         \
+    " case $status in 2|127) [ -z \"$__bailiff_sh\" ] ||"                                          \
+    " echo 'bailiff: the image has no bash, so sh ran this line' >&3;; esac; exit $status"
+
+static bool is_bash_line(Arena *arena, const Strings *argv)
+{
+    const Strings by_path = STRINGS(arena, "/bin/bash", "--norc", "-c", "--");
+    const Strings by_name = STRINGS(arena, "bash", "--norc", "-c", "--");
+    return argv->count > by_path.count &&
+           (strings_start_with(argv, &by_path) || strings_start_with(argv, &by_name));
+}
+
+void launcher_add_arguments(Arena *arena, const char *image, const Strings *argv,
+                            Strings *arguments)
+{
+    for (const char *const *name = PROXIES; *name; name++) {
+        strings_push(arena, arguments, str_format(arena, "--env=%s=", *name));
+    }
+    const char *script = is_bash_line(arena, argv) ? (CHOOSE_SHELL START) : (START);
+    const Strings last =
+        STRINGS(arena, "--env", CARRIER, "--entrypoint=/bin/sh", "--", image, "-c", script, "sh");
+    strings_extend(arena, arguments, &last);
+    strings_extend(arena, arguments, argv);
+}
+
+const char *launcher_variable(Arena *arena, const Strings *environment)
+{
+    const Strings proxies = strings_from_array(arena, PROXIES);
+    Text script = text_new(arena);
+    text_addf(&script, CARRIER "=unset %s", strings_join(arena, &proxies, " "));
+    for (size_t i = 0; i < environment->count; i++) {
+        const char *entry = environment->items[i];
+        const size_t length = strspn(entry, NAME_CHARACTERS);
+        if (length == 0 || entry[length] != '=' || (*entry >= '0' && *entry <= '9')) {
+            continue; /* no shell can export that name */
+        }
+        text_add(&script, "; command export '");
+        for (const char *next = entry; *next; next++) {
+            text_add_char(&script, *next);
+            text_add(&script, *next == '\'' ? "\\''" : "");
+        }
+        text_add_char(&script, '\'');
+    }
+    return text_string(&script);
+}
