@@ -6,6 +6,7 @@ option(BAILIFF_WERROR "Treat warnings as errors" OFF)
 option(BAILIFF_STATIC "Link the system's static libraries where it has them: a run starts 2 ms sooner" ON)
 option(BAILIFF_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(BAILIFF_FUZZ "Build the fuzz targets (needs Clang and BAILIFF_SANITIZE)" OFF)
+set(BAILIFF_EMBED_DATA "" CACHE FILEPATH "When cross-compiling: embed_data, from a native build")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -16,15 +17,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(GNUInstallDirs)
 
-add_compile_definitions(_GNU_SOURCE BAILIFF_VERSION="${PROJECT_VERSION}")
+add_compile_definitions(BAILIFF_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
                     -Wformat=2 -Wvla -fstack-protector-strong -fvisibility=hidden)
-add_link_options(LINKER:--as-needed LINKER:-z,relro LINKER:-z,now LINKER:--gc-sections)
-include(CheckLinkerFlag)
-check_linker_flag(C "LINKER:--fatal-warnings,-z,pack-relative-relocs" PACKS_RELOCATIONS)
-if(PACKS_RELOCATIONS)
-  add_link_options(LINKER:-z,pack-relative-relocs)
-endif()
 include_directories(${PROJECT_SOURCE_DIR})
 if(BAILIFF_WERROR)
   add_compile_options(-Werror)
@@ -42,19 +37,25 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 include(cmake/system_library.cmake)
+include(cmake/platform.cmake)
 system_library(YAML yaml-0.1)
 system_library(ENGINE_LIBS sqlite3 jansson libpcre2-8 libsodium)
-system_library(SECCOMP libseccomp)
 system_library(CURSES ncursesw)
 include(cmake/duktape.cmake)
 
 # data/ and presets/ become C, through the engine's own YAML reader.
-set(READER_SOURCES arena.c doc.c doc_read.c error.c file.c path.c text.c vector.c)
+set(READER_SOURCES arena.c doc.c doc_read.c error.c file.c path.c text.c vector.c
+    ${PLATFORM_LIBC})
 list(TRANSFORM READER_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/engine/base/)
 add_library(reader OBJECT ${READER_SOURCES})
 target_link_libraries(reader PUBLIC System::YAML)
-add_executable(embed_data cmake/embed_data.c)
-target_link_libraries(embed_data PRIVATE reader)
+if(CMAKE_CROSSCOMPILING AND BAILIFF_EMBED_DATA)
+  add_executable(embed_data IMPORTED)
+  set_target_properties(embed_data PROPERTIES IMPORTED_LOCATION ${BAILIFF_EMBED_DATA})
+else()
+  add_executable(embed_data cmake/embed_data.c)
+  target_link_libraries(embed_data PRIVATE reader)
+endif()
 file(GLOB_RECURSE BUNDLED RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
      data/*.yaml presets/*.yaml)
 list(FILTER BUNDLED EXCLUDE REGEX "^data/examples/")
@@ -64,23 +65,19 @@ add_custom_command(OUTPUT bundled.c
 
 file(GLOB_RECURSE ENGINE_SOURCES CONFIGURE_DEPENDS engine/*.c)
 list(REMOVE_ITEM ENGINE_SOURCES ${READER_SOURCES})
+keep_for_platform(ENGINE_SOURCES)
 add_library(engine STATIC ${ENGINE_SOURCES} bundled.c)
-target_link_libraries(engine PUBLIC reader System::ENGINE_LIBS System::SECCOMP System::DUKTAPE)
-
-# The seccomp filters are compiled now, which saves a millisecond on every run.
-add_executable(generate_filters backends/process/generate/filters.c)
-target_link_libraries(generate_filters PRIVATE System::SECCOMP)
-add_custom_command(OUTPUT filter_programs.c
-                   COMMAND generate_filters ${PROJECT_BINARY_DIR}/filter_programs.c
-                   DEPENDS generate_filters VERBATIM)
+target_link_libraries(engine PUBLIC reader System::ENGINE_LIBS ${PLATFORM_LIBRARIES} System::DUKTAPE)
 
 file(GLOB_RECURSE BACKEND_SOURCES CONFIGURE_DEPENDS backends/*.c)
 list(FILTER BACKEND_SOURCES EXCLUDE REGEX "/backends/(process/generate|library)/")
-add_library(backends STATIC ${BACKEND_SOURCES} filter_programs.c)
+keep_for_platform(BACKEND_SOURCES)
+add_library(backends STATIC ${BACKEND_SOURCES} ${PLATFORM_GENERATED})
 target_link_libraries(backends PUBLIC engine)
 
 file(GLOB_RECURSE TUI_SOURCES CONFIGURE_DEPENDS tui/*.c)
 list(REMOVE_ITEM TUI_SOURCES ${PROJECT_SOURCE_DIR}/tui/main.c)
+keep_for_platform(TUI_SOURCES)
 add_library(tui STATIC ${TUI_SOURCES})
 target_link_libraries(tui PUBLIC backends System::CURSES)
 
@@ -90,7 +87,7 @@ link_statically_if_possible(bailiff)
 install(TARGETS bailiff)
 install(DIRECTORY data/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/bailiff)
 
-include(cmake/library.cmake)
+include(cmake/library_${PLATFORM}.cmake)
 
 add_executable(fill_history EXCLUDE_FROM_ALL tests/bench/fill_history.c)
 target_link_libraries(fill_history PRIVATE engine)

@@ -22,11 +22,16 @@ install_generated(man bailiff.1 ${CMAKE_INSTALL_MANDIR}/man1 bailiff.1)
 install_generated(bash bailiff.bash ${CMAKE_INSTALL_DATADIR}/bash-completion/completions bailiff)
 install_generated(zsh _bailiff ${CMAKE_INSTALL_DATADIR}/zsh/site-functions _bailiff)
 install_generated(fish bailiff.fish ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d bailiff.fish)
-add_custom_target(manual ALL DEPENDS ${MANUALS})
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR) # or the generator cannot run
+  add_custom_target(manual ALL DEPENDS ${MANUALS})
+endif()
 
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs screenshots DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
+if(APPLE)
+  return()
+endif()
 install(SCRIPT ${PACKAGING}/apparmor/install.cmake)
 install(CODE "install_apparmor_profile([[${PACKAGING}/apparmor/bailiff]]
                 [[${CMAKE_INSTALL_BINDIR}]] [[${CMAKE_INSTALL_DATADIR}]])")

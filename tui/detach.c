@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,14 +14,15 @@ enum { SIGNAL_STATUS_BASE = 128, STATUS_CANNOT_DETACH = 125 };
 /* Whoever reads an inherited pipe would wait for as long as the run lasts. */
 static void become_child(Detachment *detachment, pid_t parent, int writing, int kept_descriptors)
 {
+    Tie tie = {0};
     const int null = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    if (null < 0 || dup2(null, STDIN_FILENO) < 0 || prctl(PR_SET_PDEATHSIG, SIGTERM) != 0 ||
+    if (null < 0 || dup2(null, STDIN_FILENO) < 0 || !platform_tie_to_parent(SIGTERM, &tie) ||
         getppid() != parent ||
         (writing != kept_descriptors && dup3(writing, kept_descriptors, O_CLOEXEC) < 0)) {
         _exit(STATUS_CANNOT_DETACH);
     }
     closefrom(kept_descriptors + 1);
-    *detachment = (Detachment){.in_child = true, .parent = kept_descriptors};
+    *detachment = (Detachment){.in_child = true, .parent = kept_descriptors, .tie = tie};
 }
 
 static bool await_child(Detachment *detachment, pid_t child, int reading, Error *error)
@@ -67,7 +67,7 @@ void detach_finish(Detachment *detachment)
 {
     AUTO_CLOSE int null = open("/dev/null", O_RDWR | O_CLOEXEC);
     (void)fflush(stdout); /* if nobody reads the id, ps still has it */
-    bool detached = null >= 0 && setsid() >= 0 && prctl(PR_SET_PDEATHSIG, 0) == 0;
+    bool detached = null >= 0 && setsid() >= 0 && platform_untie(&detachment->tie);
     for (int fd = STDIN_FILENO; detached && fd <= STDERR_FILENO; fd++) {
         detached = dup2(null, fd) == fd;
     }

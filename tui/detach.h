@@ -3,11 +3,13 @@
 #pragma once
 
 #include "engine/base/error.h"
+#include "engine/base/platform.h"
 
 typedef struct {
     bool in_child;
     int status; /* in the parent: 0 if the child let it go, else the child's own */
     int parent; /* in the child: the way to let it go, or -1 after that */
+    Tie tie;
 } Detachment;
 
 /* Returns at once in the child, and in the parent when it may leave. No store may be open. The

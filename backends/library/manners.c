@@ -2,6 +2,7 @@
 #include "backends/library/manners.h"
 
 #include "engine/base/arena.h"
+#include "engine/base/platform.h"
 
 #include <pthread.h>
 
@@ -21,14 +22,6 @@ void manners_enter(Manners *manners)
     manners->locale = uselocale(manners->plain);
 }
 
-static void discard_signal(int number)
-{
-    sigset_t only;
-    sigemptyset(&only);
-    sigaddset(&only, number);
-    (void)sigtimedwait(&only, NULL, &(struct timespec){0});
-}
-
 void manners_leave(const Manners *manners)
 {
     (void)uselocale(manners->locale);
@@ -40,7 +33,7 @@ void manners_leave(const Manners *manners)
     for (size_t i = 0; i < COUNT_OF(WRITE_SIGNALS); i++) {
         const int number = WRITE_SIGNALS[i];
         if (sigismember(&pending, number) == 1 && sigismember(&manners->pending, number) != 1) {
-            discard_signal(number);
+            (void)platform_take_signal(number);
         }
     }
     (void)pthread_sigmask(SIG_SETMASK, &manners->mask, NULL);

@@ -1,15 +1,13 @@
 #include "backends/local/backend.h"
 
+#include "backends/process/native.h"
 #include "backends/process/supervisor.h"
-
-#include <unistd.h>
 
 static bool local_available(Arena *arena, const Host *host, Error *why)
 {
     (void)arena;
     (void)host;
-    return access("/proc/self/stat", R_OK) == 0 ||
-           error_errno(why, "limits need /proc, so mount it; cannot read /proc/self/stat");
+    return native_sees_processes(why);
 }
 
 static unsigned local_guards(const Host *host)
@@ -23,6 +21,9 @@ static void local_gaps(Arena *arena, const Places *places, const Capabilities *c
 {
     (void)places;
     strings_push(arena, gaps, "no isolation: it can reach everything that you can");
+    if (NATIVE_GAP != NULL) {
+        strings_push(arena, gaps, NATIVE_GAP);
+    }
     if (capabilities != NULL && !capabilities->may_fork) {
         strings_push(arena, gaps, "the command can start other processes");
     }

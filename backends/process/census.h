@@ -1,6 +1,8 @@
-/* Finds the descendants of a process by reading /proc, and measures them. It remembers which
- * processes are strangers, so a busy machine costs one directory listing a pass. Async-signal-safe.
- */
+/* Finds the descendants of a process and measures them. Async-signal-safe.
+ *
+ * On Linux it reads /proc, and remembers which processes are strangers, so a busy machine costs one
+ * directory listing a pass. On macOS, where orphans lose their ancestry, it also counts the session
+ * that the ancestor leads, and remembers the descendants. */
 #pragma once
 
 #include "backends/process/channel.h"
@@ -8,7 +10,7 @@
 #include <sys/types.h>
 
 typedef struct {
-    int proc; /* the directory */
+    int proc; /* the directory, on Linux */
     pid_t ancestor;
     uint32_t pass;
     uint32_t *marks; /* by process id; mapped, so only the touched pages exist */
@@ -34,6 +36,9 @@ void census_take(Census *census, CensusVisitor visit, void *context);
 
 /* Makes the next pass look at every process afresh. */
 void census_forget(Census *census);
+
+/* Whether descendants live that the ancestor cannot wait for, as orphans do on macOS. */
+bool census_has_strays(Census *census);
 
 /* Signals each descendant, and returns how many living ones it found. */
 int census_signal(Census *census, int number);

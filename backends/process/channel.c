@@ -1,5 +1,7 @@
 #include "backends/process/channel.h"
 
+#include "backends/process/native.h"
+
 #include <string.h>
 #include <sys/socket.h>
 
@@ -10,7 +12,7 @@ typedef union {
 
 bool channel_open(int ends[2])
 {
-    return socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0;
+    return native_message_pair(ends);
 }
 
 void channel_send(int channel, const Message *message, int descriptor)
@@ -63,7 +65,7 @@ bool channel_receive(int channel, Message *message, int *descriptor)
     /* A peer that leaves with messages unread causes one ECONNRESET, ahead of its last words. */
     ssize_t length = 0;
     do {
-        length = recvmsg(channel, &header, MSG_CMSG_CLOEXEC);
+        length = native_receive(channel, &header);
     } while (length < 0 && (errno == EINTR || errno == ECONNRESET));
     if (descriptor != NULL && attachment.alignment.cmsg_type == SCM_RIGHTS) {
         memcpy(descriptor, CMSG_DATA(&attachment.alignment), sizeof *descriptor);

@@ -1,17 +1,15 @@
 #include "backends/process/command.h"
 
 #include "backends/process/channel.h"
+#include "backends/process/native.h"
 #include "engine/base/path.h"
+#include "engine/base/platform.h"
 
-#include <sched.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 enum { STATUS_NOT_STARTED = 125, STATUS_NOT_EXECUTABLE = 126, STATUS_NOT_FOUND = 127 };
-enum { STACK_SIZE = 128 * 1024 };
 
 static const char DEFAULT_PATH[] = "/usr/local/bin:/usr/bin:/bin";
 static const char SCRIPT_SHELL[] = "/bin/sh";
@@ -83,7 +81,7 @@ static bool set_up(const Start *start, SetupFailure *failure)
     if (setpgid(0, 0) != 0) {
         return setup_failed(failure, "make a process group", NULL);
     }
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0) {
+    if (!platform_tie_to_parent(SIGKILL, NULL)) {
         return setup_failed(failure, "tie the command to its keeper", NULL);
     }
     if (start->launch->terminal.foreground && tcsetpgrp(start->terminal, getpid()) != 0) {
@@ -119,13 +117,6 @@ static int become_command(void *context)
 
 pid_t command_start(const Launch *launch, int terminal)
 {
-    /* Borrowing the keeper's memory until exec saves copying it. The stack is never reused, since
-     * frames that end in exec leave a sanitizer's marks behind. */
-    char *stack = mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
-    if (stack == MAP_FAILED) {
-        return -1;
-    }
     Start start = {launch, terminal};
-    return clone(become_command, stack + STACK_SIZE, CLONE_VM | CLONE_VFORK | SIGCHLD, &start);
+    return native_spawn(become_command, &start);
 }

@@ -1,6 +1,7 @@
 #include "backends/process/descriptors.h"
 
 #include "backends/process/channel.h"
+#include "backends/process/native.h"
 #include "engine/base/file.h"
 
 #include <fcntl.h>
@@ -18,10 +19,10 @@ static bool open_terminal(const Launch *launch, int *terminal, SetupFailure *fai
 {
     const int flags = O_RDWR | O_NOCTTY | O_CLOEXEC;
     AUTO_CLOSE int master = open("/dev/ptmx", flags | O_NONBLOCK);
-    if (master < 0 || ioctl(master, TIOCSPTLCK, &(int){0}) != 0) {
+    if (master < 0) {
         return setup_failed(failure, "open", "/dev/ptmx");
     }
-    *terminal = ioctl(master, TIOCGPTPEER, flags);
+    *terminal = native_open_peer(master, flags);
     if (*terminal < 0 || ioctl(*terminal, TIOCSCTTY, 0) != 0 ||
         tcsetattr(*terminal, TCSANOW, &launch->terminal.modes) != 0 ||
         ioctl(*terminal, TIOCSWINSZ, &launch->terminal.size) != 0) {

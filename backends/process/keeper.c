@@ -2,17 +2,15 @@
 
 #include "backends/process/command.h"
 #include "backends/process/descriptors.h"
+#include "backends/process/native.h"
 #include "backends/process/usage.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
+#include "engine/base/platform.h"
 
-#include <linux/sched.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/signalfd.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -29,19 +27,6 @@ typedef struct {
     int status;
 } Keeper;
 
-static pid_t clone_keeper(unsigned long namespaces, int cgroup)
-{
-    if (cgroup >= 0) {
-        struct clone_args arguments = {.flags = namespaces | CLONE_INTO_CGROUP,
-                                       .cgroup = (unsigned)cgroup};
-        pid_t child = (pid_t)syscall(SYS_clone3, &arguments, sizeof arguments);
-        if (child >= 0) {
-            return child;
-        }
-    }
-    return (pid_t)syscall(SYS_clone, namespaces, 0, 0, 0, 0);
-}
-
 pid_t keeper_fork(unsigned long namespaces, int cgroup)
 {
     sigset_t all;
@@ -50,24 +35,11 @@ pid_t keeper_fork(unsigned long namespaces, int cgroup)
     if (sigprocmask(SIG_SETMASK, &all, &before) != 0) {
         return -1;
     }
-    const pid_t child = clone_keeper(namespaces, cgroup);
+    const pid_t child = native_fork_keeper(namespaces, cgroup);
     if (child != 0) {
         (void)sigprocmask(SIG_SETMASK, &before, NULL); /* the kernel gave this mask */
     }
     return child;
-}
-
-void keeper_reap(pid_t keeper)
-{
-    while (waitpid(keeper, NULL, (int)__WCLONE) < 0 && errno == EINTR) {
-    }
-}
-
-void keeper_reap_ended(void)
-{
-    /* __WCLONE matches only children that send no SIGCHLD, so the caller's own are left alone. */
-    while (waitpid(-1, NULL, (int)__WCLONE | WNOHANG) > 0) {
-    }
 }
 
 static bool enter_confinement(const Launch *launch, SetupFailure *failure)
@@ -85,17 +57,15 @@ static bool set_up(Keeper *keeper, Launch *launch, SetupFailure *failure)
     if (sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL) != 0 || setsid() < 0) {
         return setup_failed(failure, "start a session", NULL);
     }
-    /* The death of a namespace's init is the death of all in it. Any other keeper has to outlive
-     * the supervisor, to clean up. */
-    if (prctl(keeper->is_init ? PR_SET_PDEATHSIG : PR_SET_CHILD_SUBREAPER, SIGKILL) != 0) {
+    if (!native_take_charge(keeper->is_init)) {
         return setup_failed(failure, "take charge of the command's processes", NULL);
     }
-    (void)prctl(PR_SET_NAME, "sandbox-keeper"); /* so that `killall bailiff` lets it clean up */
+    (void)platform_name_process("sandbox-keeper"); /* so that `killall bailiff` lets it clean up */
     if (!enter_confinement(launch, failure)) {
         return false;
     }
     /* This is a copy of the supervisor, with its environment and its keys. */
-    if (prctl(PR_SET_DUMPABLE, 0) != 0) {
+    if (!platform_hide_memory()) {
         return setup_failed(failure, "hide the supervisor's memory", NULL);
     }
     if (launch->directory != NULL && chdir(launch->directory) != 0) {
@@ -107,7 +77,7 @@ static bool set_up(Keeper *keeper, Launch *launch, SetupFailure *failure)
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGCHLD);
-    keeper->child_events = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+    keeper->child_events = native_watch_signals(&signals);
     if (keeper->child_events < 0 || !census_open(&keeper->census, getpid())) {
         return setup_failed(failure, "watch processes in", "/proc");
     }
@@ -119,15 +89,15 @@ static bool set_up(Keeper *keeper, Launch *launch, SetupFailure *failure)
     return true;
 }
 
-/* False once no process of the run is left: every orphan becomes this process's child. */
+/* False once no process of the run is left. */
 static bool reap_children(Keeper *keeper)
 {
-    struct signalfd_siginfo event;
-    while (read(keeper->child_events, &event, sizeof event) > 0) {
+    bool typed = false;
+    while (native_next_signal(keeper->child_events, &typed) != 0) {
     }
     int status = 0;
     pid_t child = 0;
-    while ((child = waitpid(-1, &status, WNOHANG | WUNTRACED | __WALL)) > 0) {
+    while ((child = native_next_child(&status)) > 0) {
         if (child != keeper->command || keeper->command_ended) {
             continue;
         }
@@ -138,7 +108,7 @@ static bool reap_children(Keeper *keeper)
             keeper->status = status;
         }
     }
-    return child == 0;
+    return child == 0 || census_has_strays(&keeper->census);
 }
 
 /* Here and below, a signal fails only when there is nobody left to receive it. */
@@ -248,7 +218,7 @@ _Noreturn void keeper_run(const Launch *launch)
     Launch own = *launch;
     Keeper keeper = {
         .launch = &own,
-        .is_init = (launch->confinement->namespaces & CLONE_NEWPID) != 0 && getpid() == 1,
+        .is_init = native_is_init(launch->confinement->namespaces),
         .terminal = -1,
         .status = W_EXITCODE(0, SIGKILL),
     };

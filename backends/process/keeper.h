@@ -6,8 +6,8 @@
 #include <sys/types.h>
 
 /* Like fork, in new namespaces and, unless it is -1 or the kernel refuses, in `cgroup`. The child
- * sends no SIGCHLD, and must keep to async-signal-safe calls. It has every signal blocked, so no
- * handler of the parent's runs in it. */
+ * sends no SIGCHLD on Linux, and must keep to async-signal-safe calls. It has every signal blocked,
+ * so no handler of the parent's runs in it. */
 pid_t keeper_fork(unsigned long namespaces, int cgroup);
 
 /* Waits for a child of keeper_fork to end. */

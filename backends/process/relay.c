@@ -1,5 +1,7 @@
 #include "backends/process/relay.h"
 
+#include "backends/process/native.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -44,7 +46,7 @@ static ssize_t write_some(Relay *relay)
 {
     struct iovec rest = {relay->buffer + relay->start, relay->end - relay->start};
     if (relay->style == WRITE_WITHOUT_WAIT) {
-        ssize_t written = pwritev2(relay->sink, &rest, 1, -1, RWF_NOWAIT);
+        ssize_t written = native_write_now(relay->sink, rest.iov_base, rest.iov_len);
         if (written >= 0 || (errno != EOPNOTSUPP && errno != ENOSYS && errno != EINVAL)) {
             return written;
         }

@@ -9,7 +9,7 @@
 /* The sink's open file may be shared with other processes, so its flags are never changed. */
 typedef enum {
     WRITE_PLAINLY,      /* it cannot block */
-    WRITE_WITHOUT_WAIT, /* RWF_NOWAIT */
+    WRITE_WITHOUT_WAIT, /* native_write_now */
     WRITE_WHEN_READY,   /* a little after each poll */
 } WriteStyle;
 

@@ -1,8 +1,8 @@
 #include "backends/process/signals.h"
 
+#include "backends/process/native.h"
 #include "engine/base/file.h"
 
-#include <sys/signalfd.h>
 #include <unistd.h>
 
 /* The last three are here only so that they do not act by themselves. */
@@ -19,7 +19,7 @@ bool signals_catch(Signals *signals, Error *error)
             sigaddset(&caught, CAUGHT[i]);
         }
     }
-    signals->events = signalfd(-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK);
+    signals->events = native_watch_signals(&caught);
     if (signals->events < 0 || sigprocmask(SIG_BLOCK, &caught, &signals->previous_mask) != 0) {
         fd_close(&signals->events);
         return error_errno(error, "cannot watch for signals");
@@ -29,14 +29,7 @@ bool signals_catch(Signals *signals, Error *error)
 
 int signals_next(Signals *signals)
 {
-    struct signalfd_siginfo event;
-    if (read(signals->events, &event, sizeof event) <= 0) {
-        return 0;
-    }
-    if (event.ssi_signo == SIGINT) {
-        signals->interrupt_typed = event.ssi_code == SI_KERNEL;
-    }
-    return (int)event.ssi_signo;
+    return native_next_signal(signals->events, &signals->interrupt_typed);
 }
 
 bool signals_suspend(int number, bool whole_group)

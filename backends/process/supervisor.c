@@ -4,11 +4,11 @@
 #include "backends/process/cgroup.h"
 #include "backends/process/command.h"
 #include "backends/process/keeper.h"
+#include "backends/process/native.h"
 #include "backends/process/run.h"
 #include "backends/process/watch.h"
 #include "engine/base/file.h"
 
-#include <sched.h>
 #include <sys/socket.h>
 
 typedef struct {
@@ -17,22 +17,6 @@ typedef struct {
     Cgroup cgroup;
     RunResult result;
 } Supervision;
-
-/* A new child often waits behind its parent, though another processor is idle and both have a
- * millisecond of work. Barring it from this one for a moment moves it. False only if it
- * is left barred. */
-static bool move_to_another_processor(pid_t child)
-{
-    cpu_set_t allowed;
-    const int here = sched_getcpu();
-    if (here < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) {
-        return true;
-    }
-    cpu_set_t others = allowed;
-    CPU_CLR((size_t)here, &others);
-    return sched_setaffinity(child, sizeof others, &others) != 0 ||
-           sched_setaffinity(child, sizeof allowed, &allowed) == 0;
-}
 
 /* Leaves RUN_UNAVAILABLE in the result where another backend might do better. */
 static bool start_keeper(Supervision *supervision, Error *error)
@@ -62,7 +46,7 @@ static bool start_keeper(Supervision *supervision, Error *error)
         return error_errno(error, "cannot create namespaces");
     }
     streams_launched(&run->streams);
-    if (!move_to_another_processor(run->keeper)) {
+    if (!native_spread(run->keeper)) {
         return error_errno(error, "cannot give the command all processors");
     }
     if (run->hooks->launched != NULL) {

@@ -1,31 +1,25 @@
 #include "backends/process/terminal.h"
 
+#include "backends/process/native.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 
 #include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { UNREAD_PATIENCE_MS = 200, FD_PATH_SIZE = 32 };
-
-/* The device behind a terminal, even one opened as /dev/tty; 0 for anything else. */
-static unsigned device_of(int fd)
-{
-    unsigned device = 0;
-    return fd >= 0 && isatty(fd) && ioctl(fd, TIOCGDEV, &device) == 0 ? device : 0;
-}
+enum { UNREAD_PATIENCE_MS = 200 };
 
 /* An open file of our own can be non-blocking without upsetting the shell. */
 static int reopen(int fd)
 {
-    char own_name[FD_PATH_SIZE];
-    (void)snprintf(own_name, sizeof own_name, "/proc/self/fd/%d", fd); /* it fits */
+    char own_name[PATH_MAX];
+    native_terminal_path(fd, own_name);
     const char *const names[] = {own_name, "/dev/tty"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         AUTO_CLOSE int again = open(names[i], O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
-        if (device_of(again) == device_of(fd) && tcgetpgrp(again) == tcgetpgrp(fd)) {
+        if (native_terminal_device(again) == native_terminal_device(fd) &&
+            tcgetpgrp(again) == tcgetpgrp(fd)) {
             return fd_take(&again);
         }
     }
@@ -50,7 +44,7 @@ void terminal_open(Terminal *terminal, const int streams[STANDARD_STREAMS], Term
     *terminal = (Terminal){.real = -1, .master = -1, .keys.source = -1, .screen.source = -1};
     unsigned chosen = 0;
     for (int i = 0; i < STANDARD_STREAMS; i++) {
-        unsigned device = device_of(streams[i]);
+        unsigned device = native_terminal_device(streams[i]);
         if (chosen == 0 && device != 0 && tcgetattr(streams[i], &plan->modes) == 0) {
             terminal->real = reopen(streams[i]);
             chosen = terminal->real >= 0 ? device : 0;

@@ -1,6 +1,6 @@
 #include "backends/process/usage.h"
 
-#include <sys/vfs.h>
+#include <sys/statvfs.h>
 
 enum { KB = 1024 };
 
@@ -28,11 +28,11 @@ static void add_exactly(void *context, const Member *member)
 
 static int64_t shm_files_kb(void)
 {
-    struct statfs shm;
-    if (statfs("/dev/shm", &shm) != 0) {
+    struct statvfs shm;
+    if (statvfs("/dev/shm", &shm) != 0) {
         return 0;
     }
-    return (int64_t)(shm.f_blocks - shm.f_bfree) * shm.f_bsize / KB;
+    return (int64_t)((shm.f_blocks - shm.f_bfree) * shm.f_frsize / KB);
 }
 
 static int64_t exact_kb(Census *census, int64_t files_kb)

@@ -4,6 +4,7 @@
 #include "engine/approval/steps.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
+#include "engine/base/platform.h"
 #include "engine/store/bell.h"
 
 #include <errno.h>
@@ -87,6 +88,10 @@ bool watch_wait(Watch *watch, int input_fd, int64_t timeout_ms, const sigset_t *
         }
     }
 
+    const int64_t check_ms = count > FIRST_REQUESTER ? platform_fifo_check_ms() : -1;
+    if (check_ms >= 0 && (sleep_ms < 0 || check_ms < sleep_ms)) {
+        sleep_ms = check_ms;
+    }
     const struct timespec timeout = {.tv_sec = sleep_ms / MS_PER_SECOND,
                                      .tv_nsec = sleep_ms % MS_PER_SECOND * NANOSECONDS_PER_MS};
     const bool polled = ppoll(sources, count, sleep_ms < 0 ? NULL : &timeout, signal_mask) >= 0 ||

@@ -1,5 +1,6 @@
 /* Looks at entries of a hostile tree: by descriptor, a component at a time, through no link. */
 #include "engine/base/file.h"
+#include "engine/base/platform.h"
 #include "engine/changes/changes.h"
 
 #include <errno.h>
@@ -93,8 +94,7 @@ bool node_read(Arena *arena, int directory, const char *name, Node *node)
 {
     *node = (Node){0};
     struct stat status;
-    const int itself = str_equal(name, ".") ? AT_EMPTY_PATH : 0; /* needs no search permission */
-    if (fstatat(directory, itself ? "" : name, &status, AT_SYMLINK_NOFOLLOW | itself) != 0) {
+    if (!platform_stat_entry(directory, name, &status)) {
         return errno == ENOENT;
     }
     *node = (Node){

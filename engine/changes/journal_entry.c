@@ -1,13 +1,13 @@
 #include "engine/changes/journal_entry.h"
 
 #include "engine/base/file.h"
+#include "engine/base/platform.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 enum {
@@ -189,26 +189,6 @@ static bool copy_content(int source, int target)
     return size >= 0 && (size == end || ftruncate(target, size) == 0);
 }
 
-/* The owner's own attributes and the ACL, as far as the target's filesystem has them. */
-static bool copy_attributes(int source, int target)
-{
-    char names[CHUNK_SIZE];
-    char value[CHUNK_SIZE];
-    const ssize_t total = flistxattr(source, names, sizeof names);
-    for (ssize_t at = 0; at < total; at += (ssize_t)strlen(names + at) + 1) {
-        const char *name = names + at;
-        const bool wanted =
-            str_equal(name, "system.posix_acl_access") ||
-            (str_starts_with(name, "user.") && !str_starts_with(name, "user.overlay."));
-        const ssize_t length = wanted ? fgetxattr(source, name, value, sizeof value) : -1;
-        if (length >= 0 && fsetxattr(target, name, value, (size_t)length, 0) != 0 &&
-            errno != ENOTSUP) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static bool create_file(Entry entry, Entry from)
 {
     AUTO_CLOSE int source = open_source(from);
@@ -217,7 +197,7 @@ static bool create_file(Entry entry, Entry from)
     }
     AUTO_CLOSE int target = openat(entry.directory, entry.name,
                                    O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_FILE_MODE);
-    return target >= 0 && copy_content(source, target) && copy_attributes(source, target);
+    return target >= 0 && copy_content(source, target) && platform_copy_attributes(source, target);
 }
 
 static bool create_node(Entry entry, const Node *node, Entry source)

@@ -73,7 +73,7 @@ static bool read_after(Scan *scan, int directory, const char *name, Node *node)
     const unsigned needed = node->type == NODE_FILE ? S_IRUSR : S_IRUSR | S_IXUSR;
     if ((node->mode & needed) != needed) {
         VECTOR_PUSH(scan->arena, &scan->loosened, (TrueMode){node->inode, node->mode});
-        return fchmodat(directory, name, node->mode | needed, 0) == 0;
+        return fchmodat(directory, name, (mode_t)(node->mode | needed), 0) == 0;
     }
     for (size_t i = 0; i < scan->loosened.count; i++) {
         if (scan->loosened.items[i].inode == node->inode) {

@@ -1,8 +1,8 @@
 /* How overlayfs records changes in its upper directory. */
+#include "engine/base/platform.h"
 #include "engine/changes/scan.h"
 
 #include <fcntl.h>
-#include <sys/xattr.h>
 
 static bool is_whiteout(int directory, const char *name, const Node *node)
 {
@@ -15,12 +15,12 @@ static bool is_whiteout(int directory, const char *name, const Node *node)
 static bool is_opaque(int directory)
 {
     char value = 0;
-    return fgetxattr(directory, "user.overlay.opaque", &value, 1) == 1 && value == 'y';
+    return platform_attribute(directory, "user.overlay.opaque", &value, 1) == 1 && value == 'y';
 }
 
 static bool is_copied_up(int file)
 {
-    return fgetxattr(file, "user.overlay.origin", NULL, 0) >= 0;
+    return platform_attribute(file, "user.overlay.origin", NULL, 0) >= 0;
 }
 
 bool scan_overlay(Arena *arena, const Places *places, const char *upper, int64_t began_ns,

@@ -1,12 +1,9 @@
-#include "engine/base/arena.h"
+#include "engine/base/platform.h"
 #include "engine/exec/expression_child.h"
 
-#include <errno.h>
-#include <seccomp.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -63,40 +60,8 @@ static bool close_all_but(int kept_fd)
     return true;
 }
 
-static bool allow_calls(scmp_filter_ctx filter)
-{
-    const int plain[] = {SCMP_SYS(exit_group), SCMP_SYS(brk), SCMP_SYS(munmap),
-                         SCMP_SYS(clock_gettime), SCMP_SYS(gettimeofday)};
-    /* The heap of any thread but the first grows by mprotect. */
-    const int mapping[] = {SCMP_SYS(mmap), SCMP_SYS(mmap2), SCMP_SYS(mprotect)};
-    bool added = true;
-    for (size_t i = 0; i < COUNT_OF(plain); i++) {
-        added = added && seccomp_rule_add(filter, SCMP_ACT_ALLOW, plain[i], 0) == 0;
-    }
-    for (size_t i = 0; i < COUNT_OF(mapping); i++) {
-        added = added && seccomp_rule_add(filter, SCMP_ACT_ALLOW, mapping[i], 1,
-                                          SCMP_A2(SCMP_CMP_MASKED_EQ, PROT_EXEC, 0)) == 0;
-    }
-    /* Reading it is harmless, and AddressSanitizer does so before a call that never returns. */
-    return added && seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(sigaltstack), 1,
-                                     SCMP_A0(SCMP_CMP_EQ, 0)) == 0;
-}
-
-/* Other calls fail and do not kill, since the C library looks for a time zone when Date is used. */
-static bool filter_calls(void)
-{
-    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(EPERM));
-    if (!filter) {
-        return false;
-    }
-    const bool loaded = allow_calls(filter) && seccomp_load(filter) == 0;
-    seccomp_release(filter);
-    return loaded;
-}
-
 bool expression_confine(pid_t parent, int kept_fd, Reply *reply)
 {
-    return prctl(PR_SET_DUMPABLE, 0) == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 &&
-           getppid() == parent && close_all_but(kept_fd) && catch_crashes(reply) && start_timer() &&
-           filter_calls();
+    return platform_hide_memory() && platform_tie_to_parent(SIGKILL, NULL) && getppid() == parent &&
+           close_all_but(kept_fd) && catch_crashes(reply) && start_timer() && expression_filter();
 }

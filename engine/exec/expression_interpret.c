@@ -1,9 +1,9 @@
 #include "engine/base/arena.h"
+#include "engine/base/platform.h"
 #include "engine/base/quantity.h"
 #include "engine/exec/expression_child.h"
 
 #include <duktape.h>
-#include <malloc.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -35,7 +35,7 @@ static _Noreturn void conclude(const Interpreter *interpreter, ReplyKind kind)
 static void release(void *data, void *block)
 {
     Interpreter *interpreter = data;
-    interpreter->allocated -= malloc_usable_size(block);
+    interpreter->allocated -= platform_block_size(block);
     free(block);
 }
 
@@ -48,10 +48,10 @@ static void *reallocate(void *data, void *block, duk_size_t size)
         release(data, block);
         return NULL;
     }
-    const size_t others = interpreter->allocated - malloc_usable_size(block);
+    const size_t others = interpreter->allocated - platform_block_size(block);
     void *moved = size <= limit && others <= limit - size ? realloc(block, size) : NULL;
     if (moved) {
-        interpreter->allocated = others + malloc_usable_size(moved);
+        interpreter->allocated = others + platform_block_size(moved);
     } else {
         interpreter->refused_memory = true;
     }

@@ -1,38 +1,10 @@
 #include "engine/pipeline/requester.h"
 
-#include "engine/base/file.h"
+#include "engine/base/platform.h"
 
-#include <string.h>
 #include <unistd.h>
 
-/* Positions in /proc/PID/stat, counted from the field after the name. */
-enum { PARENT_FIELD = 1, START_TIME_FIELD = 19, LARGEST_STAT = 4096, MOST_ANCESTORS = 4 };
-
-typedef struct {
-    const char *name;
-    int64_t parent;
-    int64_t start_time;
-} Process;
-
-static bool describe_process(Arena *arena, int64_t pid, Process *process)
-{
-    Text stat = text_new(arena);
-    Error unreadable;
-    if (!file_read(str_format(arena, "/proc/%d/stat", (int)pid), LARGEST_STAT, &stat,
-                   &unreadable)) {
-        return false;
-    }
-    const char *name = strchr(text_string(&stat), '(');
-    const char *name_end = strrchr(text_string(&stat), ')');
-    if (!name || !name_end) {
-        return false;
-    }
-    const Strings fields = strings_split(arena, name_end + 1, ' ');
-    process->name = str_copy_n(arena, name + 1, (size_t)(name_end - name - 1));
-    return fields.count > START_TIME_FIELD &&
-           str_to_number(fields.items[PARENT_FIELD], &process->parent) &&
-           str_to_number(fields.items[START_TIME_FIELD], &process->start_time);
-}
+enum { MOST_ANCESTORS = 4 };
 
 const char *requester_session(Arena *arena, const Host *host, const char *chosen)
 {
@@ -43,7 +15,8 @@ const char *requester_session(Arena *arena, const Host *host, const char *chosen
     /* With the leader's start time, a reused process id does not inherit a session's grants. */
     const pid_t leader = getsid(0);
     Process process;
-    const int64_t started = describe_process(arena, leader, &process) ? process.start_time : 0;
+    const int64_t started =
+        platform_describe_process(arena, leader, &process) ? process.start_time : 0;
     return str_format(arena, "tty-%d-%llx", (int)leader, (unsigned long long)started);
 }
 
@@ -54,7 +27,8 @@ const char *requester_name(Arena *arena, const Host *host)
     const char *name = NULL;
     int64_t pid = host->embedded ? getpid() : getppid();
     Process process;
-    for (int i = 0; i < MOST_ANCESTORS && pid > 1 && describe_process(arena, pid, &process); i++) {
+    for (int i = 0;
+         i < MOST_ANCESTORS && pid > 1 && platform_describe_process(arena, pid, &process); i++) {
         name = process.name;
         if (str_index(GO_BETWEENS, name) < 0 || pid == leader) {
             break;

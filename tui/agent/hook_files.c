@@ -4,6 +4,7 @@
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/path_glob.h"
+#include "engine/base/platform.h"
 #include "engine/base/utf8.h"
 
 #include <fnmatch.h>
@@ -63,7 +64,8 @@ static bool is_own_program(const char *path)
 {
     struct stat named;
     struct stat own;
-    return stat(path, &named) == 0 && stat("/proc/self/exe", &own) == 0 &&
+    char program[PATH_MAX];
+    return stat(path, &named) == 0 && stat(platform_own_program(program), &own) == 0 &&
            named.st_dev == own.st_dev && named.st_ino == own.st_ino;
 }
 

@@ -1,12 +1,12 @@
 #include "tui/agent/mcp_worker.h"
 
 #include "engine/base/file.h"
+#include "engine/base/platform.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -43,7 +43,7 @@ static bool depend_on(pid_t server)
     sigemptyset(&none);
     return signal(SIGTERM, SIG_DFL) != SIG_ERR && signal(SIGPIPE, SIG_DFL) != SIG_ERR &&
            sigprocmask(SIG_SETMASK, &none, NULL) == 0 && setsid() >= 0 &&
-           prctl(PR_SET_PDEATHSIG, SIGTERM) == 0 && getppid() == server;
+           platform_tie_to_parent(SIGTERM, NULL) && getppid() == server;
 }
 
 static _Noreturn void become_worker(Job *job, pid_t server, int reports)

@@ -1,5 +1,6 @@
 #include "tui/agent/rewrite.h"
 
+#include "engine/base/platform.h"
 #include "engine/pipeline/ticket_file.h"
 
 #include <limits.h>
@@ -59,8 +60,8 @@ static void add_command(Text *line, const CommandText *command)
 
 static const char *own_program(Arena *arena, Error *error)
 {
-    char program[PATH_MAX + 1] = "";
-    if (readlink("/proc/self/exe", program, PATH_MAX) < 0) {
+    char program[PATH_MAX];
+    if (!platform_own_path(program)) {
         error_errno(error, "cannot find Bailiff's own program");
         return NULL;
     }

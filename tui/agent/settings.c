@@ -3,6 +3,7 @@
 #include "engine/base/escape.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/base/platform.h"
 #include "engine/base/utf8.h"
 
 #include <errno.h>
@@ -44,7 +45,8 @@ static const Dialect *dialect_of(const Settings *settings)
 const char *settings_own_program(Arena *arena, Error *error)
 {
     char resolved[PATH_MAX];
-    if (!realpath("/proc/self/exe", resolved)) {
+    char room[PATH_MAX];
+    if (!realpath(platform_own_program(room), resolved)) {
         error_errno(error, "cannot find this program's own path");
         return NULL;
     }

@@ -2,6 +2,7 @@
 
 #include "backends/registry.h"
 #include "engine/approval/watch.h"
+#include "engine/base/platform.h"
 #include "engine/pipeline/tools.h"
 
 #include <errno.h>
@@ -9,7 +10,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,7 +20,7 @@ static pid_t fork_dependant(void)
 {
     const pid_t parent = getpid();
     const pid_t child = fork();
-    if (child == 0 && (prctl(PR_SET_PDEATHSIG, SIGTERM) != 0 || getppid() != parent)) {
+    if (child == 0 && (!platform_tie_to_parent(SIGTERM, NULL) || getppid() != parent)) {
         _exit(EXIT_FAILURE);
     }
     return child;
@@ -47,7 +47,8 @@ static bool send_step(Arena *arena, const DemoStep *step, const char *project, c
     char **argv = strings_to_array(arena, &words);
     const pid_t child = fork_dependant();
     if (child == 0) {
-        execve("/proc/self/exe", argv, environment);
+        char program[PATH_MAX];
+        execve(platform_own_program(program), argv, environment);
         _exit(EXIT_FAILURE);
     }
     return child > 0;
@@ -61,8 +62,9 @@ static bool detach(const char *project)
     const int null = open("/dev/null", O_RDWR | O_CLOEXEC);
     return null >= 0 && setsid() >= 0 && chdir(project) == 0 && dup2(null, STDIN_FILENO) >= 0 &&
            dup2(null, STDOUT_FILENO) >= 0 && dup2(null, STDERR_FILENO) >= 0 &&
-           prctl(PR_SET_NAME, "demo-agent") == 0 && signal(SIGTERM, SIG_DFL) != SIG_ERR &&
-           signal(SIGCHLD, SIG_DFL) != SIG_ERR && sigprocmask(SIG_SETMASK, &none, NULL) == 0;
+           (platform_name_process("demo-agent") || errno == ENOTSUP) &&
+           signal(SIGTERM, SIG_DFL) != SIG_ERR && signal(SIGCHLD, SIG_DFL) != SIG_ERR &&
+           sigprocmask(SIG_SETMASK, &none, NULL) == 0;
 }
 
 typedef struct {
@@ -129,8 +131,8 @@ pid_t demo_agent_start(Arena *arena, const DemoStep *steps, const char *project,
                        const Strings *environment, Error *error)
 {
     Script script = {steps, project, environment};
-    /* The agent's orphans come here, so that demo_agents_stop() can wait for them. */
-    const pid_t agent = prctl(PR_SET_CHILD_SUBREAPER, 1) == 0 ? fork_dependant() : -1;
+    /* The agent's orphans come here if they can, so that demo_agents_stop() waits for them. */
+    const pid_t agent = platform_adopt_orphans() || errno == ENOTSUP ? fork_dependant() : -1;
     if (agent == 0) {
         _exit(arena_guard(arena, act, &script, error) ? EXIT_SUCCESS : EXIT_FAILURE);
     }

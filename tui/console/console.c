@@ -193,6 +193,7 @@ static void accept_prompt(Console *console)
 {
     /* Closed first, so that `accept` may ask again. */
     AUTO_ARENA Arena *asked = console->prompt_arena;
+    (void)asked; /* held only to be freed */
     console->prompt_arena = NULL;
     console->prompt.accept(console, console_state(console), console->prompt.argument,
                            text_string(&console->typed));

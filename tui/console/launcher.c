@@ -1,6 +1,7 @@
 #include "tui/console/launcher.h"
 
 #include "engine/base/file.h"
+#include "engine/base/platform.h"
 #include "engine/pipeline/requester.h"
 #include "engine/store/history.h"
 #include "engine/store/secrets.h"
@@ -10,8 +11,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -35,9 +34,10 @@ static _Noreturn void become_run(const TypedRun *launch, pid_t console, const ch
     const int null = open("/dev/null", O_RDWR | O_CLOEXEC);
     if (null >= 0 && dup2(null, STDIN_FILENO) >= 0 && dup2(null, STDOUT_FILENO) >= 0 &&
         dup2(launch->complaints, STDERR_FILENO) >= 0 && setsid() >= 0 && chdir(directory) == 0 &&
-        signal(SIGTERM, SIG_DFL) != SIG_ERR && prctl(PR_SET_PDEATHSIG, SIGTERM) == 0 &&
+        signal(SIGTERM, SIG_DFL) != SIG_ERR && platform_tie_to_parent(SIGTERM, NULL) &&
         getppid() == console && sigprocmask(SIG_SETMASK, &none, NULL) == 0) {
-        execve("/proc/self/exe", argv, environment);
+        char program[PATH_MAX];
+        execve(platform_own_program(program), argv, environment);
     }
     _exit(EXIT_FAILURE);
 }
@@ -58,7 +58,7 @@ static bool start(Console *console, TypedRun *launch, Error *error)
     char **argv = strings_to_array(arena, &words);
     char **environment = strings_to_array(arena, &host->environment);
     const pid_t self = getpid();
-    launch->complaints = memfd_create("complaints", MFD_CLOEXEC);
+    launch->complaints = platform_unnamed_file("complaints");
     launch->child = launch->complaints < 0 ? -1 : fork();
     if (launch->child == 0) {
         become_run(launch, self, host->cwd, argv, environment);

@@ -294,7 +294,7 @@ static uint32_t character_key(wint_t character)
     if (character == '\r') {
         return PRESS_ENTER;
     }
-    return character == '\b' ? PRESS_BACKSPACE : character;
+    return character == '\b' ? PRESS_BACKSPACE : (uint32_t)character;
 }
 
 /* Reads a key, or a piece of a mouse report, for which `input` stays PRESS_NOTHING until the last.

@@ -1,0 +1,133 @@
+#include "engine/base/platform.h"
+
+#include "engine/base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <malloc.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+/* Positions in /proc/PID/stat, counted from the field after the name. */
+enum { PARENT_FIELD = 1, START_TIME_FIELD = 19 };
+enum { LARGEST_STAT = 4096, LARGEST_ATTRIBUTE = 64 * 1024 };
+
+static const char OWN_LINK[] = "/proc/self/exe";
+
+/* The link works even after the file is replaced. */
+const char *platform_own_program(char room[PATH_MAX])
+{
+    return memcpy(room, OWN_LINK, sizeof OWN_LINK);
+}
+
+bool platform_own_path(char path[PATH_MAX])
+{
+    const ssize_t length = readlink(OWN_LINK, path, PATH_MAX - 1);
+    path[length > 0 ? length : 0] = '\0';
+    return length > 0;
+}
+
+bool platform_tie_to_parent(int number, Tie *tie)
+{
+    (void)tie; /* the kernel keeps it */
+    return prctl(PR_SET_PDEATHSIG, number) == 0;
+}
+
+bool platform_untie(const Tie *tie)
+{
+    (void)tie;
+    return prctl(PR_SET_PDEATHSIG, 0) == 0;
+}
+
+bool platform_adopt_orphans(void)
+{
+    return prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
+}
+
+bool platform_name_process(const char *name)
+{
+    return prctl(PR_SET_NAME, name) == 0;
+}
+
+bool platform_hide_memory(void)
+{
+    return prctl(PR_SET_DUMPABLE, 0) == 0;
+}
+
+bool platform_describe_process(Arena *arena, int64_t pid, Process *process)
+{
+    Text stat = text_new(arena);
+    Error unreadable;
+    if (!file_read(str_format(arena, "/proc/%d/stat", (int)pid), LARGEST_STAT, &stat,
+                   &unreadable)) {
+        return false;
+    }
+    const char *name = strchr(text_string(&stat), '(');
+    const char *name_end = strrchr(text_string(&stat), ')');
+    if (!name || !name_end) {
+        return false;
+    }
+    const Strings fields = strings_split(arena, name_end + 1, ' ');
+    process->name = str_copy_n(arena, name + 1, (size_t)(name_end - name - 1));
+    return fields.count > START_TIME_FIELD &&
+           str_to_number(fields.items[PARENT_FIELD], &process->parent) &&
+           str_to_number(fields.items[START_TIME_FIELD], &process->start_time);
+}
+
+bool platform_take_signal(int number)
+{
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    return sigtimedwait(&only, NULL, &(struct timespec){0}) == number;
+}
+
+int64_t platform_fifo_check_ms(void)
+{
+    return -1;
+}
+
+int platform_unnamed_file(const char *label)
+{
+    return memfd_create(label, MFD_CLOEXEC);
+}
+
+bool platform_stat_entry(int directory, const char *name, struct stat *status)
+{
+    const int itself = str_equal(name, ".") ? AT_EMPTY_PATH : 0;
+    return fstatat(directory, itself ? "" : name, status, AT_SYMLINK_NOFOLLOW | itself) == 0;
+}
+
+ssize_t platform_attribute(int fd, const char *name, void *value, size_t size)
+{
+    return fgetxattr(fd, name, value, size);
+}
+
+/* The owner's own attributes and the ACL, as far as the target's filesystem has them. */
+bool platform_copy_attributes(int source, int target)
+{
+    char names[LARGEST_ATTRIBUTE];
+    char value[LARGEST_ATTRIBUTE];
+    const ssize_t total = flistxattr(source, names, sizeof names);
+    for (ssize_t at = 0; at < total; at += (ssize_t)strlen(names + at) + 1) {
+        const char *name = names + at;
+        const bool wanted =
+            str_equal(name, "system.posix_acl_access") ||
+            (str_starts_with(name, "user.") && !str_starts_with(name, "user.overlay."));
+        const ssize_t length = wanted ? fgetxattr(source, name, value, sizeof value) : -1;
+        if (length >= 0 && fsetxattr(target, name, value, (size_t)length, 0) != 0 &&
+            errno != ENOTSUP) {
+            return false;
+        }
+    }
+    return true;
+}
+
+size_t platform_block_size(void *block)
+{
+    return malloc_usable_size(block);
+}
