@@ -119,6 +119,9 @@ const char *format_rule(Arena *arena, const char *home, const Rule *rule)
     if (access.count) {
         text_addf(&text, ", with %s", format_capset(arena, home, &access));
     }
+    if (rule->backend) {
+        text_addf(&text, ", on %s", rule->backend);
+    }
     if (rule->message) {
         text_addf(&text, ": \"%s\"", rule->message);
     }

@@ -33,9 +33,10 @@ bailiff:
   level: dangerous
   subcommands:
     check pending doctor ps help: data
-    run code file eval preview hook mcp demo stop gc backend: &unknown {level: unknown, runs_code: true, stem: none, reason: runs Bailiff inside Bailiff}
+    run code file eval preview hook mcp demo stop gc: &unknown {level: unknown, runs_code: true, stem: none, reason: runs Bailiff inside Bailiff}
     console approve deny apply undo setup: &owners {level: dangerous}
     grants: {switches: --json, subcommands: {revoke: *owners}}
+    backend: {subcommands: {list status profile: *unknown, setup reset prune: *owners}}
     session: {subcommands: {end: *owners}}
     rules: {subcommands: {list: data, add import: *owners}}
     tool: {subcommands: {list show: data, add revoke run learn: *unknown, approve: *owners}}
@@ -47,6 +48,7 @@ bailiff:
     bailiff --version: safe
     bailiff pending: safe
     bailiff: dangerous blocked
+    bailiff backend reset wsl --confirm: dangerous blocked
     env ./build/bailiff approve 1: dangerous blocked
     '"$dir"/bailiff grants --json revoke 1': dangerous blocked
 whoami id groups uname nproc tty uptime free which whereis locale getconf logname who w users pinky hostid clear tput tabs:

@@ -13,7 +13,7 @@ typedef enum {
     CAP_ENV,        /* a variable's name */
     CAP_TIMEOUT,    /* seconds; this and those below appear only in needs, diffs and grants */
     CAP_MEMORY,     /* megabytes */
-    CAP_BACKEND,    /* a backend weaker than the configured one */
+    CAP_BACKEND,    /* a backend that is remote, weaker than usual, or not its rule's */
     CAP_MODE,       /* "danger-full-access" */
     CAP_UNCONFINED, /* the run is outside any sandbox; the value says why */
 } CapKind;

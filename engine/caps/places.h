@@ -39,6 +39,7 @@ typedef struct {
     Strings shared_tmp;      /* files of the host's /tmp that the private one has a copy of */
     const char *hooks_path;  /* core.hooksPath, resolved, or NULL */
     bool private_tmp;        /* false under a backend that has no private /tmp */
+    bool remote;             /* the backend works on a copy of the workspace */
     bool plain_workspace;    /* no glob of `sensitive` or `startup` reaches into it */
 } Places;
 

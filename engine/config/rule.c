@@ -90,6 +90,7 @@ static bool read_action(const DocNode *node, Rule *rule, Error *error)
     return doc_integer(doc_field(node, "priority"), -HIGHEST_PRIORITY, HIGHEST_PRIORITY,
                        &rule->priority, error) &&
            doc_string(doc_field(node, "message"), &rule->message, error) &&
+           doc_string(doc_field(node, "backend"), &rule->backend, error) &&
            doc_bool(doc_field(node, "dangerous"), &rule->dangerous, error);
 }
 
@@ -105,9 +106,9 @@ static bool read_access(Arena *arena, const DocNode *node, Rule *rule, Error *er
 
 bool rules_read(Arena *arena, const DocNode *list, Rules *rules, Error *error)
 {
-    static const char *const FIELDS[] = {"prefix",  "glob",      "regex",  "action", "priority",
-                                         "message", "dangerous", "read",   "write",  "net",
-                                         "env",     "socket",    "listen", "when",   NULL};
+    static const char *const FIELDS[] = {
+        "prefix", "glob", "regex", "action", "priority", "message", "dangerous", "read",
+        "write",  "net",  "env",   "socket", "listen",   "when",    "backend",   NULL};
     for (size_t i = 0; i < doc_item_count(list); i++) {
         const DocNode *node = doc_item(list, i);
         Rule rule = {.origin = node};

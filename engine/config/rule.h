@@ -18,6 +18,7 @@ typedef struct {
     RuleAction action;
     int64_t priority;
     const char *message;
+    const char *backend; /* to run on, or NULL; the engine checks the name */
     bool dangerous;
     Strings read;
     Strings write;

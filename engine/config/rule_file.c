@@ -61,6 +61,7 @@ const char *rule_file_line(Arena *arena, const Rule *rule)
     add_list(&writer, "env", &rule->env);
     add_list(&writer, "socket", &rule->socket);
     add_list(&writer, "listen", &rule->listen);
+    add_string(&writer, "backend", rule->backend);
     add_string(&writer, "message", rule->message);
     text_add(&writer.text, "}\n");
     return writer.invalid ? NULL : text_string(&writer.text);

@@ -4,8 +4,15 @@
 #include "engine/pipeline/landing.h"
 #include "engine/pipeline/selection.h"
 
-static bool check_backend_setting(const Engine *engine, Error *error)
+static bool check_backend_names(const Engine *engine, Error *error)
 {
+    const Rules *rules = &engine->config.rules;
+    for (size_t i = 0; i < rules->count; i++) {
+        if (!selection_check_rule(engine, &rules->items[i], error)) {
+            return doc_fail(doc_field(rules->items[i].origin, "backend"), error, "%s",
+                            error->message);
+        }
+    }
     const Backend *backend = NULL;
     return selection_find(engine, engine->config.backend, &backend, error) ||
            doc_fail(engine->config.backend_setting, error, "%s", error->message);
@@ -44,8 +51,7 @@ Engine *engine_open(Arena *arena, const Strings *environment, const char *cwd,
     engine->registry = registry;
     const bool opened = host_describe(arena, environment, cwd, &engine->host, error) &&
                         config_load(arena, &engine->host, &engine->config, error) &&
-                        check_backend_setting(engine, error) &&
-                        adopt_backend_settings(engine, error);
+                        check_backend_names(engine, error) && adopt_backend_settings(engine, error);
     return opened ? engine : NULL;
 }
 

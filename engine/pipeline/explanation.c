@@ -31,8 +31,11 @@ static void explain_failure(const Run *run, const RunSpec *spec, RunResult *resu
     if (!is_confined(&confines)) {
         return;
     }
+    /* A remote command's messages name another machine's paths, which no flag can open. */
     const Attempts attempts =
-        attempts_from_output(run->arena, &confines, &run->output, result->exit_code);
+        spec->places->remote
+            ? (Attempts){0}
+            : attempts_from_output(run->arena, &confines, &run->output, result->exit_code);
     const Denials denials = collect(run, &confines, &attempts);
     if (denials.listed.count) {
         strings_push(run->arena, &result->notes,

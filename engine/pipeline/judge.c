@@ -56,9 +56,7 @@ Judge *judge_open(Engine *engine, Arena *arena, const Request *request, Error *e
         !selection_start(engine, arena, request->backend, &judge->selection, error)) {
         return NULL;
     }
-    if (selection_is_weaker(&judge->selection)) {
-        capset_add(arena, &judge->requested, CAP_BACKEND, judge->selection.wanted->name);
-    }
+    judge->beyond_usual = selection_is_beyond_usual(&judge->selection);
     judge->engine = engine;
     judge->request = request;
     judge->has_grants = engine->store || store_exists(arena, host);
@@ -102,15 +100,17 @@ static unsigned choose_backend(const Judge *judge, Arena *arena, Plan *plan)
     return unasked ? ALL_GUARDS & ~(unsigned)GUARD_PRIVATE_TMP : 0;
 }
 
-static Enforcement enforcement_of(const Judge *judge, const Backend *backend, unsigned guards)
+static Enforcement enforcement_of(const Judge *judge, const Plan *plan, unsigned guards)
 {
+    const Backend *backend = plan->backend;
     return (Enforcement){
         .name = backend ? backend->name : "none",
         .confines_writes = guards & GUARD_WRITES,
         .confines_network = guards & GUARD_NETWORK,
         .lists_hosts = guards & GUARD_LISTED_HOSTS,
         .guards_protected_names =
-            (guards & GUARD_PROTECTED_NAMES) || backend == judge->selection.configured,
+            (guards & GUARD_PROTECTED_NAMES) || backend == judge->selection.configured ||
+            (backend == judge->selection.ruled && !plan->placement.has_unsafe_others),
     };
 }
 
@@ -222,20 +222,28 @@ static Capabilities resolve_capabilities(const Judge *judge, Arena *arena, const
     return result;
 }
 
-static void check_admission(const Judge *judge, Arena *arena, Plan *plan)
+static void refuse(Arena *arena, Verdict *verdict, const char *reason, const char *why)
 {
-    Error why;
-    Verdict *verdict = &plan->verdict;
-    if (verdict->decision == DECISION_DENY || !plan->backend || !plan->backend->admits ||
-        plan->backend->admits(arena, judge->places, &plan->capabilities, &why)) {
-        return;
-    }
     *verdict = (Verdict){.decision = DECISION_DENY,
-                         .reasons = STRINGS(arena, "unenforced"),
-                         .explanation = str_copy(arena, why.message),
+                         .reasons = STRINGS(arena, reason),
+                         .explanation = str_copy(arena, why),
                          .answered_by = ANSWERED_BY_POLICY,
                          .mode = verdict->mode,
                          .diff = verdict->diff};
+}
+
+static void check_admission(const Judge *judge, Arena *arena, Plan *plan)
+{
+    Error why;
+    if (plan->verdict.decision == DECISION_DENY) {
+        return;
+    }
+    if (plan->placement.conflict) {
+        refuse(arena, &plan->verdict, "rule", plan->placement.conflict);
+    } else if (plan->backend && plan->backend->admits &&
+               !plan->backend->admits(arena, judge->places, &plan->capabilities, &why)) {
+        refuse(arena, &plan->verdict, "unenforced", why.message);
+    }
 }
 
 typedef struct {
@@ -269,28 +277,28 @@ static Analysis too_much_to_judge(Arena *arena)
     return analysis;
 }
 
-bool judge_command(Judge *judge, Arena *arena, const CommandText *command, Plan *plan, Error *error)
+/* What a line needs depends on the backend: on whether /tmp is private, for one. */
+static void analyse_for_backend(Judge *judge, Arena *arena, const CommandText *command, Plan *plan)
 {
     *plan = (Plan){0};
     const unsigned guards = choose_backend(judge, arena, plan);
     judge->places->private_tmp = guards & GUARD_PRIVATE_TMP;
+    judge->places->remote = plan->backend && plan->backend->remote;
     AnalysisWork work = {&judge->analyser, command, &plan->analysis, judge->request->action};
     const size_t length = command->line ? strlen(command->line) : 0;
     if (!arena_ration(arena, ANALYSIS_QUOTA + length * QUOTA_PER_BYTE, analyse, &work)) {
         plan->analysis = too_much_to_judge(arena);
     }
-    if ((guards & GUARD_LISTED_HOSTS) && !judge->tool) {
+    if ((guards & GUARD_LISTED_HOSTS) && !judge->tool && !judge->places->remote) {
         session_ports_settle(arena, &judge->engine->host, judge->session, &plan->analysis);
     }
     if (judge->request->pins_workspace && !is_builtin(judge)) {
         analysis_restrict_to_agent(&plan->analysis);
     }
-    return judge_again(judge, arena, plan, error);
 }
 
-bool judge_again(Judge *judge, Arena *arena, Plan *plan, Error *error)
+static Question question_about(const Judge *judge, Arena *arena, Plan *plan)
 {
-    const unsigned guards = choose_backend(judge, arena, plan);
     Question question = {
         .analysis = &plan->analysis,
         .places = judge->places,
@@ -299,16 +307,79 @@ bool judge_again(Judge *judge, Arena *arena, Plan *plan, Error *error)
         .fixed_mode = judge->request->mode,
         .requested = judge->requested,
         .tool = judge->tool,
-        .enforcement = enforcement_of(judge, plan->backend, guards),
     };
-    if (!load_grants(judge, arena, &question, error)) {
-        return false;
-    }
     if (!plan->conditions.count) {
         plan->conditions = policy_conditions(arena, &question);
         conditions_evaluate(arena, &plan->conditions, judge->session);
     }
     question.conditions = plan->conditions;
+    return question;
+}
+
+static bool any_names_backend(const Rules *rules)
+{
+    for (size_t i = 0; i < rules->count; i++) {
+        if (rules->items[i].backend) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool judge_command(Judge *judge, Arena *arena, const CommandText *command, Plan *plan, Error *error)
+{
+    const Selection previous = judge->selection;
+    judge->unruled = previous.ruled ? judge->unruled : previous;
+    judge->selection = judge->unruled;
+    analyse_for_backend(judge, arena, command, plan);
+    if (is_builtin(judge) || !any_names_backend(&judge->engine->config.rules)) {
+        return judge_again(judge, arena, plan, error);
+    }
+    const Question question = question_about(judge, arena, plan);
+    const Placement placement = policy_placement(arena, &question);
+    if (placement.rule) {
+        const Backend *ruled = NULL;
+        if (!selection_find(judge->engine, placement.rule->backend, &ruled, error)) {
+            return false;
+        }
+        /* What has been learnt of that backend, such as that it is unavailable, still holds. */
+        judge->selection =
+            previous.ruled == ruled ? previous : selection_for_rule(&judge->unruled, ruled);
+        analyse_for_backend(judge, arena, command, plan);
+    }
+    plan->placement = placement;
+    return judge_again(judge, arena, plan, error);
+}
+
+/* A rule's backend is the owner's choice for the parts that the rule matches. Another part cannot
+ * get a weaker one by joining their line, and --backend is no way around the rule. */
+static bool needs_leave_for_backend(const Judge *judge, const Placement *placement, unsigned guards)
+{
+    const Selection *selection = &judge->selection;
+    if (!selection->ruled) {
+        return judge->beyond_usual;
+    }
+    if (selection->wanted != selection->ruled) {
+        return true;
+    }
+    const bool keeps_secrets = (guards & GUARD_READS) && (guards & GUARD_SENSITIVE_PATHS);
+    return (keeps_secrets ? placement->has_unsafe_others : placement->has_other_parts) &&
+           selection_is_beyond_usual(selection);
+}
+
+bool judge_again(Judge *judge, Arena *arena, Plan *plan, Error *error)
+{
+    const unsigned guards = choose_backend(judge, arena, plan);
+    Question question = question_about(judge, arena, plan);
+    question.enforcement = enforcement_of(judge, plan, guards);
+    if (needs_leave_for_backend(judge, &plan->placement, guards)) {
+        question.requested = (CapSet){0};
+        capset_add_all(arena, &question.requested, &judge->requested);
+        capset_add(arena, &question.requested, CAP_BACKEND, judge->selection.wanted->name);
+    }
+    if (!load_grants(judge, arena, &question, error)) {
+        return false;
+    }
     plan->verdict = policy_decide(arena, &question);
     plan->capabilities = resolve_capabilities(judge, arena, &plan->verdict);
     if (is_builtin(judge)) {

@@ -15,7 +15,9 @@ typedef struct {
     Analyser analyser;
     CapSet requested;
     const DeclaredRun *tool; /* NULL for a command */
-    Selection selection;
+    Selection selection;     /* for the line that was judged last */
+    Selection unruled;       /* kept aside while that follows a rule */
+    bool beyond_usual;       /* the request names a remote or weaker backend */
     bool has_grants; /* false keeps the store shut: there is none, or it is not needed yet */
     const Strings *surveyed_keys; /* sorted; NULL without a survey */
 } Judge;
@@ -23,6 +25,7 @@ typedef struct {
 typedef struct {
     Analysis analysis;
     Conditions conditions; /* evaluated once, however often it is judged */
+    Placement placement;
     Verdict verdict;
     Capabilities capabilities;
     const Backend *backend; /* NULL when there is no sandbox and the fallback is to deny */

@@ -25,7 +25,7 @@ const char *run_directory_watch(const Run *run, RunSpec *spec)
     const char *line = run->request->command.line;
     Error unwatched;
     if (!run->frontend->on_directory || !line || run->request->action || run->tool ||
-        !directory_make(arena, spec->session_tmp, &unwatched)) {
+        spec->places->remote || !directory_make(arena, spec->session_tmp, &unwatched)) {
         return NULL;
     }
     const char *file =

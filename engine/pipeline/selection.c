@@ -21,15 +21,25 @@ bool selection_find(const Engine *engine, const char *name, const Backend **back
                      AUTOMATIC_BACKEND, name);
 }
 
+bool selection_check_rule(const Engine *engine, const Rule *rule, Error *error)
+{
+    const Backend *backend = NULL;
+    return !rule->backend ||
+           (selection_find(engine, rule->backend, &backend, error) &&
+            (backend ||
+             error_set(error, "backend: a rule names one backend, not '%s'", rule->backend)));
+}
+
 /* The first backend that `auto` may take, after `previous` if that is not NULL. */
 static const Backend *next_automatic(const Registry *registry, const Backend *previous)
 {
     bool passed = previous == NULL;
     for (size_t i = 0; i < registry->count; i++) {
-        if (passed && registry->backends[i]->automatic) {
-            return registry->backends[i];
+        const Backend *backend = registry->backends[i];
+        if (passed && backend->automatic && !backend->remote) {
+            return backend;
         }
-        passed = passed || registry->backends[i] == previous;
+        passed = passed || backend == previous;
     }
     return NULL;
 }
@@ -45,13 +55,26 @@ bool selection_start(const Engine *engine, Arena *arena, const char *requested,
 {
     *selection = (Selection){.engine = engine, .arena = arena};
     if (!selection_find(engine, engine->config.backend, &selection->configured, error) ||
-        (requested && !selection_find(engine, requested, &selection->wanted, error))) {
+        (requested && !selection_find(engine, requested, &selection->requested, error))) {
         return false;
     }
     /* `--backend auto` must not be a way around the configured one. */
-    selection->wanted = selection->wanted ? selection->wanted : selection->configured;
+    selection->wanted = selection->requested ? selection->requested : selection->configured;
     take_first(selection);
     return true;
+}
+
+Selection selection_for_rule(const Selection *unruled, const Backend *ruled)
+{
+    Selection selection = *unruled;
+    selection.ruled = ruled;
+    if (!selection.requested) {
+        selection.wanted = ruled;
+        selection.backend = ruled;
+        selection.confirmed = false;
+        selection.failures = (Strings){0};
+    }
+    return selection;
 }
 
 void selection_reject(Selection *selection, const char *why)
@@ -77,10 +100,13 @@ bool selection_confirm(Selection *selection)
     return selection->backend == before;
 }
 
-bool selection_is_weaker(const Selection *selection)
+bool selection_is_beyond_usual(const Selection *selection)
 {
     if (selection->wanted == selection->configured) {
         return false;
+    }
+    if (selection->wanted->remote) {
+        return true;
     }
     Selection usual = {
         .engine = selection->engine, .arena = selection->arena, .wanted = selection->configured};

@@ -8,7 +8,9 @@ typedef struct {
     const Engine *engine;
     Arena *arena;
     const Backend *configured; /* NULL for auto */
-    const Backend *wanted;     /* the request's choice, else the configured one */
+    const Backend *requested;  /* the request's choice, or NULL */
+    const Backend *ruled;      /* what a rule names for the line, or NULL */
+    const Backend *wanted;     /* the request's choice, else the rule's, else the configured one */
     const Backend *backend;    /* the present candidate, or NULL when none is left */
     bool confirmed;
     Strings failures;
@@ -18,9 +20,15 @@ typedef struct {
 bool selection_find(const Engine *engine, const char *name, const Backend **backend, Error *error)
     MUST_CHECK;
 
+/* Fails when the rule names a backend, and there is no such one. */
+bool selection_check_rule(const Engine *engine, const Rule *rule, Error *error) MUST_CHECK;
+
 /* `requested` is a name, or NULL for the configured one. */
 bool selection_start(const Engine *engine, Arena *arena, const char *requested,
                      Selection *selection, Error *error) MUST_CHECK;
+
+/* The same request's selection, for a line whose rule names this backend. */
+Selection selection_for_rule(const Selection *unruled, const Backend *ruled);
 
 /* Notes that the candidate does not work here, and moves to the next. */
 void selection_reject(Selection *selection, const char *why);
@@ -28,8 +36,8 @@ void selection_reject(Selection *selection, const char *why);
 /* Tries candidates until one works or none is left. True when that kept the present one. */
 bool selection_confirm(Selection *selection);
 
-/* True when the request chose a weaker backend than it would have got. */
-bool selection_is_weaker(const Selection *selection);
+/* True when the wanted backend is remote, or weaker than the configured one. */
+bool selection_is_beyond_usual(const Selection *selection);
 
 /* Why there is no backend. */
 const char *selection_failure(const Selection *selection);

@@ -234,8 +234,9 @@ static bool may_leave_sandbox(const Line *line, const Item *item, const Ruling *
     const bool workspace_objects =
         item->workspace_rule && item->workspace_rule->action != ACTION_ALLOW;
     /* As written, because .venv/bin/python is not the python that the owner listed. */
-    return ruling->rule && ruling->rule->action == ACTION_ALLOW && !workspace_objects &&
-           part->words.count && strings_contain(&config->never_sandbox, part->words.items[0]) &&
+    return ruling->rule && ruling->rule->action == ACTION_ALLOW && !ruling->rule->backend &&
+           !workspace_objects && part->words.count &&
+           strings_contain(&config->never_sandbox, part->words.items[0]) &&
            !is_listed(&config->always_sandbox, part) &&
            !is_listed(&line->question->tightening->always_sandbox, part);
 }

@@ -28,7 +28,7 @@ typedef struct {
     const Config *config;
     const Config *tightening; /* the workspace's own file */
     const Mode *fixed_mode;   /* NULL gives the lowest that the line needs */
-    CapSet requested;         /* by flags: access, raised limits, a weaker backend */
+    CapSet requested;         /* by flags: access, raised limits, an unusual backend */
     const DeclaredRun *tool;  /* NULL for a command */
     Enforcement enforcement;
     Conditions conditions; /* those of policy_conditions(), evaluated */
@@ -53,6 +53,17 @@ typedef struct {
 } Verdict;
 
 Verdict policy_decide(Arena *arena, const Question *question);
+
+/* What the owner's rules say of where a line runs. */
+typedef struct {
+    const Rule *rule;       /* the first winner that names a backend, or NULL */
+    const char *conflict;   /* why the line cannot run, when another names a different one */
+    bool has_other_parts;   /* for which no rule names it */
+    bool has_unsafe_others; /* and not all of those are Safe */
+} Placement;
+
+/* Reads only the question's analysis, config and conditions. */
+Placement policy_placement(Arena *arena, const Question *question);
 
 /* The distinct conditions of the rules whose patterns match the line, the owner's first. */
 Conditions policy_conditions(Arena *arena, const Question *question);

@@ -140,7 +140,11 @@ static const char *explain_capability(const Line *line, const Capability *need)
     case CAP_MEMORY:
         return str_format(line->arena, "it may use %s MB, more than usual", need->value);
     case CAP_BACKEND:
-        return str_format(line->arena, "it asks for the weaker backend %s", need->value);
+        return str_format(line->arena,
+                          line->places->remote
+                              ? "it would send a copy of the workspace to the remote backend %s"
+                              : "it would run on %s, in place of its usual backend",
+                          need->value);
     default:
         return str_format(line->arena, "it needs the %s %s", CAP_KIND_NAMES[need->kind],
                           shown(line, need));
@@ -257,7 +261,7 @@ static Ruling tools_ruling(const Line *line, const Item *item)
         if (place == PLACE_SENSITIVE) {
             hold(line, &escalated, DECISION_ESCALATE, "path_sensitive",
                  str_format(line->arena, "%s is a sensitive path", shown(line, need)));
-        } else if (place == PLACE_PROTECTED || place == PLACE_GIT) {
+        } else if (place == PLACE_PROTECTED || place == PLACE_GIT || need->kind == CAP_BACKEND) {
             hold_for_need(line, &ruling, need);
         }
     }

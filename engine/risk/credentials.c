@@ -132,7 +132,8 @@ void credentials_settle(Job *job)
     if (!credentials.count) {
         return;
     }
-    const char *why = find_objection(job, &credentials);
+    const char *why =
+        job->places->remote ? "it runs on a remote backend" : find_objection(job, &credentials);
     if (why) {
         withhold(job, why);
     } else {

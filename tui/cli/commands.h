@@ -42,6 +42,12 @@ extern const Command AUDIT_PRUNE_COMMAND;
 extern const Command HOOK_COMMAND;
 extern const Command SETUP_COMMAND;
 extern const Command MCP_COMMAND;
+extern const Command BACKEND_LIST_COMMAND;
+extern const Command BACKEND_STATUS_COMMAND;
+extern const Command BACKEND_SETUP_COMMAND;
+extern const Command BACKEND_RESET_COMMAND;
+extern const Command BACKEND_PRUNE_COMMAND;
+extern const Command BACKEND_PROFILE_COMMAND;
 extern const Command DOCTOR_COMMAND;
 
 /* In the order of the help. Ends with NULL. */

@@ -1,18 +1,10 @@
 #include "engine/base/file.h"
 #include "engine/pipeline/judge.h"
 #include "engine/risk/examples.h"
+#include "tui/cli/backend_report.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/doctor_agents.h"
-#include "tui/cli/doctor_apparmor.h"
 #include "tui/cli/output.h"
-
-typedef struct {
-    const Backend *backend;
-    const char *unavailable; /* why, or NULL */
-    const char *advice;      /* how to make it available, or NULL */
-    Strings enforces;
-    Strings gaps;
-} BackendReport;
 
 typedef struct {
     const char *config;
@@ -22,46 +14,6 @@ typedef struct {
     AgentLinks agents;
     Strings problems; /* what would stop a run, or misjudge one */
 } Report;
-
-static Strings guard_names(Arena *arena, unsigned guards)
-{
-    static const struct {
-        Guard guard;
-        const char *name;
-    } NAMES[] = {
-        {GUARD_WRITES, "writes"},
-        {GUARD_READS, "reads"},
-        {GUARD_NETWORK, "network"},
-        {GUARD_LISTED_HOSTS, "listed hosts"},
-        {GUARD_PROTECTED_NAMES, "protected names"},
-        {GUARD_SENSITIVE_PATHS, "sensitive paths"},
-        {GUARD_PRIVATE_TMP, "private /tmp"},
-        {GUARD_SOCKETS, "sockets"},
-        {GUARD_PROCESSES, "processes"},
-        {GUARD_LIMITS, "limits"},
-    };
-    Strings names = {0};
-    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
-        if (guards & NAMES[i].guard) {
-            strings_push(arena, &names, NAMES[i].name);
-        }
-    }
-    return names;
-}
-
-static BackendReport examine_backend(Arena *arena, const Places *places, const Backend *backend)
-{
-    BackendReport report = {.backend = backend};
-    Error why;
-    if (!backend->available(arena, places->host, &why)) {
-        report.unavailable = str_copy(arena, why.message);
-        report.advice = str_equal(backend->name, "linux") ? apparmor_advice(arena) : NULL;
-        return report;
-    }
-    report.enforces = guard_names(arena, backend->guards(places->host));
-    backend->gaps(arena, places, NULL, &report.gaps);
-    return report;
-}
 
 static void note_problem(Cli *cli, Report *report)
 {
@@ -94,7 +46,7 @@ static bool examine(Cli *cli, Report *report)
     }
     for (size_t i = 0; i < engine->registry->count; i++) {
         VECTOR_PUSH(cli->arena, &report->backends,
-                    examine_backend(cli->arena, judge->places, engine->registry->backends[i]));
+                    backend_examine(cli->arena, judge->places, engine->registry->backends[i]));
     }
     report->agents = agent_links_examine(cli->arena, judge->places, &report->problems);
     return true;
@@ -104,17 +56,7 @@ static void print_as_json(Arena *arena, const Report *report)
 {
     json_t *backends = json_new_array(arena);
     for (size_t i = 0; i < report->backends.count; i++) {
-        const BackendReport *examined = &report->backends.items[i];
-        json_t *backend = json_new_object(arena);
-        json_put_string(arena, backend, "name", examined->backend->name);
-        json_put_bool(arena, backend, "available", !examined->unavailable);
-        json_put_bool(arena, backend, "remote", examined->backend->remote);
-        json_put_string(arena, backend, "checked", examined->backend->checked);
-        json_put_string(arena, backend, "reason", examined->unavailable);
-        json_put_string(arena, backend, "advice", examined->advice);
-        json_put_strings(arena, backend, "enforces", &examined->enforces);
-        json_put_strings(arena, backend, "gaps", &examined->gaps);
-        json_push(arena, backends, backend);
+        json_push(arena, backends, backend_report_to_json(arena, &report->backends.items[i]));
     }
     json_t *object = json_new_object(arena);
     json_put_string(arena, object, "version", BAILIFF_VERSION);
@@ -127,24 +69,6 @@ static void print_as_json(Arena *arena, const Report *report)
     print_json(arena, object);
 }
 
-static void print_backend(Arena *arena, const BackendReport *report, bool chosen)
-{
-    print_line(arena, "%s", "");
-    print_line(arena, "%s%s: %s", report->backend->name, chosen ? " (in use)" : "",
-               report->backend->summary);
-    if (report->unavailable) {
-        print_line(arena, "  unavailable  %s", report->unavailable);
-        if (report->advice) {
-            print_line(arena, "  advice       %s", report->advice);
-        }
-        return;
-    }
-    print_line(arena, "  enforces     %s", strings_join(arena, &report->enforces, ", "));
-    for (size_t i = 0; i < report->gaps.count; i++) {
-        print_line(arena, "  gap          %s", report->gaps.items[i]);
-    }
-}
-
 static void print_for_people(Arena *arena, const Report *report)
 {
     print_line(arena, "bailiff %s", BAILIFF_VERSION);
@@ -155,7 +79,8 @@ static void print_for_people(Arena *arena, const Report *report)
     }
     for (size_t i = 0; i < report->backends.count; i++) {
         const BackendReport *backend = &report->backends.items[i];
-        print_backend(arena, backend, backend->backend == report->chosen);
+        print_line(arena, "%s", "");
+        backend_report_print(arena, backend, backend->backend == report->chosen);
     }
     agent_links_print(arena, &report->agents);
     print_line(arena, "%s", "");

@@ -1,6 +1,7 @@
 #include "engine/base/path.h"
 #include "engine/caps/workspace.h"
 #include "engine/config/rule_file.h"
+#include "engine/pipeline/selection.h"
 #include "engine/policy/import.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/output.h"
@@ -20,6 +21,7 @@ static json_t *rule_to_json(Arena *arena, const Rule *rule)
     json_put_string(arena, object, "when", rule->when);
     json_put_number(arena, object, "priority", rule->priority);
     json_put_bool(arena, object, "dangerous", rule->dangerous);
+    json_put_string(arena, object, "backend", rule->backend);
     json_put_string(arena, object, "message", rule->message);
     json_put(arena, object, "capabilities", capset_to_json(arena, &access));
     json_put_string(arena, object, "file", doc_file(rule->origin));
@@ -115,6 +117,7 @@ static bool read_rule(Cli *cli, Rule *rule)
         .regex = cli_value(cli, "--regex"),
         .when = cli_value(cli, "--when"),
         .message = cli_value(cli, "--message"),
+        .backend = cli_value(cli, "--backend"),
         .dangerous = cli_has(cli, "--dangerous"),
         .read = absolute_paths(cli, "--read"),
         .write = absolute_paths(cli, "--write"),
@@ -123,7 +126,8 @@ static bool read_rule(Cli *cli, Rule *rule)
         .env = cli_values(cli, "--env"),
         .listen = cli_values(cli, "--listen"),
     };
-    return read_priority(cli, &rule->priority) && rule_file_check(cli->arena, rule, &cli->error);
+    return read_priority(cli, &rule->priority) && rule_file_check(cli->arena, rule, &cli->error) &&
+           selection_check_rule(cli->engine, rule, &cli->error);
 }
 
 static int add_rule(Cli *cli)
@@ -172,6 +176,7 @@ static const Option ADD_OPTIONS[] = {
     {"--priority", "N", "the highest wins (0)", false},
     {"--message", "TEXT", "shown when the rule asks or denies", false},
     {"--dangerous", NULL, "also cover Dangerous commands", false},
+    {"--backend", "NAME", "run the line on this backend", false},
     {"--read", "PATH", "cover and supply reading this; a glob only covers", true},
     {"--write", "PATH", "the same for writing", true},
     {"--net", "HOST[:PORT]|all", "cover and supply this host", true},

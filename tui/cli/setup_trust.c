@@ -3,15 +3,11 @@
 #include "engine/approval/grants.h"
 #include "engine/base/path.h"
 #include "engine/policy/policy.h"
+#include "tui/cli/confirm.h"
 #include "tui/cli/output.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <strings.h>
-#include <termios.h>
 #include <unistd.h>
-
-enum { LONGEST_ANSWER = 256 };
 
 bool setup_check_trustable(Cli *cli, const Workspace *workspace)
 {
@@ -59,21 +55,11 @@ static bool add_trust(Cli *cli, const Workspace *workspace, const char *shown)
 
 static bool owner_agrees(Arena *arena, const char *shown)
 {
-    /* What was typed before the question is not an answer to it. */
-    if (tcflush(STDIN_FILENO, TCIFLUSH) != 0) {
-        return false;
-    }
     print_line(arena, "In a trusted workspace, any command that stays inside it runs unasked, in");
     print_line(arena, "the sandbox, and can change or delete its files. The network, other paths,");
     print_line(arena, "secrets and dangerous commands still ask.");
     print_line(arena, "  Workspace: %s", shown);
-    char line[LONGEST_ANSWER];
-    if (fputs("Trust this workspace? [y/N] ", stdout) < 0 || fflush(stdout) != 0 ||
-        !fgets(line, sizeof line, stdin)) {
-        return false;
-    }
-    const char *answer = str_trim(arena, line);
-    return strcasecmp(answer, "y") == 0 || strcasecmp(answer, "yes") == 0;
+    return confirm_on_terminal(arena, "Trust this workspace?");
 }
 
 bool setup_offer_trust(Cli *cli, const Workspace *workspace)
