@@ -5,6 +5,7 @@
 #include "backends/landlock/backend.h"
 #include "backends/linux/backend.h"
 #include "backends/local/backend.h"
+#include "backends/wsl/backend.h"
 
 /* clang-format off */
 static const Backend *const BACKENDS[] = {
@@ -14,6 +15,7 @@ static const Backend *const BACKENDS[] = {
     &LANDLOCK_BACKEND,
     /* These run only when they are named. */
     &DOCKER_BACKEND,
+    &WSL_BACKEND,
     &LOCAL_BACKEND,
 };
 /* clang-format on */
