@@ -21,7 +21,7 @@ const char WSL_PRELUDE[] =
     "fail() { echo \"$*\" >&2; exit 1; }\n";
 
 const char WSL_PROVISION[] =
-    "for tool in cat chown chroot cp env grep id mount sed su tar uname unshare /bin/bash; do\n"
+    "for tool in cat chown chroot cp env find grep id mount sed su tar uname unshare /bin/bash; do\n"
     "  command -v $tool >/dev/null || fail \"the root filesystem lacks $tool\"\n"
     "done\n"
     "add() { touch \"$1\"; sed -i '/^" WSL_USER ":/d' \"$1\"; echo \"" WSL_USER ":$2\" >>\"$1\"; }\n"
