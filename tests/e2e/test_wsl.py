@@ -57,14 +57,18 @@ def our_name(wsl):
     return name
 
 
+def do(box, chore):
+    return box.bailiff("backend", chore, "wsl", *(["--confirm"] if chore == "reset" else []))
+
+
 def succeed(box, chore):
-    result = box.bailiff("backend", chore, "wsl")
+    result = do(box, chore)
     assert result.returncode == 0, result
     return result.stdout
 
 
 def fail(box, chore):
-    result = box.bailiff("backend", chore, "wsl")
+    result = do(box, chore)
     assert result.returncode == 1, result
     return result.stdout + result.stderr
 
