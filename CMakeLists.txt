@@ -70,10 +70,14 @@ add_library(engine STATIC ${ENGINE_SOURCES} bundled.c)
 target_link_libraries(engine PUBLIC reader System::ENGINE_LIBS ${PLATFORM_LIBRARIES} System::DUKTAPE)
 
 file(GLOB_RECURSE BACKEND_SOURCES CONFIGURE_DEPENDS backends/*.c)
-list(FILTER BACKEND_SOURCES EXCLUDE REGEX "/backends/(process/generate|library)/")
+list(FILTER BACKEND_SOURCES EXCLUDE REGEX "/backends/(process/generate|windows/helper|library)/")
 keep_for_platform(BACKEND_SOURCES)
 add_library(backends STATIC ${BACKEND_SOURCES} ${PLATFORM_GENERATED})
 target_link_libraries(backends PUBLIC engine)
+set(HELPERS ${CMAKE_INSTALL_FULL_LIBEXECDIR}/bailiff)
+file(RELATIVE_PATH TO_HELPERS ${CMAKE_INSTALL_FULL_BINDIR} ${HELPERS})
+set_property(SOURCE backends/process/helper.c APPEND PROPERTY COMPILE_DEFINITIONS
+             HELPERS_DIRECTORY="${HELPERS}" HELPERS_FROM_PROGRAM="${TO_HELPERS}")
 
 file(GLOB_RECURSE TUI_SOURCES CONFIGURE_DEPENDS tui/*.c)
 list(REMOVE_ITEM TUI_SOURCES ${PROJECT_SOURCE_DIR}/tui/main.c)
@@ -88,6 +92,7 @@ install(TARGETS bailiff)
 install(DIRECTORY data/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/bailiff)
 
 include(cmake/library_${PLATFORM}.cmake)
+include(cmake/windows_helper.cmake)
 
 add_executable(fill_history EXCLUDE_FROM_ALL tests/bench/fill_history.c)
 target_link_libraries(fill_history PRIVATE engine)

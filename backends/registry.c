@@ -6,6 +6,7 @@
 #include "backends/linux/backend.h"
 #include "backends/local/backend.h"
 #include "backends/wsl/backend.h"
+#include "backends/windows/backend.h"
 
 /* clang-format off */
 static const Backend *const BACKENDS[] = {
@@ -16,6 +17,7 @@ static const Backend *const BACKENDS[] = {
     /* These run only when they are named. */
     &DOCKER_BACKEND,
     &WSL_BACKEND,
+    &WINDOWS_BACKEND,
     &LOCAL_BACKEND,
 };
 /* clang-format on */

@@ -21,6 +21,7 @@ typedef struct {
     const Places *places; /* its host gives the working directory */
     const Capabilities *capabilities;
     Strings argv;        /* argv[0] is looked up on the command's own PATH, inside the sandbox */
+    const char *line;    /* the bash line that `argv` runs, or NULL; for where there is no bash */
     Strings environment; /* already filtered; a backend may add to it */
     HostPins pinned_hosts;
     const char *session_tmp; /* host directories, which may not exist yet */

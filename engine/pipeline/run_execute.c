@@ -114,6 +114,7 @@ RunSpec run_spec(const Run *run, const Capabilities *capabilities)
         .places = places,
         .capabilities = capabilities,
         .argv = action ? action->argv : command_argv(arena, &run->request->command),
+        .line = action || run->tool ? NULL : run->request->command.line,
         .environment = variables_for_run(arena, places->host, capabilities),
         .pinned_hosts = run->judge->engine->config.pinned_hosts,
         .session_tmp = session_tmp_directory(arena, places->host, run->judge->session),
