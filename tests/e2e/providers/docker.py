@@ -35,6 +35,7 @@ class Podman:
         (self.directory / "storage.conf").write_text(
             f'[storage]\ndriver = "vfs"\n'
             f'graphroot = "{directory}/graph"\nrunroot = "{directory}/run"\n'
+            f'rootless_storage_path = "{directory}/graph"\n'
         )
         if uid is not None:
             os.chown(directory, uid, uid)
