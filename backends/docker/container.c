@@ -13,17 +13,21 @@
 enum { BYTES_PER_MB = 1024 * 1024, STATUS_SIGNAL_BASE = 128 };
 enum { SETTLE_TRIES = 5, SETTLE_PAUSE_MS = 100 };
 
-/* $1 is the container, and the rest is the client. The client would pass Ctrl-C to the launcher
- * alone. Dying of it tells the supervisor to tell the requester's shell. */
+/* $1 is the container, $2 its detach keys, and the rest is the client, which would pass Ctrl-C to
+ * the launcher alone. Dying of it tells the supervisor to tell the requester's shell. */
 static const char ATTACH[] =
-    "name=$1; shift; interrupted=; exec 3<&0;"
+    "name=$1; keys=$2; shift 2; interrupted=; exec 3<&0;"
     " die() { trap - INT; kill -INT $$; };"
     " relay() { \"$@\" exec \"$name\" /bin/sh -c 'kill -INT -1' </dev/null >/dev/null 2>&1;"
     " case $? in 0|137) interrupted=yes;; *) die;; esac; };"
     " trap 'relay \"$@\"' INT;"
-    " \"$@\" start --attach --interactive --detach-keys= \"$name\" <&3 3<&- & client=$!;"
+    " \"$@\" start --attach --interactive --detach-keys=\"$keys\" \"$name\" <&3 3<&- & client=$!;"
     " while wait $client; status=$?; kill -0 $client 2>/dev/null; do :; done;"
     " if [ $status = 130 ] || [ -n \"$interrupted\" ]; then die; fi; exit $status";
+
+/* Only Podman's local client can do without. Nobody types these, and no data is likely to hold
+ * them. */
+static const char DETACH_KEYS[] = "ctrl-^,ctrl-_,ctrl-],q,ctrl-_,z,ctrl-^,j,ctrl-],x";
 
 typedef struct {
     const char *status;
@@ -204,10 +208,32 @@ static bool read_state(const Container *container, State *state, Error *error)
     return true;
 }
 
+/* The kernel kills one process, and a line may go on without it. */
+static void note_memory(const Container *container, const State *state, RunResult *result)
+{
+    const Daemon *daemon = container->daemon;
+    const bool killed = state->exit_code == STATUS_SIGNAL_BASE + SIGKILL;
+    const char *what = NULL;
+    if (state->out_of_memory && killed) {
+        result->end = RUN_OVER_LIMIT;
+        result->signal = SIGKILL;
+        what = "killed";
+    } else if (state->out_of_memory) {
+        what = "a process was killed";
+    } else if (killed && !daemon->is_direct && container_has_limits(daemon->host)) {
+        what = "killed, perhaps"; /* Podman's service does not always say */
+    }
+    if (what) {
+        strings_push(daemon->arena, &result->notes,
+                     str_format(daemon->arena,
+                                "%s at the memory limit of %" PRId64 " MB; --memory raises it",
+                                what, container->spec->capabilities->memory_mb));
+    }
+}
+
 /* Puts the command's end in place of the client's. */
 static bool conclude(const Container *container, RunResult *result, Error *error)
 {
-    Arena *arena = container->daemon->arena;
     State state = {0};
     result->notes = (Strings){0};
     if (!read_state(container, &state, error)) {
@@ -225,17 +251,7 @@ static bool conclude(const Container *container, RunResult *result, Error *error
     if (state.exit_code != result->exit_code) {
         *result = (RunResult){.exit_code = state.exit_code, .duration_ms = result->duration_ms};
     }
-    if (!state.out_of_memory) {
-        return true;
-    }
-    /* The kernel kills one process, and a line may go on without it. */
-    const bool fatal = state.exit_code == STATUS_SIGNAL_BASE + SIGKILL;
-    result->end = fatal ? RUN_OVER_LIMIT : RUN_EXITED;
-    result->signal = fatal ? SIGKILL : result->signal;
-    strings_push(
-        arena, &result->notes,
-        str_format(arena, "%skilled at the memory limit of %" PRId64 " MB; --memory raises it",
-                   fatal ? "" : "a process was ", container->spec->capabilities->memory_mb));
+    note_memory(container, &state, result);
     return true;
 }
 
@@ -247,10 +263,12 @@ RunResult container_run(const Container *container, const Strings *options,
         !start_monitor(container, error)) {
         return (RunResult){.end = RUN_FAILED};
     }
-    Strings argv = STRINGS(arena, "/bin/sh", "-c", ATTACH, "sh", container->name);
+    Strings argv = STRINGS(arena, "/bin/sh", "-c", ATTACH, "sh", container->name,
+                           container->daemon->is_direct ? "" : DETACH_KEYS);
     strings_extend(arena, &argv, &container->daemon->client);
     RunResult result =
-        client_supervise(arena, container->spec, &argv, &(Strings){0}, container->hooks, error);
+        client_supervise(arena, container->spec, &argv, &container->daemon->host->environment,
+                         container->hooks, error);
     if (result.end == RUN_EXITED && !conclude(container, &result, error)) {
         result.end = RUN_FAILED;
     }

@@ -1,5 +1,6 @@
 #include "backends/docker/copy.h"
 
+#include "backends/docker/launcher.h"
 #include "backends/transfer/transfer.h"
 
 #include <signal.h>
@@ -68,7 +69,14 @@ static RunResult run_command(const Container *container, const Copy *copy, Error
                 transfer_directory(arena, container->spec, ROOT));
     Strings environment = transfer_environment(arena, container->spec);
     strings_push(arena, &environment, "HOME=/tmp");
-    return container_run(container, &options, &environment, error);
+    RunSpec spec = *container->spec;
+    if (!launcher_is_line(arena, &spec.argv)) {
+        /* Its words may name the workspace's files in full. */
+        spec.argv = STRINGS(arena, "/bin/sh", "-c", transfer_command(arena, &spec, ROOT, NULL));
+    }
+    Container in_copy = *container;
+    in_copy.spec = &spec;
+    return container_run(&in_copy, &options, &environment, error);
 }
 
 RunResult copy_run(const Container *container, const char *holder, bool *removed, Error *error)

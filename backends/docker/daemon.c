@@ -1,5 +1,8 @@
 #include "backends/docker/daemon.h"
 
+#include "engine/base/path.h"
+#include "engine/exec/environment.h"
+
 #include <string.h>
 #include <unistd.h>
 
@@ -21,8 +24,36 @@ static const char *find_client(Arena *arena, const Host *host, Error *error)
     return program;
 }
 
+/* PATH may lead into the workspace, where a command could leave a `docker` or a `runc` for the
+ * next run to start unconfined. */
+static const Host *without_workspace_programs(Arena *arena, const Host *host)
+{
+    const char *search = environment_get(&host->environment, "PATH");
+    Workspace workspace;
+    const bool is_project =
+        workspace_find(arena, host, NULL, &workspace, &(Error){0}) && !workspace.holds_home;
+    const Strings all = strings_split(arena, search ? search : "", ':');
+    Strings kept = {0};
+    for (size_t i = 0; i < all.count; i++) {
+        const char *path = all.items[i];
+        const bool is_inside =
+            is_project &&
+            (path_within(workspace.root, path) ||
+             path_within(workspace.root, path_resolve(arena, path_join(arena, "/", path))));
+        if (*path == '/' && !is_inside) {
+            strings_push(arena, &kept, path);
+        }
+    }
+    Host *changed = ARENA_NEW(arena, Host);
+    *changed = *host;
+    environment_set(arena, &changed->environment, "PATH",
+                    kept.count ? strings_join(arena, &kept, ":") : "/usr/bin:/bin");
+    return changed;
+}
+
 bool daemon_find(Arena *arena, const Host *host, Daemon *daemon, Error *error)
 {
+    host = without_workspace_programs(arena, host);
     *daemon = (Daemon){
         .arena = arena, .host = host, .image = setting_text(host, DOCKER_NAME, "image", NULL)};
     if (!daemon->image) {

@@ -1,11 +1,8 @@
 #include "backends/docker/launcher.h"
 
-#include <string.h>
+#include "engine/base/escape.h"
 
 #define CARRIER "BAILIFF_ENVIRONMENT"
-
-static const char NAME_CHARACTERS[] =
-    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789";
 
 /* Both clients pass the owner's proxies on by themselves, passwords included. */
 static const char *const PROXIES[] = {"http_proxy", "https_proxy", "ftp_proxy",   "all_proxy",
@@ -26,7 +23,7 @@ static const char *const PROXIES[] = {"http_proxy", "https_proxy", "ftp_proxy", 
     " case $status in 2|127) [ -z \"$__bailiff_sh\" ] ||"                                          \
     " echo 'bailiff: the image has no bash, so sh ran this line' >&3;; esac; exit $status"
 
-static bool is_bash_line(Arena *arena, const Strings *argv)
+bool launcher_is_line(Arena *arena, const Strings *argv)
 {
     const Strings by_path = STRINGS(arena, "/bin/bash", "--norc", "-c", "--");
     const Strings by_name = STRINGS(arena, "bash", "--norc", "-c", "--");
@@ -40,7 +37,7 @@ void launcher_add_arguments(Arena *arena, const char *image, const Strings *argv
     for (const char *const *name = PROXIES; *name; name++) {
         strings_push(arena, arguments, str_format(arena, "--env=%s=", *name));
     }
-    const char *script = is_bash_line(arena, argv) ? (CHOOSE_SHELL START) : (START);
+    const char *script = launcher_is_line(arena, argv) ? (CHOOSE_SHELL START) : (START);
     const Strings last =
         STRINGS(arena, "--env", CARRIER, "--entrypoint=/bin/sh", "--", image, "-c", script, "sh");
     strings_extend(arena, arguments, &last);
@@ -53,17 +50,8 @@ const char *launcher_variable(Arena *arena, const Strings *environment)
     Text script = text_new(arena);
     text_addf(&script, CARRIER "=unset %s", strings_join(arena, &proxies, " "));
     for (size_t i = 0; i < environment->count; i++) {
-        const char *entry = environment->items[i];
-        const size_t length = strspn(entry, NAME_CHARACTERS);
-        if (length == 0 || entry[length] != '=' || (*entry >= '0' && *entry <= '9')) {
-            continue; /* no shell can export that name */
-        }
-        text_add(&script, "; command export '");
-        for (const char *next = entry; *next; next++) {
-            text_add_char(&script, *next);
-            text_add(&script, *next == '\'' ? "\\''" : "");
-        }
-        text_add_char(&script, '\'');
+        /* With `command`, a read-only name does not end the shell. */
+        text_addf(&script, "; command export %s", escape_shell_word(arena, environment->items[i]));
     }
     return text_string(&script);
 }

@@ -118,6 +118,14 @@ def test_the_clients_failure_is_not_the_commands_status(box, engine):
     assert not engine.containers()
 
 
+def test_a_client_in_the_workspace_is_passed_over(box, engine):
+    use(box, engine, image="localhost/missing")
+    planted = box.write("bin/podman", f"#!/bin/sh\ntouch {box.outside}/ran\n", mode=0o755)
+    result = box.bailiff("run", "--", "true", env={"PATH": f"{planted.parent}:{box.env['PATH']}"})
+    assert "localhost/missing" in result.stderr
+    assert not (box.outside / "ran").exists()
+
+
 def test_a_missing_image_is_not_pulled(box, engine):
     use(box, engine, image="localhost/missing")
     report = json.loads(box.bailiff("doctor", "--json").stdout)
@@ -205,19 +213,24 @@ def serve(box, engine):
 
 def test_the_docker_client_on_a_socket_mounts_and_keeps_the_status(box, engine, serve):
     serve(f"unix://{box.outside}/engine")
-    result = run(box, "pwd; cat >made; exit 126", stdin=box.write("input", "fed\n").open())
+    data = bytes(range(256)) * 64 + b"\x1e"  # with the usual detach keys, and the first of ours
+    with box.write("input", data).open() as source:
+        result = run(box, "pwd; cat >made; exit 126", stdin=source)
     assert (result.returncode, result.stdout) == (126, f"{box.workspace}\n"), result
-    assert box.path("made").read_text() == "fed\n"
+    assert box.path("made").read_bytes() == data
     assert not engine.containers()
 
 
-@pytest.mark.parametrize("through", ["DOCKER_HOST", "a context"])
+@pytest.mark.parametrize("through", ["DOCKER_HOST", "a context", "CONTAINER_HOST"])
 def test_another_machine_gets_a_copy(box, engine, serve, through):
     serve(f"tcp://127.0.0.1:{free_port()}")
     if through == "a context":
         address = box.env.pop("DOCKER_HOST")
         box.env["DOCKER_CONTEXT"] = "far"
         box.shell(f"docker context create far --docker host={address}")
+    elif through == "CONTAINER_HOST":
+        box.env[through] = box.env.pop("DOCKER_HOST")
+        use(box, engine)
     box.write(".env", "TOKEN=from-dotenv\n")
     box.write("old", "sent\n")
     script = "pwd; cat old .env; rm old; echo new >made; mkdir .claude; echo >.claude/x; exit 9"
