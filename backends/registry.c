@@ -5,8 +5,9 @@
 #include "backends/landlock/backend.h"
 #include "backends/linux/backend.h"
 #include "backends/local/backend.h"
-#include "backends/wsl/backend.h"
+#include "backends/openshell/backend.h"
 #include "backends/windows/backend.h"
+#include "backends/wsl/backend.h"
 
 /* clang-format off */
 static const Backend *const BACKENDS[] = {
@@ -18,6 +19,7 @@ static const Backend *const BACKENDS[] = {
     &DOCKER_BACKEND,
     &WSL_BACKEND,
     &WINDOWS_BACKEND,
+    &OPENSHELL_BACKEND,
     &LOCAL_BACKEND,
 };
 /* clang-format on */

@@ -5,6 +5,9 @@
 
 #include <string.h>
 
+/* A file that an option left out would count as deleted, and macOS would add files of its own. */
+#define PLAIN_TAR "unset TAR_OPTIONS; export COPYFILE_DISABLE=1; "
+
 static const char *archive_word(Arena *arena, const char *archive)
 {
     return archive ? escape_shell_word(arena, archive) : "-";
@@ -16,9 +19,9 @@ const char *transfer_unpack_script(Arena *arena, const char *root, const char *a
     const char *file = archive_word(arena, archive);
     /* The directory itself may be a mount point, or lie in one that is not ours to write. */
     return str_format(arena,
-                      "{ [ ! -L %s ] || rm -f %s; } && mkdir -p %s && "
-                      "{ chmod -R u+rwX %s 2>/dev/null; cd %s; } && "
-                      "rm -rf ./* ./.[!.]* ./..?* && tar -x -o -p -f %s%s",
+                      PLAIN_TAR "{ [ ! -L %s ] || rm -f %s; } && mkdir -p %s && "
+                                "{ chmod -R u+rwX %s 2>/dev/null; cd %s; } && "
+                                "rm -rf ./* ./.[!.]* ./..?* && tar -x -o -p -f %s%s",
                       top, top, top, top, top, file,
                       archive ? str_format(arena, " && rm -f %s", file) : "");
 }
@@ -27,21 +30,25 @@ const char *transfer_pack_script(Arena *arena, const char *root, const char *arc
 {
     /* One file that its owner cannot read would fail the whole archive. */
     return str_format(arena,
-                      "cd %s && { find . -type d ! -perm -500 -exec chmod u+rx {} \\; -o "
-                      "-type f ! -perm -400 -exec chmod u+r {} \\; ; tar -c -f %s .; }",
+                      PLAIN_TAR "cd %s && { find . -type d ! -perm -500 -exec chmod u+rx {} \\; -o "
+                                "-type f ! -perm -400 -exec chmod u+r {} \\; ; tar -c -f %s .; }",
                       escape_shell_word(arena, root), archive_word(arena, archive));
 }
 
-static const char *in_copy(Arena *arena, const RunSpec *spec, const char *root, const char *path)
+const char *transfer_path(Arena *arena, const RunSpec *spec, const char *root, const char *word)
 {
-    const char *below = path_below(spec->places->workspace.root, path);
-    return *below ? path_join(arena, root, below) : root;
+    const char *workspace = spec->places->workspace.root;
+    if (*word != '/' || !path_within(workspace, word)) {
+        return word;
+    }
+    return str_format(arena, "%s%s", root, word + strlen(workspace));
 }
 
 const char *transfer_directory(Arena *arena, const RunSpec *spec, const char *root)
 {
     const char *cwd = spec->places->host->cwd;
-    return path_within(spec->places->workspace.root, cwd) ? in_copy(arena, spec, root, cwd) : root;
+    return path_within(spec->places->workspace.root, cwd) ? transfer_path(arena, spec, root, cwd)
+                                                          : root;
 }
 
 static bool is_shell_name(const char *name)
@@ -79,10 +86,8 @@ const char *transfer_command(Arena *arena, const RunSpec *spec, const char *root
     }
     text_add(&script, "exec");
     for (size_t i = 0; i < spec->argv.count; i++) {
-        const char *word = spec->argv.items[i];
-        const bool is_inside = *word == '/' && path_within(spec->places->workspace.root, word);
-        text_addf(&script, " %s",
-                  escape_shell_word(arena, is_inside ? in_copy(arena, spec, root, word) : word));
+        const char *word = transfer_path(arena, spec, root, spec->argv.items[i]);
+        text_addf(&script, " %s", escape_shell_word(arena, word));
     }
     return text_string(&script);
 }

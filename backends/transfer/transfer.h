@@ -55,6 +55,9 @@ void transfer_end(Transfer *transfer, Strings *notes);
 const char *transfer_unpack_script(Arena *arena, const char *root, const char *archive);
 const char *transfer_pack_script(Arena *arena, const char *root, const char *archive);
 
+/* Where an absolute path of the workspace is in the copy. Any other word stays as it is. */
+const char *transfer_path(Arena *arena, const RunSpec *spec, const char *root, const char *word);
+
 /* The working directory in the copy. */
 const char *transfer_directory(Arena *arena, const RunSpec *spec, const char *root);
 
