@@ -21,7 +21,8 @@ const char WSL_PRELUDE[] =
     "fail() { echo \"$*\" >&2; exit 1; }\n";
 
 const char WSL_PROVISION[] =
-    "for tool in cat chown chroot cp env find grep id mount sed su tar uname unshare /bin/bash; do\n"
+    "for tool in cat chown chroot cp env find grep id mount sed sleep su tar tr uname unshare \\\n"
+    "    /bin/bash; do\n"
     "  command -v $tool >/dev/null || fail \"the root filesystem lacks $tool\"\n"
     "done\n"
     "add() { touch \"$1\"; sed -i '/^" WSL_USER ":/d' \"$1\"; echo \"" WSL_USER ":$2\" >>\"$1\"; }\n"
@@ -92,7 +93,7 @@ const char WSL_CONTROL[] =
     "stop() {\n"
     "  touch \"$run/stopped\"\n"
     "  pid=$(cat \"$run/pid\" 2>/dev/null) && [ -n \"$pid\" ] || return 0\n"
-    "  if grep -qF \"$run/control\" /proc/$pid/cmdline 2>/dev/null; then\n"
+    "  if tr '\\0' ' ' 2>/dev/null </proc/$pid/cmdline | grep -qF \"$run/control\"; then\n"
     "    kill -KILL $pid 2>/dev/null || :\n"
     "    while grep -q '^State:.[^ZX]' /proc/$pid/status 2>/dev/null; do sleep 0.02; done\n"
     "  fi\n"
