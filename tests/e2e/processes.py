@@ -1,6 +1,7 @@
 """Helpers for the tests of backends: probes, process look-ups and a terminal."""
 
 import fcntl
+import json
 import os
 import select
 import struct
@@ -36,6 +37,15 @@ def start(box, line, *flags, **options):
     child = box.start("run", *flags, "-c", line, **options)
     box.approve_if_asked(child)
     return child
+
+
+def report(box, *arguments, wrapper=()):
+    """What a successful `bailiff run --json` prints."""
+    child = box.spawn([*wrapper, "bailiff", "run", "--json", *arguments])
+    box.approve_if_asked(child)
+    result = box.finish(child)
+    assert result.returncode == 0, result
+    return json.loads(result.stdout)
 
 
 def unique_sleep():

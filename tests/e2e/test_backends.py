@@ -1,10 +1,9 @@
 """Choosing a backend, what each declares, and ordinary work that sandboxes tend to break."""
 
-import json
 import platform
 
 import pytest
-from processes import confining_backends, every_backend, script, use
+from processes import confining_backends, every_backend, report, script, use
 
 # Each runs its arguments on what looks like a machine that has no use for user namespaces.
 NO_MORE_NAMESPACES = 'echo 0 >/proc/sys/user/max_{}_namespaces && exec "$@"'
@@ -33,14 +32,6 @@ def without_namespaces(each_box, request):
         "masked proc": MASKED_PROC,
     }[request.param]
     return ["unshare", "--map-root-user", "--mount", "sh", "-c", line, "sh"]
-
-
-def report(box, *arguments, wrapper=()):
-    child = box.spawn([*wrapper, "bailiff", "run", "--json", *arguments])
-    box.approve_if_asked(child)
-    result = box.finish(child)
-    assert result.returncode == 0, result
-    return json.loads(result.stdout)
 
 
 def test_auto_is_linux(each_box):
