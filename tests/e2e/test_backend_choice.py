@@ -114,8 +114,8 @@ def test_a_workspace_cannot_choose_a_backend_or_its_settings(box):
     )
     box.configure("backends: {docker: {image: owners}}")
     assert report(box, "--", "echo")["backend"] == "linux"
-    profile = box.bailiff("backend", "profile", "docker").stdout
-    assert "owners" in profile and "planted" not in profile
+    status = box.bailiff("backend", "status", "docker").stdout
+    assert "owners" in status and "planted" not in status
 
 
 def test_rules_add_takes_a_backend(box):

@@ -1,6 +1,9 @@
 """Choosing a backend, what each declares, and ordinary work that sandboxes tend to break."""
 
+import json
 import platform
+import re
+from pathlib import Path
 
 import pytest
 from processes import confining_backends, every_backend, report, script, use
@@ -32,6 +35,21 @@ def without_namespaces(each_box, request):
         "masked proc": MASKED_PROC,
     }[request.param]
     return ["unshare", "--map-root-user", "--mount", "sh", "-c", line, "sh"]
+
+
+def test_the_manuals_table_says_what_doctor_says(box):
+    page = (Path(__file__).parents[2] / "docs" / "backends.md").read_text()
+    table = page.partition("## What each enforces\n\n")[2].partition("\n\n")[0]
+    head, _, *rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.split("\n")]
+    guards = [cell.lower() for cell in head[1:-1]]
+    backends = json.loads(box.bailiff("doctor", "--json").stdout)["backends"]
+    assert [re.search("`(.*)`", row[0])[1] for row in rows] == [b["name"] for b in backends]
+    for row, backend in zip(rows, backends):
+        cells = dict(zip(guards, row[1:-1], strict=True))
+        always = {guard for guard, cell in cells.items() if cell == "yes"}
+        at_best = {guard for guard, cell in cells.items() if cell != "no"}
+        assert always <= set(backend["declares"]) <= at_best, backend["name"]
+        assert row[-1] == backend["checked"]
 
 
 def test_auto_is_linux(each_box):

@@ -150,6 +150,36 @@ def test_every_claim_holds(rig):
     assert not breaches
 
 
+@pytest.mark.parametrize(
+    "provider",
+    [provider for provider in providers() if provider.name in ("wsl", "e2b")],
+    ids=lambda provider: provider.name,
+    indirect=True,
+)
+def test_policy_on_a_remote_backend(rig):
+    box, name = rig.box, rig.provider.name
+    box.shell("git init -q . && git remote add origin git@listed.test:project")
+    box.write("~/.ssh/id_ed25519", "a key", mode=0o600)
+    box.write("~/.npmrc", "registry=https://listed.test/\n//listed.test/:_authToken=secret\n")
+    assert ".ssh" in str(box.check("git push", "--backend", "linux")["needs"])
+    for line in ["git push", "npm install"]:
+        verdict = box.check(line)
+        assert verdict["decision"] != "deny" and "/.ssh" not in str(verdict["needs"]), verdict
+    private = box.write(box.outside / "private")
+    assert box.check(f"cat {private}")["decision"] == "deny"
+    failed = rig.run(f"echo 'cat: {private}: No such file or directory' >&2; exit 1")
+    assert failed.returncode == 1 and "--read" not in failed.stderr
+
+    config = json.loads((box.state / "config.yaml").read_text())
+    box.configure(json.dumps({**config, "backend": "auto"}))
+    assert box.check("ls", "--backend", name)["reasons"] == ["capability"]
+    rule = {"prefix": "echo", "action": "sandbox", "backend": name}
+    box.configure(json.dumps({**config, "backend": "auto", "rules": [rule]}))
+    assert box.check("echo; touch x")["reasons"] == ["capability"]
+    assert box.bailiff("run", "--wait", "0", "-c", "echo there | cat").stdout == "there\n"
+    assert last_record(rig)["backend"] == name
+
+
 @pytest.mark.parametrize("claim", PROBES)
 def test_each_probe_gets_through_unconfined(box, tool, claim):
     attempts = PROBES[claim](Rig(box, tool))

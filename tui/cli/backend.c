@@ -257,6 +257,6 @@ const Command BACKEND_PROFILE_COMMAND = {
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .examples = "bailiff backend profile seatbelt --mode workspace-write --net example.test\n"
-                "bailiff backend profile docker -c 'make test'",
+                "bailiff backend profile seatbelt -c 'make test'",
     .run = profile,
 };
