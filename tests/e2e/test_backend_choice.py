@@ -66,6 +66,8 @@ def test_a_rules_backend_that_is_unavailable_runs_nothing(box):
     result = box.bailiff("run", "--", "make", env={"BAILIFF_LANDLOCK_ABI": "0"})
     assert result.returncode == 125 and "no Landlock" in result.stderr
     assert not box.path("made").exists()
+    doctor = box.bailiff("doctor", env={"BAILIFF_LANDLOCK_ABI": "0"})
+    assert doctor.returncode == 1 and "config.yaml:1: this rule's backend" in doctor.stdout
 
 
 def test_a_rules_backend_outranks_never_sandbox(box):

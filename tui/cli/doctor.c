@@ -6,6 +6,8 @@
 #include "tui/cli/doctor_agents.h"
 #include "tui/cli/output.h"
 
+#include <strings.h>
+
 typedef struct {
     const char *config;
     const char *state;
@@ -18,6 +20,22 @@ typedef struct {
 static void note_problem(Cli *cli, Report *report)
 {
     strings_push(cli->arena, &report->problems, str_copy(cli->arena, cli->error.message));
+}
+
+static void check_rules_backends(Cli *cli, Report *report)
+{
+    const Rules *rules = &cli->engine->config.rules;
+    for (size_t i = 0; i < rules->count; i++) {
+        const Rule *rule = &rules->items[i];
+        for (size_t j = 0; rule->backend && j < report->backends.count; j++) {
+            const BackendReport *named = &report->backends.items[j];
+            if (named->unavailable && strcasecmp(named->backend->name, rule->backend) == 0) {
+                doc_fail(rule->origin, &cli->error, "this rule's backend, %s, is unavailable",
+                         rule->backend);
+                note_problem(cli, report);
+            }
+        }
+    }
 }
 
 /* False when a file of the owner's is broken, so that nothing else can be examined. */
@@ -48,6 +66,7 @@ static bool examine(Cli *cli, Report *report)
         VECTOR_PUSH(cli->arena, &report->backends,
                     backend_examine(cli->arena, judge->places, engine->registry->backends[i]));
     }
+    check_rules_backends(cli, report);
     report->agents = agent_links_examine(cli->arena, judge->places, &report->problems);
     return true;
 }
