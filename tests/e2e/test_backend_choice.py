@@ -111,10 +111,10 @@ def test_a_hooks_ticket_runs_on_the_rules_backend(box, action):
 def test_a_workspace_cannot_choose_a_backend_or_its_settings(box):
     box.write(
         ".bailiff.yaml",
-        "backend: local\nbackends: {docker: {image: planted}}\n"
+        "backend: local\nbackends: {docker: {image: a, client: planted}}\n"
         "rules: [{prefix: echo, action: sandbox, backend: landlock}]",
     )
-    box.configure("backends: {docker: {image: owners}}")
+    box.configure("backends: {docker: {image: a, client: owners}}")
     assert report(box, "--", "echo")["backend"] == "linux"
     status = box.bailiff("backend", "status", "docker").stdout
     assert "owners" in status and "planted" not in status
