@@ -4,14 +4,13 @@ import json
 import re
 import signal
 import tempfile
-import uuid
 from pathlib import Path
 
 import pytest
 import wsl_stand_in
 from box import eventually, remove_tree
 from conformance import fetch
-from processes import states_of
+from processes import states_of, unique_sleep
 from servers import http_server
 
 pytestmark = pytest.mark.skipif(bool(wsl_stand_in.missing()), reason=str(wsl_stand_in.missing()))
@@ -82,11 +81,11 @@ def start(box, script, *flags, **options):
 
 
 def start_lingering(box):
-    command = f"sleep 120.{uuid.uuid4().int % 10**9}"
-    child = start(box, f"echo >early; echo started; /bin/{command}")
+    command = f"/bin/{unique_sleep()}"
+    child = start(box, f"echo >early; echo started; {command}")
     assert child.stdout.readline() == "started\n"
-    eventually(lambda: states_of(f"/bin/{command}"), "the command")
-    return child, f"/bin/{command}"
+    eventually(lambda: states_of(command), "the command")
+    return child, command
 
 
 def test_setup_status_and_reset(each_box, rootfs):
