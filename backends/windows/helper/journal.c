@@ -190,10 +190,13 @@ static bool enter_run(const Journal *journal, const Request *request)
     if (!start_time(GetCurrentProcess(), &self.started)) {
         return complain_of_last_error(L"cannot identify the helper", L"");
     }
-    bool entered = forget_ended_runs(journal, L"", &live) &&
-                   put_back_unneeded(journal, &live, &(Words){0}) &&
-                   succeeded(RegSetKeyValueW(journal->helpers, NULL, request->run, REG_BINARY,
-                                             &self, sizeof self));
+    if (!forget_ended_runs(journal, L"", &live)) {
+        return false;
+    }
+    /* A label that will not go back is complained of and stays in the journal. It stops no run. */
+    (void)put_back_unneeded(journal, &live, &(Words){0});
+    bool entered = succeeded(
+        RegSetKeyValueW(journal->helpers, NULL, request->run, REG_BINARY, &self, sizeof self));
     for (size_t i = 0; entered && i < request->protected.count; i++) {
         entered = lend(journal, &live, request->run, request->protected.items[i], LABEL_MEDIUM);
     }
