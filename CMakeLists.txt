@@ -70,7 +70,7 @@ add_library(engine STATIC ${ENGINE_SOURCES} bundled.c)
 target_link_libraries(engine PUBLIC reader System::ENGINE_LIBS ${PLATFORM_LIBRARIES} System::DUKTAPE)
 
 file(GLOB_RECURSE BACKEND_SOURCES CONFIGURE_DEPENDS backends/*.c)
-list(FILTER BACKEND_SOURCES EXCLUDE REGEX "/backends/(process/generate|windows/helper|library)/")
+list(FILTER BACKEND_SOURCES EXCLUDE REGEX "/backends/(process/generate|e2b/helper|windows/helper|library)/")
 keep_for_platform(BACKEND_SOURCES)
 add_library(backends STATIC ${BACKEND_SOURCES} ${PLATFORM_GENERATED})
 target_link_libraries(backends PUBLIC engine)
@@ -93,6 +93,8 @@ install(DIRECTORY data/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/bailiff)
 
 include(cmake/library_${PLATFORM}.cmake)
 include(cmake/windows_helper.cmake)
+
+include(cmake/remote_helper.cmake)
 
 add_executable(fill_history EXCLUDE_FROM_ALL tests/bench/fill_history.c)
 target_link_libraries(fill_history PRIVATE engine)

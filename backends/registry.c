@@ -2,6 +2,7 @@
 
 #include "backends/bubblewrap/backend.h"
 #include "backends/docker/backend.h"
+#include "backends/e2b/backend.h"
 #include "backends/landlock/backend.h"
 #include "backends/linux/backend.h"
 #include "backends/local/backend.h"
@@ -20,6 +21,7 @@ static const Backend *const BACKENDS[] = {
     &WSL_BACKEND,
     &WINDOWS_BACKEND,
     &OPENSHELL_BACKEND,
+    &E2B_BACKEND,
     &LOCAL_BACKEND,
 };
 /* clang-format on */

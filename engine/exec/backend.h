@@ -157,6 +157,10 @@ struct Backend {
     BackendChore *reset;  /* destroys what `setup` made, and makes it anew */
     BackendChore *prune;  /* removes what ended runs left: a line each, and none for nothing */
 
+    /* Destroys what it keeps for the session that had this RunSpec.session_tmp. */
+    bool (*end_session)(Arena *arena, const Host *host, const char *session_tmp, Strings *lines,
+                        Error *error);
+
     /* The profile, policy or arguments that would confine this run, or NULL with an error. It works
      * on any machine and changes nothing. The spec's streams are -1. */
     const char *(*profile)(Arena *arena, const RunSpec *spec, Error *error);

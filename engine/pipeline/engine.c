@@ -1,5 +1,6 @@
 #include "engine/pipeline/engine.h"
 
+#include "engine/approval/grants.h"
 #include "engine/exec/scratch.h"
 #include "engine/pipeline/landing.h"
 #include "engine/pipeline/selection.h"
@@ -78,6 +79,22 @@ const Backend *engine_backend(Engine *engine, Error *why)
         error_set(why, "%s", selection_failure(&selection));
     }
     return selection.backend;
+}
+
+bool engine_release_session(Engine *engine, Arena *arena, const char *session, Strings *lines,
+                            Error *error)
+{
+    const char *tmp = session_tmp_directory(arena, &engine->host, session);
+    bool released = true;
+    for (size_t i = 0; i < engine->registry->count; i++) {
+        const Backend *backend = engine->registry->backends[i];
+        if (backend->end_session &&
+            !backend->end_session(arena, &engine->host, tmp, lines, error)) {
+            released = false;
+        }
+    }
+    return released || error_prefix(error, "the session has ended, but `bailiff backend prune` "
+                                           "must remove what it left");
 }
 
 void engine_close(Engine *engine)

@@ -26,5 +26,10 @@ Store *engine_store(Engine *engine, Error *error) MUST_CHECK;
 /* The backend that a run would get, found by trying. NULL, with the reason, when there is none. */
 const Backend *engine_backend(Engine *engine, Error *why) MUST_CHECK;
 
+/* After session_end(): has the backends destroy what they keep for it. Appends lines for the owner.
+ */
+bool engine_release_session(Engine *engine, Arena *arena, const char *session, Strings *lines,
+                            Error *error) MUST_CHECK;
+
 /* Accepts NULL. */
 void engine_close(Engine *engine);

@@ -15,6 +15,8 @@ def binary():
     built = os.environ.get("BAILIFF_BINARY") or Path(__file__).parents[2] / "build" / "bailiff"
     directory = Path(tempfile.mkdtemp(prefix="bailiff-bin-", dir="/var/tmp"))
     directory.chmod(0o755)
+    for helper in Path(built).parent.glob("bailiff-e2b"):
+        shutil.copy(helper, directory)
     yield Path(shutil.copy(built, directory / "bailiff"))
     remove_tree(directory)
 

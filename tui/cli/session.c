@@ -14,7 +14,13 @@ static int end_session(Cli *cli)
     }
     print_line(cli->arena, "Ended session %s, and revoked %zu grant%s.", session, revoked,
                revoked == 1 ? "" : "s");
-    return STATUS_OK;
+    Strings lines = {0};
+    const bool released =
+        engine_release_session(cli->engine, cli->arena, session, &lines, &cli->error);
+    for (size_t i = 0; i < lines.count; i++) {
+        print_line(cli->arena, "%s", lines.items[i]);
+    }
+    return released ? STATUS_OK : cli_fail(cli);
 }
 
 const Command SESSION_END_COMMAND = {

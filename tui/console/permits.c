@@ -161,17 +161,19 @@ static const Permit *drawn_permit(Console *console, const Permits *permits)
 
 static bool apply(Console *console, const Permit *permit, Change change, Error *error)
 {
+    AUTO_ARENA Arena *scratch = arena_child(console->arena);
     size_t count = 0;
     if (change == CHANGE_REVOKE) {
         return grants_revoke(console->store, permit->grant->id, ANSWERED_BY_CONSOLE, error);
     }
     if (change == CHANGE_END) {
-        return session_end(console->store, permit->title, ANSWERED_BY_CONSOLE, &count, error);
+        return session_end(console->store, permit->title, ANSWERED_BY_CONSOLE, &count, error) &&
+               engine_release_session(console->engine, scratch, permit->title, &(Strings){0},
+                                      error);
     }
     if (change == CHANGE_DISMISS) {
         return suggestion_dismiss(console->store, permit->suggestion, error);
     }
-    AUTO_ARENA Arena *scratch = arena_child(console->arena);
     Rules rules = {0};
     VECTOR_PUSH(scratch, &rules, *permit->rule);
     return rule_file_add(scratch, &console->engine->host, &rules, &count, error);
