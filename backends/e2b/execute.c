@@ -62,9 +62,10 @@ static const char *describe_job(const Outing *outing)
     const Host *host = outing->host;
     const Capabilities *capabilities = outing->spec->capabilities;
     const Strings hosts = capset_values(arena, &capabilities->access, CAP_NET);
-    const int64_t idle_ms = setting_switch(host, "e2b", "reuse", true)
-                                ? setting_duration_ms(host, "e2b", "idle_timeout", USUAL_IDLE_MS)
-                                : 0;
+    /* A tool has no lasting cache here, and so no lasting sandbox there. */
+    const bool reuse = outing->spec->workspace_cache && setting_switch(host, "e2b", "reuse", true);
+    const int64_t idle_ms =
+        reuse ? setting_duration_ms(host, "e2b", "idle_timeout", USUAL_IDLE_MS) : 0;
     json_t *job = json_new_object(arena);
     json_put_string(arena, job, "template", setting_text(host, "e2b", "template", "base"));
     json_put_strings(arena, job, "hosts", &hosts);

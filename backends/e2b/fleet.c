@@ -26,10 +26,10 @@ bool fleet_lease(Arena *arena, const RunSpec *spec, Lease *lease, Error *error)
     if (!directory_make(arena, directory, error)) {
         return false;
     }
+    const char *workspace = spec->workspace_cache ? path_name(spec->workspace_cache) : "tool";
     for (int number = 0; number < MOST_AT_ONCE; number++) {
         lease->path = str_format(arena, "%s/%s%s-%d" SLOT_SUFFIX, directory,
-                                 session_prefix(arena, spec->session_tmp),
-                                 path_name(spec->workspace_cache), number);
+                                 session_prefix(arena, spec->session_tmp), workspace, number);
         lease->spare = number > 0;
         lease->lock = slot_lock(arena, lease->path, false);
         if (lease->lock >= 0) {

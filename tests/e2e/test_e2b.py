@@ -11,7 +11,7 @@ from pathlib import Path
 
 import e2b_standin
 import pytest
-from box import eventually
+from box import PATIENCE, eventually
 from e2b_standin import KEY, StandIn, end_event, event, frame
 from processes import states_of
 
@@ -104,6 +104,40 @@ def test_a_session_keeps_its_sandbox_until_it_ends(each_box, service):
 def test_without_reuse_nothing_is_kept(box, service):
     assert run(connect(box, service, reuse=False), "echo hi").stdout == "hi\n"
     assert service.machines and not service.alive()
+
+
+def test_a_tool_gets_a_sandbox_of_its_own(cloud, service):
+    manifest = "name: greet\ndescription: Greet\ncommand: [echo, hi]\nbase_preset: file_processor\n"
+    assert cloud.bailiff("tool", "add", cloud.write("greet.yaml", manifest)).returncode == 0
+    assert cloud.bailiff("tool", "approve", "greet").returncode == 0
+    child = cloud.start("tool", "run", "greet")
+    cloud.bailiff("approve", cloud.pending()[0]["id"], "--confirm")
+    result = cloud.finish(child)
+    assert result.stdout == "hi\n", result
+    assert service.machines and not service.alive()
+
+
+def test_a_closed_reader_ends_the_command(cloud, service):
+    command = f"yes {uuid.uuid4().hex}"
+    child = start(cloud, command)
+    assert child.stdout.readline()
+    child.stdout.close()
+    assert child.wait(PATIENCE) == 128 + signal.SIGPIPE
+    assert not states_of(command) and service.alive()
+
+
+def test_the_lease_is_renewed_and_lost_input_is_reported(cloud, service):
+    def idle(handler):
+        yield event(start={"pid": 7}) + event(keepalive={})
+        eventually(lambda: service.sent("/timeout"), "the renewal")
+        yield end_event(0)
+
+    service.fail(COMMAND, lambda handler: handler.stream(idle(handler)))
+    assert run(cloud, "true").returncode == 0
+    assert json.loads(service.sent("/timeout")[0].body) == {"timeout": 900}
+    service.fail("SendInput", lambda handler: handler.refuse(503, "busy"))
+    result = cloud.finish(start(cloud, "cat", stdin=subprocess.PIPE), "text")
+    assert result.returncode == 125 and "cannot send the command its input" in result.stderr
 
 
 def test_an_expired_sandbox_is_replaced(cloud, service):
