@@ -9,12 +9,14 @@
 #include "backends/openshell/backend.h"
 #include "backends/windows/backend.h"
 #include "backends/wsl/backend.h"
+#include "backends/seatbelt/backend.h"
 
 /* clang-format off */
 static const Backend *const BACKENDS[] = {
     /* `auto` tries these, in this order. */
     &LINUX_BACKEND,
     &BUBBLEWRAP_BACKEND,
+    &SEATBELT_BACKEND,
     &LANDLOCK_BACKEND,
     /* These run only when they are named. */
     &DOCKER_BACKEND,

@@ -82,7 +82,6 @@ static void bubblewrap_gaps(Arena *arena, const Places *places, const Capabiliti
     }
     if (capabilities == NULL) {
         strings_push(arena, gaps, "files in /dev/shm have a memory limit of their own");
-        strings_push(arena, gaps, "it can see the command line of the bailiff that runs it");
         strings_push(arena, gaps, "a concurrent run can move a mount point while bwrap starts");
         strings_push(arena, gaps, "your package caches do not show through the workspace's own");
     }

@@ -86,14 +86,26 @@ static bool mount_link(const LinkMount *wanted)
            move_mount(link, "", target, "", MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH) == 0;
 }
 
-/* Uid 0 owns the devices even without capabilities, and a chmod of one would show on the host. */
+/* Else the keeper's command line, which is the supervisor's, would be public. */
+static bool hide_keeper(void)
+{
+    AUTO_CLOSE int proc = fspick(AT_FDCWD, "/proc", FSPICK_CLOEXEC);
+    return proc >= 0 && fsconfig(proc, FSCONFIG_SET_STRING, "hidepid", "ptraceable", 0) == 0 &&
+           fsconfig(proc, FSCONFIG_CMD_RECONFIGURE, NULL, NULL, 0) == 0;
+}
+
+/* What bwrap has no option for. */
 static bool finish_mounts(const Plan *plan, SetupFailure *failure)
 {
+    if (!hide_keeper()) {
+        return setup_failed(failure, "hide processes in", "/proc");
+    }
     for (size_t i = 0; i < plan->links.count; i++) {
         if (!mount_link(&plan->links.items[i])) {
             return setup_failed(failure, "mount", plan->links.items[i].path);
         }
     }
+    /* Uid 0 owns these even without capabilities, and a chmod would show on the host. */
     for (size_t i = 0; i < plan->devices.count; i++) {
         struct mount_attr change = {.attr_set = MOUNT_ATTR_RDONLY};
         if (mount_setattr(AT_FDCWD, plan->devices.items[i], AT_RECURSIVE, &change, sizeof change) !=

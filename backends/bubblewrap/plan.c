@@ -34,8 +34,7 @@ static void add_words(Plan *plan, Strings words)
 /* Never on PATH, which may lead into the workspace. */
 static const char *find_system_program(Arena *arena, const char *name)
 {
-    static const char *const DIRECTORIES[] = {"/usr/bin", "/bin",
-                                              "/run/current-system/sw/bin"};
+    static const char *const DIRECTORIES[] = {"/usr/bin", "/bin", "/run/current-system/sw/bin"};
     for (size_t i = 0; i < COUNT_OF(DIRECTORIES); i++) {
         const char *path = path_join(arena, path_resolve(arena, DIRECTORIES[i]), name);
         struct stat status;
@@ -158,24 +157,35 @@ static bool is_skeleton(const ViewEntry *base)
     return base == NULL || base->origin == ORIGIN_EMPTY || base->access == VIEW_HIDDEN;
 }
 
-/* An earlier command may have left a link on the way to a mount point in a private directory, and
- * bwrap would create and mount wherever that leads. So it goes. */
-static bool clear_way(const Builder *builder, const ViewEntry *base, const ViewEntry *entry)
+/* An earlier command may have left a link there, and bwrap would create and mount wherever that
+ * leads. So it goes. A file gets mode 0, by which stage_finish() knows a mount point. */
+static bool make_name(int directory, const char *name, bool is_directory)
+{
+    char text = '\0';
+    if (readlinkat(directory, name, &text, 1) > 0 && unlinkat(directory, name, 0) != 0 &&
+        errno != ENOENT) {
+        return false;
+    }
+    const int made = is_directory ? mkdirat(directory, name, OPEN_DIRECTORY_MODE)
+                                  : mknodat(directory, name, S_IFREG, 0);
+    return made == 0 || errno == EEXIST;
+}
+
+/* In a private directory, which commands can write. An alias needs only its parents. */
+static bool make_point(const Builder *builder, const ViewEntry *base, const ViewEntry *entry)
 {
     const Strings names =
         strings_split(builder->plan->arena, path_below(base->path, entry->path), '/');
     const size_t steps = names.count - (entry->origin == ORIGIN_LINK);
-    AUTO_CLOSE int directory = scratch_open_directory(base->source);
-    for (size_t i = 0; directory >= 0 && i < steps; i++) {
-        char text = '\0';
-        if (readlinkat(directory, names.items[i], &text, 1) > 0 &&
-            unlinkat(directory, names.items[i], 0) != 0 && errno != ENOENT) {
-            return error_errno(builder->error, "cannot mount %s", entry->path);
+    AUTO_CLOSE int reached = scratch_open_directory(base->source);
+    for (size_t i = 0; reached >= 0 && i < steps; i++) {
+        const bool is_directory = i + 1 < names.count || entry->shape == SHAPE_DIRECTORY;
+        AUTO_CLOSE int above = fd_take(&reached);
+        if (make_name(above, names.items[i], is_directory)) {
+            reached = open_exact(above, names.items[i], 0);
         }
-        AUTO_CLOSE int above = fd_take(&directory);
-        directory = open_exact(above, names.items[i], O_DIRECTORY);
     }
-    return true;
+    return reached >= 0 || error_errno(builder->error, "cannot mount %s", entry->path);
 }
 
 static const char *closed_file(const Builder *builder)
@@ -192,9 +202,8 @@ static bool add_link_mount(const Builder *builder, const ViewEntry *entry, const
     }
     VECTOR_PUSH(plan->arena, &plan->links,
                 (LinkMount){path_join(plan->arena, ROOT_SUPPORT, name), entry->path});
-    /* In a tree of the host's the mount point is there already. Elsewhere this makes one. */
-    const ViewEntry *base = base_of(builder, entry);
-    return (!is_skeleton(base) && base->origin == ORIGIN_HOST) ||
+    /* In a skeleton, this makes the mount point. */
+    return !is_skeleton(base_of(builder, entry)) ||
            add_bind(plan, closed_file(builder), entry->path, VIEW_READ, builder->error);
 }
 
@@ -261,7 +270,7 @@ static bool add_source(const Builder *builder, const ViewEntry *entry)
 static bool add_entry(Builder *builder, const ViewEntry *entry)
 {
     const ViewEntry *base = base_of(builder, entry);
-    if (base != NULL && base->origin == ORIGIN_PRIVATE && !clear_way(builder, base, entry)) {
+    if (base != NULL && base->origin == ORIGIN_PRIVATE && !make_point(builder, base, entry)) {
         return false;
     }
     if (entry->origin == ORIGIN_LINK) {

@@ -185,3 +185,11 @@ int proxy_open(Arena *arena, Gateway *gateway, Strings *environment, Error *erro
     proxy_offer_to_ssh(arena, environment, port, proxy->credentials);
     return port;
 }
+
+void proxy_spare_own_servers(Arena *arena, const Capabilities *capabilities, Strings *environment)
+{
+    if (capset_has_kind(&capabilities->access, CAP_LISTEN)) {
+        environment_set(arena, environment, "no_proxy", "127.0.0.1,::1,localhost");
+        environment_set(arena, environment, "NO_PROXY", "127.0.0.1,::1,localhost");
+    }
+}

@@ -5,6 +5,7 @@
 #include "engine/exec/environment.h"
 #include "engine/exec/protect.h"
 #include "engine/exec/scratch.h"
+#include "engine/exec/view_caches.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -21,17 +22,6 @@ struct Access {
     const RunSpec *spec;
     View view;
     VECTOR(Blank) blanks;
-};
-
-/* The caches cannot be mounted under the home directory, so their programs are told. */
-static const struct {
-    const char *cache;
-    const char *variable;
-    const char *suffix;
-} CACHE_VARIABLES[] = {
-    {".cache", "XDG_CACHE_HOME", ""},    {".npm", "npm_config_cache", ""},
-    {".yarn", "YARN_GLOBAL_FOLDER", ""}, {".ccache", "CCACHE_DIR", ""},
-    {"go/pkg", "GOMODCACHE", "/mod"},
 };
 
 /* A blank file bears this time until the command writes it. */
@@ -105,25 +95,10 @@ static void remove_blanks(const Access *access)
     }
 }
 
-static void announce_cache(Access *access, const ViewEntry *cache, Strings *environment)
-{
-    const char *relative = path_below(access->spec->places->host->home, cache->path);
-    for (size_t i = 0; i < COUNT_OF(CACHE_VARIABLES); i++) {
-        if (str_equal(relative, CACHE_VARIABLES[i].cache)) {
-            environment_set(
-                access->arena, environment, CACHE_VARIABLES[i].variable,
-                str_format(access->arena, "%s%s", cache->source, CACHE_VARIABLES[i].suffix));
-        }
-    }
-}
-
-static void allow_view(Access *access, Ruleset *ruleset, Strings *environment)
+static void allow_view(Access *access, Ruleset *ruleset)
 {
     for (size_t i = 0; i < access->view.entries.count; i++) {
         const ViewEntry *entry = &access->view.entries.items[i];
-        if (entry->origin == ORIGIN_PRIVATE && !str_equal(entry->path, "/tmp")) {
-            announce_cache(access, entry, environment);
-        }
         if (entry->shape == SHAPE_MISSING) {
             make_blank(access, entry->path, false);
         }
@@ -169,7 +144,8 @@ Access *access_prepare(Arena *arena, const RunSpec *spec, Ruleset *ruleset, Stri
         !directory_make(arena, spec->session_tmp, error)) {
         return NULL;
     }
-    allow_view(access, ruleset, environment);
+    allow_view(access, ruleset);
+    view_announce_caches(arena, spec->places->host, &access->view, environment);
     allow_kernel_files(arena, spec, ruleset);
     ruleset_add(arena, ruleset, spec->session_tmp, RULE_WRITE);
     environment_set(arena, environment, "TMPDIR", spec->session_tmp);

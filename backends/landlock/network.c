@@ -3,7 +3,6 @@
 #include "backends/gateway/proxy.h"
 #include "backends/process/filters.h"
 #include "engine/config/address.h"
-#include "engine/exec/environment.h"
 
 static bool has_grant(const Capabilities *capabilities)
 {
@@ -43,11 +42,7 @@ bool landlock_network_open(Arena *arena, const RunSpec *spec, const RunHooks *ho
             VECTOR_PUSH(arena, &ruleset->ports, rule);
         }
     }
-    /* The proxy would take the command's own server for one of the host's. */
-    if (capset_has_kind(access, CAP_LISTEN)) {
-        environment_set(arena, environment, "no_proxy", "127.0.0.1,::1,localhost");
-        environment_set(arena, environment, "NO_PROXY", "127.0.0.1,::1,localhost");
-    }
+    proxy_spare_own_servers(arena, spec->capabilities, environment);
     *gateway = gateway_open(arena, spec, hooks);
     const int port = proxy_open(arena, *gateway, environment, error);
     VECTOR_PUSH(arena, &ruleset->ports, (PortRule){.port = port});

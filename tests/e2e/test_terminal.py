@@ -9,7 +9,7 @@ from box import eventually
 from processes import Terminal, script, states_of, unique_sleep, use
 
 
-@pytest.fixture(params=["linux", "landlock"])
+@pytest.fixture(params=["linux", "bubblewrap", "landlock"])
 def terminal(each_box, request):
     use(each_box, request.param)
     with Terminal(each_box) as made:
