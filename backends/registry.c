@@ -7,9 +7,9 @@
 #include "backends/linux/backend.h"
 #include "backends/local/backend.h"
 #include "backends/openshell/backend.h"
+#include "backends/seatbelt/backend.h"
 #include "backends/windows/backend.h"
 #include "backends/wsl/backend.h"
-#include "backends/seatbelt/backend.h"
 
 /* clang-format off */
 static const Backend *const BACKENDS[] = {
