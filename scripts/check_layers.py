@@ -8,6 +8,7 @@ from typing import Iterator
 ROOT = Path(__file__).resolve().parents[1]
 ENGINE = "include base config shell caps risk policy store approval exec changes pipeline".split()
 LAYERS = [f"engine/{folder}/" for folder in ENGINE] + ["backends/", "tui/"]
+PROGRAMS = ("tui/", "backends/e2b/helper/")  # these own their process
 PUBLIC_HEADER = "engine/include/bailiff.h"
 INCLUDE = re.compile(r'^\s*#\s*include\s+"([^"]+)"')
 PROCESS_WIDE = re.compile(r"(?<![\w.>])(exit|abort|getenv|printf|puts)\(|<n?curses\.h>")
@@ -29,7 +30,7 @@ def faults_in(file: Path) -> Iterator[str]:
             yield f"{name}:{number}: {included[1]} is in a later layer"
         elif included and name == PUBLIC_HEADER:
             yield f"{name}:{number}: the public header is installed alone"
-        if not name.startswith("tui/") and PROCESS_WIDE.search(line):
+        if not name.startswith(PROGRAMS) and PROCESS_WIDE.search(line):
             yield f"{name}:{number}: only tui/ may exit, print or read the environment"
 
 
