@@ -101,6 +101,14 @@ def test_an_image_with_bash_runs_lines_with_it(box, engine):
     assert "opens every address" in box.bailiff("audit", "show", "1").stdout
 
 
+def test_a_rule_sends_a_command_to_the_container(box, engine):
+    box.env.update(engine.env)
+    rule = {"prefix": ["readlink"], "action": "sandbox", "backend": "docker"}
+    box.configure(json.dumps({"rules": [rule], "backends": {"docker": engine.settings}}))
+    result = box.bailiff("run", "--wait", "0", "--", "readlink", "/bin/ls")
+    assert result.stdout == "busybox\n", result
+
+
 def test_running_out_of_memory_is_reported(box, engine):
     use(box, engine)
     result = run(box, "exec dd if=/dev/zero of=/dev/null bs=100M count=1", "--memory", "32")
@@ -192,17 +200,21 @@ def test_prune_takes_only_what_a_killed_run_left(box, engine):
 
 
 @pytest.fixture
-def serve(box, engine):
+def serve(engine):
     """Starts Podman's Docker-compatible service, and points the real docker client at it."""
-    if not shutil.which("docker", path=box.env["PATH"]):
+    if not shutil.which("docker", path="/usr/local/bin:/usr/bin:/bin"):
         pytest.skip("the docker client is not installed")
     started = []
 
-    def at(address):
+    def at(box, address):
         command = ["podman", "system", "service", f"--time={PATIENCE}", address]
         started.append(subprocess.Popen(command, stderr=subprocess.DEVNULL, **engine.options()))
         use(box, engine, client="docker")
         box.env["DOCKER_HOST"] = address
+        if address.startswith("unix://"):
+            socket = Path(address.removeprefix("unix://"))
+            eventually(socket.exists, "the socket")
+            os.chown(socket, box.uid, box.uid)
         eventually(lambda: box.execute(["docker", "version"]).returncode == 0, "the service")
 
     yield at
@@ -211,19 +223,21 @@ def serve(box, engine):
         service.wait()
 
 
-def test_the_docker_client_on_a_socket_mounts_and_keeps_the_status(box, engine, serve):
-    serve(f"unix://{box.outside}/engine")
-    data = bytes(range(256)) * 64 + b"\x1e"  # with the usual detach keys, and the first of ours
-    with box.write("input", data).open() as source:
-        result = run(box, "pwd; cat >made; exit 126", stdin=source)
-    assert (result.returncode, result.stdout) == (126, f"{box.workspace}\n"), result
-    assert box.path("made").read_bytes() == data
-    assert not engine.containers()
+def test_the_docker_client_on_a_socket_mounts_as_the_caller(binary, engine, serve):
+    with Box(binary, uid=ORDINARY_UID) as box:
+        serve(box, f"unix://{box.outside}/engine")
+        data = bytes(range(256)) * 64 + b"\x1e"  # with the usual detach keys, and the first of ours
+        with box.write("input", data).open() as source:
+            result = run(box, "pwd; cat >made; exit 126", stdin=source)
+        assert (result.returncode, result.stdout) == (126, f"{box.workspace}\n"), result
+        assert box.path("made").read_bytes() == data
+        assert box.path("made").stat().st_uid == ORDINARY_UID
+        assert not engine.containers()
 
 
 @pytest.mark.parametrize("through", ["DOCKER_HOST", "a context", "CONTAINER_HOST"])
 def test_another_machine_gets_a_copy(box, engine, serve, through):
-    serve(f"tcp://127.0.0.1:{free_port()}")
+    serve(box, f"tcp://127.0.0.1:{free_port()}")
     if through == "a context":
         address = box.env.pop("DOCKER_HOST")
         box.env["DOCKER_CONTEXT"] = "far"
