@@ -82,9 +82,11 @@ static bool consider(Packing *packing, const char *path, const Node *node)
         !is_wanted(packing->spec, absolute, node->type == NODE_DIRECTORY)) {
         return withhold(packing, path);
     }
+    /* busybox cannot unpack into a read-only directory. The real one keeps its mode. */
+    const unsigned opened = node->type == NODE_DIRECTORY ? S_IRWXU : 0;
     const Member member = {.path = path,
                            .type = node->type,
-                           .mode = node->mode & PERMISSION_BITS,
+                           .mode = (node->mode & PERMISSION_BITS) | opened,
                            .modified = node->modified_ns / NS_PER_SECOND,
                            .link = node->link};
     VECTOR_PUSH(packing->arena, &packing->found, member);
