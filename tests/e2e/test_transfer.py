@@ -181,14 +181,37 @@ def test_a_bad_archive_changes_nothing(box, make, cause):
     assert names(box) == ["script"]
 
 
-def test_only_granted_paths_and_git_come_back(box):
+def test_git_needs_its_grant(box):
     remote(box)
     box.shell("git init -q .")
     box.write("file", "one")
-    result = script(box, "echo >file; mkdir out; echo >out/x", "--mode", "read-only", "--write", "out")
-    assert box.path("file").read_text() == "one" and box.path("out/x").exists(), result
     result = script(box, "git add file; git -c user.name=a -c user.email=a@b commit -qm hidden")
     assert "not brought back" in result.stderr and not box.shell("git rev-list --all")
+
+
+def test_a_tool_is_sent_only_its_file(box):
+    remote(box)
+    box.write("data/bound", "one\n")
+    box.write("data/other", "one\n")
+    manifest = {
+        "name": "append",
+        "description": "Add a line, and a file beside it",
+        "command": ["sh", "-c", 'echo two >>"$0"; echo >"$0.new"', "{{file}}"],
+        "base_preset": "file_processor",
+        "parameter_bindings": {
+            "file": {"capability": "filesystem.read_write", "validation": "is_file", "mapping": "single"}
+        },
+    }
+    added = box.bailiff("tool", "add", box.write(box.outside / "tool.yaml", json.dumps(manifest)))
+    assert added.returncode == 0, added
+    assert box.bailiff("tool", "approve", "append").returncode == 0
+    child = box.start("tool", "run", "append", "-p", "file=data/bound")
+    box.approve_if_asked(child)
+    result = box.finish(child)
+    assert "may not write them: data/bound.new" in result.stderr, result
+    assert set(sent(box)) == {"data/bound"}
+    assert names(box) == ["data", "data/bound", "data/other"]
+    assert box.path("data/bound").read_text() == "one\ntwo\n"
 
 
 def test_git_commits_in_a_mirror(each_box):
