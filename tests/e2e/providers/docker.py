@@ -29,7 +29,7 @@ class Podman:
         (self.directory / "containers.conf").write_text(
             f'[containers]\ndefault_ulimits = ["nofile=1024:1024", "nproc=4096:4096"]\n'
             f'[engine]\nruntime = "runc"\ncgroup_manager = "cgroupfs"\nevents_logger = "file"\n'
-            f'lock_type = "file"\ntmp_dir = "{directory}/tmp"\n'
+            f'exit_command_delay = 0\nlock_type = "file"\ntmp_dir = "{directory}/tmp"\n'
             f'[network]\nnetwork_config_dir = "{directory}/net"\n'
         )
         (self.directory / "storage.conf").write_text(
