@@ -133,7 +133,7 @@ bool entry_link(Entry from, Entry to)
 
 bool entry_set_mode(Entry entry, unsigned mode)
 {
-    return fchmodat(entry.directory, entry.name, mode, AT_SYMLINK_NOFOLLOW) == 0;
+    return fchmodat(entry.directory, entry.name, (mode_t)mode, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
 bool entry_set_time(Entry entry, int64_t modified_ns)

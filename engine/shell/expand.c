@@ -39,7 +39,7 @@ static void add_bare_text(Field *field, const Piece *piece, bool starts_word, bo
 
 static Value pipe_value(Resolver *resolver, const Piece *piece)
 {
-    Value value = {.word = {WORD_PIPE, "/dev/fd/...", "/dev/fd/*", strlen("/dev/fd/"), false},
+    Value value = {.word = {WORD_PIPE, "/dev/fd/...", "/dev/fd/*", strlen("/dev/fd/"), .span = {0}},
                    .solid = true};
     if (piece->kind == PIECE_READ_PIPE) {
         walk_subshell(resolver, piece->body, &value.sources);

@@ -62,7 +62,7 @@ static Value temporary_name(Resolver *resolver)
     const char *pattern =
         str_format(resolver->arena, "%s*", path_escape_glob(resolver->arena, start));
     const char *text = str_format(resolver->arena, "%sXXXXXXXXXX", start);
-    return (Value){.word = {WORD_COMPUTED, text, pattern, strlen(start), false},
+    return (Value){.word = {WORD_COMPUTED, text, pattern, strlen(start), .span = {0}},
                    .solid = !strpbrk(start, " \t\n*?[\\")};
 }
 
