@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -29,7 +30,7 @@ class Podman:
         (self.directory / "containers.conf").write_text(
             f'[containers]\ndefault_ulimits = ["nofile=1024:1024", "nproc=4096:4096"]\n'
             f'[engine]\nruntime = "runc"\ncgroup_manager = "cgroupfs"\nevents_logger = "file"\n'
-            f'exit_command_delay = 0\nlock_type = "file"\ntmp_dir = "{directory}/tmp"\n'
+            f'lock_type = "file"\ntmp_dir = "{directory}/tmp"\n'
             f'[network]\nnetwork_config_dir = "{directory}/net"\n'
         )
         (self.directory / "storage.conf").write_text(
@@ -74,6 +75,12 @@ class Podman:
 
     def clear(self):
         self("rm", "--all", "--force", "--volumes", "--time=0")
+        # After each exec the service keeps a monitor for minutes, and races if told not to.
+        for file in Path("/proc").glob("[0-9]*/cmdline"):
+            with contextlib.suppress(OSError):
+                words = file.read_bytes().split(b"\0")
+                if b"--exit-delay" in words and bytes(self.directory / "graph") in words:
+                    os.kill(int(file.parent.name), signal.SIGKILL)
 
 
 class Docker(Provider):
