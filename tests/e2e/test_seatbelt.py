@@ -16,7 +16,8 @@ def test_the_profile_is_printed_with_its_paths_as_parameters(box):
     assert '(local tcp "localhost:8080")' in text
     assert all(word not in text for word in ("allow default", "example.test", str(box.root)))
     assert all(line.startswith("; -D") for line in parameters.splitlines())
-    assert f'=/private{box.outside}/x"))\\n(allow default)\\x1b[2J\n' in parameters
+    [granted] = [line for line in parameters.splitlines() if "allow default" in line]
+    assert f'=/private{box.outside}/x"))\\' in granted and granted.endswith("\\x1b[2J")
     assert "; -DPROXY=localhost:PORT\n" in parameters
 
 
