@@ -112,3 +112,18 @@ def test_a_mirror_reaches_neither_the_workspace_nor_the_store(box):
     assert result.stdout == "copy\n", result
     assert real.read_text() == "copy\n"
     assert "bailiff.db" in box.shell(attempts)
+
+
+def test_only_a_mirror_keeps_the_changes_of_a_stopped_command(box):
+    def stopped():
+        child = box.start("run", "-c", "echo >made; echo ready; sleep 60")
+        assert child.stdout.readline() == "ready\n"
+        child.terminate()
+        return box.finish(child)
+
+    remote(box)
+    assert "its changes were not brought back" in stopped().stderr
+    assert not box.path("made").exists()
+    use(box, {"mode": "mirror"})
+    stopped()
+    assert box.path("made").exists()

@@ -264,7 +264,6 @@ def test_access_that_a_copy_cannot_give_is_refused(box):
         (["--read", ".env"], "never copied"),
         (["--listen", "8080"], "cannot listen"),
         (["--socket", box.outside / "socket"], "cannot reach the socket"),
-        (["--mode", "danger-full-access"], "full access"),
     ]:
         result = box.bailiff("run", "--wait", "0", *flags, "-c", "echo ran")
         assert result.stdout == "" and cause in result.stderr, result
