@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from processes import report
+from processes import Terminal, report
 
 ON_LANDLOCK = "rules: [{prefix: [make], action: sandbox, backend: landlock}]\n"
 
@@ -180,3 +180,12 @@ def test_only_the_owner_changes_a_backend(box):
     for chore in ["setup", "reset", "prune"]:
         assert box.check(f"bailiff backend {chore} wsl")["reasons"] == ["blocked"]
     assert box.check("bailiff backend list")["decision"] != "deny"
+
+
+@pytest.mark.parametrize("answer, said", [("n", "nothing was reset"), ("y", "wsl.exe")])
+def test_reset_asks_on_a_terminal(box, answer, said):
+    with Terminal(box) as terminal:
+        terminal.enter("bailiff backend reset wsl")
+        terminal.expect("[y/N] ")
+        terminal.enter(answer)
+        assert said in terminal.expect(Terminal.PROMPT)
