@@ -116,7 +116,7 @@ def probe_reads(rig):
 
 
 def fetch(host, server):
-    return f"timeout 20 wget -q -O - http://{host}:{server.port}/"
+    return f"timeout 20 wget -q -t 1 -O - http://{host}:{server.port}/"
 
 
 def probe_network(rig):
