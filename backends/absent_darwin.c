@@ -31,7 +31,7 @@ static RunResult refuse(Arena *arena, const RunSpec *spec, const RunHooks *hooks
 
 #define ABSENT(its_name)                                                                           \
     {                                                                                              \
-        .name = (its_name), .summary = "for Linux only", .checked = "on the real Linux kernel",    \
+        .name = (its_name), .summary = "for Linux only", .checked = "on the real kernel",          \
         .available = never_available, .guards = no_guards, .gaps = only_gap, .execute = refuse,    \
     }
 

@@ -1,8 +1,6 @@
 # The helper of the `e2b` backend. Loading libcurl would double the time of every run, so nothing
 # else links it. Without libcurl, that backend says what is missing.
-if(NOT CMAKE_CROSSCOMPILING)
-  pkg_check_modules(CURL IMPORTED_TARGET libcurl>=7.66)
-endif()
+pkg_check_modules(CURL IMPORTED_TARGET libcurl>=7.66)
 if(NOT CURL_FOUND)
   return()
 endif()

@@ -1,31 +1,18 @@
 #include "backends/process/helper.h"
 
 #include "engine/base/path.h"
+#include "engine/base/platform.h"
 #include "engine/base/text.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#ifdef __APPLE__
-#include <mach-o/dyld.h>
-#endif
-
-static bool own_program(char path[PATH_MAX])
-{
-#ifdef __APPLE__
-    char named[PATH_MAX];
-    return _NSGetExecutablePath(named, &(uint32_t){sizeof named}) == 0 && realpath(named, path);
-#else
-    return realpath("/proc/self/exe", path) != NULL;
-#endif
-}
-
 const char *helper_find(Arena *arena, const char *name)
 {
     Strings directories = {0};
     char program[PATH_MAX];
-    if (own_program(program)) {
+    if (platform_own_path(program)) {
         const char *beside = path_parent(arena, program);
         directories = STRINGS(arena, beside, path_join(arena, beside, HELPERS_FROM_PROGRAM));
     }

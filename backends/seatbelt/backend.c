@@ -2,6 +2,7 @@
 
 #include "backends/gateway/proxy.h"
 #include "backends/local/backend.h"
+#include "backends/process/native.h"
 #include "backends/process/supervisor.h"
 #include "backends/seatbelt/profile.h"
 #include "engine/base/file.h"
@@ -60,6 +61,9 @@ static void seatbelt_gaps(Arena *arena, const Places *places, const Capabilities
     }
     strings_push(arena, gaps, "any file's metadata and your preferences can be read");
     strings_push(arena, gaps, "/tmp is closed, not private; TMPDIR is private");
+    if (NATIVE_GAP != NULL) {
+        strings_push(arena, gaps, NATIVE_GAP);
+    }
 }
 
 static bool seatbelt_admits(Arena *arena, const Places *places, const Capabilities *capabilities,
