@@ -15,3 +15,8 @@ if(MINGW_CC)
   install(PROGRAMS ${PROJECT_BINARY_DIR}/bailiff-windows.exe
           DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/bailiff)
 endif()
+
+# Never built. It lists the sources for the linter, whose .clang-tidy beside them targets mingw-w64.
+file(GLOB WINDOWS_LINTED CONFIGURE_DEPENDS backends/windows/helper/*.c tests/cross/*.c)
+add_library(windows_linted OBJECT EXCLUDE_FROM_ALL ${WINDOWS_LINTED})
+set_target_properties(windows_linted PROPERTIES POSITION_INDEPENDENT_CODE OFF)

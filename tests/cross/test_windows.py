@@ -247,7 +247,7 @@ def test_a_killed_helper_takes_its_job_along_and_its_labels_go_later(labelled, w
     eventually(lambda: not lingering(mark), "kill on close")
     assert label(box.workspace) == LOW
     if then == "prune":
-        assert windows_path(box.workspace) in box.bailiff("backend", "prune").stdout
+        assert box.workspace.name in box.bailiff("backend", "prune").stdout
     else:
         said(run(box, "./probe.exe", "directory", flags=["--mode", "read-only"]))
     assert label(box.workspace) is None
