@@ -73,7 +73,7 @@ static void add_mount_gaps(Arena *arena, const Capabilities *capabilities, Strin
 static void docker_gaps(Arena *arena, const Places *places, const Capabilities *capabilities,
                         Strings *gaps)
 {
-    if (daemon_looks_remote(places->host)) {
+    if (daemon_looks_remote(arena, places->host)) {
         strings_push(arena, gaps, "the workspace is sent to the container engine's machine");
         transfer_gaps(arena, places, capabilities, gaps);
     } else {
@@ -104,7 +104,7 @@ static bool docker_admits(Arena *arena, const Places *places, const Capabilities
                           Error *why)
 {
     const CapSet *access = &capabilities->access;
-    if (daemon_looks_remote(places->host)) {
+    if (daemon_looks_remote(arena, places->host)) {
         return transfer_admits(arena, places, capabilities, why);
     }
     if (capabilities->full_access || capset_has(access, CAP_READ, "/") ||
@@ -165,17 +165,17 @@ static RunResult docker_execute(Arena *arena, const RunSpec *spec, const RunHook
     if (!daemon_connect(arena, host, &daemon, error)) {
         return (RunResult){.end = RUN_UNAVAILABLE};
     }
+    if (daemon.is_remote && !daemon_looks_remote(arena, host)) {
+        error_set(error, "the client reaches a remote engine, which the request did not show; set "
+                         "backends.docker.files to copy to send it the workspace");
+        return (RunResult){.end = RUN_FAILED};
+    }
     Scratch scratch = {0};
     if (!scratch_open(arena, host, &scratch, error)) {
         return (RunResult){.end = RUN_FAILED};
     }
     RunResult result = run_under_warden(&daemon, spec, hooks, &scratch, error);
     scratch_close(arena, &scratch, false, &result.notes);
-    if (daemon.is_remote && !daemon_looks_remote(host) && result.end != RUN_FAILED) {
-        strings_push(arena, &result.notes,
-                     "the client reaches a remote engine, so the command ran on a copy of the "
-                     "workspace; backends.docker.files: copy says so beforehand");
-    }
     return result;
 }
 
@@ -230,6 +230,7 @@ const Backend DOCKER_BACKEND = {
     .settings = SETTINGS,
     .strength = STRENGTH,
     .available = docker_available,
+    .is_remote_here = daemon_looks_remote,
     .guards = docker_guards,
     .gaps = docker_gaps,
     .admits = docker_admits,

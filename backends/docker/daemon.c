@@ -1,8 +1,8 @@
 #include "backends/docker/daemon.h"
 
 #include "engine/base/path.h"
-#include "engine/exec/environment.h"
 
+#include <sodium.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -24,36 +24,8 @@ static const char *find_client(Arena *arena, const Host *host, Error *error)
     return program;
 }
 
-/* PATH may lead into the workspace, where a command could leave a `docker` or a `runc` for the
- * next run to start unconfined. */
-static const Host *without_workspace_programs(Arena *arena, const Host *host)
-{
-    const char *search = environment_get(&host->environment, "PATH");
-    Workspace workspace;
-    const bool is_project =
-        workspace_find(arena, host, NULL, &workspace, &(Error){0}) && !workspace.holds_home;
-    const Strings all = strings_split(arena, search ? search : "", ':');
-    Strings kept = {0};
-    for (size_t i = 0; i < all.count; i++) {
-        const char *path = all.items[i];
-        const bool is_inside =
-            is_project &&
-            (path_within(workspace.root, path) ||
-             path_within(workspace.root, path_resolve(arena, path_join(arena, "/", path))));
-        if (*path == '/' && !is_inside) {
-            strings_push(arena, &kept, path);
-        }
-    }
-    Host *changed = ARENA_NEW(arena, Host);
-    *changed = *host;
-    environment_set(arena, &changed->environment, "PATH",
-                    kept.count ? strings_join(arena, &kept, ":") : "/usr/bin:/bin");
-    return changed;
-}
-
 bool daemon_find(Arena *arena, const Host *host, Daemon *daemon, Error *error)
 {
-    host = without_workspace_programs(arena, host);
     *daemon = (Daemon){
         .arena = arena, .host = host, .image = setting_text(host, DOCKER_NAME, "image", NULL)};
     if (!daemon->image) {
@@ -115,11 +87,49 @@ static bool copies(const Host *host, bool found_remote)
     return files == FILES_AUTO ? found_remote : files == FILES_COPY;
 }
 
-bool daemon_looks_remote(const Host *host)
+static const char *read_text(Arena *arena, const char *path, const char *const keys[])
+{
+    json_t *root = json_load_file(path, 0, NULL);
+    const json_t *value = root;
+    for (size_t i = 0; keys[i]; i++) {
+        value = json_object_get(value, keys[i]);
+    }
+    const char *text = json_is_string(value) ? str_copy(arena, json_string_value(value)) : NULL;
+    json_decref(root);
+    return text;
+}
+
+/* Docker keeps each context in a directory that is named by the SHA-256 of its name. */
+static const char *context_address(Arena *arena, const Host *host)
+{
+    const char *directory = environment_get(&host->environment, "DOCKER_CONFIG");
+    directory = directory && *directory ? directory : path_join(arena, host->home, ".docker");
+    const char *name = environment_get(&host->environment, "DOCKER_CONTEXT");
+    if (!name || !*name) {
+        name = read_text(arena, path_join(arena, directory, "config.json"),
+                         (const char *[]){"currentContext", NULL});
+    }
+    unsigned char digest[crypto_hash_sha256_BYTES];
+    char hex[2 * sizeof digest + 1];
+    if (!name || crypto_hash_sha256(digest, (const unsigned char *)name, strlen(name)) != 0) {
+        return NULL;
+    }
+    return read_text(arena,
+                     str_format(arena, "%s/contexts/meta/%s/meta.json", directory,
+                                sodium_bin2hex(hex, sizeof hex, digest, sizeof digest)),
+                     (const char *[]){"Endpoints", "docker", "Host", NULL});
+}
+
+bool daemon_looks_remote(Arena *arena, const Host *host)
 {
     const char *client = setting_text(host, DOCKER_NAME, "client", "docker");
-    const char *variable = str_ends_with(client, "podman") ? "CONTAINER_HOST" : "DOCKER_HOST";
-    return copies(host, is_remote_address(environment_get(&host->environment, variable)));
+    const bool is_podman = str_ends_with(client, "podman");
+    const char *address =
+        environment_get(&host->environment, is_podman ? "CONTAINER_HOST" : "DOCKER_HOST");
+    if (is_podman || (address && *address)) {
+        return copies(host, is_remote_address(address));
+    }
+    return copies(host, is_remote_address(context_address(arena, host)));
 }
 
 /* Only the client knows how its flags, variables and contexts add up. */
@@ -132,7 +142,7 @@ static bool locate_docker(Daemon *daemon, Error *error)
     if (!address) {
         return false;
     }
-    daemon->is_remote = daemon_looks_remote(daemon->host) ||
+    daemon->is_remote = daemon_looks_remote(arena, daemon->host) ||
                         copies(daemon->host, !str_starts_with(address, "unix://"));
     if (daemon->is_remote) {
         return true;
@@ -163,7 +173,7 @@ bool daemon_connect(Arena *arena, const Host *host, Daemon *daemon, Error *error
     if (!daemon->is_podman) {
         return locate_docker(daemon, error);
     }
-    daemon->is_remote = daemon_looks_remote(host) || copies(host, has_server);
+    daemon->is_remote = daemon_looks_remote(arena, host) || copies(host, has_server);
     daemon->is_rootless = geteuid() != 0;
     daemon->is_direct = !has_server;
     return true;

@@ -25,8 +25,9 @@ bool daemon_find(Arena *arena, const Host *host, Daemon *daemon, Error *error) M
 /* The same, and asks the client what it is and what it reaches. */
 bool daemon_connect(Arena *arena, const Host *host, Daemon *daemon, Error *error) MUST_CHECK;
 
-/* What the settings and the environment alone say. A context can still turn out to be remote. */
-bool daemon_looks_remote(const Host *host);
+/* What the settings, the environment and Docker's current context say. Runs nothing, so the
+ * client's own flags can still turn out to lead elsewhere. */
+bool daemon_looks_remote(Arena *arena, const Host *host);
 
 /* The client's argv for one of its commands. */
 Strings daemon_argv(const Daemon *daemon, Strings words);

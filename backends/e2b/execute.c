@@ -197,7 +197,7 @@ RunResult e2b_execute(Arena *arena, const RunSpec *spec, const RunHooks *hooks, 
     Outing outing = {.arena = arena, .host = host, .spec = spec, .hooks = *hooks, .lease.lock = -1};
     outing.hooks.launched = NULL;
     outing.hooks.starting = NULL;
-    outing.helper = fleet_helper(arena, error);
+    outing.helper = fleet_helper(arena, spec->places->host, error);
     RunResult result = {.end = RUN_FAILED};
     /* Nothing leaves this machine before the run is on record. */
     if (!outing.helper || (hooks->starting && !hooks->starting(hooks->context, error))) {

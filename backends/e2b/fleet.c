@@ -42,9 +42,9 @@ bool fleet_lease(Arena *arena, const RunSpec *spec, Lease *lease, Error *error)
     return error_set(error, "this session already has %d commands running on E2B", MOST_AT_ONCE);
 }
 
-const char *fleet_helper(Arena *arena, Error *error)
+const char *fleet_helper(Arena *arena, const Host *host, Error *error)
 {
-    const char *helper = helper_find(arena, E2B_HELPER);
+    const char *helper = helper_find(arena, host, E2B_HELPER);
     if (!helper) {
         error_set(error, "its helper, " E2B_HELPER ", is missing; install libcurl's headers "
                          "(libcurl4-openssl-dev), then build and install Bailiff again");
@@ -55,7 +55,7 @@ const char *fleet_helper(Arena *arena, Error *error)
 bool fleet_call(Arena *arena, const Host *host, ClientCall call, Strings *notes, bool *stopped,
                 Error *error)
 {
-    const char *helper = fleet_helper(arena, error);
+    const char *helper = fleet_helper(arena, host, error);
     if (!helper) {
         return false;
     }

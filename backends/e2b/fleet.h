@@ -13,7 +13,7 @@ typedef struct {
 bool fleet_lease(Arena *arena, const RunSpec *spec, Lease *lease, Error *error) MUST_CHECK;
 
 /* The helper's path, or NULL with an error. */
-const char *fleet_helper(Arena *arena, Error *error);
+const char *fleet_helper(Arena *arena, const Host *host, Error *error);
 
 /* Runs the helper, whose own path `call.argv` leaves out, and appends its notes. `stopped` may be
  * NULL; otherwise it is set when the owner stopped the run. */

@@ -8,11 +8,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-const char *helper_find(Arena *arena, const char *name)
+const char *helper_find(Arena *arena, const Host *host, const char *name)
 {
     Strings directories = {0};
     char program[PATH_MAX];
-    if (platform_own_path(program)) {
+    if (!host->embedded && platform_own_path(program)) {
         const char *beside = path_parent(arena, program);
         directories = STRINGS(arena, beside, path_join(arena, beside, HELPERS_FROM_PROGRAM));
     }

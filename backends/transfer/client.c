@@ -6,6 +6,7 @@
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/quantity.h"
+#include "engine/exec/environment.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -44,23 +45,57 @@ static bool is_program(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
 }
 
+/* True if the way to `path` leads through a tree that commands write, even just by a link. */
+static bool is_plantable(Arena *arena, const Host *host, const char *path)
+{
+    Strings trees = STRINGS(arena, host->state_directory);
+    Workspace nearest;
+    if (workspace_find(arena, host, NULL, &nearest, &(Error){0}) && !nearest.holds_home) {
+        strings_push(arena, &trees, nearest.root);
+    }
+    if (host->workspace && !path_within(host->workspace, host->home)) {
+        strings_push(arena, &trees, host->workspace);
+    }
+    for (const char *step = path; strlen(step) > 1; step = path_parent(arena, step)) {
+        if (path_within_any(&trees, path_resolve(arena, step))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static Strings trusted_directories(Arena *arena, const Host *host)
+{
+    const char *search = environment_get(&host->environment, "PATH");
+    const Strings all = strings_split(arena, search ? search : "", ':');
+    Strings kept = {0};
+    for (size_t i = 0; i < all.count; i++) {
+        const char *path = all.items[i];
+        if (*path == '/' && !path_within(path_resolve(arena, "/tmp"), path_resolve(arena, path)) &&
+            !is_plantable(arena, host, path)) {
+            strings_push(arena, &kept, path);
+        }
+    }
+    return kept.count ? kept : STRINGS(arena, "/usr/bin", "/bin");
+}
+
 const char *client_find(Arena *arena, const Host *host, const char *name)
 {
     if (strchr(name, '/')) {
-        const char *path = path_join(arena, host->cwd, path_expand_home(arena, host->home, name));
-        return is_program(path) ? path : NULL;
+        const char *path = path_expand_home(arena, host->home, name);
+        return *path == '/' && is_program(path) && !is_plantable(arena, host, path) ? path : NULL;
     }
-    const char *search = environment_get(&host->environment, "PATH");
-    const Strings directories = strings_split(arena, search ? search : "/usr/bin:/bin", ':');
+    const Strings directories = trusted_directories(arena, host);
     for (size_t i = 0; i < directories.count; i++) {
         const char *path = path_join(arena, directories.items[i], name);
-        if (*path == '/' && is_program(path)) {
+        if (is_program(path) && !is_plantable(arena, host, path)) {
             return path;
         }
     }
     return NULL;
 }
 
+/* A client starts programs of its own, such as runc or ssh, so its PATH is filtered too. */
 static Strings over_host(Arena *arena, const Host *host, const Strings *added)
 {
     Strings all = {0};
@@ -73,6 +108,8 @@ static Strings over_host(Arena *arena, const Host *host, const Strings *added)
             strings_push(arena, &all, entry);
         }
     }
+    const Strings directories = trusted_directories(arena, host);
+    environment_set(arena, &all, "PATH", strings_join(arena, &directories, ":"));
     return all;
 }
 
@@ -273,7 +310,7 @@ RunResult client_supervise(Arena *arena, const RunSpec *spec, const Strings *arg
     client.capabilities = &limits;
     client.argv = *argv;
     client.trace = NULL;
-    const Strings variables = over_host(arena, &host, environment);
+    const Strings variables = over_host(arena, spec->places->host, environment);
     return supervise(arena, &client, &variables, &(Confinement){0}, hooks, error);
 }
 
@@ -287,9 +324,10 @@ bool client_warden_start(Arena *arena, const Host *host, const Strings *argv, Cl
     AUTO_CLOSE int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
     AUTO_CLOSE int input = -1;
     AUTO_CLOSE int lifeline = -1;
+    const Strings environment = over_host(arena, host, NULL);
     const pid_t pid =
         nowhere >= 0 && open_pipe(&input, &lifeline)
-            ? start(arena, &waiting, &host->environment, (int[]){input, nowhere, nowhere}, true)
+            ? start(arena, &waiting, &environment, (int[]){input, nowhere, nowhere}, true)
             : -1;
     if (pid < 0) {
         return error_errno(error, "cannot start a process");

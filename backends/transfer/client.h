@@ -6,8 +6,8 @@
 
 #include <sys/types.h>
 
-/* The program's absolute path, or NULL. A name with a slash stands for itself. Relative parts of
- * PATH are passed over. */
+/* The program's absolute path, or NULL. A name with a slash stands for itself. It is never one
+ * that a command could have left: in the workspace, a session's /tmp or a relative directory. */
 const char *client_find(Arena *arena, const Host *host, const char *name);
 
 typedef struct {

@@ -17,7 +17,7 @@ bool bridge_open(Arena *arena, const Host *host, Bridge *bridge, Error *why)
         return error_set(why, "there is no %s: install Bailiff inside WSL2", wslpath);
     }
     bridge->helper =
-        helper ? client_find(arena, host, helper) : helper_find(arena, "bailiff-windows.exe");
+        helper ? client_find(arena, host, helper) : helper_find(arena, host, "bailiff-windows.exe");
     return bridge->helper != NULL ||
            error_set(why, "there is no %s: install gcc-mingw-w64-x86-64 and build Bailiff again",
                      helper ? helper : "bailiff-windows.exe");

@@ -135,6 +135,9 @@ struct Backend {
      * other machine unless the owner has set that up. */
     bool (*available)(Arena *arena, const Host *host, Error *why);
 
+    /* Optional, for one that is `remote` only by its settings or the environment. Cheap. */
+    bool (*is_remote_here)(Arena *arena, const Host *host);
+
     /* The Guard bits that it enforces on this kernel. Cheap. */
     unsigned (*guards)(const Host *host);
 

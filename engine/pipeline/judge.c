@@ -41,6 +41,22 @@ static Places *follow_into_worktree(const Judge *judge, Arena *arena)
     return places;
 }
 
+static bool writes_fit_mode(const Judge *judge, Error *error)
+{
+    const Mode *mode = judge->request->mode;
+    for (size_t i = 0; mode && *mode == MODE_READ_ONLY && i < judge->requested.count; i++) {
+        const Capability *need = &judge->requested.items[i];
+        if (need->kind == CAP_WRITE &&
+            places_classify(judge->places, need->value, true) == PLACE_WORKSPACE) {
+            return error_set(error,
+                             "cannot write %s: the mode read-only keeps the whole workspace "
+                             "unwritten; use workspace-write",
+                             need->value);
+        }
+    }
+    return true;
+}
+
 Judge *judge_open(Engine *engine, Arena *arena, const Request *request, Error *error)
 {
     const Host *host = &engine->host;
@@ -55,6 +71,9 @@ Judge *judge_open(Engine *engine, Arena *arena, const Request *request, Error *e
         !request_resolve(arena, host, &workspace, request, &judge->requested, error) ||
         !selection_start(engine, arena, request->backend, &judge->selection, error)) {
         return NULL;
+    }
+    if (!engine->host.workspace || !str_equal(engine->host.workspace, workspace.root)) {
+        engine->host.workspace = str_copy(engine->arena, workspace.root);
     }
     judge->beyond_usual = selection_is_beyond_usual(&judge->selection);
     judge->engine = engine;
@@ -75,7 +94,7 @@ Judge *judge_open(Engine *engine, Arena *arena, const Request *request, Error *e
     judge->analyser =
         (Analyser){catalogue_open(arena, host, error), judge->places, &engine->config,
                    workspace_cache_directory(arena, host, judge->places->workspace.owner)};
-    return judge->analyser.catalogue ? judge : NULL;
+    return judge->analyser.catalogue && writes_fit_mode(judge, error) ? judge : NULL;
 }
 
 /* Without a sandbox, `fallback` decides. Under `deny` the plan has no backend, and is judged as if
@@ -246,6 +265,20 @@ static void check_admission(const Judge *judge, Arena *arena, Plan *plan)
     }
 }
 
+/* Whoever chose a container or another machine does not expect the command to run on this one. */
+static void refuse_leaving_backend(const Judge *judge, Arena *arena, Verdict *verdict)
+{
+    const Backend *wanted = judge->selection.wanted;
+    if (verdict->mode == MODE_FULL_ACCESS && verdict->decision != DECISION_DENY && wanted &&
+        !wanted->automatic && wanted->strength > 0) {
+        refuse(arena, verdict, "unenforced",
+               str_format(arena,
+                          "danger-full-access would run it on this machine without a sandbox, not "
+                          "on %s; add --backend local if you mean that",
+                          wanted->name));
+    }
+}
+
 typedef struct {
     const Analyser *analyser;
     const CommandText *command;
@@ -283,7 +316,7 @@ static void analyse_for_backend(Judge *judge, Arena *arena, const CommandText *c
     *plan = (Plan){0};
     const unsigned guards = choose_backend(judge, arena, plan);
     judge->places->private_tmp = guards & GUARD_PRIVATE_TMP;
-    judge->places->remote = plan->backend && plan->backend->remote;
+    judge->places->remote = plan->backend && selection_is_remote(&judge->selection, plan->backend);
     AnalysisWork work = {&judge->analyser, command, &plan->analysis, judge->request->action};
     const size_t length = command->line ? strlen(command->line) : 0;
     if (!arena_ration(arena, ANALYSIS_QUOTA + length * QUOTA_PER_BYTE, analyse, &work)) {
@@ -387,6 +420,7 @@ bool judge_again(Judge *judge, Arena *arena, Plan *plan, Error *error)
         plan->verdict.diff =
             plan->verdict.decision == DECISION_ALLOW ? (CapSet){0} : plan->capabilities.access;
     } else if (plan->capabilities.full_access) {
+        refuse_leaving_backend(judge, arena, &plan->verdict);
         plan->backend = selection_unconfined(&judge->selection);
     }
     plan->warning = plan->warning ? plan->warning : plan->analysis.notice;

@@ -100,12 +100,18 @@ bool selection_confirm(Selection *selection)
     return selection->backend == before;
 }
 
+bool selection_is_remote(const Selection *selection, const Backend *backend)
+{
+    return backend->remote || (backend->is_remote_here &&
+                               backend->is_remote_here(selection->arena, &selection->engine->host));
+}
+
 bool selection_is_beyond_usual(const Selection *selection)
 {
     if (selection->wanted == selection->configured) {
         return false;
     }
-    if (selection->wanted->remote) {
+    if (selection_is_remote(selection, selection->wanted)) {
         return true;
     }
     Selection usual = {

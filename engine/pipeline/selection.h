@@ -44,3 +44,6 @@ const char *selection_failure(const Selection *selection);
 
 /* The backend without isolation, or NULL if the registry has none. */
 const Backend *selection_unconfined(const Selection *selection);
+
+/* Whether it works on a copy of the workspace, always or as it is set up here. */
+bool selection_is_remote(const Selection *selection, const Backend *backend);

@@ -61,6 +61,13 @@ def test_an_unusable_bwrap_runs_nothing_and_says_why(box, mode, reason):
     assert reason in result.stderr
 
 
+def test_a_bwrap_without_bind_fd_is_unavailable(box):
+    old = box.write("~/bwrap", "#!/bin/sh\necho bwrap: Unknown option >&2; exit 1\n", 0o755)
+    result = with_bwrap_replaced(box, old, "backend", "status", "bubblewrap")
+    assert result.returncode == 1
+    assert "a bwrap with --bind-fd" in result.stdout and "Unknown option" in result.stdout
+
+
 def test_links_that_bwrap_would_follow_stay_guarded(wrapped):
     wrapped.write("settings/agent.json", "{}")
     wrapped.write("secret", "KEY=1")

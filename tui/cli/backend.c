@@ -1,4 +1,5 @@
 /* `bailiff backend`: looking at the backends, and looking after what they keep. */
+#include "engine/base/escape.h"
 #include "engine/pipeline/judge.h"
 #include "engine/pipeline/profile.h"
 #include "tui/cli/backend_report.h"
@@ -7,6 +8,7 @@
 #include "tui/cli/output.h"
 #include "tui/cli/request_options.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static const Backend *named_backend(Cli *cli)
@@ -161,13 +163,18 @@ static bool read_profiled(Cli *cli, Request *request)
     return request_read_command(cli, &request->command) && request_read_options(cli, request);
 }
 
-static void print_lines(Arena *arena, const char *text)
+/* Its backslashes are the profile's own syntax, so they are not doubled. */
+static void print_profile(Arena *arena, const char *text)
 {
-    while (*text) {
-        const size_t length = strcspn(text, "\n");
-        print_line(arena, "%s", str_copy_n(arena, text, length));
-        text += length + (text[length] == '\n');
+    Text shown = text_new(arena);
+    for (const char *end = text + strlen(text); text < end;) {
+        if (*text == '\\' || *text == '\n') {
+            text_add_bytes(&shown, text++, 1);
+        } else {
+            text += escape_character(&shown, text, (size_t)(end - text), false);
+        }
     }
+    printf("%s", text_string(&shown));
 }
 
 static int profile(Cli *cli)
@@ -186,7 +193,7 @@ static int profile(Cli *cli)
     if (!text) {
         return cli_fail(cli);
     }
-    print_lines(cli->arena, text);
+    print_profile(cli->arena, text);
     return STATUS_OK;
 }
 
