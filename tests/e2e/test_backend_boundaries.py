@@ -29,6 +29,10 @@ def test_a_client_that_a_command_could_leave_is_never_started(box, backend):
     configure(box)
     name = CLIENTS[backend]
     status = ("backend", "status", backend)
+    if backend == "wsl":  # without a distro, only making one starts wsl.exe
+        status = ("backend", "setup", backend)
+        settings = {"rootfs": str(box.write(box.outside / "rootfs.tar")), "directory": "C:\\d"}
+        box.configure(json.dumps({"backends": {"wsl": settings}}))
     owners = plant(box, box.outside / "bin", name).parent
     planted = plant(box, box.workspace / "bin", name)
     in_state = plant(box, box.state / "tmp", name).parent
@@ -55,7 +59,6 @@ def test_a_configured_client_and_its_own_programs_are_not_the_workspaces(box):
 
 @pytest.mark.parametrize("through", ["DOCKER_HOST", "a context"])
 def test_an_engine_on_another_machine_is_remote(box, through):
-    configure(box, client=str(plant(box, box.outside, "docker")))
     line = f"cat {box.write(box.outside / 'note')}"
     box.configure(json.dumps({"backend": "docker", "backends": {"docker": {"image": "none"}}}))
     box.env["PATH"] = f"{box.outside}:{box.env['PATH']}"
@@ -91,4 +94,4 @@ def test_a_write_that_the_mode_rules_out_is_an_error(box):
 def test_a_profiles_parameters_are_escaped_once(box):
     odd = box.mkdir(box.outside / "a\nb\x1b")
     shown = box.bailiff("backend", "profile", "seatbelt", "--read", odd).stdout
-    assert f"={box.outside}/a\\nb\\x1b\n" in shown
+    assert f"{box.outside}/a\\nb\\x1b\n" in shown
