@@ -2,7 +2,7 @@
 
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
-#include "engine/base/json.h"
+#include "engine/changes/node_json.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -81,13 +81,8 @@ size_t plan_count_changes(const Plan *plan)
 static json_t *version_to_json(Arena *arena, const Version *version)
 {
     const Node *node = &version->node;
-    json_t *object = json_new_object(arena);
+    json_t *object = node_content_to_json(arena, node);
     if (node->type != NODE_NONE) {
-        json_put_number(arena, object, "type", node->type);
-        json_put_number(arena, object, "mode", node->mode);
-        json_put_number(arena, object, "size", node->size);
-        json_put_string(arena, object, "link", node->link);
-        json_put_string(arena, object, "hash", node->hash);
         json_put_number(arena, object, "modified_ns", node->modified_ns);
         json_put_number(arena, object, "owner", version->owner);
         json_put_number(arena, object, "group", version->group);
@@ -97,13 +92,10 @@ static json_t *version_to_json(Arena *arena, const Version *version)
 
 static Version version_from_json(Arena *arena, const json_t *object)
 {
+    Node node = node_content_from_json(arena, object);
+    node.modified_ns = json_get_number(object, "modified_ns");
     return (Version){
-        .node = {.type = (NodeType)json_get_number(object, "type"),
-                 .mode = (unsigned)json_get_number(object, "mode"),
-                 .size = json_get_number(object, "size"),
-                 .link = json_get_string(arena, object, "link"),
-                 .hash = json_get_string(arena, object, "hash"),
-                 .modified_ns = json_get_number(object, "modified_ns")},
+        .node = node,
         .owner = (uid_t)json_get_number(object, "owner"),
         .group = (gid_t)json_get_number(object, "group"),
     };

@@ -1,6 +1,6 @@
 #include "engine/changes/stored_manifest.h"
 
-#include "engine/base/json.h"
+#include "engine/changes/node_json.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -25,13 +25,8 @@ static Signature sign(const Key *key, int64_t id, Rest body)
 
 static json_t *node_to_json(Arena *arena, const Node *node)
 {
-    json_t *object = json_new_object(arena);
+    json_t *object = node_content_to_json(arena, node);
     if (node->type != NODE_NONE) {
-        json_put_number(arena, object, "type", node->type);
-        json_put_number(arena, object, "mode", node->mode);
-        json_put_number(arena, object, "size", node->size);
-        json_put_string(arena, object, "link", node->link);
-        json_put_string(arena, object, "hash", node->hash);
         json_put_number(arena, object, "inode", node->inode);
         json_put_number(arena, object, "mtime", node->modified_ns);
         json_put_number(arena, object, "ctime", node->changed_ns);
@@ -41,16 +36,11 @@ static json_t *node_to_json(Arena *arena, const Node *node)
 
 static Node node_from_json(Arena *arena, const json_t *object)
 {
-    return (Node){
-        .type = (NodeType)json_get_number(object, "type"),
-        .mode = (unsigned)json_get_number(object, "mode"),
-        .size = json_get_number(object, "size"),
-        .link = json_get_string(arena, object, "link"),
-        .hash = json_get_string(arena, object, "hash"),
-        .inode = json_get_number(object, "inode"),
-        .modified_ns = json_get_number(object, "mtime"),
-        .changed_ns = json_get_number(object, "ctime"),
-    };
+    Node node = node_content_from_json(arena, object);
+    node.inode = json_get_number(object, "inode");
+    node.modified_ns = json_get_number(object, "mtime");
+    node.changed_ns = json_get_number(object, "ctime");
+    return node;
 }
 
 static void add_change(Text *body, const Change *change)

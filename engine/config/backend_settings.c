@@ -21,8 +21,6 @@ static bool check_value(Arena *arena, const DocNode *node, const BackendSetting 
         return doc_strings(arena, node, &(Strings){0}, error) && check_texts(node, setting, error);
     case SETTING_SWITCH:
         return doc_bool(node, &(bool){false}, error);
-    case SETTING_COUNT:
-        return doc_integer(node, 1, INT32_MAX, &(int64_t){0}, error);
     case SETTING_DURATION:
         return doc_duration_ms(node, &(int64_t){0}, error);
     case SETTING_CHOICE:
@@ -75,12 +73,6 @@ bool setting_switch(const Host *host, const char *backend, const char *key, bool
 {
     bool value = usual;
     return doc_bool(find(host, backend, key), &value, &(Error){0}) ? value : usual;
-}
-
-int64_t setting_count(const Host *host, const char *backend, const char *key, int64_t usual)
-{
-    int64_t value = usual;
-    return doc_integer(find(host, backend, key), 1, INT32_MAX, &value, &(Error){0}) ? value : usual;
 }
 
 int64_t setting_duration_ms(const Host *host, const char *backend, const char *key, int64_t usual)

@@ -9,7 +9,6 @@ typedef enum {
     SETTING_TEXT,
     SETTING_LIST,
     SETTING_SWITCH,
-    SETTING_COUNT, /* a whole number, from 1 */
     SETTING_DURATION,
     SETTING_CHOICE,
 } SettingKind;
@@ -32,7 +31,6 @@ bool backend_is_configured(const Host *host, const char *backend);
 /* Each gives `usual` when the key is not set. */
 const char *setting_text(const Host *host, const char *backend, const char *key, const char *usual);
 bool setting_switch(const Host *host, const char *backend, const char *key, bool usual);
-int64_t setting_count(const Host *host, const char *backend, const char *key, int64_t usual);
 int64_t setting_duration_ms(const Host *host, const char *backend, const char *key, int64_t usual);
 
 /* The position in `choices`; the first is the default. */
