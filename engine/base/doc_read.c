@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <yaml.h>
 
 enum { MAX_ANCHORS = 1000, MAX_EXPANDED_BYTES = 8 * DOC_MAX_BYTES };
@@ -376,6 +377,8 @@ const DocNode *doc_load(Arena *arena, const char *path, bool optional, Error *er
     if (file_read(path, DOC_MAX_BYTES, &content, error)) {
         return doc_parse(arena, path, text_string(&content), content.length, error);
     }
-    /* A dangling link is a file that its owner believes to be in force. */
-    return optional && errno == ENOENT && !file_exists(path) ? &EMPTY : NULL;
+    /* A dangling link is a file that its owner believes to be in force. Anything else that is there
+     * now was made after the read. */
+    char target = 0;
+    return optional && errno == ENOENT && readlink(path, &target, 1) < 0 ? &EMPTY : NULL;
 }

@@ -38,7 +38,7 @@ def test_bwrap_is_init_and_has_no_more_privileges_than_the_command(wrapped):
 
 
 def test_the_keepers_command_line_is_hidden(wrapped):
-    assert_stopped(wrapped, ["grep -qa 'bailiff.run\\|pytes[t]' /proc/$PPID/cmdline"])
+    assert_stopped(wrapped, ["grep -qa 'bailiff.run\\|pytho[n]' /proc/$PPID/cmdline"])
 
 
 def test_a_bwrap_on_path_is_never_run(box):

@@ -116,8 +116,8 @@ def test_a_flood_is_followed_in_bounded_memory(box):
         os.write(1, b'some words on a line\\n' * 3000)
     print('the end'); wait_for('b')
 """
+    box.configure("autonomy: contained\n")
     with Tmux(box) as console:
-        box.configure("autonomy: contained\n")
         run_here(console, script(box, WAIT_FOR + source))
         console.wait_for("Live output")
         box.write("a")
