@@ -44,7 +44,7 @@ system_library(CURSES ncursesw)
 include(cmake/duktape.cmake)
 
 # data/ and presets/ become C, through the engine's own YAML reader.
-set(READER_SOURCES arena.c doc.c doc_read.c error.c file.c path.c text.c vector.c
+set(READER_SOURCES arena.c doc.c doc_hint.c doc_read.c error.c file.c path.c text.c utf8.c vector.c
     ${PLATFORM_LIBC})
 list(TRANSFORM READER_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/engine/base/)
 add_library(reader OBJECT ${READER_SOURCES})

@@ -1,6 +1,8 @@
 /* libyaml's events -> a draft tree -> the flat form of doc.h. */
 #include "engine/base/doc.h"
+#include "engine/base/doc_hint.h"
 #include "engine/base/file.h"
+#include "engine/base/utf8.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -25,10 +27,14 @@ struct Draft {
     VECTOR(Member) members;
     size_t nodes; /* what it comes to, with aliases expanded */
     size_t bytes;
+    size_t height;
 };
+
+static const char TOO_DEEP[] = "nested deeper than the limit of 32";
 
 typedef struct {
     const char *name;
+    size_t hash;
     const Draft *value;
 } Anchor;
 
@@ -62,18 +68,6 @@ static size_t line_at_offset(const Reader *reader, size_t offset)
     return line;
 }
 
-static bool is_indented_with_tab(const Reader *reader, size_t wanted_line)
-{
-    size_t at = 0;
-    for (size_t line = 1; line < wanted_line && at < reader->length; at++) {
-        line += reader->bytes[at] == '\n';
-    }
-    while (at < reader->length && (reader->bytes[at] == ' ' || reader->bytes[at] == '\0')) {
-        at++;
-    }
-    return at < reader->length && reader->bytes[at] == '\t';
-}
-
 static bool fail_syntax(Reader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
@@ -82,9 +76,10 @@ static bool fail_syntax(Reader *reader)
         return fail_at(reader, line_at_offset(reader, parser->problem_offset),
                        str_format(reader->arena, "%s; save the file as UTF-8", problem));
     }
-    const size_t line = parser->problem_mark.line + 1;
-    if (is_indented_with_tab(reader, line)) {
-        return fail_at(reader, line, "a tab is used for indentation; YAML needs spaces");
+    size_t line = parser->problem_mark.line + 1;
+    const char *hint = doc_hint(str_copy_n(reader->arena, reader->bytes, reader->length), &line);
+    if (hint) {
+        return fail_at(reader, line, hint);
     }
     if (parser->context) {
         problem = str_format(reader->arena, "%s %s from line %zu", problem, parser->context,
@@ -104,9 +99,11 @@ static const Draft *read_node(Reader *reader, size_t depth);
 static const Draft *read_alias(Reader *reader)
 {
     const char *name = (const char *)reader->event.data.alias.anchor;
+    const size_t hash = str_hash(name);
     for (size_t i = reader->anchors.count; i-- > 0;) {
-        if (str_equal(reader->anchors.items[i].name, name)) {
-            return reader->anchors.items[i].value;
+        const Anchor *anchor = &reader->anchors.items[i];
+        if (anchor->hash == hash && str_equal(anchor->name, name)) {
+            return anchor->value;
         }
     }
     fail_at(
@@ -143,8 +140,11 @@ static bool add_member(Reader *reader, Draft *parent, Member member)
                        "the document is too large: with aliases expanded, the limit is 200,000 "
                        "values and 8 MiB");
     }
+    if (member.value->height >= parent->height) {
+        parent->height = member.value->height + 1;
+    }
     VECTOR_PUSH(reader->arena, &parent->members, member);
-    return true;
+    return parent->height <= DOC_MAX_DEPTH || fail_at(reader, member.line, TOO_DEEP);
 }
 
 static bool read_list(Reader *reader, Draft *list, size_t depth)
@@ -208,11 +208,19 @@ static bool merge(Reader *reader, Draft *map, const Draft *source)
     }
     for (size_t i = 0; i < source->members.count; i++) {
         const Member member = source->members.items[i];
+        map->nodes += !member.key; /* or merging empty maps would be work without a limit */
         if (!(member.key ? add_member(reader, map, member) : merge(reader, map, member.value))) {
             return false;
         }
     }
     return true;
+}
+
+/* A section's only `key: value` reads as text when the space in it is not a real one. */
+static bool is_broken_pair(const Draft *value)
+{
+    const char *colon = value->text ? strchr(value->text, ':') : NULL;
+    return colon && utf8_odd_space_size(colon + 1);
 }
 
 static bool read_map(Reader *reader, Draft *map, size_t depth)
@@ -229,11 +237,20 @@ static bool read_map(Reader *reader, Draft *map, size_t depth)
         if (key && !key->text) {
             return fail_at(reader, line, "a key must be text; quote a value that starts with {");
         }
+        if (key && utf8_has_odd_space(key->text)) {
+            return fail_at(reader, line, "the key holds " ODD_SPACE_CAUSE);
+        }
         const Draft *value = key && advance(reader) ? read_node(reader, depth + 1) : NULL;
         if (!value) {
             return false;
         }
-        if (str_equal(key->text, "<<") && !merged) {
+        if (value->line > line && is_broken_pair(value)) {
+            return fail_at(reader, value->line, ODD_SPACE_CAUSE);
+        }
+        if (str_equal(key->text, "<<")) {
+            if (merged) {
+                return fail_at(reader, line, "the key '<<' is already set; write <<: [*a, *b]");
+            }
             merged = value;
         } else if (!add_member(reader, map, (Member){key->text, line, value})) {
             return false;
@@ -257,7 +274,7 @@ static const char *anchor_name(Reader *reader)
 static bool read_content(Reader *reader, Draft *draft, size_t depth)
 {
     if (depth > DOC_MAX_DEPTH) {
-        return fail_at(reader, draft->line, "nested deeper than the limit of 32");
+        return fail_at(reader, draft->line, TOO_DEEP);
     }
     if (reader->anchors.count > MAX_ANCHORS) {
         return fail_at(reader, draft->line, "more anchors than the limit of 1,000");
@@ -285,7 +302,7 @@ static const Draft *read_node(Reader *reader, size_t depth)
         return NULL;
     }
     if (anchor) {
-        VECTOR_PUSH(reader->arena, &reader->anchors, (Anchor){anchor, draft});
+        VECTOR_PUSH(reader->arena, &reader->anchors, (Anchor){anchor, str_hash(anchor), draft});
     }
     return draft;
 }
@@ -354,16 +371,33 @@ static const DocNode *flatten(Arena *arena, const Reader *reader, const Draft *r
     return nodes;
 }
 
+/* What does not decode is left for libyaml to reject, with its line. */
+static void decode_utf16(Reader *reader)
+{
+    if (!utf8_is_utf16(reader->bytes, reader->length)) {
+        return;
+    }
+    Text content = text_new(reader->arena);
+    text_add_bytes(&content, reader->bytes, reader->length);
+    const char *decoded = utf8_from_file(reader->arena, &content);
+    if (decoded) {
+        reader->bytes = decoded;
+        reader->length = strlen(decoded);
+    }
+}
+
 const DocNode *doc_parse(Arena *arena, const char *file, const char *bytes, size_t length,
                          Error *error)
 {
     AUTO_ARENA Arena *scratch = arena_child(arena);
     Reader reader = {
         .arena = scratch, .file = file, .bytes = bytes, .length = length, .error = error};
+    decode_utf16(&reader);
     if (!yaml_parser_initialize(&reader.parser)) {
         arena_exhausted(arena);
     }
-    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)bytes, length);
+    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)reader.bytes,
+                                 reader.length);
     const Draft *root = read_stream(&reader);
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);

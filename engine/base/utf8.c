@@ -1,5 +1,7 @@
 #include "engine/base/utf8.h"
 
+#include <string.h>
+
 /* The least character that needs 1, 2, 3 and 4 bytes, and the marker bits of its first byte. */
 static const uint32_t LEAST[] = {0, 0x80, 0x800, 0x10000};
 static const uint32_t MARKER[] = {0x00, 0xc0, 0xe0, 0xf0};
@@ -50,6 +52,34 @@ void utf8_add(Text *text, uint32_t character)
     }
 }
 
+size_t utf8_odd_space_size(const char *string)
+{
+    static const char *const SPACES[] = {"\u00a0", "\u2002", "\u2003", "\u2007", "\u2009",
+                                         "\u200b", "\u202f", "\u2060", "\u3000", "\ufeff"};
+    for (size_t i = 0; (unsigned char)*string >= 0x80 && i < COUNT_OF(SPACES); i++) {
+        if (str_starts_with(string, SPACES[i])) {
+            return strlen(SPACES[i]);
+        }
+    }
+    return 0;
+}
+
+bool utf8_has_odd_space(const char *string_or_null)
+{
+    for (const char *at = string_or_null; at && *at; at++) {
+        if (utf8_odd_space_size(at)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool utf8_is_utf16(const char *bytes, size_t length)
+{
+    return length >= 2 && (memcmp(bytes, "\xfe\xff", 2) == 0 || memcmp(bytes, "\xff\xfe", 2) == 0 ||
+                           !bytes[0] != !bytes[1]);
+}
+
 static uint32_t utf16_unit(const Text *content, size_t at, bool big_endian)
 {
     const unsigned char *bytes = (const unsigned char *)content->bytes + at;
@@ -76,8 +106,9 @@ static Text from_utf16(Arena *arena, const Text *content, bool big_endian)
 
 const char *utf8_from_file(Arena *arena, const Text *content)
 {
-    const bool big_endian = str_starts_with(text_string(content), "\xfe\xff");
-    const bool is_utf16 = big_endian || str_starts_with(text_string(content), "\xff\xfe");
+    const char *start = text_string(content);
+    const bool big_endian = *start == '\xfe' || *start == '\0';
+    const bool is_utf16 = utf8_is_utf16(start, content->length);
     const Text text = is_utf16 ? from_utf16(arena, content, big_endian) : *content;
     const char *bytes = text_string(&text);
     uint32_t character = 0;

@@ -7,7 +7,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { LONGEST_NAME = 64 };
+enum { LONGEST_NAME = 64, MOST_PARAMETERS = 1000 };
 
 const char *const VALIDATION_NAMES[] = {"is_file", "is_directory", "is_path", NULL};
 
@@ -62,6 +62,9 @@ static bool check_parameter_name(Arena *arena, const Manifest *manifest, const D
                                  const char *name, Error *error)
 {
     const Strings taken = manifest_names(arena, manifest);
+    if (taken.count >= MOST_PARAMETERS) {
+        return doc_fail(node, error, "more parameters than the limit of 1,000");
+    }
     if (!template_is_name(name)) {
         return doc_fail(node, error,
                         "expected a parameter's name of letters, digits and '_', found '%.200s'",
@@ -144,7 +147,7 @@ bool manifest_load(Arena *arena, const Host *host, const char *path, Manifest *m
         return false;
     }
     const DocNode *scope = doc_field(root, "scope");
-    if (doc_kind(scope) == DOC_EMPTY) {
+    if (!scope) {
         strings_push(arena, &manifest->scope, "${WORKSPACE}");
     }
     return require(manifest, root, "name", error) && require(manifest, root, "command", error) &&
@@ -152,7 +155,7 @@ bool manifest_load(Arena *arena, const Host *host, const char *path, Manifest *m
            doc_string(doc_field(root, "description"), &manifest->description, error) &&
            preset_find(arena, host, doc_field(root, "base_preset"), &manifest->preset, error) &&
            preset_override(arena, doc_field(root, "overrides"), &manifest->preset, error) &&
-           list_of_paths(arena, scope, &manifest->scope, error) &&
+           doc_expect_value(scope, error) && list_of_paths(arena, scope, &manifest->scope, error) &&
            read_parameters(arena, root, manifest, error) &&
            read_command(arena, doc_field(root, "command"), manifest, error);
 }

@@ -10,8 +10,6 @@
 #include "engine/config/config.h"
 #include "engine/config/lists.h"
 
-#include <strings.h>
-
 enum { DEFAULT_SECONDS = 300, DEFAULT_MEMORY_MB = 512, MOST_PROCESSES = 1024 };
 
 #define OVERRIDE_KEYS                                                                              \
@@ -55,21 +53,17 @@ static bool read_paths(Arena *arena, const DocNode *map, CapKind kind, CapSet *s
     return true;
 }
 
-static bool says(const DocNode *node, const char *word)
-{
-    return doc_text(node) && strcasecmp(doc_text(node), word) == 0;
-}
-
 /* `network: false` must not be taken for a host of that name. */
 static bool read_network(Arena *arena, const DocNode *node, CapSet *set, Error *error)
 {
     if (doc_kind(node) == DOC_EMPTY) {
-        return true;
+        return doc_expect_value(node, error);
     }
     Strings hosts = {0};
     bool enabled = false;
     Error not_boolean;
-    if (says(node, "deny") || says(node, "none") || doc_bool(node, &enabled, &not_boolean)) {
+    if (doc_same_name(doc_text(node), "deny") || doc_same_name(doc_text(node), "none") ||
+        doc_bool(node, &enabled, &not_boolean)) {
         hosts = enabled ? STRINGS(arena, ALL_HOSTS) : hosts;
     } else if (!list_of_addresses(arena, node, &hosts, error)) {
         return false;
@@ -81,7 +75,7 @@ static bool read_network(Arena *arena, const DocNode *node, CapSet *set, Error *
 static bool read_environment(Arena *arena, const DocNode *node, Capabilities *into, Error *error)
 {
     if (doc_kind(node) == DOC_EMPTY) {
-        return true;
+        return doc_expect_value(node, error);
     }
     int policy = ENVIRONMENT_RESTRICTED;
     Strings names = {0};
@@ -144,7 +138,7 @@ typedef VECTOR(const DocNode *) Definitions;
 
 static bool add_definitions(Arena *arena, const DocNode *file, Definitions *known, Error *error)
 {
-    if (!file || !doc_expect_map(file, error)) {
+    if (!file || !doc_expect_names(arena, file, error)) {
         return false;
     }
     for (size_t i = 0; i < doc_count(file); i++) {
@@ -182,6 +176,20 @@ static bool list_definitions(Arena *arena, const Host *host, Definitions *known,
     return listed;
 }
 
+/* The exact spelling comes first, since an owner's `web-scraper` is not the bundled preset. */
+static const DocNode *find_definition(const Definitions *known, const char *name)
+{
+    const DocNode *alike = NULL;
+    for (size_t i = 0; i < known->count; i++) {
+        const char *key = doc_key(known->items[i]);
+        if (str_equal(key, name)) {
+            return known->items[i];
+        }
+        alike = doc_same_name(key, name) ? known->items[i] : alike;
+    }
+    return alike;
+}
+
 bool preset_find(Arena *arena, const Host *host, const DocNode *name, Preset *preset, Error *error)
 {
     *preset = (Preset){.temporary = true,
@@ -192,7 +200,7 @@ bool preset_find(Arena *arena, const Host *host, const DocNode *name, Preset *pr
                                         .environment = ENVIRONMENT_RESTRICTED}};
     const char *wanted = DEFAULT_NAME;
     Definitions known = {0};
-    if (!doc_string(name, &wanted, error)) {
+    if (!doc_expect_value(name, error) || !doc_string(name, &wanted, error)) {
         return false;
     }
     if (str_equal(wanted, DEFAULT_NAME)) {
@@ -201,11 +209,12 @@ bool preset_find(Arena *arena, const Host *host, const DocNode *name, Preset *pr
     if (!list_definitions(arena, host, &known, error)) {
         return false;
     }
+    const DocNode *definition = find_definition(&known, wanted);
+    if (definition || doc_same_name(wanted, DEFAULT_NAME)) {
+        return !definition || read_preset(arena, definition, preset, error);
+    }
     Strings names = {0};
     for (size_t i = 0; i < known.count; i++) {
-        if (str_equal(doc_key(known.items[i]), wanted)) {
-            return read_preset(arena, known.items[i], preset, error);
-        }
         strings_push(arena, &names, doc_key(known.items[i]));
     }
     const char *meant = str_nearest((const char *const *)strings_to_array(arena, &names), wanted);

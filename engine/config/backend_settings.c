@@ -16,7 +16,8 @@ static bool check_value(Arena *arena, const DocNode *node, const BackendSetting 
 {
     switch (setting->kind) {
     case SETTING_TEXT:
-        return doc_string(node, &(const char *){NULL}, error) && check_texts(node, setting, error);
+        return doc_expect_value(node, error) && doc_string(node, &(const char *){NULL}, error) &&
+               check_texts(node, setting, error);
     case SETTING_LIST:
         return doc_strings(arena, node, &(Strings){0}, error) && check_texts(node, setting, error);
     case SETTING_SWITCH:

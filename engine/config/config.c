@@ -32,7 +32,8 @@ static bool read_choices(const DocNode *root, Config *config, Error *error)
     config->prompt_on_tty = str_equal(PROMPTS[prompt], "tty");
     config->backends = doc_field(root, "backends");
     config->backend_setting = doc_field(root, "backend");
-    return doc_string(config->backend_setting, &config->backend, error) &&
+    return doc_expect_value(config->backend_setting, error) &&
+           doc_string(config->backend_setting, &config->backend, error) &&
            doc_integer(doc_field(root, "trial_runs"), 0, MOST_TRIAL_RUNS, &config->trial_runs,
                        error);
 }
@@ -58,7 +59,7 @@ static bool read_network(Arena *arena, const DocNode *network, Config *config, E
 {
     static const char *const FIELDS[] = {"allow", "hosts", NULL};
     const DocNode *pins = doc_field(network, "hosts");
-    if (!doc_expect_fields(network, FIELDS, error) || !doc_expect_map(pins, error) ||
+    if (!doc_expect_fields(network, FIELDS, error) || !doc_expect_names(arena, pins, error) ||
         !list_of_addresses(arena, doc_field(network, "allow"), &config->allowed_hosts, error)) {
         return false;
     }
@@ -113,8 +114,10 @@ static bool read_settings(Arena *arena, const DocNode *root, Config *config, Err
            read_paths(arena, doc_field(root, "paths"), config, error) &&
            read_network(arena, doc_field(root, "network"), config, error) &&
            read_environment(arena, doc_field(root, "environment"), config, error) &&
-           doc_strings(arena, doc_field(root, "always_sandbox"), &config->always_sandbox, error) &&
-           doc_strings(arena, doc_field(root, "never_sandbox"), &config->never_sandbox, error) &&
+           list_of_programs(arena, doc_field(root, "always_sandbox"), &config->always_sandbox,
+                            error) &&
+           list_of_programs(arena, doc_field(root, "never_sandbox"), &config->never_sandbox,
+                            error) &&
            rules_read(arena, doc_field(root, "rules"), &config->rules, error);
 }
 

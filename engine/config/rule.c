@@ -1,6 +1,7 @@
 #include "engine/config/rule.h"
 
 #include "engine/base/escape.h"
+#include "engine/base/utf8.h"
 #include "engine/config/lists.h"
 
 #include <string.h>
@@ -14,7 +15,9 @@ static bool read_prefix(Arena *arena, const DocNode *node, Strings *prefix, Erro
     /* `prefix: git push` means two words: as one, it would silently match nothing. */
     if (doc_kind(node) == DOC_SCALAR) {
         *prefix = strings_split(arena, doc_text(node), ' ');
-        return true;
+        return !prefix->count || !strpbrk(prefix->items[0], ",\t") ||
+               doc_fail(node, error, "prefix: write the words of '%.200s' as a list, [a, b]",
+                        doc_text(node));
     }
     if (!doc_strings(arena, node, prefix, error)) {
         return false;
@@ -26,17 +29,14 @@ static bool read_prefix(Arena *arena, const DocNode *node, Strings *prefix, Erro
     return true;
 }
 
-/* Pasted from a web page, such a space makes a rule that looks right and matches nothing. */
-static bool has_odd_space(const char *text)
+/* Pasted from a web page, such a pattern looks right and matches nothing. */
+static bool check_pasted(const DocNode *node, const char *pattern, Error *error)
 {
-    static const char *const SPACES[] = {"\u00a0", "\u2009", "\u200b",
-                                         "\u202f", "\u3000", "\ufeff"};
-    for (size_t i = 0; text && i < COUNT_OF(SPACES); i++) {
-        if (strstr(text, SPACES[i])) {
-            return true;
-        }
+    if (utf8_has_odd_space(pattern)) {
+        return doc_fail(node, error, "the pattern holds " ODD_SPACE_CAUSE);
     }
-    return false;
+    return !starts_with_curly_quote(pattern) ||
+           doc_fail(node, error, "the pattern is in curly quotes; use straight ones");
 }
 
 static bool read_pattern(Arena *arena, const DocNode *node, Rule *rule, Error *error)
@@ -49,9 +49,9 @@ static bool read_pattern(Arena *arena, const DocNode *node, Rule *rule, Error *e
     if ((rule->prefix.count != 0) + (rule->glob != NULL) + (rule->regex != NULL) != 1) {
         return doc_fail(node, error, "a rule needs exactly one of prefix, glob and regex");
     }
-    if (has_odd_space(strings_join(arena, &rule->prefix, " ")) || has_odd_space(rule->glob) ||
-        has_odd_space(rule->regex)) {
-        return doc_fail(node, error, "the pattern holds a no-break or invisible space; retype it");
+    const char *pattern = rule->glob ? rule->glob : rule->regex;
+    if (!check_pasted(node, pattern ? pattern : strings_join(arena, &rule->prefix, " "), error)) {
+        return false;
     }
     if (rule->regex) {
         rule->compiled = regex_compile(arena, rule->regex, error);
@@ -90,6 +90,7 @@ static bool read_action(const DocNode *node, Rule *rule, Error *error)
     return doc_integer(doc_field(node, "priority"), -HIGHEST_PRIORITY, HIGHEST_PRIORITY,
                        &rule->priority, error) &&
            doc_string(doc_field(node, "message"), &rule->message, error) &&
+           doc_expect_value(doc_field(node, "backend"), error) &&
            doc_string(doc_field(node, "backend"), &rule->backend, error) &&
            doc_bool(doc_field(node, "dangerous"), &rule->dangerous, error);
 }

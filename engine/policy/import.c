@@ -30,6 +30,20 @@ static const char *with_line_feeds(Arena *arena, const char *text)
     return copy;
 }
 
+static size_t first_invalid_line(const Text *content)
+{
+    size_t line = 1;
+    uint32_t character = 0;
+    for (size_t at = 0, size; at < content->length; at += size) {
+        size = utf8_decode(content->bytes + at, content->length - at, &character);
+        if (size == 0 || character == 0) {
+            break;
+        }
+        line += character == '\n';
+    }
+    return line;
+}
+
 bool import_rules(Arena *arena, const Host *host, const char *path, Import *import, Error *error)
 {
     Text content = text_new(arena);
@@ -38,7 +52,8 @@ bool import_rules(Arena *arena, const Host *host, const char *path, Import *impo
     }
     const char *text = utf8_from_file(arena, &content);
     if (!text) {
-        return error_set(error, "%s is not text in UTF-8 or UTF-16", path);
+        return error_set(error, "%s:%zu: it is not text in UTF-8 or UTF-16", path,
+                         first_invalid_line(&content));
     }
     text = strchr(text, '\n') ? text : with_line_feeds(arena, text);
     const bool is_json = text[strspn(text, " \t\r\n")] == '{' || str_ends_with(path, ".json");

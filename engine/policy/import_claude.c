@@ -1,7 +1,9 @@
 /* The `permissions` of a Claude Code settings file. */
 #include "engine/policy/import.h"
 
+#include "engine/base/doc_value.h"
 #include "engine/base/json.h"
+#include "engine/base/utf8.h"
 #include "engine/shell/shell.h"
 
 #include <string.h>
@@ -9,7 +11,10 @@
 typedef struct {
     Arena *arena;
     const Host *host;
+    const char *file;
+    const char *text;
     Import *import;
+    Error *error;
 } Importer;
 
 /* The words of a pattern that is one simple command, with no wildcard left in doubt. */
@@ -73,10 +78,10 @@ static const char *add_rule(const Importer *importer, const char *written, RuleA
     static const char *const EVERYTHING[] = {"Bash", "Bash()", "Bash(*)", "Bash(:*)", NULL};
     Arena *arena = importer->arena;
     const char *tool = str_copy_n(arena, written, strcspn(written, "("));
-    if (str_index(EVERYTHING, written) >= 0) {
+    if (doc_name_index(EVERYTHING, written) >= 0) {
         return add_command_rule(importer, "*", action);
     }
-    if (str_equal(tool, "Bash")) {
+    if (doc_same_name(tool, "Bash")) {
         const char *inside = written + strlen("Bash(");
         return str_ends_with(inside, ")")
                    ? add_command_rule(importer, str_copy_n(arena, inside, strlen(inside) - 1),
@@ -107,35 +112,87 @@ static void add_list(const Importer *importer, json_t *list, RuleAction action)
     }
 }
 
-static void add_permissions(const Importer *importer, json_t *permissions)
+/* Jansson keeps no positions, so the line is that of the first key of this spelling. */
+static bool reject_key(const Importer *importer, const char *key, const char *cause)
 {
+    const char *found = strstr(importer->text, str_format(importer->arena, "\"%s\"", key));
+    size_t line = 1;
+    for (const char *at = importer->text; found && at < found; at++) {
+        line += *at == '\n';
+    }
+    return error_set(importer->error, "%s:%zu: the key '%.200s' %s", importer->file, line, key,
+                     cause);
+}
+
+/* Sets `member` to the one with that name in any letter case, or to NULL. */
+static bool find_member(const Importer *importer, json_t *object, const char *name, json_t **member)
+{
+    *member = NULL;
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        if (doc_same_name(json_object_iter_key(at), name)) {
+            if (*member) {
+                return reject_key(importer, json_object_iter_key(at), "is already set");
+            }
+            *member = json_object_iter_value(at);
+        }
+    }
+    return true;
+}
+
+/* Without a misspelt deny list, the allows would be imported alone. */
+static bool add_permissions(const Importer *importer, json_t *permissions)
+{
+    static const char *const LISTS[] = {"allow", "ask", "deny", NULL};
+    static const RuleAction ACTIONS[] = {ACTION_ALLOW, ACTION_ASK, ACTION_DENY};
     Arena *arena = importer->arena;
     for (void *at = json_object_iter(permissions); at;
          at = json_object_iter_next(permissions, at)) {
         const char *key = json_object_iter_key(at);
-        const int action = str_index(ACTION_NAMES, key);
-        if (action == ACTION_ALLOW || action == ACTION_ASK || action == ACTION_DENY) {
-            add_list(importer, json_object_iter_value(at), (RuleAction)action);
+        const int index = doc_name_index(LISTS, key);
+        const char *meant = str_nearest(LISTS, key);
+        json_t *list = NULL;
+        if (index >= 0) {
+            if (!find_member(importer, permissions, key, &list)) {
+                return false;
+            }
+            add_list(importer, list, ACTIONS[index]);
+        } else if (meant) {
+            return reject_key(importer, key,
+                              str_format(arena, "is unknown; did you mean '%s'?", meant));
         } else {
             strings_push(arena, &importer->import->left_out,
                          str_format(arena, "permissions.%s: it is not allow, ask or deny", key));
         }
     }
+    return true;
+}
+
+static const char *syntax_cause(const char *text, const json_error_t *problem)
+{
+    if (!text[strspn(text, " \t\r\n")]) {
+        return "the file is empty";
+    }
+    if (str_ends_with(problem->text, "near '/'") || str_ends_with(problem->text, "near '#'")) {
+        return "a comment, which Claude Code's settings cannot hold";
+    }
+    return utf8_has_odd_space(problem->text) ? ODD_SPACE_CAUSE : problem->text;
 }
 
 bool import_claude(Arena *arena, const Host *host, const char *file, const char *text,
                    Import *import, Error *error)
 {
+    const Importer importer = {arena, host, file, text, import, error};
     json_error_t problem;
-    json_t *settings = json_loads(text, JSON_REJECT_DUPLICATES, &problem);
+    json_auto_t *settings = json_loads(text, JSON_REJECT_DUPLICATES, &problem);
     if (!settings) {
-        return error_set(error, "%s:%d: not JSON: %s", file, problem.line, problem.text);
+        return error_set(error, "%s:%d: not JSON: %s", file, problem.line,
+                         syntax_cause(text, &problem));
     }
-    json_t *permissions = json_object_get(settings, "permissions");
-    const bool found = json_is_object(permissions);
-    if (found) {
-        add_permissions(&(Importer){arena, host, import}, permissions);
+    json_t *permissions = NULL;
+    if (!find_member(&importer, settings, "permissions", &permissions)) {
+        return false;
     }
-    json_decref(settings);
-    return found || error_set(error, "%s has no \"permissions\" object", file);
+    return json_is_object(permissions)
+               ? add_permissions(&importer, permissions)
+               : error_set(error, "%s:1: it has no \"permissions\" object", file);
 }

@@ -1,6 +1,7 @@
 /* The prefix_rule() calls of a Codex rules file. */
 #include "engine/policy/import.h"
 
+#include "engine/base/doc_value.h"
 #include "engine/policy/starlark.h"
 
 #include <string.h>
@@ -48,7 +49,7 @@ static bool sort_arguments(const StarlarkValue *given, const StarlarkValue **arg
 {
     for (size_t i = 0; i < given->items.count; i++) {
         const StarlarkValue *value = &given->items.items[i];
-        const int place = value->name ? str_index(ARGUMENT_NAMES, value->name) : (int)i;
+        const int place = value->name ? doc_name_index(ARGUMENT_NAMES, value->name) : (int)i;
         if (place < 0 || place >= ARGUMENT_COUNT || arguments[place]) {
             return false;
         }
@@ -66,7 +67,8 @@ static const char *add_prefix_rule(Arena *arena, const StarlarkValue *given, Imp
     if (!sort_arguments(given, arguments)) {
         return "it has an unknown or repeated argument";
     }
-    const int decision = arguments[DECISION] ? str_index(DECISIONS, arguments[DECISION]->text) : 0;
+    const int decision =
+        arguments[DECISION] ? doc_name_index(DECISIONS, arguments[DECISION]->text) : 0;
     const size_t count = count_prefixes(arguments[PATTERN]);
     if (decision < 0) {
         return "its decision is not allow, prompt or forbidden";
@@ -94,7 +96,7 @@ static const char *add_statement(Arena *arena, const StarlarkStatement *statemen
     if (str_equal(statement->function, "host_executable")) {
         return "Bailiff decides for itself which paths are the real program";
     }
-    return str_equal(statement->function, "prefix_rule")
+    return doc_same_name(statement->function, "prefix_rule")
                ? add_prefix_rule(arena, &statement->arguments, import)
                : "it is not a prefix_rule";
 }

@@ -56,7 +56,7 @@ bool entry_read_words(Arena *arena, const DocNode *node, Strings *words, Error *
 /* The position of `word` in `names`, or -1 with an error. */
 static int choose(const DocNode *node, const char *const *names, const char *word, Error *error)
 {
-    const int index = str_index(names, word);
+    const int index = doc_name_index(names, word);
     if (index < 0) {
         const char *nearest = str_nearest(names, word);
         doc_fail(node, error, "%s: unknown word '%.200s'%s%s%s", doc_key(node), word,
@@ -98,7 +98,7 @@ static bool read_pattern(Arena *arena, const DocNode *node, Pattern *pattern, Er
 
 static bool read_implied(Arena *arena, const DocNode *map, Effect *effect, Error *error)
 {
-    if (!doc_expect_map(map, error)) {
+    if (!doc_expect_names(arena, map, error)) {
         return false;
     }
     for (size_t i = 0; i < doc_count(map); i++) {
@@ -121,7 +121,7 @@ static bool read_implied(Arena *arena, const DocNode *map, Effect *effect, Error
 static bool read_stem(const DocNode *node, int *stem, Error *error)
 {
     int64_t count = STEM_UNSET;
-    if (str_equal(doc_text(node), "none")) {
+    if (doc_same_name(doc_text(node), "none")) {
         count = STEM_NONE;
     } else if (!doc_integer(node, 0, MOST_STEM_OPERANDS, &count, error)) {
         return false;
@@ -134,7 +134,9 @@ static bool read_git(Arena *arena, const DocNode *node, Strings *names, Error *e
 {
     bool valid = entry_read_words(arena, node, names, error);
     for (size_t i = 0; valid && i < names->count; i++) {
-        valid = choose(node, GIT_NAMES, names->items[i], error) >= 0;
+        const int index = choose(node, GIT_NAMES, names->items[i], error);
+        valid = index >= 0;
+        names->items[i] = valid ? GIT_NAMES[index] : names->items[i];
     }
     return valid;
 }
@@ -239,7 +241,7 @@ static bool read_flags(Arena *arena, const DocNode *node, Entry *entry, Error *e
 static bool read_count(Arena *arena, const DocNode *node, Case *choice, Error *error)
 {
     const char *text = "0+";
-    if (!doc_string(node, &text, error)) {
+    if (!doc_expect_value(node, error) || !doc_string(node, &text, error)) {
         return false;
     }
     const size_t digits = strspn(text, "0123456789");
@@ -323,7 +325,7 @@ static bool read_manner(Arena *arena, const DocNode *node, Entry *entry, Error *
         }
         entry->style[index] = true;
     }
-    if (str_equal(doc_text(info), "none")) {
+    if (doc_same_name(doc_text(info), "none")) {
         return true;
     }
     if (!info && !entry->style[STYLE_NO_FLAGS]) {
@@ -335,7 +337,7 @@ static bool read_manner(Arena *arena, const DocNode *node, Entry *entry, Error *
 static bool read_bundle(const DocNode *node, Entry *entry, Error *error)
 {
     const char *name = NULL;
-    if (!doc_string(node, &name, error)) {
+    if (!doc_expect_value(node, error) || !doc_string(node, &name, error)) {
         return false;
     }
     entry->bundle = name ? bundles_find(name) : NULL;

@@ -118,7 +118,7 @@ bool settings_parse(Arena *arena, const Agent *agent, const char *path, const ch
 static bool check_encoding(const char *path, const Text *content, Error *error)
 {
     const char *bytes = text_string(content);
-    if (str_starts_with(bytes, "\xff\xfe") || str_starts_with(bytes, "\xfe\xff")) {
+    if (utf8_is_utf16(bytes, content->length)) {
         return error_set(error, "%s:1: it is UTF-16; save it as UTF-8", path);
     }
     const JsonSource source = {.name = path, .text = bytes};

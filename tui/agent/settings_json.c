@@ -1,5 +1,7 @@
 #include "tui/agent/settings_json.h"
 
+#include "engine/base/utf8.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -30,6 +32,9 @@ static bool reject(const Reader *reader, const char *cause)
 static bool expected(const Reader *reader, const char *what)
 {
     Arena *arena = reader->source->arena;
+    if (utf8_odd_space_size(reader->at)) {
+        return reject(reader, ODD_SPACE_CAUSE);
+    }
     const int shown = (int)strcspn(reader->at, "\r\n");
     return reject(reader, *reader->at ? str_format(arena, "expected %s, found `%.*s`", what,
                                                    shown < 12 ? shown : 12, reader->at)
@@ -181,8 +186,9 @@ static bool read_value(Reader *reader, JsonSpan *span, size_t depth)
     bool is_read = false;
     if (*reader->at == '{' || *reader->at == '[') {
         span->kind = *reader->at == '{' ? SPAN_OBJECT : SPAN_ARRAY;
-        is_read = depth < DEEPEST_NESTING ? read_children(reader, span, depth)
-                                          : reject(reader, "it is nested too deeply");
+        is_read = depth < DEEPEST_NESTING
+                      ? read_children(reader, span, depth)
+                      : reject(reader, "it is nested too deeply; the limit is 200");
     } else if (*reader->at == '"') {
         span->kind = SPAN_STRING;
         is_read = read_string(reader, &span->string);
