@@ -76,8 +76,12 @@ bool utf8_has_odd_space(const char *string_or_null)
 
 bool utf8_is_utf16(const char *bytes, size_t length)
 {
-    return length >= 2 && (memcmp(bytes, "\xfe\xff", 2) == 0 || memcmp(bytes, "\xff\xfe", 2) == 0 ||
-                           !bytes[0] != !bytes[1]);
+    if (length < 2) {
+        return false;
+    }
+    const bool is_ascii = (unsigned char)bytes[0] < 0x80 && (unsigned char)bytes[1] < 0x80;
+    return is_ascii ? !bytes[0] != !bytes[1]
+                    : memcmp(bytes, "\xfe\xff", 2) == 0 || memcmp(bytes, "\xff\xfe", 2) == 0;
 }
 
 static uint32_t utf16_unit(const Text *content, size_t at, bool big_endian)
