@@ -27,9 +27,17 @@ const char *doc_hint(const char *text, size_t *line)
             *line = number;
             return "a tab is used for indentation; YAML needs spaces";
         }
+        if (number == failed && str_starts_with(text, "```")) {
+            *line = number;
+            return "a Markdown fence; remove the ``` lines";
+        }
+        /* libyaml notices one on its own line, or on the next that holds anything. */
         if (has_misplaced_space(text, end)) {
             *line = number;
             cause = ODD_SPACE_CAUSE;
+        } else if (number < failed && !strchr("#\r\n", text[strspn(text, " ")])) {
+            *line = failed;
+            cause = NULL;
         }
         text = end + (str_starts_with(end, "\r\n") ? 2 : *end != '\0');
     }

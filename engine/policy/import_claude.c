@@ -175,6 +175,10 @@ static const char *syntax_cause(const char *text, const json_error_t *problem)
     if (str_ends_with(problem->text, "near '/'") || str_ends_with(problem->text, "near '#'")) {
         return "a comment, which Claude Code's settings cannot hold";
     }
+    if (str_equal(problem->text, "string or '}' expected near '}'") ||
+        str_equal(problem->text, "unexpected token near ']'")) {
+        return "a comma with nothing after it";
+    }
     return utf8_has_odd_space(problem->text) ? ODD_SPACE_CAUSE : problem->text;
 }
 

@@ -310,6 +310,19 @@ def test_a_slip_that_would_weaken_the_policy(box, name, text, line, cause):
     assert_refused(use(box, name, text)[0], name, line, cause)
 
 
+@pytest.mark.parametrize(
+    "name, text, line, cause",
+    [
+        ("config", f"```yaml\n{CONFIG}```\n", 1, "Markdown"),
+        ("config", 'notify: "a,\xa0b"\nautonomy: ask\nrules: ]\n', 3, "expected node content"),
+        ("claude", '{"permissions": {"deny": ["Bash",]}}', 1, "a comma with nothing"),
+        ("claude", '{"permissions": {"deny": ["Bash"],}}', 1, "a comma with nothing"),
+    ],
+)
+def test_a_syntax_error_has_its_own_cause(box, name, text, line, cause):
+    assert_refused(use(box, name, text)[0], name, line, cause)
+
+
 def test_text_and_lists_may_be_empty(box):
     text = CONFIG + "never_sandbox:\nnetwork:\nrules:\n- {glob: x, action: ask, message: }\n"
     result, is_right = use(box, "config", text)
