@@ -99,6 +99,13 @@ include(cmake/remote_helper.cmake)
 add_executable(fill_history EXCLUDE_FROM_ALL tests/bench/fill_history.c)
 target_link_libraries(fill_history PRIVATE engine)
 
+# For the end-to-end tests: the program, with a wall clock that they can move.
+if(PLATFORM STREQUAL "linux")
+  add_executable(bailiff-shifted EXCLUDE_FROM_ALL tui/main.c tests/e2e/shifted_clock.c)
+  target_link_libraries(bailiff-shifted PRIVATE tui)
+  target_link_options(bailiff-shifted PRIVATE LINKER:--wrap=clock_gettime,--wrap=time)
+endif()
+
 if(BAILIFF_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)

@@ -30,5 +30,5 @@
 - reason: is one of Bailiff's commands for the owner
   commands: [bailiff, bailiff console, bailiff approve, bailiff deny, bailiff grants revoke,
              bailiff session end, bailiff rules add, bailiff rules import, bailiff tool approve,
-             bailiff apply, bailiff undo, bailiff setup, bailiff audit prune,
+             bailiff apply, bailiff undo, bailiff setup, bailiff audit prune, bailiff gc,
              bailiff backend setup, bailiff backend reset, bailiff backend prune]

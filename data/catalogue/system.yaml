@@ -33,8 +33,8 @@ bailiff:
   level: dangerous
   subcommands:
     check pending doctor ps help: data
-    run code file eval preview hook mcp demo stop gc: &unknown {level: unknown, runs_code: true, stem: none, reason: runs Bailiff inside Bailiff}
-    console approve deny apply undo setup: &owners {level: dangerous}
+    run code file eval preview hook mcp demo stop: &unknown {level: unknown, runs_code: true, stem: none, reason: runs Bailiff inside Bailiff}
+    console approve deny apply undo setup gc: &owners {level: dangerous}
     grants: {switches: --json, subcommands: {revoke: *owners}}
     backend: {subcommands: {list status profile: *unknown, setup reset prune: *owners}}
     session: {subcommands: {end: *owners}}

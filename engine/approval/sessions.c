@@ -21,8 +21,6 @@ enum {
     WORKSPACE_NAME_DIGITS = 32,
 };
 
-#define ENDED_PREFIX "ended-"
-
 static const char *hashed_directory(Arena *arena, const Host *host, const char *parent,
                                     const char *name, int digits)
 {
@@ -61,8 +59,8 @@ bool session_is_idle(int64_t last_seen_ms, int64_t now_ms)
 /* Removing a large tree would hold the write lock for too long, so it is only renamed here. */
 static bool set_aside(Arena *arena, const char *tmp, int64_t event, Error *error)
 {
-    const char *aside = str_format(arena, "%s/" ENDED_PREFIX "%s-%" PRId64, path_parent(arena, tmp),
-                                   path_name(tmp), event);
+    const char *aside = str_format(arena, "%s/" SESSION_ENDED_PREFIX "%s-%" PRId64,
+                                   path_parent(arena, tmp), path_name(tmp), event);
     return rename(tmp, aside) == 0 || errno == ENOENT ||
            error_errno(error, "cannot remove %s", tmp);
 }
@@ -76,7 +74,7 @@ void sessions_clean_up(Store *store, Arena *arena)
         return;
     }
     for (size_t i = 0; i < names.count; i++) {
-        if (str_starts_with(names.items[i], ENDED_PREFIX) &&
+        if (str_starts_with(names.items[i], SESSION_ENDED_PREFIX) &&
             !tree_remove(path_join(arena, parent, names.items[i]), &postponed)) {
             continue; /* one stubborn directory must not keep the others */
         }

@@ -52,6 +52,8 @@ bool session_touch(Store *store, Arena *arena, const char *session, bool *ended,
 /* When it is due, ends some idle sessions and removes some old output. */
 bool sweep_if_due(Store *store, Arena *arena, bool *ended, Error *error) MUST_CHECK;
 
+#define SESSION_ENDED_PREFIX "ended-" /* of their names, until they are removed */
+
 /* Removes the /tmp directories of ended sessions. What it cannot remove waits for the next time. */
 void sessions_clean_up(Store *store, Arena *arena);
 

@@ -6,6 +6,7 @@
 #include "engine/base/path.h"
 #include "engine/base/quantity.h"
 #include "engine/changes/journal_parts.h"
+#include "engine/store/retention_clock.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -118,9 +119,10 @@ void saved_trim_if_due(Arena *arena, const Host *host, int64_t added_bytes)
         return;
     }
     const int64_t bytes = node.size + added_bytes;
-    const bool due = bytes > UNTRIMMED_BYTES || now_ms - node.modified_ns / NS_PER_MS > MS_PER_HOUR;
+    const bool due =
+        bytes > UNTRIMMED_BYTES || llabs(now_ms - node.modified_ns / NS_PER_MS) > MS_PER_HOUR;
     Error ignored; /* the versions are saved, and the next trim tries again */
-    if (due && saved_trim(arena, host, now_ms, &ignored)) {
+    if (due && saved_trim(arena, host, retention_clock_ms(arena, host), &ignored)) {
         (void)!(ftruncate(tally, 0) == 0 && futimens(tally, NULL) == 0);
     } else if (!due) {
         (void)!(ftruncate(tally, bytes) == 0 &&

@@ -7,6 +7,7 @@
 #include "engine/changes/scan.h"
 #include "engine/changes/stored_manifest.h"
 #include "engine/store/database.h"
+#include "engine/store/retention_clock.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -201,8 +202,8 @@ bool stored_prune(Arena *arena, const Host *host, int64_t spared, Error *error)
         count += describe_kept(scratch, host, names.items[i], &kept[count]);
     }
     qsort(kept, count, sizeof *kept, newest_first);
-    const int64_t oldest_ms =
-        clock_wall_ms() - ((int64_t)STORED_DAYS * SECONDS_PER_DAY * MS_PER_SECOND);
+    const int64_t oldest_ms = retention_clock_ms(scratch, host) -
+                              ((int64_t)STORED_DAYS * SECONDS_PER_DAY * MS_PER_SECOND);
     int64_t room = (int64_t)STORED_TOTAL_MB * BYTES_PER_MB;
     bool removed_all = true;
     for (size_t i = 0; i < count; i++) {

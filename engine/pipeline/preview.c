@@ -3,6 +3,7 @@
 #include "engine/approval/grants.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/exec/cache_lock.h"
 #include "engine/exec/env_files.h"
 #include "engine/exec/scratch.h"
 #include "engine/pipeline/preview_notes.h"
@@ -141,6 +142,8 @@ static bool execute(Trial *trial, Error *error)
                             .attend = on_attend,
                             .admit = refuse,
                             .connected = on_connected};
+    AUTO_CLOSE int cache = cache_hold(run->arena, spec.workspace_cache);
+    (void)cache;
     RunResult *result = trial->result;
     *result = run->judge->selection.backend->execute(run->arena, &spec, &hooks, error);
     if (result->end == RUN_FAILED || result->end == RUN_UNAVAILABLE) {

@@ -3,6 +3,7 @@
 #include "engine/approval/grants.h"
 #include "engine/base/file.h"
 #include "engine/caps/variables.h"
+#include "engine/exec/cache_lock.h"
 #include "engine/pipeline/container_needs.h"
 #include "engine/pipeline/session_ports.h"
 
@@ -159,6 +160,8 @@ RunResult run_execute(Run *run, Error *error)
     }
     container_needs_export(arena, places->host, &run->plan.analysis, spec.capabilities,
                            &spec.environment);
+    AUTO_CLOSE int cache = cache_hold(arena, spec.workspace_cache);
+    (void)cache;
     const char *directory_file = run_directory_watch(run, &spec);
     const RunResult result = run_explained(run, &spec, &hooks, error);
     run_keep_settle(run);

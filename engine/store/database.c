@@ -20,7 +20,7 @@ static bool report_system_failure(const Store *store, int cause, Error *error)
     const bool no_room = cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
     return error_set(error, "cannot use the store %s: %s; %s", store->path,
                      cause ? strerror(cause) : sqlite3_errmsg(store->database),
-                     no_room ? "free some space, or raise the limit"
+                     no_room ? "free some space (`bailiff gc` may help), or raise the limit"
                              : "check its disk, and that it and its directory are writable");
 }
 

@@ -1,6 +1,7 @@
 #include "engine/store/retention.h"
 
 #include "engine/store/requests.h"
+#include "engine/store/retention_clock.h"
 
 enum { EVENTS_PER_STEP = 10000, OUTPUTS_PER_STEP = 64 };
 
@@ -87,16 +88,25 @@ bool history_prune(Store *store, int64_t before_ms, int64_t *removed, Error *err
     }
 }
 
+/* It stops at the first that is young, because a later one is older only by a wrong clock. For the
+ * same reason, one from the future holds up nothing. */
+static bool find_old_output(Store *store, Arena *arena, int64_t now_ms, Numbers *old, Error *error)
+{
+    const int64_t oldest_ms = retention_clock_ms(arena, store->host) - OUTPUT_LIFE_MS;
+    Query query = QUERY(
+        store, error, "SELECT request, time FROM outputs WHERE time <= ? ORDER BY request LIMIT ?",
+        sql_number(now_ms + OUTPUT_LIFE_MS), sql_number(OUTPUTS_PER_STEP));
+    while (query_next(&query) && query_number(&query, 1) < oldest_ms) {
+        VECTOR_PUSH(arena, old, query_number(&query, 0));
+    }
+    return query_end(&query);
+}
+
 bool history_expire_output(Store *store, int64_t now_ms, bool *more, Error *error)
 {
     AUTO_ARENA Arena *scratch = arena_child(store->arena);
     Numbers old = {0};
-    bool removed =
-        query_all(QUERY(store, error,
-                        "SELECT request FROM (SELECT request, time FROM outputs ORDER"
-                        " BY request LIMIT ?) WHERE time < ? ORDER BY request",
-                        sql_number(OUTPUTS_PER_STEP), sql_number(now_ms - OUTPUT_LIFE_MS)),
-                  scratch, &old);
+    bool removed = find_old_output(store, scratch, now_ms, &old, error);
     for (size_t i = 0; removed && i < old.count; i++) {
         removed = query_run(
             QUERY(store, error, "DELETE FROM outputs WHERE request = ?", sql_number(old.items[i])));

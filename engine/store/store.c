@@ -10,6 +10,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -22,8 +23,9 @@ static const char *own_file(const Store *store, const char *name)
     return path_join(store->arena, store->host->state_directory, name);
 }
 
-static bool make_private_directory(Arena *arena, const char *path, Error *error)
+bool store_claim_directory(Arena *arena, const Host *host, Error *error)
 {
+    const char *path = host->state_directory;
     struct stat status;
     if (!directory_make(arena, path, error)) {
         return error_prefix(error, "no place for the store (BAILIFF_HOME names another)");
@@ -122,6 +124,14 @@ static bool check_key(Store *store, Error *error)
                      path);
 }
 
+static bool fail_as_corrupt(const Store *store, const char *how, Error *error)
+{
+    return error_set(error,
+                     "the store %s is corrupt (%s); restore it, or move bailiff.db* aside to "
+                     "start a new history",
+                     store->path, how);
+}
+
 /* SQLite takes an empty file for a new database, and deletes the log beside it. */
 static bool check_not_emptied(const Store *store, Error *error)
 {
@@ -129,20 +139,31 @@ static bool check_not_emptied(const Store *store, Error *error)
     if (stat(store->path, &status) != 0) {
         return error_errno(error, "cannot use the store %s", store->path);
     }
-    return status.st_size > 0 ||
+    return status.st_size > 0 || fail_as_corrupt(store, "the file is empty", error);
+}
+
+/* SQLite takes a log that does not begin like one for empty, and writes over the events in it. */
+static bool check_log(const Store *store, Error *error)
+{
+    static const unsigned char MAGIC[] = {0x37, 0x7f, 0x06};
+    unsigned char start[sizeof MAGIC];
+    const char *log = own_file(store, DATABASE_NAME "-wal");
+    AUTO_CLOSE int fd = open(log, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    return fd < 0 || read(fd, start, sizeof start) != sizeof start ||
+           memcmp(start, MAGIC, sizeof MAGIC) == 0 ||
            error_set(error,
-                     "the store %s is corrupt (the file is empty); restore it, or move "
-                     "bailiff.db* aside to start a new history",
-                     store->path);
+                     "the store's log %s is corrupt; restore bailiff.db*, or move the log aside "
+                     "to go on without the latest events",
+                     log);
 }
 
 static bool connect_store(Arena *arena, void *context, Error *error)
 {
     Store *store = context;
-    if (!make_private_directory(arena, store->host->state_directory, error) ||
+    if (!store_claim_directory(arena, store->host, error) ||
         !(file_exists(store->path) || create_store(store, error)) ||
-        !check_not_emptied(store, error) || !database_connect(store, error) ||
-        !schema_upgrade(store, error) ||
+        !check_not_emptied(store, error) || !check_log(store, error) ||
+        !database_connect(store, error) || !schema_upgrade(store, error) ||
         !database_script(store, "PRAGMA synchronous = NORMAL", error) || !check_key(store, error) ||
         !counter_get(store, COUNTER_LAST_GRANT, &store->last_grant_at_open, error)) {
         return false;
@@ -181,6 +202,13 @@ bool store_exists(Arena *arena, const Host *host)
 bool store_load_key(Arena *arena, const Host *host, Key *key, Error *error)
 {
     return key_load(path_join(arena, host->state_directory, KEY_NAME), key, error);
+}
+
+bool store_check_pages(Store *store, Error *error)
+{
+    Query query = QUERY(store, error, "PRAGMA quick_check(1)");
+    const bool sound = query_next(&query) && str_equal(query_text(&query, 0), "ok");
+    return query_end(&query) && (sound || fail_as_corrupt(store, "a page is damaged", error));
 }
 
 void store_close(Store *store)

@@ -10,8 +10,14 @@ typedef struct Store Store;
  * failure names the cause and what to do. Close it before `arena` is freed. It borrows `host`. */
 Store *store_open(Arena *arena, const Host *host, Error *error) MUST_CHECK;
 
+/* Its first step: makes the state directory private, and refuses one that cannot be. */
+bool store_claim_directory(Arena *arena, const Host *host, Error *error) MUST_CHECK;
+
 /* False until something has been stored. Lets readers leave a fresh home as it is. */
 bool store_exists(Arena *arena, const Host *host);
+
+/* Reads the whole file, and fails if it is corrupt anywhere. */
+bool store_check_pages(Store *store, Error *error) MUST_CHECK;
 
 /* Accepts NULL. */
 void store_close(Store *store);

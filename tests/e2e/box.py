@@ -26,10 +26,10 @@ def eventually(probe, what="the condition"):
 
 
 class Box:
-    def __init__(self, binary, uid=None, parent="/var/tmp", workspace_name="project"):
+    def __init__(self, binary, uid=None, parent="/var/tmp", workspace_name="project", root=None):
         self.binary = binary
         self.uid = uid
-        self.root = Path(tempfile.mkdtemp(prefix="bf-", dir=parent)).resolve()
+        self.root = Path(root or tempfile.mkdtemp(prefix="bf-", dir=parent)).resolve()
         self.home = self.root / "home"
         self.state = self.root / "bailiff"
         self.workspace = self.home / workspace_name

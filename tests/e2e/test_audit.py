@@ -205,3 +205,67 @@ def test_prune_keeps_the_chain_the_live_and_the_ids(box):
     assert verify(box, "--head", head)[0] == 0
     tamper(box, "DELETE FROM events WHERE kind = 'pruned'")
     assert verify(box)[0] == 1
+
+
+@pytest.mark.parametrize(
+    "sql, fault",
+    [
+        ("UPDATE events SET body = replace(body, 'two', 'six')", "event 3 (request #2) was edited"),
+        ("DELETE FROM events WHERE seq = 3", "event 3 was removed"),
+        ("DELETE FROM events WHERE seq > 7; DELETE FROM requests WHERE id = 4", "tail was cut"),
+        (COPY.format(2).replace("seq = 1", "seq = 3"), "event 2 was inserted"),
+        (
+            "UPDATE events SET seq = -seq WHERE seq IN (3, 5);"
+            "UPDATE events SET seq = 8 + seq WHERE seq < 0",
+            "event 3 (request #2) was reordered",
+        ),
+    ],
+)
+def test_verify_names_faults_after_a_prune(box, sql, fault):
+    record(box, "echo one", "echo two", "echo three")
+    box.bailiff("audit", "prune", "--before", box.json("audit")[1]["time"])
+    record(box, "echo four")
+    head = box.bailiff("audit", "head").stdout.strip()
+    assert verify(box, "--head", head) == (0, "The history is intact: 7 events, 3 requests.\n")
+    tamper(box, sql)
+    status, said = verify(box, "--head", head)
+    assert status == 1 and fault in said
+
+
+@pytest.mark.parametrize(
+    "kind, fields",
+    [
+        ("answered", "'answered_by', 'cli', 'approved', body ->> 'asked'"),
+        ("answered", "'answered_by', 'cli', 'previewed', body ->> 'asked'"),
+        ("reserved", "'reserved_by', 4"),
+    ],
+)
+def test_an_answer_or_reservation_without_the_key_is_ignored(box, kind, fields):
+    child = box.start("run", "-c", "touch made")
+    box.pending()
+    tamper(
+        box,
+        f"INSERT INTO events SELECT 2, time, '{kind}', 1, 1, mac, mac, json_object({fields})"
+        " FROM events; UPDATE requests SET last_event = 2",
+    )
+    (box.state / "live" / "1").write_bytes(b"\0")
+    box.pending()
+    box.bailiff("deny", "1").check_returncode()
+    assert box.finish(child).returncode == 126 and not box.path("made").exists()
+    assert "event 2 (request #1) was edited" in verify(box)[1]
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "UPDATE grants SET session = NULL",
+        "INSERT INTO grants SELECT 9, event, time, uses, last_used, workspace, key, 'other', mac,"
+        " terms FROM grants",
+    ],
+)
+def test_a_grant_without_the_key_is_ignored(box, sql):
+    box.run("touch a", scope="session")
+    record(box, "touch b")
+    tamper(box, f"{sql}; INSERT INTO sessions SELECT 'other', last_seen FROM sessions")
+    record(box, "touch c", env={"BAILIFF_SESSION": "other"})
+    assert box.path("b").exists() and not box.path("c").exists()

@@ -7,7 +7,10 @@ import time
 from contextlib import closing
 
 import pytest
+from agents import StandIn
 from box import ORDINARY_UID, Box
+from small_disk import small_disk  # noqa: F401
+from tmux import Tmux
 
 
 def echo(box):
@@ -19,6 +22,16 @@ def assert_refused(result, cause):
     assert cause in result.stderr and result.stderr.count("\n") == 1, result
 
 
+def assert_agent_refused(box, cause):
+    """By the hook, or else by the command that it hands back."""
+    agent = StandIn(box, session=f"new-{time.monotonic_ns()}")
+    answer = agent.ask(agent.shell_event("echo ran"))
+    if answer.denial is None:
+        assert_refused(agent.execute(answer), cause)
+    else:
+        assert cause in answer.denial
+
+
 def settle(box, sql="SELECT 1"):
     """Runs SQL. Closing the database then moves the log into it."""
     with closing(sqlite3.connect(box.state / "bailiff.db")) as database:
@@ -26,8 +39,9 @@ def settle(box, sql="SELECT 1"):
 
 
 def contents(box):
-    names = ("bailiff.db", "bailiff.key")
-    return {path.name: path.read_bytes() for path in box.state.iterdir() if path.name in names}
+    names = ("bailiff.db", "bailiff.db-wal", "bailiff.key")
+    found = {path.name: path.read_bytes() for path in box.state.iterdir() if path.name in names}
+    return {name: content for name, content in found.items() if content}
 
 
 def test_200_runs_at_once_on_a_new_store(box):
@@ -77,7 +91,34 @@ def scramble(box):
     path.write_bytes(whole[:100] + b"\xa5" * (len(whole) - 100))
 
 
+def spoil_page(table):
+    def damage(box):
+        with closing(sqlite3.connect(box.state / "bailiff.db")) as database:
+            query = "SELECT rootpage, page_size FROM sqlite_master, pragma_page_size WHERE name = ?"
+            page, size = database.execute(query, (table,)).fetchone()
+        with (box.state / "bailiff.db").open("r+b") as file:
+            file.seek((page - 1) * size)
+            file.write(b"\xa5" * size)
+
+    return damage
+
+
+def spoil_log(box):
+    echo(box)
+    with (box.state / "bailiff.db-wal").open("r+b") as file:
+        file.write(b"\xa5" * 16)
+
+
+def spoil_header(box):
+    path = box.state / "bailiff.db"
+    path.write_bytes(b"\xa5" * 16 + path.read_bytes()[16:])
+
+
 DAMAGE = {
+    "header": (spoil_header, "is corrupt"),
+    "middle page": (spoil_page("events"), "is corrupt"),
+    "truncated": (lambda box: os.truncate(box.state / "bailiff.db", 5000), "is corrupt"),
+    "bad log": (spoil_log, "move the log aside"),
     "no key": (lambda box: (box.state / "bailiff.key").unlink(), "bailiff.key is missing"),
     "short key": (overwrite("bailiff.key", b"x"), "is damaged"),
     "wrong key": (overwrite("bailiff.key", b"x" * 32), "not this store's"),
@@ -99,7 +140,49 @@ def test_damage_is_named_and_nothing_is_overwritten(box, name):
     before = contents(box)
     assert_refused(echo(box), cause)
     assert box.bailiff("audit").returncode == 1
+    assert box.bailiff("audit", "verify").returncode == 1
+    assert cause in box.bailiff("gc").stderr
     assert contents(box) == before
+    assert_agent_refused(box, cause)  # which may note its session in the log
+    assert contents(box).get("bailiff.db") == before.get("bailiff.db")
+
+
+@pytest.mark.parametrize("name", ["no key", "truncated"])
+def test_the_console_names_the_damage(box, name):
+    damage, cause = DAMAGE[name]
+    echo(box)
+    settle(box)
+    damage(box)
+    before = contents(box)
+    with Tmux(box, size=(250, 20)) as console:
+        console.wait_for(cause, "aside to start a new history")
+    assert contents(box) == before
+
+
+@pytest.mark.parametrize("name", ["no key", "wrong key", "bad log"])
+def test_the_advice_works(box, name):
+    echo(box)
+    settle(box)
+    key = contents(box)["bailiff.key"]
+    DAMAGE[name][0](box)
+    if name == "bad log":
+        (box.state / "bailiff.db-wal").rename(box.outside / "log")
+    else:
+        box.write(box.state / "bailiff.key", key, mode=0o600)
+    assert echo(box).stdout == "ran\n"
+    assert "4 events, 2 requests" in box.bailiff("audit", "verify").stdout
+
+
+def test_a_log_torn_in_the_middle_is_a_cut_tail(box):
+    for _ in range(6):
+        echo(box)
+    head = box.bailiff("audit", "head").stdout.strip()
+    log = box.state / "bailiff.db-wal"
+    with log.open("r+b") as file:
+        file.seek(log.stat().st_size // 2)
+        file.write(b"\xa5" * 64)
+    assert box.bailiff("audit", "verify").returncode == 0
+    assert "tail was cut" in box.bailiff("audit", "verify", "--head", head).stderr
 
 
 def test_a_database_moved_aside_does_not_haunt_the_next(box):
@@ -125,23 +208,64 @@ def test_an_unwritable_store(binary):
         assert echo(box).stdout == "ran\n"
         (box.state / "bailiff.db").chmod(0o400)
         assert_refused(echo(box), "read-only")
+        assert_agent_refused(box, "read-only")
         assert len(box.json("audit")) == 1
 
 
-def test_a_full_disk(box):
-    script = """
-        mount -t tmpfs -o size=1m,mode=700 none "$BAILIFF_HOME" || exit 77
-        bailiff run -- echo first
-        head -c 2000000 /dev/zero > "$BAILIFF_HOME/filler" 2> /dev/null
-        bailiff run -- echo second; echo $?
-        rm "$BAILIFF_HOME/filler"
-        bailiff run -- echo third
-        bailiff audit verify
-    """
-    box.mkdir(box.state)
-    unshare = ["unshare", "--mount"] + (["--map-root-user"] if os.geteuid() else [])
-    result = box.execute([*unshare, "sh", "-c", script])
-    if result.returncode == 77 or result.stderr.startswith("unshare:"):
-        pytest.skip("a small file system cannot be mounted here")
-    assert result.stdout == "first\n125\nthird\nThe history is intact: 4 events, 2 requests.\n"
-    assert "No space left" in result.stderr and result.stderr.count("\n") == 1
+def test_a_full_disk(small_disk):
+    box = small_disk
+    assert echo(box).stdout == "ran\n"
+    box.fill()
+    assert_refused(echo(box), "`bailiff gc`")
+    assert_agent_refused(box, "`bailiff gc`")
+    box.make_room()
+    assert echo(box).stdout == "ran\n"
+    assert box.bailiff("audit", "verify").stdout == "The history is intact: 4 events, 2 requests.\n"
+
+
+def test_a_disk_that_is_full_from_the_start(small_disk):
+    box = small_disk
+    box.fill()
+    assert_refused(echo(box), "free space")
+    box.make_room()
+    assert echo(box).stdout == "ran\n"
+
+
+def test_a_read_only_disk(small_disk):
+    box = small_disk
+    echo(box)
+    box.shell('mount -o remount,bind,ro "$BAILIFF_HOME"')
+    assert_refused(echo(box), "writable")
+    assert_agent_refused(box, "writable")
+
+
+def test_an_answer_that_finds_no_room_runs_nothing_and_can_be_given_again(small_disk):
+    box = small_disk
+    child = box.start("run", "-c", "touch made")
+    box.pending()
+    with Tmux(box, size=(250, 30)) as console:
+        console.ready("touch made")
+        box.fill()
+        assert "No space left" in box.bailiff("approve", "1").stderr
+        console.press("o")
+        console.wait_for("No space left")
+        assert child.poll() is None and not box.path("made").exists()
+        box.make_room()
+        console.ready("touch made")
+        console.press("o")
+        assert box.finish(child).returncode == 0 and box.path("made").exists()
+    box.bailiff("audit", "verify").check_returncode()
+
+
+def test_a_disk_that_fills_during_a_run(small_disk):
+    box = small_disk
+    box.configure("autonomy: contained")
+    result = box.bailiff("run", "-c", "head -c 9000000 /dev/zero > /tmp/big; exit 3")
+    assert result.returncode == 3 and "its end was not recorded" in result.stderr
+    assert "No space left" in result.stderr
+    assert_refused(echo(box), "No space left")
+    box.bailiff("session", "end", "test")
+    box.bailiff("gc").check_returncode()
+    assert echo(box).stdout == "ran\n"
+    assert [row["outcome"] for row in box.json("audit")] == ["interrupted", "success"]
+    box.bailiff("audit", "verify").check_returncode()

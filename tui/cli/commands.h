@@ -14,6 +14,7 @@ extern const Command FILE_WRITE_COMMAND;
 extern const Command FILE_LIST_COMMAND;
 extern const Command PS_COMMAND;
 extern const Command STOP_COMMAND;
+extern const Command GC_COMMAND;
 extern const Command PENDING_COMMAND;
 extern const Command APPROVE_COMMAND;
 extern const Command DENY_COMMAND;
