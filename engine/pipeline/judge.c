@@ -330,23 +330,27 @@ static void analyse_for_backend(Judge *judge, Arena *arena, const CommandText *c
     }
 }
 
-static Question question_about(const Judge *judge, Arena *arena, Plan *plan)
+static bool pose_question(const Judge *judge, Arena *arena, Plan *plan, Question *question,
+                          Error *error)
 {
-    Question question = {
+    *question = (Question){
         .analysis = &plan->analysis,
         .places = judge->places,
-        .config = &judge->engine->config,
+        .config = policy_narrow(arena, &judge->engine->config, &plan->analysis, error),
         .tightening = &judge->tightening,
         .fixed_mode = judge->request->mode,
         .requested = judge->requested,
         .tool = judge->tool,
     };
+    if (!question->config) {
+        return false;
+    }
     if (!plan->conditions.count) {
-        plan->conditions = policy_conditions(arena, &question);
+        plan->conditions = policy_conditions(arena, question);
         conditions_evaluate(arena, &plan->conditions, judge->session);
     }
-    question.conditions = plan->conditions;
-    return question;
+    question->conditions = plan->conditions;
+    return true;
 }
 
 static bool any_names_backend(const Rules *rules)
@@ -368,7 +372,10 @@ bool judge_command(Judge *judge, Arena *arena, const CommandText *command, Plan 
     if (is_builtin(judge) || !any_names_backend(&judge->engine->config.rules)) {
         return judge_again(judge, arena, plan, error);
     }
-    const Question question = question_about(judge, arena, plan);
+    Question question;
+    if (!pose_question(judge, arena, plan, &question, error)) {
+        return false;
+    }
     const Placement placement = policy_placement(arena, &question);
     if (placement.rule) {
         const Backend *ruled = NULL;
@@ -403,7 +410,10 @@ static bool needs_leave_for_backend(const Judge *judge, const Placement *placeme
 bool judge_again(Judge *judge, Arena *arena, Plan *plan, Error *error)
 {
     const unsigned guards = choose_backend(judge, arena, plan);
-    Question question = question_about(judge, arena, plan);
+    Question question;
+    if (!pose_question(judge, arena, plan, &question, error)) {
+        return false;
+    }
     question.enforcement = enforcement_of(judge, plan, guards);
     if (needs_leave_for_backend(judge, &plan->placement, guards)) {
         question.requested = (CapSet){0};

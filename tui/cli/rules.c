@@ -51,14 +51,16 @@ static void print_rules(const Cli *cli, const Rules *rules)
 static int list_rules(Cli *cli)
 {
     Workspace workspace;
+    Config owners; /* the engine's may have left its rules in an index */
     Config tightening;
-    if (!workspace_find(cli->arena, &cli->engine->host, NULL, &workspace, &cli->error) ||
+    if (!config_load(cli->arena, &cli->engine->host, &owners, &cli->error) ||
+        !workspace_find(cli->arena, &cli->engine->host, NULL, &workspace, &cli->error) ||
         !config_load_workspace(cli->arena, workspace.root, &tightening, &cli->error)) {
         return cli_fail_usage(cli);
     }
-    print_rules(cli, &cli->engine->config.rules);
+    print_rules(cli, &owners.rules);
     print_rules(cli, &tightening.rules);
-    if (!cli_has(cli, "--json") && cli->engine->config.rules.count + tightening.rules.count == 0) {
+    if (!cli_has(cli, "--json") && owners.rules.count + tightening.rules.count == 0) {
         print_line(cli->arena, "No rules. See 'bailiff rules add --help'.");
     }
     return STATUS_OK;
