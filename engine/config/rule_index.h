@@ -1,6 +1,7 @@
 /* Rules that have been checked, packed so that only those that bear on a command need be read. */
 #pragma once
 
+#include "engine/base/text.h"
 #include "engine/config/config.h"
 
 /* It borrows its bytes, which must be exactly what rule_index_pack() appended. */
