@@ -4,6 +4,7 @@
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,7 +68,10 @@ static bool embed(Arena *arena, void *context, Error *error)
     }
     text_addf(&source, "const BundledFile BUNDLED_FILES[] = {\n%s};\n", text_string(&table));
     text_addf(&source, "const size_t BUNDLED_FILE_COUNT = %zu;\n", count);
-    return file_replace(arena, arguments[1], &source, error);
+    AUTO_CLOSE int fd =
+        open(arguments[1], O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, PRIVATE_FILE_MODE);
+    return (fd >= 0 && fd_write_all(fd, text_string(&source), source.length)) ||
+           error_errno(error, "cannot write %s", arguments[1]);
 }
 
 int main(int argc, char **argv)

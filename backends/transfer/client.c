@@ -95,8 +95,7 @@ const char *client_find(Arena *arena, const Host *host, const char *name)
     return NULL;
 }
 
-/* A client starts programs of its own, such as runc or ssh, so its PATH is filtered too. */
-static Strings over_host(Arena *arena, const Host *host, const Strings *added)
+Strings client_environment(Arena *arena, const Host *host, const Strings *added)
 {
     Strings all = {0};
     if (added) {
@@ -247,7 +246,7 @@ static bool launch(Arena *arena, const Host *host, Calling *calling)
     }
     AUTO_CLOSE int output = -1;
     AUTO_CLOSE int errors = -1;
-    const Strings environment = over_host(arena, host, &call->environment);
+    const Strings environment = client_environment(arena, host, &call->environment);
     if (access(call->argv.items[0], X_OK) == 0 &&
         open_pipe(&calling->pipes[STREAM_OUTPUT], &output) &&
         open_pipe(&calling->pipes[STREAM_ERRORS], &errors)) {
@@ -310,7 +309,7 @@ RunResult client_supervise(Arena *arena, const RunSpec *spec, const Strings *arg
     client.capabilities = &limits;
     client.argv = *argv;
     client.trace = NULL;
-    const Strings variables = over_host(arena, spec->places->host, environment);
+    const Strings variables = client_environment(arena, spec->places->host, environment);
     return supervise(arena, &client, &variables, &(Confinement){0}, hooks, error);
 }
 
@@ -324,7 +323,7 @@ bool client_warden_start(Arena *arena, const Host *host, const Strings *argv, Cl
     AUTO_CLOSE int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
     AUTO_CLOSE int input = -1;
     AUTO_CLOSE int lifeline = -1;
-    const Strings environment = over_host(arena, host, NULL);
+    const Strings environment = client_environment(arena, host, NULL);
     const pid_t pid =
         nowhere >= 0 && open_pipe(&input, &lifeline)
             ? start(arena, &waiting, &environment, (int[]){input, nowhere, nowhere}, true)

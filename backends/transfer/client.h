@@ -10,6 +10,10 @@
  * that a command could have left: in the workspace, a session's /tmp or a relative directory. */
 const char *client_find(Arena *arena, const Host *host, const char *name);
 
+/* The host's variables, under those of `added`, which may be NULL. A client starts programs of its
+ * own, such as runc or ssh, so its PATH holds only where client_find() looks. */
+Strings client_environment(Arena *arena, const Host *host, const Strings *added);
+
 typedef struct {
     Strings argv;          /* argv[0] is from client_find() */
     Strings environment;   /* NAME=value, over the host's */

@@ -1,6 +1,7 @@
 /* Background runs last as long as their session, and do not keep it alive. */
 #pragma once
 
+#include "engine/store/record.h"
 #include "engine/store/store.h"
 
 /* Tells each of the session's background runs to stop, and does not wait for that. */
@@ -9,3 +10,17 @@ bool background_stop_all(Store *store, Arena *arena, const char *session, Error 
 /* Whether the session has a live request other than a background run. */
 bool background_session_is_busy(Store *store, Arena *arena, const char *session, bool *busy,
                                 Error *error) MUST_CHECK;
+
+/* Holds a socket PORT.PID for each port on which the session's runs listen, PID being that of the
+ * run's supervisor. It goes when the session ends. Creates nothing. */
+const char *session_ports_directory(Arena *arena, const Host *host, const char *session);
+
+/* Notes that this process supervises that run. */
+bool background_claim(Arena *arena, const Host *host, const char *session, int64_t id, Error *error)
+    MUST_CHECK;
+
+/* The process that has claimed the run, or 0. */
+int64_t background_supervisor(Arena *arena, const Host *host, const char *session, int64_t id);
+
+/* Removes the claim and the sockets of a run that has ended, if it had any. */
+void background_withdraw(const Store *store, Arena *arena, const Record *record);

@@ -1,5 +1,6 @@
 #include "engine/approval/claim.h"
 
+#include "engine/approval/background.h"
 #include "engine/approval/previewing.h"
 #include "engine/approval/rule_uses.h"
 #include "engine/approval/steps.h"
@@ -211,6 +212,9 @@ static bool store_end(Claim *claim, const Text *output, Error *error)
     if (claim->live.published) {
         live_withdraw(store, masked.id);
     }
+    if (masked.capabilities.background) {
+        background_withdraw(store, arena, &masked);
+    }
     bell_remove(claim->bell_path);
     return request_change(store, arena, masked.id, EVENT_ENDED, fields, error) &&
            (!output ||
@@ -265,12 +269,13 @@ static bool find_news(Claim *claim, bool overdue, bool pauses, bool *found, Wait
 static WaitResult look(Claim *claim, int64_t deadline_ms, bool pauses, Error *error)
 {
     Store *store = claim->store;
-    bell_quiet(claim->bell);
+    const bool rung = bell_quiet(claim->bell);
     const bool overdue = deadline_ms <= clock_steady_ms();
     bool found = false;
     WaitResult result = WAIT_FAILED;
-    /* Under the write lock, an answer comes either before the expiry or too late. */
-    if (!(overdue ? transaction_begin_write : transaction_begin_read)(store, error) ||
+    /* Under the write lock, an answer comes either before the expiry or too late. An answerer rings
+     * before it commits, so after a ring the lock waits for that too. */
+    if (!(overdue || rung ? transaction_begin_write : transaction_begin_read)(store, error) ||
         !transaction_end(store, find_news(claim, overdue, pauses, &found, &result, error), error)) {
         return WAIT_FAILED;
     }

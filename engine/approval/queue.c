@@ -1,15 +1,21 @@
 #include "engine/approval/queue.h"
 
+#include "engine/approval/background.h"
 #include "engine/approval/claim.h"
 #include "engine/approval/live.h"
 #include "engine/approval/previewing.h"
 #include "engine/approval/steps.h"
 #include "engine/base/clock.h"
+#include "engine/base/file.h"
+#include "engine/base/path.h"
 #include "engine/store/bell.h"
 #include "engine/store/record_form.h"
 #include "engine/store/secrets.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+
+enum { DECIMAL = 10 };
 
 const char *request_bell(const Store *store, Arena *arena, int64_t id)
 {
@@ -33,22 +39,21 @@ void requests_wake_all(Store *store, Arena *arena)
     }
 }
 
-static bool find_dead(Store *store, Arena *arena, Numbers *dead, Error *error)
+static bool find_dead(Store *store, Arena *arena, Numbers *live, Numbers *dead, Error *error)
 {
-    Numbers live = {0};
-    if (!requests_live(store, arena, &live, error)) {
+    if (!requests_live(store, arena, live, error)) {
         return false;
     }
-    for (size_t i = 0; i < live.count; i++) {
-        if (!bell_is_abandoned(request_bell(store, arena, live.items[i]))) {
+    for (size_t i = 0; i < live->count; i++) {
+        if (!bell_is_abandoned(request_bell(store, arena, live->items[i]))) {
             continue;
         }
         StoredRequest request;
-        if (!request_load(store, arena, live.items[i], &request, error)) {
+        if (!request_load(store, arena, live->items[i], &request, error)) {
             return false;
         }
         if (!hold_is_current(request.record.held_until_ms, clock_wall_ms())) {
-            VECTOR_PUSH(arena, dead, live.items[i]);
+            VECTOR_PUSH(arena, dead, live->items[i]);
         }
     }
     return true;
@@ -70,6 +75,7 @@ static bool end_dead_request(Store *store, Arena *arena, int64_t id, Error *erro
     }
     live_withdraw(store, id);
     previewing_withdraw(store, id);
+    background_withdraw(store, arena, record);
     bell_remove(request_bell(store, arena, id));
     return request_change(store, arena, id, EVENT_ENDED, record_end_to_stored(arena, record),
                           error);
@@ -91,10 +97,39 @@ bool requests_release(Store *store, Arena *arena, const char *session, Error *er
     return released;
 }
 
+static bool is_among(const Numbers *ids, int64_t id)
+{
+    for (size_t i = 0; i < ids->count; i++) {
+        if (ids->items[i] == id) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* What a process left that died before its request was stored, or just after it had ended. The name
+ * of each file beside a bell begins with the request's id. */
+static void remove_strays(const Store *store, Arena *arena, const Numbers *live)
+{
+    Strings names = {0};
+    Error postponed;
+    const bool listed = directory_list(arena, store->requesters, &names, &postponed);
+    for (size_t i = 0; listed && i < names.count; i++) {
+        const int64_t id = strtoll(names.items[i], NULL, DECIMAL);
+        if (!is_among(live, id) && bell_is_abandoned(request_bell(store, arena, id))) {
+            bell_remove(path_join(arena, store->requesters, names.items[i]));
+        }
+    }
+}
+
 bool requests_reap(Store *store, Arena *arena, Error *error)
 {
+    Numbers live = {0};
     Numbers dead = {0};
-    bool reaped = find_dead(store, arena, &dead, error);
+    bool reaped = find_dead(store, arena, &live, &dead, error);
+    if (reaped) {
+        remove_strays(store, arena, &live);
+    }
     for (size_t i = 0; reaped && i < dead.count; i++) {
         reaped = end_dead_request(store, arena, dead.items[i], error);
     }
@@ -106,7 +141,7 @@ bool queue_reap(Store *store, Error *error)
     /* Look first without the write lock: usually there is nothing to do. */
     AUTO_ARENA Arena *scratch = arena_child(store->arena);
     Numbers dead = {0};
-    if (!find_dead(store, scratch, &dead, error)) {
+    if (!find_dead(store, scratch, &(Numbers){0}, &dead, error)) {
         return false;
     }
     return dead.count == 0 || (transaction_begin_write(store, error) &&
@@ -219,8 +254,16 @@ static bool grant_offers(Store *store, Arena *arena, const Record *record, bool 
     return granted;
 }
 
-static bool store_answer(Store *store, Arena *arena, int64_t id, const Answer *answer,
-                         int64_t *during, Error *error)
+/* Before the commit, so that no crash can leave an answer stored and its requester asleep. */
+static void announce_answer(const Store *store, Arena *arena, const Record *record)
+{
+    bell_ring(request_bell(store, arena, record->id));
+    if (record->during) {
+        bell_ring(request_bell(store, arena, record->during));
+    }
+}
+
+static bool store_answer(Store *store, Arena *arena, int64_t id, const Answer *answer, Error *error)
 {
     StoredRequest request;
     if (!request_load(store, arena, id, &request, error) ||
@@ -229,7 +272,6 @@ static bool store_answer(Store *store, Arena *arena, int64_t id, const Answer *a
         return false;
     }
     Record *record = &request.record;
-    *during = record->during;
     record->answered_by = answer->by;
     if (answer->approved) {
         record->scope = lasts(answer) ? answer->scope : SCOPE_ONCE;
@@ -245,6 +287,7 @@ static bool store_answer(Store *store, Arena *arena, int64_t id, const Answer *a
     if (answer->approved && answer->narrowing.withheld.count > 0) {
         json_put(arena, fields, FIELD_WITHHELD, capset_to_json(arena, &answer->narrowing.withheld));
     }
+    announce_answer(store, arena, record);
     /* This request is live, so touching its session cannot end it. */
     return request_change(store, arena, id, EVENT_ANSWERED, fields, error) &&
            (!lasts(answer) || grant_offers(store, arena, record, &(bool){false}, error));
@@ -253,18 +296,12 @@ static bool store_answer(Store *store, Arena *arena, int64_t id, const Answer *a
 bool queue_answer(Store *store, int64_t id, const Answer *answer, Error *error)
 {
     AUTO_ARENA Arena *scratch = arena_child(store->arena);
-    int64_t during = 0;
     if (!queue_reap(store, error) || !transaction_begin_write(store, error) ||
-        !transaction_end(store, store_answer(store, scratch, id, answer, &during, error), error)) {
+        !transaction_end(store, store_answer(store, scratch, id, answer, error), error)) {
         return false;
     }
-    const char *bell = request_bell(store, scratch, id);
-    bell_ring(bell);
-    if (during) {
-        bell_ring(request_bell(store, scratch, during));
-    }
     if (!answer->approved) {
-        bell_remove(bell); /* the request has ended, so no reaper would */
+        bell_remove(request_bell(store, scratch, id)); /* the request has ended */
     }
     if (lasts(answer)) {
         requests_wake_all(store, scratch);

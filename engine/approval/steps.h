@@ -14,7 +14,7 @@ bool request_check_waiting(const StoredRequest *request, Error *error) MUST_CHEC
 bool requests_live(Store *store, Arena *arena, Numbers *ids, Error *error) MUST_CHECK;
 
 /* Ends the live requests whose bells are abandoned: as interrupted, or as expired when they were
- * held and their time is up. */
+ * held and their time is up. Removes the files of requests that are not live. */
 bool requests_reap(Store *store, Arena *arena, Error *error) MUST_CHECK;
 
 /* Ends, as expired, the session's held requests. */

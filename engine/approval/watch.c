@@ -14,6 +14,7 @@
 enum {
     /* Each takes a descriptor. The death of a later one is noticed at the next change. */
     MOST_OBSERVED = 512,
+    MOST_ATTEMPTS = 16,
     NANOSECONDS_PER_MS = 1000000,
 };
 
@@ -25,28 +26,38 @@ struct Watch {
     int bell;
 };
 
-Watch *watch_open(Store *store, Arena *arena, Error *error)
+/* A writer removes a bell that it finds not yet held, perhaps only after it has come to be. So the
+ * bell gets its lasting name afterwards, and the caller tries again if it is gone by then. */
+static bool hang_bell(Watch *watch, Arena *arena, Error *error)
 {
     Signature random;
     randombytes_buf(random.bytes, sizeof random.bytes);
     const char *name = signature_to_hex(arena, &random);
-    Watch *watch = ARENA_NEW(arena, Watch);
-    watch->store = store;
-    watch->path = str_format(arena, "%s/%.16s", store->watchers, name);
-
-    /* Until it is held, a writer would take it for abandoned and remove it. */
-    const char *hidden = str_format(arena, "%s/.%.16s", store->watchers, name);
+    const char *hidden = str_format(arena, "%s/.%.16s", watch->store->watchers, name);
+    watch->path = str_format(arena, "%s/%.16s", watch->store->watchers, name);
     AUTO_CLOSE int bell = bell_hold(arena, hidden, error);
     if (bell < 0) {
-        return NULL;
+        return false;
     }
     if (rename(hidden, watch->path) != 0) {
         error_errno(error, "cannot create %s", watch->path);
         bell_remove(hidden);
-        return NULL;
+        return false;
     }
     watch->bell = fd_take(&bell);
-    return watch;
+    return true;
+}
+
+Watch *watch_open(Store *store, Arena *arena, Error *error)
+{
+    Watch *watch = ARENA_NEW(arena, Watch);
+    watch->store = store;
+    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+        if (hang_bell(watch, arena, error)) {
+            return watch;
+        }
+    }
+    return NULL;
 }
 
 /* How long a request without a process may still last: 0 unless it is held. */

@@ -88,31 +88,6 @@ bool file_read(const char *path, size_t limit, Text *content, Error *error)
     return error_errno(error, "cannot read %s", path);
 }
 
-/* An owner may be unable to keep the group. Nobody else may take the file from its owner. */
-static bool copy_access(const char *path, int fd)
-{
-    struct stat old;
-    return stat(path, &old) != 0 ||
-           ((fchown(fd, old.st_uid, old.st_gid) == 0 || old.st_uid == geteuid()) &&
-            fchmod(fd, old.st_mode & ACCESSPERMS) == 0);
-}
-
-bool file_replace(Arena *arena, const char *path, const Text *content, Error *error)
-{
-    char *temporary = str_format(arena, "%s.XXXXXX", path);
-    AUTO_CLOSE int fd = mkostemp(temporary, O_CLOEXEC);
-    if (fd < 0) {
-        return error_errno(error, "cannot write %s", path);
-    }
-    if (copy_access(path, fd) && fd_write_all(fd, text_string(content), content->length) &&
-        fsync(fd) == 0 && rename(temporary, path) == 0) {
-        return true;
-    }
-    error_errno(error, "cannot write %s", path);
-    (void)unlink(temporary); /* the first failure is the one to report */
-    return false;
-}
-
 bool file_exists(const char *path)
 {
     struct stat status;

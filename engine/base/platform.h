@@ -53,6 +53,11 @@ int64_t platform_fifo_check_ms(void);
 /* An empty file that no directory holds, closed at exec; or -1. The label is for debugging. */
 int platform_unnamed_file(const char *label);
 
+/* An empty file in the directory `path`, relative to `directory`, that has no name until
+ * platform_name_file() gives it one; or -1, as on macOS and some filesystems. */
+int platform_nameable_file(int directory, const char *path, mode_t mode);
+bool platform_name_file(int fd, int directory, const char *name) MUST_CHECK;
+
 /* As lstat, in a directory. "." needs no permission to search it. */
 bool platform_stat_entry(int directory, const char *name, struct stat *status) MUST_CHECK;
 

@@ -169,6 +169,24 @@ int platform_unnamed_file(const char *label)
     return fd >= 0 && unlink(path) == 0 ? fd_take(&fd) : -1;
 }
 
+int platform_nameable_file(int directory, const char *path, mode_t mode)
+{
+    (void)directory;
+    (void)path;
+    (void)mode;
+    errno = ENOTSUP;
+    return -1;
+}
+
+bool platform_name_file(int fd, int directory, const char *name)
+{
+    (void)fd;
+    (void)directory;
+    (void)name;
+    errno = ENOTSUP;
+    return false;
+}
+
 bool platform_stat_entry(int directory, const char *name, struct stat *status)
 {
     return (str_equal(name, ".") ? fstat(directory, status)

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <malloc.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -94,6 +95,27 @@ int64_t platform_fifo_check_ms(void)
 int platform_unnamed_file(const char *label)
 {
     return memfd_create(label, MFD_CLOEXEC);
+}
+
+enum { DESCRIPTOR_LINK_SIZE = sizeof "/proc/self/fd/-2147483648" };
+
+static const char *descriptor_link(int fd, char room[DESCRIPTOR_LINK_SIZE])
+{
+    (void)snprintf(room, DESCRIPTOR_LINK_SIZE, "/proc/self/fd/%d", fd); /* any number fits */
+    return room;
+}
+
+int platform_nameable_file(int directory, const char *path, mode_t mode)
+{
+    char room[DESCRIPTOR_LINK_SIZE];
+    AUTO_CLOSE int fd = openat(directory, path, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+    return fd >= 0 && access(descriptor_link(fd, room), F_OK) == 0 ? fd_take(&fd) : -1;
+}
+
+bool platform_name_file(int fd, int directory, const char *name)
+{
+    char room[DESCRIPTOR_LINK_SIZE];
+    return linkat(AT_FDCWD, descriptor_link(fd, room), directory, name, AT_SYMLINK_FOLLOW) == 0;
 }
 
 bool platform_stat_entry(int directory, const char *name, struct stat *status)

@@ -38,6 +38,9 @@ bool saved_seal(Saved *saved, Error *error) MUST_CHECK;
 /* Removes the request's saved versions, if it has any. */
 bool saved_discard(Arena *arena, const Host *host, int64_t id, Error *error) MUST_CHECK;
 
+/* Where they are, or would be. */
+const char *saved_directory(Arena *arena, const Host *host, int64_t id);
+
 /* One system call. */
 bool saved_exists(Arena *arena, const Host *host, int64_t id);
 

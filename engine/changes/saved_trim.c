@@ -29,9 +29,14 @@ static const char *shelf_path(Arena *arena, const Host *host)
     return path_join(arena, host->state_directory, "saved");
 }
 
+const char *saved_directory(Arena *arena, const Host *host, int64_t id)
+{
+    return str_format(arena, "%s/%" PRId64, shelf_path(arena, host), id);
+}
+
 const char *saved_path(Arena *arena, const Host *host, int64_t id, const char *name)
 {
-    const char *directory = str_format(arena, "%s/%" PRId64, shelf_path(arena, host), id);
+    const char *directory = saved_directory(arena, host, id);
     return str_equal(name, ".") ? directory : path_join(arena, directory, name);
 }
 

@@ -1,3 +1,4 @@
+#include "engine/base/draft.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/exec/direct.h"
@@ -74,17 +75,15 @@ static bool replace_in(Arena *arena, int directory, const char *path, const Text
         return error_errno(error, "cannot write %s", path);
     }
     const char *temporary = path_name(scratch_name_beside(arena, "/.bailiff", "write"));
-    AUTO_CLOSE int fd = openat(directory, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                               exists ? PRIVATE_FILE_MODE : NEW_FILE_MODE);
-    if (fd < 0) {
+    Draft draft;
+    const bool written =
+        draft_open(&draft, directory, temporary, exists ? PRIVATE_FILE_MODE : NEW_FILE_MODE) &&
+        fd_write_all(draft.fd, text_string(content), content->length) &&
+        (!exists || inherit_attributes(draft.fd, &old)) && fsync(draft.fd) == 0 &&
+        draft_publish(&draft, name, true);
+    draft_close(&draft);
+    if (!written) {
         return error_errno(error, "cannot write %s", path);
-    }
-    if (!fd_write_all(fd, text_string(content), content->length) ||
-        (exists && !inherit_attributes(fd, &old)) || fsync(fd) != 0 ||
-        renameat(directory, temporary, directory, name) != 0) {
-        error_errno(error, "cannot write %s", path);
-        (void)unlinkat(directory, temporary, 0); /* the first failure is the one to report */
-        return false;
     }
     sync_directory(directory);
     return true;

@@ -51,7 +51,7 @@ bool scratch_make_private(Arena *arena, const View *view, Error *error)
 static int open_locked(const char *directory, int operation)
 {
     AUTO_CLOSE int fd = open(directory, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    return fd >= 0 && flock(fd, operation) == 0 ? fd_take(&fd) : -1;
+    return fd >= 0 && TEMP_FAILURE_RETRY(flock(fd, operation)) == 0 ? fd_take(&fd) : -1;
 }
 
 static bool is_still_kept(int directory)
@@ -78,12 +78,14 @@ static void sweep(Arena *arena, const Host *host, const char *parent)
 {
     Strings names = {0};
     Error ignored;
-    bool going = directory_list(arena, parent, &names, &ignored);
-    for (size_t i = 0; going && i < names.count; i++) {
+    const bool listed = directory_list(arena, parent, &names, &ignored);
+    for (size_t i = 0; listed && i < names.count; i++) {
         const char *path = path_join(arena, parent, names.items[i]);
         AUTO_CLOSE int abandoned = open_locked(path, LOCK_EX | LOCK_NB);
-        going = abandoned < 0 || is_still_kept(abandoned) ||
-                (remove_adopted(arena, host, abandoned, &ignored) && tree_remove(path, &ignored));
+        if (abandoned >= 0 && !is_still_kept(abandoned) &&
+            remove_adopted(arena, host, abandoned, &ignored) && !tree_remove(path, &ignored)) {
+            continue; /* one stubborn directory must not keep the others */
+        }
     }
 }
 

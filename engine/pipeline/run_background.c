@@ -2,9 +2,9 @@
  */
 #include "engine/pipeline/run.h"
 
+#include "engine/approval/background.h"
 #include "engine/approval/grants.h"
 #include "engine/base/clock.h"
-#include "engine/pipeline/session_ports.h"
 
 enum {
     SETTLING_MS = 250, /* long enough for a misspelt command to fail in front of its requester */
@@ -22,8 +22,8 @@ static void begin(Run *run, int64_t now_ms)
 {
     Error error;
     run->background.settled_ms = now_ms + SETTLING_MS;
-    if (!session_ports_claim(run->arena, &run->judge->engine->host, run->judge->session,
-                             run->record->id, &error)) {
+    if (!background_claim(run->arena, &run->judge->engine->host, run->judge->session,
+                          run->record->id, &error)) {
         strings_push(run->arena, &run->record->notes,
                      str_format(run->arena, "ps could not list its ports: %s", error.message));
     }

@@ -2,6 +2,25 @@
 #include "engine/pipeline/run.h"
 
 #include "engine/changes/keep.h"
+#include "engine/changes/saved.h"
+#include "engine/exec/scratch.h"
+
+/* If this process dies meanwhile, nothing has been removed, and the sweep drops what was kept. */
+static bool keep_or_leave_nothing(const Run *run)
+{
+    Arena *arena = run->arena;
+    const Places *places = run->judge->places;
+    const int64_t id = run->record->id;
+    Strings *notes = &run->record->notes;
+    Scratch scratch = {0};
+    Error unguarded; /* keeping matters more, and a part that stays is trimmed in time */
+    (void)!(scratch_open(arena, places->host, &scratch, &unguarded) &&
+            scratch_adopt(arena, places->host, &scratch, saved_directory(arena, places->host, id),
+                          &unguarded));
+    const bool kept = keep_removals(arena, places, id, &run->plan.analysis, notes);
+    scratch_close(arena, &scratch, false, notes);
+    return kept;
+}
 
 void run_keep(Run *run)
 {
@@ -11,8 +30,7 @@ void run_keep(Run *run)
                             "files with computed names were not kept for undo");
     }
     if (analysis->removals.count && !run->request->action && !run->tool) {
-        run->kept = keep_removals(run->arena, run->judge->places, run->record->id, analysis,
-                                  &run->record->notes);
+        run->kept = keep_or_leave_nothing(run);
     }
 }
 

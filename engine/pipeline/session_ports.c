@@ -1,14 +1,10 @@
 #include "engine/pipeline/session_ports.h"
 
-#include "engine/approval/grants.h"
 #include "engine/base/file.h"
-#include "engine/base/path.h"
 #include "engine/config/address.h"
 
-#include <inttypes.h>
 #include <limits.h>
 #include <signal.h>
-#include <unistd.h>
 
 typedef struct {
     int port;
@@ -16,11 +12,6 @@ typedef struct {
 } SharedPort;
 
 typedef VECTOR(SharedPort) SharedPorts;
-
-const char *session_ports_directory(Arena *arena, const Host *host, const char *session)
-{
-    return path_join(arena, session_agent_directory(arena, host, session), "ports");
-}
 
 /* A process id that has been used again makes a dead port look alive. That costs a question which
  * would have led to the host's port, and gives nothing. */
@@ -44,29 +35,10 @@ static SharedPorts list_ports(Arena *arena, const Host *host, const char *sessio
     return ports;
 }
 
-static const char *claim_path(Arena *arena, const Host *host, const char *session, int64_t id)
-{
-    return str_format(arena, "%s/run-%" PRId64, session_agent_directory(arena, host, session), id);
-}
-
-bool session_ports_claim(Arena *arena, const Host *host, const char *session, int64_t id,
-                         Error *error)
-{
-    const char *path = claim_path(arena, host, session, id);
-    return directory_make(arena, path_parent(arena, path), error) &&
-           (symlink(str_format(arena, "%d", (int)getpid()), path) == 0 ||
-            error_errno(error, "cannot create %s", path));
-}
-
 Strings session_ports_of_run(Arena *arena, const Host *host, const char *session, int64_t id)
 {
     Strings own = {0};
-    char target[sizeof "2147483647"] = "";
-    int64_t supervisor = 0;
-    if (readlink(claim_path(arena, host, session, id), target, sizeof target - 1) < 0 ||
-        !str_to_number(target, &supervisor)) {
-        return own;
-    }
+    const int64_t supervisor = background_supervisor(arena, host, session, id);
     const SharedPorts ports = list_ports(arena, host, session);
     for (size_t i = 0; i < ports.count; i++) {
         if (ports.items[i].supervisor == supervisor) {

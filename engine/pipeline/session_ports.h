@@ -2,14 +2,8 @@
  * loopback, so naming one is no request for the host's. */
 #pragma once
 
+#include "engine/approval/background.h"
 #include "engine/risk/analysis.h"
-
-/* For RunSpec.session_ports. It goes when the session ends. Creates nothing. */
-const char *session_ports_directory(Arena *arena, const Host *host, const char *session);
-
-/* Notes that this process supervises that run, for session_ports_of_run(). */
-bool session_ports_claim(Arena *arena, const Host *host, const char *session, int64_t id,
-                         Error *error) MUST_CHECK;
 
 Strings session_ports_of_run(Arena *arena, const Host *host, const char *session, int64_t id);
 

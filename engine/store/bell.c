@@ -31,11 +31,15 @@ int bell_hold(Arena *arena, const char *path, Error *error)
     return fd;
 }
 
-void bell_quiet(int fd)
+bool bell_quiet(int fd)
 {
     char rings[PIPE_BUF];
-    while (read(fd, rings, sizeof rings) == sizeof rings) {
+    bool rung = false;
+    for (ssize_t count = sizeof rings; count == sizeof rings;) {
+        count = read(fd, rings, sizeof rings);
+        rung = rung || count > 0;
     }
+    return rung;
 }
 
 void bell_remove(const char *path)
@@ -75,9 +79,6 @@ void bell_ring_all(Arena *arena, const char *directory)
         return;
     }
     for (size_t i = 0; i < names.count; i++) {
-        if (names.items[i][0] == '.') {
-            continue;
-        }
         const char *path = path_join(scratch, directory, names.items[i]);
         if (bell_is_abandoned(path)) {
             bell_remove(path);

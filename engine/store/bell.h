@@ -8,8 +8,8 @@
 /* Makes the bell, and its directory if need be. Returns the descriptor to poll, or -1. */
 int bell_hold(Arena *arena, const char *path, Error *error) MUST_CHECK;
 
-/* Forgets the rings so far. */
-void bell_quiet(int fd);
+/* Forgets the rings so far, and says whether there were any. */
+bool bell_quiet(int fd);
 
 /* Removes the bell, if it is there. */
 void bell_remove(const char *path);
@@ -25,6 +25,5 @@ void bell_ring(const char *path);
 /* Rings with a byte that means something to the holder. Fails with errno set. */
 bool bell_say(const char *path, char word);
 
-/* Rings every bell in the directory, and removes the abandoned ones. Bells whose name starts with
- * a dot are still being made, and are left alone. */
+/* Rings every bell in the directory, and removes the abandoned ones. */
 void bell_ring_all(Arena *arena, const char *directory);

@@ -6,7 +6,6 @@
 
 #include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { RECORDS_PER_STEP = 32 };
 
@@ -66,7 +65,7 @@ const char *export_row(Arena *arena, ExportFormat format, const Record *record)
 
 static bool write_text(const Export *export, const char *text, Error *error)
 {
-    return fd_write_all(export->fd, text, strlen(text)) ||
+    return fd_write_all(export->draft.fd, text, strlen(text)) ||
            error_errno(error, "cannot write %s", export->path);
 }
 
@@ -88,12 +87,10 @@ bool export_open(Store *store, Arena *arena, const HistoryFilter *filter, const 
                        .filter = *filter,
                        .format = csv ? EXPORT_CSV : EXPORT_JSONL,
                        .path = path,
-                       .partial_path = str_format(arena, "%s.partial", path),
                        .sweep = {extent.first, extent.last, false}};
-    export->fd =
-        open(export->partial_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_FILE_MODE);
-    if (export->fd < 0) {
-        return error_errno(error, "cannot create %s", export->partial_path);
+    if (!draft_open(&export->draft, AT_FDCWD, str_format(arena, "%s.partial", path),
+                    PRIVATE_FILE_MODE)) {
+        return error_errno(error, "cannot create %s", export->draft.temporary);
     }
     if (!write_text(export, export_header(arena, export->format), error)) {
         export_close(export);
@@ -119,13 +116,11 @@ bool export_step(Export *export, Error *error)
         }
         export->written++;
     }
-    /* Unlike rename, link does not replace a file that has appeared meanwhile. */
-    return !sweep_is_over(&export->sweep) || link(export->partial_path, export->path) == 0 ||
+    return !sweep_is_over(&export->sweep) || draft_publish(&export->draft, export->path, false) ||
            error_errno(error, "cannot create %s", export->path);
 }
 
 void export_close(Export *export)
 {
-    fd_close(&export->fd);
-    (void)unlink(export->partial_path); /* if it stays, its name says what it is */
+    draft_close(&export->draft);
 }

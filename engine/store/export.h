@@ -1,6 +1,7 @@
 /* The history as JSON lines or CSV: row by row, or into a new file a little at a time. */
 #pragma once
 
+#include "engine/base/draft.h"
 #include "engine/store/history.h"
 
 typedef enum { EXPORT_JSONL, EXPORT_CSV } ExportFormat;
@@ -13,14 +14,13 @@ const char *export_row(Arena *arena, ExportFormat format, const Record *record);
 
 /* export_open -> export_step ... until the sweep is over -> export_close
  *
- * The file is PATH.partial until it is whole, so that a part is never taken for all of it. */
+ * The file gets its name only once it is whole, so that a part is never taken for all of it. */
 typedef struct {
     Store *store;
     HistoryFilter filter;
     ExportFormat format;
     const char *path;
-    const char *partial_path;
-    int fd;
+    Draft draft;
     Sweep sweep;
     int64_t written; /* requests */
 } Export;

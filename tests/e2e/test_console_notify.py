@@ -70,3 +70,18 @@ def test_a_failure_shows_once(box, command, cause):
         console.wait_for("Pending (2)")
         time.sleep(2.3)
         assert "failed" not in console.screen()
+
+
+@pytest.mark.parametrize("command", [["touch", "told"], "touch told"])
+@pytest.mark.parametrize("directory", ["~/project/bin", "~/other/bin"])
+def test_a_program_planted_in_a_workspace_is_passed_over(box, command, directory):
+    notify(box, command)
+    planted = box.write(f"{directory}/touch", "#!/bin/sh\n: >~/obeyed\n", mode=0o755)
+    path = {"PATH": f"{planted.parent}:{box.env['PATH']}"}
+    with Tmux(box, env=path) as console:
+        console.wait_for(FIRST_RUN)
+        box.start("run", "-c", "mkdir one", cwd=box.mkdir("~/other"))
+        eventually(lambda: (box.state / "told").exists() or box.path("~/obeyed").exists())
+    assert not box.path("~/obeyed").exists()
+    box.shell("touch control", env=path)
+    assert box.path("~/obeyed").exists()

@@ -224,7 +224,8 @@ static void closing_during_an_export_leaves_no_file(void **state)
     const char *path = str_format(desk->arena, "%s/out.csv", desk->fixture->workspace);
     const char *partial = str_format(desk->arena, "%s.partial", path);
     type(desk, str_format(desk->arena, "E%s\n", path));
-    assert_true(console_work(desk->console) && file_exists(partial));
+    assert_true(console_work(desk->console));
+    assert_contains(look(desk), "exporting");
     console_close(desk->console);
     assert_false(file_exists(path) || file_exists(partial));
 }

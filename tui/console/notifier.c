@@ -1,9 +1,11 @@
 #include "tui/console/notifier.h"
 
+#include "backends/transfer/client.h"
 #include "engine/approval/queue.h"
 #include "engine/base/escape.h"
 #include "engine/exec/environment.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -36,8 +38,7 @@ static const char *short_command(Arena *arena, const char *command)
 
 static char **environment_for(Arena *arena, const Host *host, const Record *record, size_t count)
 {
-    Strings variables = {0};
-    strings_extend(arena, &variables, &host->environment);
+    Strings variables = client_environment(arena, host, NULL);
     environment_set(arena, &variables, "BAILIFF_ID", str_format(arena, "%" PRId64, record->id));
     environment_set(arena, &variables, "BAILIFF_LEVEL", RISK_NAMES[record->risk]);
     environment_set(arena, &variables, "BAILIFF_COMMAND", short_command(arena, record->command));
@@ -66,8 +67,12 @@ static int arrange_process(posix_spawnattr_t *process)
 }
 
 /* Returns 0 or an errno. */
-static int spawn(pid_t *child, const Host *host, char **argv, char **environment)
+static int spawn(pid_t *child, Arena *arena, const Host *host, char **argv, char **environment)
 {
+    const char *program = strchr(argv[0], '/') ? argv[0] : client_find(arena, host, argv[0]);
+    if (!program) {
+        return ENOENT;
+    }
     posix_spawn_file_actions_t files;
     posix_spawnattr_t process;
     int failure = posix_spawn_file_actions_init(&files);
@@ -79,7 +84,7 @@ static int spawn(pid_t *child, const Host *host, char **argv, char **environment
         failure = arrange_files(&files, host);
         failure = failure ? failure : arrange_process(&process);
         failure =
-            failure ? failure : posix_spawnp(child, argv[0], &files, &process, argv, environment);
+            failure ? failure : posix_spawn(child, program, &files, &process, argv, environment);
         posix_spawnattr_destroy(&process);
     }
     posix_spawn_file_actions_destroy(&files);
@@ -89,7 +94,6 @@ static int spawn(pid_t *child, const Host *host, char **argv, char **environment
 static void announce_latest(Notifier *notifier, Console *console)
 {
     AUTO_ARENA Arena *scratch = arena_child(console->arena);
-    const Host *host = &console->engine->host;
     const Strings *command = &console->engine->config.notify;
     Records queue = {0};
     Error error;
@@ -104,8 +108,10 @@ static void announce_latest(Notifier *notifier, Console *console)
     notifier->announced_id = latest->id;
     notifier->free_ms = console->steady_ms + PAUSE_MS;
     notifier->deadline_ms = console->steady_ms + LIFETIME_MS;
-    const int failure = spawn(&notifier->child, host, strings_to_array(scratch, command),
-                              environment_for(scratch, host, latest, queue.count));
+    Host host = console->engine->host;
+    host.workspace = latest->workspace; /* so that it is left out of PATH, like the console's own */
+    const int failure = spawn(&notifier->child, scratch, &host, strings_to_array(scratch, command),
+                              environment_for(scratch, &host, latest, queue.count));
     if (failure) {
         notifier->child = 0;
         complain(notifier, console,
