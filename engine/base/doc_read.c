@@ -10,7 +10,7 @@
 #include <unistd.h>
 #include <yaml.h>
 
-enum { MAX_ANCHORS = 1000, MAX_EXPANDED_BYTES = 8 * DOC_MAX_BYTES };
+enum { MAX_ANCHORS = 1000, MAX_DIRECTIVES = 100, MAX_EXPANDED_BYTES = 8 * DOC_MAX_BYTES };
 
 typedef struct Draft Draft;
 
@@ -371,19 +371,36 @@ static const DocNode *flatten(Arena *arena, const Reader *reader, const Draft *r
     return nodes;
 }
 
-/* What does not decode is left for libyaml to reject, with its line. */
-static void decode_utf16(Reader *reader)
+static bool decode_utf16(Reader *reader)
 {
     if (!utf8_is_utf16(reader->bytes, reader->length)) {
-        return;
+        return true;
     }
     Text content = text_new(reader->arena);
     text_add_bytes(&content, reader->bytes, reader->length);
     const char *decoded = utf8_from_file(reader->arena, &content);
-    if (decoded) {
-        reader->bytes = decoded;
-        reader->length = strlen(decoded);
+    if (!decoded) {
+        return fail_at(reader, 1, "it starts as UTF-16, but is not; save the file as UTF-8");
     }
+    reader->bytes = decoded;
+    reader->length = strlen(decoded);
+    return true;
+}
+
+/* libyaml compares each with all before it, and gives no event until it has read them all. */
+static bool limit_directives(Reader *reader)
+{
+    static const char TAG[] = "%TAG";
+    const char *end = reader->bytes + reader->length;
+    size_t count = 0;
+    for (const char *at = reader->bytes; (at = memmem(at, (size_t)(end - at), TAG, strlen(TAG)));
+         at++) {
+        if (++count > MAX_DIRECTIVES) {
+            return fail_at(reader, line_at_offset(reader, (size_t)(at - reader->bytes)),
+                           "more %TAG directives than the limit of 100");
+        }
+    }
+    return true;
 }
 
 const DocNode *doc_parse(Arena *arena, const char *file, const char *bytes, size_t length,
@@ -392,7 +409,9 @@ const DocNode *doc_parse(Arena *arena, const char *file, const char *bytes, size
     AUTO_ARENA Arena *scratch = arena_child(arena);
     Reader reader = {
         .arena = scratch, .file = file, .bytes = bytes, .length = length, .error = error};
-    decode_utf16(&reader);
+    if (!decode_utf16(&reader) || !limit_directives(&reader)) {
+        return NULL;
+    }
     if (!yaml_parser_initialize(&reader.parser)) {
         arena_exhausted(arena);
     }

@@ -313,6 +313,7 @@ def test_a_slip_that_would_weaken_the_policy(box, name, text, line, cause):
 @pytest.mark.parametrize(
     "name, text, line, cause",
     [
+        ("config", CONFIG.encode("utf-32"), 1, "save the file as UTF-8"),
         ("config", f"```yaml\n{CONFIG}```\n", 1, "Markdown"),
         ("config", 'notify: "a,\xa0b"\nautonomy: ask\nrules: ]\n', 3, "expected node content"),
         ("claude", '{"permissions": {"deny": ["Bash",]}}', 1, "a comma with nothing"),
@@ -337,6 +338,7 @@ def chain(count, pattern):
 BEYOND = {
     "alias-bomb": (chain(20, "[X, X, X, X, X, X, X, X, X]"), "200,000 values"),
     "merge-bomb": (chain(5, "[X, X, X, X, X, X, X, X, X]") + "\nb:\n" + "- <<: *a5\n" * 50000, "200,000"),
+    "directives": ("".join(f"%TAG !{i}! b\n" for i in range(60000)) + "---", "limit of 100"),
     "deep": ("[" * 500000, "limit of 32"),
     "deep-by-alias": (chain(40, "[X]"), "limit of 32"),
     "anchors": ("".join(f"- &a{i} x\n" for i in range(2000)), "limit of 1,000"),
