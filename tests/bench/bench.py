@@ -15,10 +15,13 @@ from typing import Callable
 
 import console_timing
 import download_timing
+import overhead
+import startup_parts
 from shapes import MIB, SHAPES
 
 ROUNDS = 1000
-WARM_UP_ROUNDS = 20
+RIVAL_ROUNDS = 30
+WARM_UP_SHARE = 50
 BWRAP = "bwrap --ro-bind / / --dev /dev --proc /proc --unshare-all --die-with-parent true".split()
 BATCH_SIZE = 40000
 BATCH_ROUNDS = 3
@@ -54,13 +57,16 @@ def time_process(argv: list[str], stdin: str) -> float:
     return elapsed * 1000
 
 
-def side_by_side(commands: dict[str, list[str]], stdin: str = os.devnull) -> list[float]:
+def side_by_side(
+    commands: dict[str, list[str]], stdin: str = os.devnull, rounds: int = ROUNDS
+) -> list[float]:
     """Runs the commands in turns, so that noise falls on all alike. Returns their means."""
     times: dict[str, list[float]] = {name: [] for name in commands}
-    for _ in range(WARM_UP_ROUNDS + ROUNDS):
+    warm_up = max(1, rounds // WARM_UP_SHARE)
+    for _ in range(warm_up + rounds):
         for name, argv in commands.items():
             times[name].append(time_process(argv, stdin))
-    measured = {name: samples[WARM_UP_ROUNDS:] for name, samples in times.items()}
+    measured = {name: samples[warm_up:] for name, samples in times.items()}
     for name, samples in measured.items():
         print(
             f"  {name:<24} mean {statistics.mean(samples):6.2f} ms"
@@ -70,13 +76,52 @@ def side_by_side(commands: dict[str, list[str]], stdin: str = os.devnull) -> lis
     return [statistics.mean(samples) for samples in measured.values()]
 
 
+def against_bubblewrap(bailiff: str) -> None:
+    run = [bailiff, "run", "--", "true"]
+    if b'"backend":"linux"' not in subprocess.check_output([bailiff, "doctor", "--json"]):
+        raise SystemExit("the linux backend is not available here")
+    print("  as an ordinary user" if os.getuid() else "  as root")
+    ours, theirs = side_by_side({"bailiff run -- true": run, "bubblewrap": BWRAP})
+    print(f"  ratio of means {ours / theirs:.2f} (target: at most 1.00, aiming for 0.70)")
+    startup_parts.print_memory(bailiff)
+
+
 def startup(bench: Bench) -> None:
     """A whole run of `true`: decided, confined and recorded"""
-    run = [bench.bailiff, "run", "--", "true"]
-    if b'"backend":"linux"' not in subprocess.check_output([bench.bailiff, "doctor", "--json"]):
-        raise SystemExit("the linux backend is not available here")
-    ours, theirs = side_by_side({"bailiff run -- true": run, "bubblewrap": BWRAP})
-    print(f"  ratio of means {ours / theirs:.2f} (target: at most 1.00)")
+    against_bubblewrap(bench.bailiff)
+    if os.getuid() == 0:
+        startup_parts.in_child(
+            lambda: against_bubblewrap(startup_parts.become_nobody(bench.bailiff, bench.root))
+        )
+
+
+def rivals(bench: Bench) -> None:
+    """`true` in the agents' own sandboxes, where `codex` and `srt` are installed"""
+    commands = {"bailiff run -- true": [bench.bailiff, "run", "--", "true"], "bubblewrap": BWRAP}
+    commands.update(startup_parts.installed_rivals())
+    if node := shutil.which("node", path=startup_parts.OWN_PATH):
+        os.environ["PATH"] += os.pathsep + os.path.dirname(node)
+
+    def measure() -> None:
+        startup_parts.leave_network()
+        side_by_side(commands, rounds=RIVAL_ROUNDS)
+
+    startup_parts.in_child(measure)
+
+
+def compile_sources(bench: Bench) -> None:
+    """Compiling Bailiff's shell parser, outside and inside the sandbox"""
+    overhead.compile_sources(bench.bailiff)
+
+
+def grep(bench: Bench) -> None:
+    """`grep -r` over copies of Bailiff's engine, outside and inside the sandbox"""
+    overhead.search_tree(bench.bailiff)
+
+
+def stream(bench: Bench) -> None:
+    """Peak memory with 1 MB of output, and with 1 GB"""
+    overhead.stream_output(bench.bailiff, bench.root / "peak")
 
 
 def hook(bench: Bench) -> None:
@@ -211,6 +256,10 @@ def console(bench: Bench) -> None:
 
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "startup": startup,
+    "rivals": rivals,
+    "compile": compile_sources,
+    "grep": grep,
+    "stream": stream,
     "hook": hook,
     "batch": batch,
     "growth": growth,
