@@ -26,7 +26,7 @@ Relay relay_new(Arena *arena, int source, int sink)
     return (Relay){.source = source,
                    .sink = sink,
                    .style = style_for(sink),
-                   .buffer = arena_alloc(arena, BUFFER_SIZE)};
+                   .buffer = arena_buffer(arena, BUFFER_SIZE)};
 }
 
 bool relay_is_backed_up(const Relay *relay)

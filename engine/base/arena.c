@@ -146,13 +146,13 @@ static char *add_block(Arena *arena, size_t size)
     return block->bytes;
 }
 
-void *arena_alloc(Arena *arena, size_t size)
+void *arena_buffer(Arena *arena, size_t size)
 {
     const size_t units = size ? (size - 1) / alignof(max_align_t) + 1 : 1;
     const size_t padded = units * alignof(max_align_t);
     charge(arena, padded);
     if (size + 1 > SHARED_BLOCK_SIZE / 4 || size == SIZE_MAX) {
-        return memset(add_block(arena, size), 0, size);
+        return add_block(arena, size);
     }
     if (padded > arena->spare_size) {
         arena->spare = add_block(arena, SHARED_BLOCK_SIZE);
@@ -161,7 +161,12 @@ void *arena_alloc(Arena *arena, size_t size)
     char *memory = arena->spare;
     arena->spare += padded;
     arena->spare_size -= padded;
-    return memset(memory, 0, size);
+    return memory;
+}
+
+void *arena_alloc(Arena *arena, size_t size)
+{
+    return memset(arena_buffer(arena, size), 0, size);
 }
 
 void *arena_array(Arena *arena, size_t count, size_t size)
