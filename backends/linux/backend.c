@@ -1,8 +1,10 @@
 #include "backends/linux/backend.h"
 
 #include "backends/linux/egress.h"
+#include "backends/linux/forerunner.h"
 #include "backends/linux/namespaces.h"
 #include "backends/local/backend.h"
+#include "backends/process/keeper.h"
 #include "backends/process/privileges.h"
 #include "backends/process/supervisor.h"
 #include "engine/exec/env_files.h"
@@ -11,6 +13,8 @@ enum { STRENGTH = 100 };
 
 typedef struct {
     Namespaces namespaces;
+    HeadStart *head_start;
+    bool furnished; /* known in the keeper only */
     Root *root;
     unsigned filters;
 } Sandbox;
@@ -41,10 +45,19 @@ static void linux_gaps(Arena *arena, const Places *places, const Capabilities *c
     root_gaps(arena, places, capabilities, gaps);
 }
 
+static pid_t fork_keeper(void *context, int cgroup)
+{
+    Sandbox *sandbox = context;
+    const pid_t keeper = forerunner_fork_keeper(sandbox->head_start, cgroup);
+    sandbox->furnished = keeper == 0;
+    return keeper >= 0 ? keeper : keeper_fork(NAMESPACE_FLAGS, cgroup);
+}
+
 static bool enter(const void *context, int channel, SetupFailure *failure)
 {
     const Sandbox *sandbox = context;
-    return namespaces_enter(&sandbox->namespaces, sandbox->root, channel, failure);
+    return (sandbox->furnished || namespaces_furnish(&sandbox->namespaces, failure)) &&
+           namespaces_enter(sandbox->root, channel, failure);
 }
 
 static bool restrict_command(const void *context, SetupFailure *failure)
@@ -58,6 +71,7 @@ static RunResult linux_execute(Arena *arena, const RunSpec *spec, const RunHooks
                                Error *error)
 {
     if (spec->capabilities->full_access) {
+        head_start_drop(spec->head_start);
         return LOCAL_BACKEND.execute(arena, spec, hooks, error);
     }
     Strings env_files = {0};
@@ -69,6 +83,7 @@ static RunResult linux_execute(Arena *arena, const RunSpec *spec, const RunHooks
     strings_extend(arena, &environment, &spec->environment);
     Sandbox sandbox = {
         .namespaces = namespaces_plan(arena),
+        .head_start = spec->head_start,
         .root = root_prepare(arena, spec, &environment, error),
         .filters = privileges_usual_filters(spec->capabilities),
     };
@@ -77,6 +92,7 @@ static RunResult linux_execute(Arena *arena, const RunSpec *spec, const RunHooks
     }
     Confinement confinement = {.context = &sandbox,
                                .namespaces = NAMESPACE_FLAGS,
+                               .forker = {fork_keeper, &sandbox},
                                .enter = enter,
                                .restrict_command = restrict_command};
     RunResult result = {.end = RUN_FAILED};
@@ -101,5 +117,6 @@ const Backend LINUX_BACKEND = {
     .available = linux_available,
     .guards = linux_guards,
     .gaps = linux_gaps,
+    .head_start = forerunner_start,
     .execute = linux_execute,
 };

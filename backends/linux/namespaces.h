@@ -1,14 +1,15 @@
 /* The `linux` backend's namespaces, from inside their first process.
  *
- *   namespaces_plan (parent) -> fork with NAMESPACE_FLAGS -> namespaces_enter */
+ *   namespaces_plan (parent) -> fork with NAMESPACE_FLAGS -> namespaces_furnish -> namespaces_enter
+ */
 #pragma once
 
 #include "backends/linux/root.h"
 
 #include <sched.h>
 
-/* The network's is made afterwards, alongside the root. */
-#define NAMESPACE_FLAGS (CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWUTS)
+#define NAMESPACE_FLAGS                                                                            \
+    (CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWNET)
 
 typedef struct {
     const char *uid_map;
@@ -17,10 +18,12 @@ typedef struct {
 
 Namespaces namespaces_plan(Arena *arena);
 
-/* Maps the ids, makes the network, sends it as REPORT_NETWORK and enters `root`. See
- * Confinement.enter. Async-signal-safe. */
-bool namespaces_enter(const Namespaces *namespaces, const Root *root, int channel,
-                      SetupFailure *failure) MUST_CHECK;
+/* Maps the ids and brings up loopback. It makes only quiet calls (quiet_call.h). */
+bool namespaces_furnish(const Namespaces *namespaces, SetupFailure *failure) MUST_CHECK;
+
+/* Sends the network as REPORT_NETWORK and enters `root`. See Confinement.enter. Async-signal-safe.
+ */
+bool namespaces_enter(const Root *root, int channel, SetupFailure *failure) MUST_CHECK;
 
 /* Tries, in a child, every step on which a run would give up on this backend. */
 bool namespaces_probe(Arena *arena, Error *why) MUST_CHECK;

@@ -31,7 +31,10 @@ static bool start_keeper(Supervision *supervision, Error *error)
     launch->channel = ends[1];
     unsigned long namespaces = launch->confinement->namespaces;
     supervision->cgroup = cgroup_create(run->arena, launch->limits);
-    run->keeper = keeper_fork(namespaces, supervision->cgroup.directory);
+    const KeeperForker *forker = &launch->confinement->forker;
+    const int cgroup = supervision->cgroup.directory;
+    run->keeper =
+        forker->fork ? forker->fork(forker->context, cgroup) : keeper_fork(namespaces, cgroup);
     if (run->keeper == 0) {
         fd_close(&run->channel);
         keeper_run(launch);

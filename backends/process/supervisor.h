@@ -21,10 +21,17 @@ typedef struct {
     void *context;
 } NetworkTaker;
 
+/* In the supervisor: takes the place of keeper_fork. */
+typedef struct {
+    pid_t (*fork)(void *context, int cgroup);
+    void *context;
+} KeeperForker;
+
 /* The functions run after a fork, so they must be async-signal-safe. Either may be NULL. */
 typedef struct {
     const void *context;
     unsigned long namespaces;   /* CLONE_NEW* flags that the keeper starts in */
+    KeeperForker forker;        /* optional */
     Interception *interception; /* or NULL */
     NetworkTaker network;       /* needed if `enter` makes that report */
 
