@@ -40,7 +40,7 @@ void *arena_alloc(Arena *arena, size_t size) NEVER_NULL;
 void *arena_array(Arena *arena, size_t count, size_t size) NEVER_NULL;
 
 /* Not zeroed, so pages that are never used cost nothing. */
-void *arena_buffer(Arena *arena, size_t size);
+void *arena_buffer(Arena *arena, size_t size) NEVER_NULL;
 
 #define ARENA_NEW(arena, Type) ((Type *)arena_alloc((arena), sizeof(Type)))
 
