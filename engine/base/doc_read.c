@@ -423,6 +423,18 @@ const DocNode *doc_parse(Arena *arena, const char *file, const char *bytes, size
     return root ? flatten(arena, &reader, root) : NULL;
 }
 
+/* NAME.yml in place of NAME.yaml would otherwise be a policy that silently does not apply. */
+static bool check_not_misnamed(Arena *arena, const char *path, Error *error)
+{
+    const char *suffix = strrchr(path, '.');
+    if (!suffix || !str_equal(suffix, ".yaml")) {
+        return true;
+    }
+    const char *misnamed = str_format(arena, "%.*s.yml", (int)(suffix - path), path);
+    return !file_exists(misnamed) ||
+           error_set(error, "%s is not read; rename it to %s", misnamed, path);
+}
+
 const DocNode *doc_load(Arena *arena, const char *path, bool optional, Error *error)
 {
     static const DocNode EMPTY = {.kind = DOC_EMPTY};
@@ -433,5 +445,6 @@ const DocNode *doc_load(Arena *arena, const char *path, bool optional, Error *er
     /* A dangling link is a file that its owner believes to be in force. Anything else that is there
      * now was made after the read. */
     char target = 0;
-    return optional && errno == ENOENT && readlink(path, &target, 1) < 0 ? &EMPTY : NULL;
+    const bool absent = optional && errno == ENOENT && readlink(path, &target, 1) < 0;
+    return absent && check_not_misnamed(arena, path, error) ? &EMPTY : NULL;
 }

@@ -37,7 +37,7 @@ static bool read_owners(Catalogue *catalogue, const Host *host, Error *error)
 {
     Arena *arena = catalogue->arena;
     const char *path = path_join(arena, host->config_directory, "catalogue.yaml");
-    const DocNode *root = doc_load(arena, path, true, error);
+    const DocNode *root = config_load_trusted(arena, path, error);
     if (!root || !doc_expect_map(root, error)) {
         return false;
     }

@@ -369,3 +369,26 @@ def test_something_else_in_the_files_place(box, name, kind):
     assert result.returncode in (1, 2), result
     assert path.name in result.stderr
     assert ("the limit is" if kind == "huge" else "not a regular file") in result.stderr
+
+
+@pytest.mark.parametrize("name", ["config", "rules", "catalogue", ".bailiff"])
+@pytest.mark.parametrize("kind", ["yml", "dangling"])
+def test_a_file_that_would_not_apply_is_an_error(box, name, kind):
+    assert box.bailiff("run", "--", "true").returncode == 0
+    path = box.path(f"{name}.yaml") if name == ".bailiff" else box.state / f"{name}.yaml"
+    if kind == "yml":
+        box.write(path.with_suffix(".yml"))
+    else:
+        path.symlink_to("gone")
+    result = box.bailiff("run", "--", "true")
+    assert result.returncode == 125
+    assert (f"{name}.yml is not read" if kind == "yml" else path.name) in result.stderr
+
+
+def test_a_catalogue_that_others_can_write_is_refused(box):
+    assert box.bailiff("run", "--", "true").returncode == 0
+    path = box.write(box.state / "catalogue.yaml", "", mode=0o600)
+    assert box.bailiff("run", "--", "true").returncode == 0
+    path.chmod(0o666)
+    result = box.bailiff("run", "--", "true")
+    assert result.returncode == 125 and "catalogue.yaml" in result.stderr
