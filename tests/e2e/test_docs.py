@@ -136,11 +136,9 @@ def test_every_dev_command_exists():
     assert named == known
 
 
-def test_every_example_says_its_language():
-    """So that none escapes these tests."""
-    languages = ("sh", "console", "yaml", "json", "c", "text")
-    assert [str(e) for e in manual.examples() if e.language not in languages] == []
-    assert [str(e) for e in manual.examples("text") if re.search(r"(?m)^(\$ )?bailiff ", e.text)] == []
+def test_no_command_hides_in_a_block_that_is_not_run():
+    others = [example for example in manual.examples() if example not in SHELL_EXAMPLES]
+    assert [str(e) for e in others if re.search(r"(?m)^(\$ |bailiff |\./dev )", e.text)] == []
 
 
 # Files
@@ -251,7 +249,7 @@ def json_of_every_command(box):
         ("preview", "-c", "touch other"),
         ("ps", "1"),
         ("audit show", "1"),
-        *((name,) for name in ("audit", "grants", "doctor")),
+        *((name,) for name in ("audit", "grants", "doctor", "gc")),
         *((f"{group} list",) for group in ("file", "tool", "rules", "backend")),
     ):
         printed[name] = box.json(*name.split(), *operands)
