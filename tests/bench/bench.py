@@ -88,11 +88,16 @@ def against_bubblewrap(bailiff: str) -> None:
 
 def startup(bench: Bench) -> None:
     """A whole run of `true`: decided, confined and recorded"""
-    against_bubblewrap(bench.bailiff)
+    # Installed, as bubblewrap is, and where anyone may run it.
+    installed = str(shutil.copy(bench.bailiff, bench.root / "installed"))
+
+    def as_nobody() -> None:
+        startup_parts.become_nobody(bench.root)
+        against_bubblewrap(installed)
+
+    against_bubblewrap(installed)
     if os.getuid() == 0:
-        startup_parts.in_child(
-            lambda: against_bubblewrap(startup_parts.become_nobody(bench.bailiff, bench.root))
-        )
+        startup_parts.in_child(as_nobody)
 
 
 def rivals(bench: Bench) -> None:

@@ -9,11 +9,11 @@ from pathlib import Path
 
 ENGINE = Path(__file__).resolve().parents[2] / "engine"
 COMPILE = "cc -O2 -D_GNU_SOURCE -I. -c engine/shell/*.c"
-COMPILE_ROUNDS = 12
+COMPILE_ROUNDS = 16
 # Not straight to /dev/null, where grep stops at the first match.
 GREP = "grep -rn 'arena_guard(' . | wc -l"
 GREP_FILES = 20_000
-GREP_ROUNDS = 20
+GREP_ROUNDS = 40
 MEGABYTE = 1_000_000
 
 

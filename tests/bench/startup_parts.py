@@ -39,15 +39,13 @@ def in_child(work: Callable[[], None]) -> None:
         raise SystemExit(1)
 
 
-def become_nobody(bailiff: str, root: Path) -> str:
-    """Hands the scratch directory over, with no store. Returns a copy of the program there."""
+def become_nobody(root: Path) -> None:
+    """Hands the scratch directory over, with no store."""
     shutil.rmtree(os.environ["BAILIFF_HOME"])
-    copy = shutil.copy(bailiff, root / "program")
     subprocess.run(["chown", "-R", f"{NOBODY}:{NOBODY}", root], check=True)
     os.setgroups([])
     os.setgid(NOBODY)
     os.setuid(NOBODY)
-    return str(copy)
 
 
 def peak_mebibytes(process: int) -> float:
