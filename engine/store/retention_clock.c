@@ -5,7 +5,6 @@
 #include "engine/base/text.h"
 
 #include <inttypes.h>
-#include <sodium.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -36,7 +35,12 @@ static bool read_mark(Arena *arena, const char *path, Mark *mark)
 static void write_mark(Arena *arena, const char *path, Mark mark)
 {
     const char *text = str_format(arena, "%" PRId64 " %" PRId64, mark.believed_ms, mark.doubted_ms);
-    const char *draft = str_format(arena, "%s.%08x", path, randombytes_random());
+    if (symlink(text, path) == 0) {
+        return;
+    }
+    /* One name for all: the next writer removes what a killed one left, and any mark will do. */
+    const char *draft = str_format(arena, "%s.new", path);
+    (void)unlink(draft);
     if (symlink(text, draft) == 0 && rename(draft, path) != 0) {
         (void)unlink(draft);
     }

@@ -27,7 +27,7 @@ ASKING = "printf x >> ran"
 
 # All that the state directory may hold while nothing runs.
 LASTING = re.compile(
-    r"bailiff\.(db|db-wal|db-shm|key)|config\.yaml|clock|\w+\.lock"
+    r"bailiff\.(db|db-wal|db-shm|key)|config\.yaml|clock(\.new)?|\w+\.lock"
     r"|live|watch|scratch|previews|saved|saved/tally|tmp|cache(/.*)?|(previews|saved)/\d+(/.*)?"
     r"|tmp/\w+|tmp/\w+\.agent(/ports|/workspace)?"
 )
