@@ -22,9 +22,11 @@ enum {
     ALIGNMENT = 8,
     EXTENSION_HEADER_SIZE = 8,
     BUFFER_SIZE = 16384,
+    PROBE_SIZE = 2048,
+    LONGEST_COUNTED_NAME = 0xfff,
 };
 
-/* Reads in pieces: entries are sorted, so a search for a dot file ends early in a huge index. */
+/* Reads in pieces: entries are sorted, so a search needs little of a huge index. */
 typedef struct {
     int fd;
     size_t next;
@@ -38,7 +40,7 @@ typedef struct {
 
 static bool take(Index *index, void *bytes, size_t count)
 {
-    for (unsigned char *out = bytes; count; count--) {
+    for (unsigned char *out = bytes; count;) {
         if (index->next == index->length) {
             const ssize_t length = read(index->fd, index->buffer, sizeof index->buffer);
             if (length <= 0) {
@@ -47,7 +49,12 @@ static bool take(Index *index, void *bytes, size_t count)
             index->next = 0;
             index->length = (size_t)length;
         }
-        *out++ = index->buffer[index->next++];
+        const size_t ready = index->length - index->next;
+        const size_t piece = count < ready ? count : ready;
+        memcpy(out, index->buffer + index->next, piece);
+        index->next += piece;
+        out += piece;
+        count -= piece;
     }
     return true;
 }
@@ -76,7 +83,9 @@ static bool drop_suffix(Index *index)
 static bool take_name(Index *index)
 {
     for (; index->name_length < sizeof index->name; index->name_length++) {
-        if (!take(index, &index->name[index->name_length], 1)) {
+        if (index->next < index->length) {
+            index->name[index->name_length] = (char)index->buffer[index->next++];
+        } else if (!take(index, &index->name[index->name_length], 1)) {
             return false;
         }
         if (!index->name[index->name_length]) {
@@ -84,6 +93,13 @@ static bool take_name(Index *index)
         }
     }
     return false;
+}
+
+/* `flags` are the two bytes that follow an entry's hash. */
+static bool counts_name(const unsigned char *flags, size_t length)
+{
+    const size_t counted = ((size_t)flags[0] << 8U | flags[1]) & LONGEST_COUNTED_NAME;
+    return counted == (length < LONGEST_COUNTED_NAME ? length : LONGEST_COUNTED_NAME);
 }
 
 static bool take_entry(Index *index, uint32_t *mode)
@@ -94,18 +110,71 @@ static bool take_entry(Index *index, uint32_t *mode)
         return false;
     }
     *mode = big_endian(fixed + MODE_OFFSET);
-    if (fixed[size - 2] & EXTENDED_FLAG) {
+    const unsigned char *flags = fixed + size - 2;
+    if (flags[0] & EXTENDED_FLAG) {
         size += 2;
         if (!take(index, fixed, 2)) {
             return false;
         }
     }
     if (index->version == PREFIX_VERSION) {
-        return drop_suffix(index) && take_name(index);
+        return drop_suffix(index) && take_name(index) && counts_name(flags, index->name_length);
     }
     index->name_length = 0;
-    return take_name(index) &&
+    return take_name(index) && counts_name(flags, index->name_length) &&
            take(index, fixed, ALIGNMENT - 1 - (size + index->name_length) % ALIGNMENT);
+}
+
+/* The name of the regular file whose entry starts here, or NULL. A mode, and a length that fits the
+ * name, do not occur together elsewhere in what git writes. */
+static const char *name_at(const unsigned char *entry, size_t room, size_t hash_size)
+{
+    static const uint32_t MODES[] = {S_IFREG | 0644, S_IFREG | 0755};
+    const size_t fixed = STAT_SIZE + hash_size + 2;
+    if (room <= fixed) {
+        return NULL;
+    }
+    const uint32_t mode = big_endian(entry + MODE_OFFSET);
+    const char *name = (const char *)entry + fixed;
+    const size_t length = strnlen(name, room - fixed);
+    const bool fits = length && length < room - fixed && counts_name(entry + fixed - 2, length);
+    return fits && (mode == MODES[0] || mode == MODES[1]) ? name : NULL;
+}
+
+/* Where an entry soon after `offset` starts, if it sorts before `path`; else 0. */
+static off_t probe(const Index *index, off_t offset, const char *path)
+{
+    unsigned char bytes[PROBE_SIZE];
+    const ssize_t length = pread(index->fd, bytes, sizeof bytes, offset);
+    for (ssize_t at = 0; at < length; at += ALIGNMENT) {
+        const char *name = name_at(bytes + at, (size_t)(length - at), index->hash_size);
+        if (name) {
+            return strcmp(name, path) < 0 ? offset + at : 0;
+        }
+    }
+    return 0;
+}
+
+/* Bisects to an entry shortly before `path`. A probe that finds nothing only makes it start
+ * earlier. The entries' count then overshoots, and what follows them fails to read as one. */
+static bool skip_towards(Index *index, const char *path)
+{
+    struct stat status;
+    if (fstat(index->fd, &status) != 0) {
+        return false;
+    }
+    off_t low = HEADER_SIZE;
+    for (off_t high = status.st_size; high - low > BUFFER_SIZE;) {
+        const off_t middle = low + (high - low) / 2 / ALIGNMENT * ALIGNMENT;
+        const off_t before = probe(index, middle, path);
+        low = before ? before : low;
+        high = before ? high : middle;
+    }
+    if (low == HEADER_SIZE) {
+        return true;
+    }
+    index->next = index->length;
+    return lseek(index->fd, low, SEEK_SET) == low;
 }
 
 /* A split index keeps most entries in a second file. */
@@ -137,7 +206,7 @@ static const char *take_shared_name(Arena *arena, Index *index)
 
 /* With `shared`, it reads to the end for the name of a split index's second file. */
 static bool file_tracks(Arena *arena, const char *file, size_t hash_size, const char *path,
-                        const char **shared)
+                        bool bisects, const char **shared)
 {
     AUTO_CLOSE int fd = open(file, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | O_NOFOLLOW);
     Index index = {.fd = fd, .hash_size = hash_size};
@@ -147,6 +216,9 @@ static bool file_tracks(Arena *arena, const char *file, size_t hash_size, const 
         return false;
     }
     index.version = big_endian(header + 4);
+    if (bisects && !shared && index.version != PREFIX_VERSION && !skip_towards(&index, path)) {
+        return false;
+    }
     for (uint32_t left = big_endian(header + 8); left; left--) {
         uint32_t mode = 0;
         if (!take_entry(&index, &mode)) {
@@ -164,7 +236,7 @@ static bool file_tracks(Arena *arena, const char *file, size_t hash_size, const 
     return false;
 }
 
-bool git_index_tracks(Arena *arena, const char *git_directory, const char *path)
+static bool search(Arena *arena, const char *git_directory, const char *path, bool bisects)
 {
     /* The index does not say which hash it uses. Read with the wrong size, it has no such name. */
     static const size_t HASH_SIZES[] = {SHA1_SIZE, SHA256_SIZE};
@@ -172,11 +244,21 @@ bool git_index_tracks(Arena *arena, const char *git_directory, const char *path)
     const bool is_split = has_shared_index(arena, git_directory);
     for (size_t i = 0; i < COUNT_OF(HASH_SIZES); i++) {
         const char *shared = NULL;
-        if (file_tracks(arena, file, HASH_SIZES[i], path, is_split ? &shared : NULL) ||
+        if (file_tracks(arena, file, HASH_SIZES[i], path, bisects, is_split ? &shared : NULL) ||
             (shared && file_tracks(arena, path_join(arena, git_directory, shared), HASH_SIZES[i],
-                                   path, NULL))) {
+                                   path, bisects, NULL))) {
             return true;
         }
     }
     return false;
+}
+
+bool git_index_tracks(Arena *arena, const char *git_directory, const char *path)
+{
+    return search(arena, git_directory, path, true);
+}
+
+bool git_index_may_track(Arena *arena, const char *git_directory, const char *path)
+{
+    return search(arena, git_directory, path, true) || search(arena, git_directory, path, false);
 }

@@ -16,6 +16,7 @@ from typing import Callable
 import console_timing
 import download_timing
 import overhead
+import scale
 import startup_parts
 from shapes import MIB, SHAPES
 
@@ -259,12 +260,23 @@ def console(bench: Bench) -> None:
     console_timing.measure(bench.bailiff)
 
 
+def at_scale(bench: Bench) -> None:
+    """Whole runs amid a million records, a thousand grants and rules, or 100,000 files"""
+    scale.measure(
+        bench.bailiff,
+        bench.root,
+        lambda line: grant_permanently(bench, line),
+        lambda argv: time_process(argv, os.devnull),
+    )
+
+
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "startup": startup,
     "rivals": rivals,
     "compile": compile_sources,
     "grep": grep,
     "stream": stream,
+    "scale": at_scale,
     "hook": hook,
     "batch": batch,
     "growth": growth,

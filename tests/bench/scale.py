@@ -15,6 +15,7 @@ GRANTS_A_LINE = 25
 GRANTS_FOR_TOUCH = 50
 FILES = 100_000
 FILES_A_DIRECTORY = 100
+LATE = "web"  # a directory that sorts last in git's index; runs start there if it exists
 ROUNDS = 300
 WARM_UP_ROUNDS = 10
 COMMANDS = (["true"], ["touch", "granted"])
@@ -25,7 +26,8 @@ Timer = Callable[[list[str]], float]
 
 
 def enter(setting: Path) -> None:
-    os.chdir(setting / "home" / "project")
+    project = setting / "home" / "project"
+    os.chdir(project / LATE if (project / LATE).exists() else project)
     os.environ.update(HOME=str(setting / "home"), BAILIFF_HOME=str(setting / "bailiff"))
 
 
@@ -75,6 +77,12 @@ def add_env(_setting: Path, _grant: Grant) -> None:
     Path(".env").write_text("TOKEN=made-up\n")
 
 
+def add_late_env(setting: Path, grant: Grant) -> None:
+    Path(LATE).mkdir()
+    enter(setting)
+    add_env(setting, grant)
+
+
 def compare(bailiff: str, settings: dict[str, Path], time: Timer, command: list[str]) -> None:
     times: dict[str, list[float]] = {name: [] for name in settings}
     order = list(settings)
@@ -102,6 +110,7 @@ def prepare(bailiff: str, root: Path, grant: Grant) -> dict[str, Path]:
         "100,000 files": [add_files],
         "an untracked .env": [add_env],
         "100,000 files and .env": [add_files, add_env],
+        "100,000 files and web/.env": [add_files, add_late_env],
     }
     settings = {name: root / f"setting{number}" for number, name in enumerate(recipes)}
     for name, setting in settings.items():

@@ -61,6 +61,24 @@ def test_a_tracked_env_file_is_readable_in_every_index_format(box, setup):
     assert works(box, "cat .env; ! cat .env.local") == "TRACKED=1"
 
 
+@pytest.mark.parametrize("hash_name, version", [("sha1", 3), ("sha256", 2), ("sha1", 4)])
+def test_env_files_are_told_apart_anywhere_in_a_large_index(box, hash_name, version):
+    box.shell(f"git init -q --object-format={hash_name}")
+    blob = box.shell("git hash-object -w /dev/null").strip()
+    directories = ["-", "d0", "d13", "d27", "links", "m", "z"]
+    entries = [f"100644 {blob}\t{name}/.env" for name in directories]
+    entries += [f"100755 {blob}\td{n % 40}/{'f' * (n % 97)}{n}" for n in range(4000)]
+    entries += [f"120000 {blob}\tlinks/{n}" for n in range(1500)]
+    box.write("~/entries", "\n".join(entries) + "\n")
+    box.shell("git update-index --index-info < ~/entries && git write-tree")
+    box.shell(f"git update-index --index-version {version} --skip-worktree d13/.env")
+    for name in directories:
+        box.write(f"{name}/.env", "TRACKED=1")
+        box.write(f"{name}/.env.local", "TOKEN=1")
+        box.write(f"{name}/read", "cat .env; ! cat .env.local")
+        assert box.run("sh read", cwd=box.path(name)).stdout == "TRACKED=1", name
+
+
 @pytest.mark.parametrize("setup", ["true", GIT_SETUP])
 def test_a_run_cannot_open_an_env_file_by_tracking_it(box, setup):
     box.shell(setup)
