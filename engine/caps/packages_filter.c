@@ -191,12 +191,23 @@ static void add_toml_words(Text *text, const char *const *words, size_t count, c
     }
 }
 
+/* Numbers, booleans and dates. Anything else could be read back as more than a value. */
+static bool needs_no_quotes(const Setting *setting)
+{
+    bool plain = setting->is_bare;
+    for (size_t i = 0; plain && i < setting->values.count; i++) {
+        const char *value = setting->values.items[i];
+        plain = *value && fnmatch("*[!0-9A-Za-z_.: +-]*", value, 0) == FNM_NOMATCH;
+    }
+    return plain;
+}
+
 static void add_toml_pair(Text *text, const Setting *setting)
 {
     const size_t skipped = setting->table ? setting->names.count - 1 : 0;
     add_toml_words(text, setting->names.items + skipped, setting->names.count - skipped, ".");
     text_add(text, setting->is_list ? " = [" : " = ");
-    if (setting->is_bare) {
+    if (needs_no_quotes(setting)) {
         text_add(text, strings_join(text->arena, &setting->values, ", "));
     } else {
         add_toml_words(text, setting->values.items, setting->values.count, ", ");

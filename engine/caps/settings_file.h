@@ -8,7 +8,7 @@ typedef struct {
     Strings names;  /* the sections around it, then its key */
     Strings values; /* one, unless it is a list */
     bool is_list;
-    bool is_bare; /* a TOML number or boolean */
+    bool is_bare; /* TOML: none of its values was quoted */
     size_t table; /* which table of a TOML array it is in, from 1; else 0 */
 } Setting;
 

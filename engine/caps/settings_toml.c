@@ -104,7 +104,9 @@ static bool read_value(Reader *reader, Setting *setting, size_t depth)
         }
         return true;
     }
-    const char *word = read_word(reader, "\r\n,]}#", &setting->is_bare);
+    bool is_bare = false;
+    const char *word = read_word(reader, "\r\n,]}#", &is_bare);
+    setting->is_bare = is_bare && (setting->is_bare || !setting->values.count);
     if (word) {
         strings_push(reader->arena, &setting->values, str_trim(reader->arena, word));
     }

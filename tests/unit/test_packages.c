@@ -47,12 +47,28 @@ static void toml_keeps_its_types_and_tables(void **state)
         "[[\"index\"]]\n\"url\" = \"http://a.test\"\n\"default\" = true\n");
 }
 
+static void a_toml_value_cannot_become_a_setting(void **state)
+{
+    static const char *const CASES[][2] = {
+        {"offline = ['''1]\ncache-dir = [2''', 3]",
+         "\"offline\" = [\"1]\\u000acache-dir = [2\", \"3\"]\n"},
+        {"offline = [1, 'a']", "\"offline\" = [\"1\", \"a\"]\n"},
+        {"index-url = me@'''a", "\"index-url\" = \"'''a\"\n"},
+        {"exclude-newer = 2024-01-02T03:04:05Z", "\"exclude-newer\" = 2024-01-02T03:04:05Z\n"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        assert_string_equal(copy_of(*state, TOOL_UV, "~/.config/uv/uv.toml", CASES[i][0]),
+                            CASES[i][1]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(addresses_lose_their_credentials),
         FIXTURE_TEST(a_file_from_windows_is_read),
         FIXTURE_TEST(toml_keeps_its_types_and_tables),
+        FIXTURE_TEST(a_toml_value_cannot_become_a_setting),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
