@@ -104,6 +104,8 @@ if(PLATFORM STREQUAL "linux")
   add_executable(bailiff-shifted EXCLUDE_FROM_ALL tui/main.c tests/e2e/shifted_clock.c)
   target_link_libraries(bailiff-shifted PRIVATE tui)
   target_link_options(bailiff-shifted PRIVATE LINKER:--wrap=clock_gettime,--wrap=time)
+  # The conformance suite builds this itself. Here it gives the linter its flags.
+  add_library(conformance_tool OBJECT EXCLUDE_FROM_ALL tests/e2e/conformance_tool.c)
 endif()
 
 if(BAILIFF_TESTS)
