@@ -11,17 +11,15 @@
 
 static bool list_live(Store *store, Arena *arena, const char *session, Records *live, Error *error)
 {
-    Numbers ids = {0};
-    if (!query_all(QUERY(store, error, "SELECT id FROM requests WHERE " IS_LIVE " AND session = ?",
-                         sql_text(session)),
-                   arena, &ids)) {
+    const Query ids =
+        QUERY(store, error, "SELECT id FROM requests WHERE " IS_LIVE " AND session = ?",
+              sql_text(session));
+    StoredRequests found = {0};
+    if (!request_load_all(store, ids, arena, &found, error)) {
         return false;
     }
-    for (size_t i = 0; i < ids.count; i++) {
-        StoredRequest request;
-        if (!request_load(store, arena, ids.items[i], &request, error)) {
-            return false;
-        }
+    for (size_t i = 0; i < found.count; i++) {
+        const StoredRequest request = found.items[i];
         VECTOR_PUSH(arena, live, request.record);
     }
     return true;

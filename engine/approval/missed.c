@@ -53,20 +53,17 @@ static Group *group_of(const Groups *groups, const Record *record)
 
 static bool load_groups(Store *store, Arena *arena, Groups *groups, Error *error)
 {
-    Numbers ids = {0};
-    if (!query_all(QUERY(store, error,
-                         "SELECT id FROM requests WHERE id > (SELECT max(id) FROM requests) - ?"
-                         " AND outcome = 'expired' AND time > ? ORDER BY id DESC LIMIT ?",
-                         sql_number(WINDOW_REQUESTS), sql_number(clock_wall_ms() - WINDOW_MS),
-                         sql_number(MOST_EXPIRED)),
-                   arena, &ids)) {
+    const Query ids = QUERY(store, error,
+                            "SELECT id FROM requests WHERE id > (SELECT max(id) FROM requests) - ?"
+                            " AND outcome = 'expired' AND time > ? ORDER BY id DESC LIMIT ?",
+                            sql_number(WINDOW_REQUESTS), sql_number(clock_wall_ms() - WINDOW_MS),
+                            sql_number(MOST_EXPIRED));
+    StoredRequests found = {0};
+    if (!request_load_all(store, ids, arena, &found, error)) {
         return false;
     }
-    for (size_t i = 0; i < ids.count; i++) {
-        StoredRequest request;
-        if (!request_load(store, arena, ids.items[i], &request, error)) {
-            return false;
-        }
+    for (size_t i = 0; i < found.count; i++) {
+        const StoredRequest request = found.items[i];
         if (request.record.altered || request.record.unused ||
             request.record.outcome != OUTCOME_EXPIRED) {
             continue;

@@ -156,18 +156,15 @@ static bool is_waiting(const StoredRequest *request)
 
 static bool load_waiting(Store *store, Arena *arena, Records *pending, Error *error)
 {
-    Numbers ids = {0};
-    if (!query_all(QUERY(store, error,
-                         "SELECT id FROM requests WHERE " IS_LIVE
-                         " AND outcome = 'pending' ORDER BY id"),
-                   arena, &ids)) {
+    const Query ids =
+        QUERY(store, error,
+              "SELECT id FROM requests WHERE " IS_LIVE " AND outcome = 'pending' ORDER BY id");
+    StoredRequests found = {0};
+    if (!request_load_all(store, ids, arena, &found, error)) {
         return false;
     }
-    for (size_t i = 0; i < ids.count; i++) {
-        StoredRequest request;
-        if (!request_load(store, arena, ids.items[i], &request, error)) {
-            return false;
-        }
+    for (size_t i = 0; i < found.count; i++) {
+        const StoredRequest request = found.items[i];
         if (is_waiting(&request)) {
             VECTOR_PUSH(arena, pending, request.record);
         }

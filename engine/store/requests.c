@@ -15,6 +15,22 @@ bool request_next_id(Store *store, int64_t *id, Error *error)
            error_set(error, "the index in %s was altered; run `bailiff audit verify`", store->path);
 }
 
+bool request_load_all(Store *store, Query ids, Arena *arena, StoredRequests *requests, Error *error)
+{
+    Numbers found = {0};
+    if (!query_all(ids, arena, &found)) {
+        return false;
+    }
+    for (size_t i = 0; i < found.count; i++) {
+        StoredRequest request;
+        if (!request_load(store, arena, found.items[i], &request, error)) {
+            return false;
+        }
+        VECTOR_PUSH(arena, requests, request);
+    }
+    return true;
+}
+
 const char *request_main_program(const Record *record)
 {
     const RecordPart *riskiest = NULL;

@@ -2,6 +2,7 @@
  * a transaction. What they are given must be masked already. */
 #pragma once
 
+#include "engine/store/database.h"
 #include "engine/store/events.h"
 #include "engine/store/record.h"
 
@@ -43,6 +44,12 @@ bool request_change(Store *store, Arena *arena, int64_t id, const char *kind, js
 
 /* Fails when there is no such request. */
 bool request_load(Store *store, Arena *arena, int64_t id, StoredRequest *request, Error *error)
+    MUST_CHECK;
+
+typedef VECTOR(StoredRequest) StoredRequests;
+
+/* Runs a query for ids, and appends those requests in its order. */
+bool request_load_all(Store *store, Query ids, Arena *arena, StoredRequests *requests, Error *error)
     MUST_CHECK;
 
 /* The program of its riskiest part, or NULL. */

@@ -3,6 +3,8 @@
 #include "engine/base/clock.h"
 #include "engine/base/utf8.h"
 
+static const Registry NO_BACKENDS = {0};
+
 int desk_setup(void **state)
 {
     assert_int_equal(fixture_setup(state), 0);
@@ -10,6 +12,7 @@ int desk_setup(void **state)
     Desk *desk = ARENA_NEW(fixture->arena, Desk);
     *desk = (Desk){.fixture = fixture, .arena = fixture->arena, .width = 80, .height = 24};
     desk->engine.arena = fixture->arena;
+    desk->engine.registry = &NO_BACKENDS;
     desk->engine.host = fixture->host;
     assert_ok(fixture,
               config_load(fixture->arena, &fixture->host, &desk->engine.config, &fixture->error));

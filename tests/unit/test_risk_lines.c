@@ -83,10 +83,11 @@ static void git_needs_follow_the_repository(void **state)
 
 static void another_commit_may_change_a_tracked_protected_name(void **state)
 {
-    /* An index of one regular file: its header, and an entry's mode and name. */
+    /* An index of one regular file: its header, and an entry's mode, name length and name. */
     enum { MODE_AT = 12 + 26, NAME_AT = 12 + 62, INDEX_SIZE = 12 + 72 };
     char index[INDEX_SIZE] = "DIRC\0\0\0\2\0\0\0\1";
     index[MODE_AT] = (char)(S_IFREG >> CHAR_BIT);
+    index[NAME_AT - 1] = (char)strlen(".claude/a");
     memcpy(index + NAME_AT, ".claude/a", sizeof ".claude/a");
     fixture_write(*state, ".claude/a", "");
     fixture_write(*state, ".codex/a", "");
