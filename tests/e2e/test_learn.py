@@ -1,5 +1,6 @@
 """`tool learn` prints a manifest that works, and that has nothing to spare."""
 
+import re
 import shlex
 
 import pytest
@@ -88,6 +89,7 @@ print("done")
         assert box.path("out/report").read_text() == "st"
         for entry in entries(manifest):
             less = "".join(line for line in manifest.splitlines(True) if line.strip() != entry)
+            less = re.sub(r"(?m)^(  \w+:)$(?!\n +- )", r"\1 []", less)
             assert run_tool(box, less).returncode == 1, entry
 
 
