@@ -44,9 +44,10 @@ system_library(CURSES ncursesw)
 include(cmake/duktape.cmake)
 
 # data/ and presets/ become C, through the engine's own YAML reader.
-set(READER_SOURCES arena.c doc.c doc_hint.c doc_read.c error.c file.c path.c text.c utf8.c vector.c
-    ${PLATFORM_LIBC})
-list(TRANSFORM READER_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/engine/base/)
+set(READER_SOURCES arena.c error.c file.c path.c text.c utf8.c vector.c ${PLATFORM_LIBC})
+list(TRANSFORM READER_SOURCES PREPEND base/)
+list(APPEND READER_SOURCES formats/doc.c formats/doc_hint.c formats/doc_read.c)
+list(TRANSFORM READER_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/engine/)
 add_library(reader OBJECT ${READER_SOURCES})
 target_link_libraries(reader PUBLIC System::YAML)
 if(CMAKE_CROSSCOMPILING AND BAILIFF_EMBED_DATA)
@@ -70,13 +71,13 @@ add_library(engine STATIC ${ENGINE_SOURCES} bundled.c)
 target_link_libraries(engine PUBLIC reader System::ENGINE_LIBS ${PLATFORM_LIBRARIES} System::DUKTAPE)
 
 file(GLOB_RECURSE BACKEND_SOURCES CONFIGURE_DEPENDS backends/*.c)
-list(FILTER BACKEND_SOURCES EXCLUDE REGEX "/backends/(process/generate|e2b/helper|windows/helper|library)/")
+list(FILTER BACKEND_SOURCES EXCLUDE REGEX "/backends/(.*/generate|e2b/helper|windows/helper)/")
 keep_for_platform(BACKEND_SOURCES)
 add_library(backends STATIC ${BACKEND_SOURCES} ${PLATFORM_GENERATED})
 target_link_libraries(backends PUBLIC engine)
 set(HELPERS ${CMAKE_INSTALL_FULL_LIBEXECDIR}/bailiff)
 file(RELATIVE_PATH TO_HELPERS ${CMAKE_INSTALL_FULL_BINDIR} ${HELPERS})
-set_property(SOURCE backends/process/helper.c APPEND PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE backends/common/process/helper.c APPEND PROPERTY COMPILE_DEFINITIONS
              HELPERS_DIRECTORY="${HELPERS}" HELPERS_FROM_PROGRAM="${TO_HELPERS}")
 
 file(GLOB_RECURSE TUI_SOURCES CONFIGURE_DEPENDS tui/*.c)

@@ -1,5 +1,5 @@
 /* The backends that are made of Linux's own features. A macOS build lists them, to say so. */
-#include "engine/exec/backend.h"
+#include "engine/sandbox/backend.h"
 
 static bool never_available(Arena *arena, const Host *host, Error *why)
 {

@@ -1,6 +1,6 @@
 /* The backends built into this program. */
 #pragma once
 
-#include "engine/exec/backend.h"
+#include "engine/sandbox/backend.h"
 
 extern const Registry BUILT_IN_BACKENDS;

@@ -1,8 +1,8 @@
 /* Build step: embed_data OUTPUT.c ROOT NAME... turns YAML files into the table of bundle.h.
  * A broken file fails the build. */
-#include "engine/base/doc.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/formats/doc.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -53,7 +53,7 @@ static bool embed(Arena *arena, void *context, Error *error)
     Text table = text_new(arena);
     size_t count = 0;
 
-    text_add(&source, "#include \"engine/base/bundle.h\"\n");
+    text_add(&source, "#include \"engine/formats/bundle.h\"\n");
     for (const char *name; (name = arguments[FIRST_NAME + count]); count++) {
         Text yaml = text_new(arena);
         if (!file_read(path_join(arena, arguments[2], name), DOC_MAX_BYTES, &yaml, error)) {

@@ -1,5 +1,5 @@
 # libbailiff for macOS: the shared library alone, in which only the public functions are visible.
-file(GLOB LIBRARY_SOURCES CONFIGURE_DEPENDS backends/library/*.c)
+file(GLOB LIBRARY_SOURCES CONFIGURE_DEPENDS library/*.c)
 add_library(library_shared SHARED ${LIBRARY_SOURCES})
 target_link_libraries(library_shared PRIVATE backends reader)
 set_target_properties(library_shared PROPERTIES OUTPUT_NAME bailiff VERSION ${PROJECT_VERSION}

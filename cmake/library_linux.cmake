@@ -2,7 +2,7 @@
 # object, linked from those that the program uses, in which only the public functions are global.
 include(CMakePackageConfigHelpers)
 
-file(GLOB LIBRARY_SOURCES CONFIGURE_DEPENDS backends/library/*.c)
+file(GLOB LIBRARY_SOURCES CONFIGURE_DEPENDS library/*.c)
 add_library(library_api OBJECT ${LIBRARY_SOURCES})
 target_link_libraries(library_api PRIVATE backends)
 

@@ -12,7 +12,7 @@ system_library(SECCOMP libseccomp)
 set(PLATFORM_LIBRARIES System::SECCOMP)
 
 # The seccomp filters are compiled now, which saves a millisecond on every run.
-add_executable(generate_filters backends/process/generate/filters.c)
+add_executable(generate_filters backends/common/process/seccomp/generate/filters.c)
 target_link_libraries(generate_filters PRIVATE System::SECCOMP)
 add_custom_command(OUTPUT filter_programs.c
                    COMMAND generate_filters ${PROJECT_BINARY_DIR}/filter_programs.c

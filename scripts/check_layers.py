@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Iterator
 
 ROOT = Path(__file__).resolve().parents[1]
-ENGINE = "include base config shell caps risk policy store approval exec changes pipeline".split()
-LAYERS = [f"engine/{folder}/" for folder in ENGINE] + ["backends/", "tui/"]
+ENGINE = """include base formats config shell workspace caps foreign manifest expression risk policy
+    store approval sandbox denials session changes tools preview pipeline admin""".split()
+LAYERS = [f"engine/{folder}/" for folder in ENGINE]
+LAYERS += ["backends/common/", "backends/", "library/", "tui/"]
 PROGRAMS = ("tui/", "backends/e2b/helper/")  # these own their process
 PUBLIC_HEADER = "engine/include/bailiff.h"
 INCLUDE = re.compile(r'^\s*#\s*include\s+"([^"]+)"')
@@ -35,7 +37,8 @@ def faults_in(file: Path) -> Iterator[str]:
 
 
 def main() -> int:
-    files = [file for top in ("engine", "backends", "tui") for file in (ROOT / top).rglob("*.[ch]")]
+    tops = ("engine", "backends", "library", "tui")
+    files = [file for top in tops for file in (ROOT / top).rglob("*.[ch]")]
     faults = [fault for file in sorted(files) for fault in faults_in(file)]
     for fault in faults:
         print(fault, file=sys.stderr)

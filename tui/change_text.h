@@ -2,7 +2,7 @@
  * ways. Each function appends to `lines`. The text is in the arena, and is ALREADY escaped. */
 #pragma once
 
-#include "engine/changes/stored.h"
+#include "engine/changes/preview_store.h"
 
 typedef enum {
     SHOWN_PLAIN,   /* output, and a diff's context */

@@ -1,6 +1,6 @@
 /* Finds the subcommand, opens the engine for it, and turns its result into an exit status. */
 #include "backends/registry.h"
-#include "tui/agent/hook_answer.h"
+#include "tui/agent/hook/answer.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/help.h"
 #include "tui/cli/output.h"

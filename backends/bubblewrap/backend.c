@@ -1,16 +1,16 @@
 #include "backends/bubblewrap/backend.h"
 
 #include "backends/bubblewrap/holder.h"
+#include "backends/common/process/init/channel.h"
+#include "backends/common/process/init/privileges.h"
+#include "backends/common/process/init/sandbox_init.h"
 #include "backends/landlock/ruleset.h"
 #include "backends/linux/backend.h"
-#include "backends/linux/egress.h"
+#include "backends/linux/net/egress.h"
 #include "backends/linux/root.h"
 #include "backends/local/backend.h"
-#include "backends/process/channel.h"
-#include "backends/process/keeper.h"
-#include "backends/process/privileges.h"
 #include "engine/base/file.h"
-#include "engine/exec/env_files.h"
+#include "engine/sandbox/env_files.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 /* The `linux` backend's sandbox, with the system's bwrap making its namespaces and mounts. */
 #pragma once
 
-#include "engine/exec/backend.h"
+#include "engine/sandbox/backend.h"
 
 extern const Backend BUBBLEWRAP_BACKEND;

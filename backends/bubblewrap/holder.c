@@ -1,8 +1,8 @@
 #include "backends/bubblewrap/holder.h"
 
+#include "backends/common/process/init/channel.h"
+#include "backends/common/process/init/sandbox_init.h"
 #include "backends/linux/open_exact.h"
-#include "backends/process/channel.h"
-#include "backends/process/keeper.h"
 #include "engine/base/file.h"
 
 #include <limits.h>

@@ -1,7 +1,7 @@
 #include "backends/bubblewrap/plan.h"
 
+#include "backends/common/process/init/privileges.h"
 #include "backends/linux/open_exact.h"
-#include "backends/process/privileges.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 

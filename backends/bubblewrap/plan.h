@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/linux/root_mounts.h"
-#include "engine/exec/scratch.h"
+#include "engine/sandbox/scratch.h"
 
 /* bwrap follows a link at either end of a mount, so these are mounted after it. */
 typedef struct {

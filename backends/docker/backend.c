@@ -1,10 +1,10 @@
 #include "backends/docker/backend.h"
 
+#include "backends/common/transfer/transfer.h"
 #include "backends/docker/copy.h"
 #include "backends/docker/mounts.h"
 #include "backends/docker/ownership.h"
-#include "backends/transfer/transfer.h"
-#include "engine/exec/protect.h"
+#include "engine/sandbox/protect.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Runs a command in a container, through the docker or podman client. */
 #pragma once
 
-#include "engine/exec/backend.h"
+#include "engine/sandbox/backend.h"
 
 extern const Backend DOCKER_BACKEND;

@@ -1,7 +1,7 @@
 #include "backends/docker/copy.h"
 
+#include "backends/common/transfer/transfer.h"
 #include "backends/docker/launcher.h"
-#include "backends/transfer/transfer.h"
 
 #include <signal.h>
 

@@ -2,7 +2,7 @@
  * keeps it apart from Bailiff's own engine. Everything lives in the arena. */
 #pragma once
 
-#include "backends/transfer/client.h"
+#include "backends/common/transfer/client.h"
 
 #define DOCKER_NAME "docker"
 

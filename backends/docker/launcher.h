@@ -1,7 +1,7 @@
 /* The container's first process: a script for the image's /bin/sh that starts the command. */
 #pragma once
 
-#include "engine/exec/backend.h"
+#include "engine/sandbox/backend.h"
 
 /* True for the argv that runs a line, for which the launcher finds the image's own shell. */
 bool launcher_is_line(Arena *arena, const Strings *argv);

@@ -2,11 +2,11 @@
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/exec/env_files.h"
-#include "engine/exec/environment.h"
-#include "engine/exec/git_excludes.h"
-#include "engine/exec/protect.h"
-#include "engine/exec/scratch.h"
+#include "engine/sandbox/env_files.h"
+#include "engine/sandbox/environment.h"
+#include "engine/sandbox/protect.h"
+#include "engine/sandbox/scratch.h"
+#include "engine/sandbox/view/git_excludes.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* A run's view of the host's files, as bind mounts over the image. */
 #pragma once
 
-#include "engine/exec/stage.h"
+#include "engine/sandbox/stage.h"
 
 typedef struct {
     const char *path;

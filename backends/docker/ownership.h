@@ -3,7 +3,7 @@
 #pragma once
 
 #include "backends/docker/daemon.h"
-#include "engine/exec/scratch.h"
+#include "engine/sandbox/scratch.h"
 
 /* KEY=value, the same for every run of this machine and state directory. */
 const char *ownership_label(Arena *arena, const Host *host);

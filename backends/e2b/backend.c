@@ -1,9 +1,9 @@
 #include "backends/e2b/backend.h"
 
+#include "backends/common/transfer/transfer.h"
 #include "backends/e2b/execute.h"
 #include "backends/e2b/fleet.h"
 #include "backends/e2b/job.h"
-#include "backends/transfer/transfer.h"
 #include "engine/config/address.h"
 
 static const BackendSetting SETTINGS[] = {

@@ -1,9 +1,9 @@
 #include "backends/e2b/execute.h"
 
+#include "backends/common/transfer/transfer.h"
 #include "backends/e2b/fleet.h"
 #include "backends/e2b/job.h"
 #include "backends/e2b/slot.h"
-#include "backends/transfer/transfer.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"

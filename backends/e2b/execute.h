@@ -1,7 +1,7 @@
 /* One run on E2B, from packing the workspace to taking its changes back. */
 #pragma once
 
-#include "engine/exec/backend.h"
+#include "engine/sandbox/backend.h"
 
 /* Backend.available, which contacts nothing, and Backend.execute. */
 bool e2b_available(Arena *arena, const Host *host, Error *why) MUST_CHECK;

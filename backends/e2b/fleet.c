@@ -1,8 +1,8 @@
 #include "backends/e2b/fleet.h"
 
+#include "backends/common/process/helper.h"
 #include "backends/e2b/job.h"
 #include "backends/e2b/slot.h"
-#include "backends/process/helper.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 

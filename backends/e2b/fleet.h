@@ -1,7 +1,7 @@
 /* The sandboxes that this owner's sessions keep, and the helper program that reaches them. */
 #pragma once
 
-#include "backends/transfer/client.h"
+#include "backends/common/transfer/client.h"
 
 typedef struct {
     const char *path;

@@ -1,7 +1,7 @@
 #include "backends/e2b/slot.h"
 
 #include "engine/base/file.h"
-#include "engine/base/json.h"
+#include "engine/formats/json.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,10 +2,10 @@
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/exec/environment.h"
-#include "engine/exec/protect.h"
-#include "engine/exec/scratch.h"
-#include "engine/exec/view_caches.h"
+#include "engine/sandbox/environment.h"
+#include "engine/sandbox/protect.h"
+#include "engine/sandbox/scratch.h"
+#include "engine/sandbox/view/caches.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

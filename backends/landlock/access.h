@@ -4,7 +4,7 @@
 #pragma once
 
 #include "backends/landlock/ruleset.h"
-#include "engine/exec/backend.h"
+#include "engine/sandbox/backend.h"
 
 typedef struct Access Access;
 

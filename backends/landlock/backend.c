@@ -1,10 +1,10 @@
 #include "backends/landlock/backend.h"
 
+#include "backends/common/process/init/privileges.h"
+#include "backends/common/process/supervisor.h"
 #include "backends/landlock/access.h"
 #include "backends/landlock/network.h"
 #include "backends/local/backend.h"
-#include "backends/process/privileges.h"
-#include "backends/process/supervisor.h"
 
 enum { STRENGTH = 50 };
 

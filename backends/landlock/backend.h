@@ -1,6 +1,6 @@
 /* Landlock and seccomp, for machines where namespaces cannot be used. */
 #pragma once
 
-#include "engine/exec/backend.h"
+#include "engine/sandbox/backend.h"
 
 extern const Backend LANDLOCK_BACKEND;

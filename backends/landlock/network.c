@@ -1,7 +1,7 @@
 #include "backends/landlock/network.h"
 
-#include "backends/gateway/proxy.h"
-#include "backends/process/filters.h"
+#include "backends/common/gateway/proxy.h"
+#include "backends/common/process/seccomp/filters.h"
 #include "engine/config/address.h"
 
 static bool has_grant(const Capabilities *capabilities)

@@ -2,7 +2,7 @@
  * proxy, to whose port Landlock keeps the command. */
 #pragma once
 
-#include "backends/gateway/gateway.h"
+#include "backends/common/gateway/gateway.h"
 #include "backends/landlock/ruleset.h"
 
 /* Adds the rules and the variables. The gateway is for Confinement.gateway, and NULL for a run

@@ -1,7 +1,7 @@
 /* Landlock rulesets, with the rights that the running kernel has. */
 #pragma once
 
-#include "backends/process/setup_failure.h"
+#include "backends/common/process/init/setup_failure.h"
 #include "engine/base/error.h"
 #include "engine/config/host.h"
 

@@ -1,13 +1,13 @@
 #include "backends/linux/backend.h"
 
-#include "backends/linux/egress.h"
+#include "backends/common/process/init/privileges.h"
+#include "backends/common/process/init/sandbox_init.h"
+#include "backends/common/process/supervisor.h"
 #include "backends/linux/forerunner.h"
 #include "backends/linux/namespaces.h"
+#include "backends/linux/net/egress.h"
 #include "backends/local/backend.h"
-#include "backends/process/keeper.h"
-#include "backends/process/privileges.h"
-#include "backends/process/supervisor.h"
-#include "engine/exec/env_files.h"
+#include "engine/sandbox/env_files.h"
 
 enum { STRENGTH = 100 };
 

@@ -1,6 +1,6 @@
 /* Namespaces, a new root, Landlock and seccomp. */
 #pragma once
 
-#include "engine/exec/backend.h"
+#include "engine/sandbox/backend.h"
 
 extern const Backend LINUX_BACKEND;

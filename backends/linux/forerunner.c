@@ -1,9 +1,9 @@
 #include "backends/linux/forerunner.h"
 
+#include "backends/common/process/init/sandbox_init.h"
+#include "backends/common/process/native.h"
 #include "backends/linux/namespaces.h"
 #include "backends/linux/quiet_call.h"
-#include "backends/process/keeper.h"
-#include "backends/process/native.h"
 
 #include <linux/futex.h>
 #include <setjmp.h>

@@ -4,7 +4,7 @@
  * complete, forks the keeper as the supervisor's child, and ends. */
 #pragma once
 
-#include "engine/exec/backend.h"
+#include "engine/sandbox/backend.h"
 
 #include <sys/types.h>
 

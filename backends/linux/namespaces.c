@@ -1,8 +1,8 @@
 #include "backends/linux/namespaces.h"
 
+#include "backends/common/process/init/channel.h"
+#include "backends/common/process/init/sandbox_init.h"
 #include "backends/linux/quiet_call.h"
-#include "backends/process/channel.h"
-#include "backends/process/keeper.h"
 #include "engine/base/file.h"
 
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/exec/view_packages.h"
+#include "engine/sandbox/view/packages.h"
 
 #include <errno.h>
 #include <limits.h>

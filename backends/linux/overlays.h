@@ -3,8 +3,8 @@
  * and the read-only parts are the very ones of a real run. */
 #pragma once
 
-#include "engine/caps/packages.h"
-#include "engine/exec/view.h"
+#include "engine/foreign/packages.h"
+#include "engine/sandbox/view/view.h"
 
 enum { MOST_LOWER_LAYERS = CACHE_LAYERS + 1 };
 

@@ -4,14 +4,14 @@
 #include "backends/linux/root_mounts.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/exec/environment.h"
-#include "engine/exec/git_excludes.h"
-#include "engine/exec/git_store.h"
-#include "engine/exec/protect.h"
-#include "engine/exec/scratch.h"
-#include "engine/exec/stage.h"
-#include "engine/exec/view_packages.h"
-#include "engine/exec/view_ssh.h"
+#include "engine/sandbox/environment.h"
+#include "engine/sandbox/protect.h"
+#include "engine/sandbox/scratch.h"
+#include "engine/sandbox/stage.h"
+#include "engine/sandbox/view/git_excludes.h"
+#include "engine/sandbox/view/git_store.h"
+#include "engine/sandbox/view/packages.h"
+#include "engine/sandbox/view/ssh.h"
 
 #include <inttypes.h>
 #include <unistd.h>

@@ -5,9 +5,9 @@
  *     -> root_restrict (the command's process) -> root_finish (parent, once all have ended) */
 #pragma once
 
+#include "backends/common/process/init/setup_failure.h"
 #include "backends/linux/root_mounts.h"
-#include "backends/process/setup_failure.h"
-#include "engine/exec/backend.h"
+#include "engine/sandbox/backend.h"
 
 typedef struct Root Root;
 

@@ -8,7 +8,7 @@
 #include "backends/linux/open_exact.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/exec/view_packages.h"
+#include "engine/sandbox/view/packages.h"
 
 #include <limits.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* Turns a View into mounts. */
 #pragma once
 
+#include "backends/common/process/init/setup_failure.h"
 #include "backends/linux/overlays.h"
-#include "backends/process/setup_failure.h"
-#include "engine/exec/view.h"
+#include "engine/sandbox/view/view.h"
 
 /* Bailiff's corner of the new root. */
 #define ROOT_SUPPORT "/.bailiff"

@@ -1,7 +1,7 @@
 #include "backends/local/backend.h"
 
-#include "backends/process/native.h"
-#include "backends/process/supervisor.h"
+#include "backends/common/process/native.h"
+#include "backends/common/process/supervisor.h"
 
 static bool local_available(Arena *arena, const Host *host, Error *why)
 {

@@ -1,6 +1,6 @@
 /* No isolation: the command is only timed, limited and cleaned up after. */
 #pragma once
 
-#include "engine/exec/backend.h"
+#include "engine/sandbox/backend.h"
 
 extern const Backend LOCAL_BACKEND;

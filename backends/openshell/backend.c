@@ -1,7 +1,7 @@
 #include "backends/openshell/backend.h"
 
+#include "backends/common/transfer/transfer.h"
 #include "backends/openshell/modes.h"
-#include "backends/transfer/transfer.h"
 
 enum { STRENGTH = 60 };
 

@@ -1,6 +1,6 @@
 /* NVIDIA OpenShell through its command line, or a local copy of the workspace in its place. */
 #pragma once
 
-#include "engine/exec/backend.h"
+#include "engine/sandbox/backend.h"
 
 extern const Backend OPENSHELL_BACKEND;

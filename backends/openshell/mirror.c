@@ -1,9 +1,9 @@
 /* Runs on a copy in the run's scratch directory, confined by a local backend to which that copy is
  * the workspace. */
+#include "backends/common/transfer/client.h"
+#include "backends/common/transfer/transfer.h"
 #include "backends/openshell/modes.h"
 #include "backends/registry.h"
-#include "backends/transfer/client.h"
-#include "backends/transfer/transfer.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"

@@ -1,7 +1,7 @@
 /* The two ways to run, and the policy of the first. Each function is as its field of Backend. */
 #pragma once
 
-#include "engine/exec/backend.h"
+#include "engine/sandbox/backend.h"
 
 #define OPENSHELL_NAME "openshell"
 

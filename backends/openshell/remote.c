@@ -2,9 +2,9 @@
  *
  * The command and its variables travel in an uploaded script. As arguments they would show in `ps`,
  * and the gateway takes no line break in one, and no more than 1,024 of 32 KiB. */
+#include "backends/common/transfer/client.h"
+#include "backends/common/transfer/transfer.h"
 #include "backends/openshell/modes.h"
-#include "backends/transfer/client.h"
-#include "backends/transfer/transfer.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"

@@ -1,17 +1,17 @@
 #include "backends/seatbelt/backend.h"
 
-#include "backends/gateway/proxy.h"
+#include "backends/common/gateway/proxy.h"
+#include "backends/common/process/native.h"
+#include "backends/common/process/supervisor.h"
 #include "backends/local/backend.h"
-#include "backends/process/native.h"
-#include "backends/process/supervisor.h"
 #include "backends/seatbelt/profile.h"
 #include "engine/base/file.h"
-#include "engine/exec/env_files.h"
-#include "engine/exec/environment.h"
-#include "engine/exec/git_store.h"
-#include "engine/exec/protect.h"
-#include "engine/exec/scratch.h"
-#include "engine/exec/view_caches.h"
+#include "engine/sandbox/env_files.h"
+#include "engine/sandbox/environment.h"
+#include "engine/sandbox/protect.h"
+#include "engine/sandbox/scratch.h"
+#include "engine/sandbox/view/caches.h"
+#include "engine/sandbox/view/git_store.h"
 
 #include <sysexits.h>
 #include <unistd.h>

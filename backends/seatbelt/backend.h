@@ -1,7 +1,7 @@
 /* macOS's sandbox, through sandbox-exec. Its profile can be made on any machine. */
 #pragma once
 
-#include "engine/exec/backend.h"
+#include "engine/sandbox/backend.h"
 
 extern const Backend SEATBELT_BACKEND;
 

@@ -2,7 +2,7 @@
  * could choose is in its text, but for port numbers: paths are parameters. */
 #pragma once
 
-#include "engine/exec/view.h"
+#include "engine/sandbox/view/view.h"
 
 typedef struct {
     Text text;

@@ -1,9 +1,9 @@
 #include "backends/windows/backend.h"
 
-#include "backends/transfer/client.h"
+#include "backends/common/transfer/client.h"
 #include "backends/windows/plan.h"
 #include "engine/base/clock.h"
-#include "engine/exec/protect.h"
+#include "engine/sandbox/protect.h"
 
 #include <inttypes.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "backends/windows/bridge.h"
 
-#include "backends/process/helper.h"
+#include "backends/common/process/helper.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Reaching Windows from WSL: its names for paths, and the helper. Results live in the arena. */
 #pragma once
 
-#include "backends/transfer/client.h"
+#include "backends/common/transfer/client.h"
 #include "backends/windows/protocol.h"
 
 typedef struct {

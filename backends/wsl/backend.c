@@ -1,6 +1,6 @@
 #include "backends/wsl/backend.h"
 
-#include "backends/transfer/transfer.h"
+#include "backends/common/transfer/transfer.h"
 #include "backends/wsl/distro.h"
 #include "backends/wsl/execute.h"
 

@@ -1,6 +1,6 @@
 #include "backends/wsl/cell.h"
 
-#include "backends/transfer/transfer.h"
+#include "backends/common/transfer/transfer.h"
 #include "backends/wsl/message.h"
 #include "backends/wsl/scripts.h"
 #include "engine/base/escape.h"

@@ -1,6 +1,6 @@
 #include "backends/wsl/execute.h"
 
-#include "backends/transfer/transfer.h"
+#include "backends/common/transfer/transfer.h"
 #include "backends/wsl/cell.h"
 #include "backends/wsl/distro.h"
 #include "engine/base/path.h"

@@ -4,7 +4,7 @@
 #include "backends/wsl/scripts.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/exec/scratch.h"
+#include "engine/sandbox/scratch.h"
 
 bool wsl_open(Arena *arena, const Host *host, Wsl *wsl, Error *error)
 {

@@ -2,7 +2,7 @@
  * and which others can read. So they are only ever plain words, and all else goes to its stdin. */
 #pragma once
 
-#include "backends/transfer/client.h"
+#include "backends/common/transfer/client.h"
 
 #define WSL_NAME "wsl"
 

@@ -5,8 +5,8 @@
 #include "engine/approval/steps.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
-#include "engine/store/bell.h"
 #include "engine/store/record_form.h"
+#include "engine/store/wake_fifo.h"
 
 #include <inttypes.h>
 

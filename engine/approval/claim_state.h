@@ -3,8 +3,8 @@
 #pragma once
 
 #include "engine/approval/claim.h"
+#include "engine/store/masking/secrets.h"
 #include "engine/store/requests.h"
-#include "engine/store/secrets.h"
 
 struct Claim {
     Store *store;

@@ -2,8 +2,8 @@
 
 #include "engine/approval/steps.h"
 #include "engine/base/clock.h"
+#include "engine/store/masking/secrets.h"
 #include "engine/store/record_form.h"
-#include "engine/store/secrets.h"
 
 #include <inttypes.h>
 

@@ -4,7 +4,7 @@
 #include "engine/approval/steps.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
-#include "engine/store/bell.h"
+#include "engine/store/wake_fifo.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -2,7 +2,7 @@
  * requester's side listens to it, and does nothing until it is asked. */
 #pragma once
 
-#include "engine/store/secrets.h"
+#include "engine/store/masking/secrets.h"
 #include "engine/store/store.h"
 
 enum { LIVE_TAIL_BYTES = 8 * 1024, LIVE_INTERVAL_MS = 100 };

@@ -3,7 +3,7 @@
 #include "engine/approval/queue.h"
 #include "engine/approval/steps.h"
 #include "engine/base/file.h"
-#include "engine/store/bell.h"
+#include "engine/store/wake_fifo.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -8,9 +8,9 @@
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/store/bell.h"
+#include "engine/store/masking/secrets.h"
 #include "engine/store/record_form.h"
-#include "engine/store/secrets.h"
+#include "engine/store/wake_fifo.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -3,8 +3,8 @@
 #include "engine/approval/previewing.h"
 #include "engine/approval/queue.h"
 #include "engine/approval/steps.h"
-#include "engine/store/bell.h"
 #include "engine/store/record_form.h"
+#include "engine/store/wake_fifo.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 
 #include "engine/base/clock.h"
 #include "engine/store/events.h"
-#include "engine/store/secrets.h"
+#include "engine/store/masking/secrets.h"
 
 /* A row from before a return to draft that is copied back into the table still has its signature.
  */

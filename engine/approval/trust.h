@@ -2,7 +2,7 @@
  * Each change is one transaction, which records an event and wakes every Watch. */
 #pragma once
 
-#include "engine/caps/declaration.h"
+#include "engine/manifest/declaration.h"
 #include "engine/policy/verdict.h"
 #include "engine/store/store.h"
 

@@ -5,7 +5,7 @@
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/platform.h"
-#include "engine/store/bell.h"
+#include "engine/store/wake_fifo.h"
 
 #include <errno.h>
 #include <poll.h>

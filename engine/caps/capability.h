@@ -1,8 +1,8 @@
 /* What a run may do. Strings are borrowed from the arena that the value was made in. */
 #pragma once
 
-#include "engine/base/json.h"
 #include "engine/config/rule.h"
+#include "engine/formats/json.h"
 
 typedef enum {
     CAP_READ,       /* an absolute, resolved path: a file, or a tree */

@@ -1,7 +1,7 @@
 /* What a run did on the network. Strings are borrowed from the arena that the value was made in. */
 #pragma once
 
-#include "engine/base/json.h"
+#include "engine/formats/json.h"
 
 #include <stdint.h>
 

@@ -1,8 +1,8 @@
 #include "engine/caps/mode.h"
 
-#include "engine/base/bundle.h"
 #include "engine/base/clock.h"
 #include "engine/base/quantity.h"
+#include "engine/formats/bundle.h"
 
 #include <unistd.h>
 

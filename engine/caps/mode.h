@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/caps/capability.h"
-#include "engine/caps/workspace.h"
+#include "engine/workspace/workspace.h"
 
 typedef enum { MODE_READ_ONLY, MODE_WORKSPACE_WRITE, MODE_FULL_ACCESS } Mode;
 

@@ -1,9 +1,9 @@
 /* Builds the lists. places_classify.c reads them. */
 #include "engine/caps/places.h"
 
-#include "engine/base/bundle.h"
 #include "engine/base/path.h"
-#include "engine/caps/git_config.h"
+#include "engine/formats/bundle.h"
+#include "engine/workspace/git_config.h"
 
 #include <string.h>
 

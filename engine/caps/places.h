@@ -4,8 +4,8 @@
 
 #include "engine/caps/capability.h"
 #include "engine/caps/shelf.h"
-#include "engine/caps/workspace.h"
 #include "engine/config/config.h"
+#include "engine/workspace/workspace.h"
 
 typedef enum {
     PLACE_AMBIENT,   /* always there: the system and toolchains to read, /dev/null and its like */

@@ -1,7 +1,7 @@
 #include "engine/caps/variables.h"
 
-#include "engine/base/bundle.h"
 #include "engine/base/path.h"
+#include "engine/formats/bundle.h"
 
 #include <fnmatch.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/changes/backups.h"
 #include "engine/changes/journal_parts.h"
-#include "engine/changes/saved.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/changes/journal.h"
-#include "engine/changes/stored.h"
+#include "engine/changes/preview_store.h"
 
 /* Each fills in the journal, and fails with the file's name on a conflict that it meets. */
 bool apply_prepare(Arena *arena, const Host *host, const StoredPreview *preview, Journal *journal,

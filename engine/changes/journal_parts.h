@@ -1,4 +1,4 @@
-/* What the files behind journal.h and saved.h share. */
+/* What the files behind journal.h and backups.h share. */
 #pragma once
 
 #include "engine/changes/journal.h"

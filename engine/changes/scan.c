@@ -5,7 +5,7 @@
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/changes/diff.h"
-#include "engine/exec/direct.h"
+#include "engine/sandbox/direct.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -2,8 +2,8 @@
  * checked when the engine opens, so reading a value cannot fail. Strings are lent. */
 #pragma once
 
-#include "engine/base/doc_value.h"
 #include "engine/config/host.h"
+#include "engine/formats/doc_value.h"
 
 typedef enum {
     SETTING_TEXT,

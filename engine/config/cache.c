@@ -1,12 +1,12 @@
 #include "engine/config/cache.h"
 
-#include "engine/base/doc_pack.h"
-#include "engine/base/doc_value.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/platform.h"
 #include "engine/config/rule_file.h"
 #include "engine/config/rule_index.h"
+#include "engine/formats/doc_pack.h"
+#include "engine/formats/doc_value.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
  * through here, so tests and embedders can describe any host. */
 #pragma once
 
-#include "engine/base/doc.h"
+#include "engine/formats/doc.h"
 
 typedef struct {
     Strings environment; /* NAME=value */

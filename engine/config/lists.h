@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "engine/base/doc_value.h"
+#include "engine/formats/doc_value.h"
 
 bool list_of_paths(Arena *arena, const DocNode *node, Strings *list, Error *error) MUST_CHECK;
 bool list_of_addresses(Arena *arena, const DocNode *node, Strings *list, Error *error) MUST_CHECK;

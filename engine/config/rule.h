@@ -1,8 +1,8 @@
 /* A rule as the owner wrote it. policy/ matches rules against commands. */
 #pragma once
 
-#include "engine/base/doc.h"
 #include "engine/config/regex.h"
+#include "engine/formats/doc.h"
 
 /* From the most permissive to the strictest. */
 typedef enum { ACTION_ALLOW, ACTION_SANDBOX, ACTION_ASK, ACTION_ESCALATE, ACTION_DENY } RuleAction;

@@ -1,8 +1,8 @@
 /* Each rule is a Heading, its needle, and its packed node. */
 #include "engine/config/rule_index.h"
 
-#include "engine/base/doc_pack.h"
 #include "engine/config/needle.h"
+#include "engine/formats/doc_pack.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
  * about and recorded like any other, and the request's line is only what people are shown. */
 #pragma once
 
-#include "engine/exec/backend.h"
 #include "engine/risk/analysis.h"
+#include "engine/sandbox/backend.h"
 
 typedef struct {
     void *context;

@@ -4,8 +4,8 @@
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/quantity.h"
-#include "engine/exec/direct.h"
-#include "engine/exec/scratch.h"
+#include "engine/sandbox/direct.h"
+#include "engine/sandbox/scratch.h"
 #include "engine/store/key.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "engine/pipeline/conditions.h"
 
 #include "engine/base/clock.h"
-#include "engine/exec/expression.h"
+#include "engine/expression/expression.h"
 
 /* No evaluation starts later than this. */
 enum { LINE_BUDGET_MS = 2 * MS_PER_SECOND };

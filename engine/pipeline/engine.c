@@ -2,9 +2,9 @@
 
 #include "engine/approval/grants.h"
 #include "engine/config/cache.h"
-#include "engine/exec/scratch.h"
 #include "engine/pipeline/landing.h"
 #include "engine/pipeline/selection.h"
+#include "engine/sandbox/scratch.h"
 
 static bool check_backend_names(const Engine *engine, Error *error)
 {

@@ -1,8 +1,8 @@
 /* What every front end holds: the host, the owner's settings, the backends and the store. */
 #pragma once
 
-#include "engine/exec/backend.h"
 #include "engine/risk/analysis.h"
+#include "engine/sandbox/backend.h"
 #include "engine/store/store.h"
 
 typedef struct Engine Engine;

@@ -1,5 +1,5 @@
 /* Running the command on its backend, and then saying what the sandbox refused it. */
-#include "engine/exec/denials.h"
+#include "engine/denials/denials.h"
 #include "engine/pipeline/run.h"
 
 static bool has_failed(const RunResult *result)

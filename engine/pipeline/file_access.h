@@ -1,9 +1,9 @@
 /* Reading, writing and listing files for a requester, under the path rules. */
 #pragma once
 
-#include "engine/exec/direct.h"
 #include "engine/pipeline/engine.h"
 #include "engine/pipeline/request.h"
+#include "engine/sandbox/direct.h"
 
 typedef enum { FILE_READ, FILE_WRITE, FILE_LIST } FileOperation;
 

@@ -5,10 +5,10 @@
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/changes/saved.h"
-#include "engine/changes/stored.h"
-#include "engine/exec/cache_lock.h"
-#include "engine/exec/scratch.h"
+#include "engine/changes/backups.h"
+#include "engine/changes/preview_store.h"
+#include "engine/sandbox/cache_lock.h"
+#include "engine/sandbox/scratch.h"
 #include "engine/store/retention_clock.h"
 
 #include <sys/stat.h>

@@ -5,11 +5,11 @@
 #include "engine/base/quantity.h"
 #include "engine/pipeline/agent_tmp.h"
 #include "engine/pipeline/conditions.h"
-#include "engine/pipeline/container_needs.h"
-#include "engine/pipeline/requester.h"
-#include "engine/pipeline/session_ports.h"
 #include "engine/pipeline/workspace_pin.h"
 #include "engine/risk/agent.h"
+#include "engine/risk/implied_needs/container_needs.h"
+#include "engine/session/requester.h"
+#include "engine/session/session_ports.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 #include "engine/approval/reservation.h"
 #include "engine/base/file.h"
 #include "engine/changes/apply.h"
-#include "engine/changes/saved.h"
+#include "engine/changes/backups.h"
 #include "engine/store/history.h"
 #include "engine/store/requests.h"
 

@@ -1,11 +1,11 @@
 #include "engine/pipeline/learn.h"
 
 #include "engine/base/clock.h"
-#include "engine/base/doc.h"
 #include "engine/base/escape.h"
 #include "engine/base/path.h"
 #include "engine/config/address.h"
-#include "engine/exec/denials.h"
+#include "engine/denials/denials.h"
+#include "engine/formats/doc.h"
 #include "engine/pipeline/lesson.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* The smallest manifest that covers what a watched program used or was refused. */
 #pragma once
 
-#include "engine/exec/attempt.h"
+#include "engine/denials/attempt.h"
 #include "engine/pipeline/request.h"
 #include "engine/store/record.h"
 

@@ -1,6 +1,6 @@
 /* A command's words as a manifest's: code is named in full, and paths become parameters. */
 #include "engine/base/path.h"
-#include "engine/caps/template.h"
+#include "engine/manifest/template.h"
 #include "engine/pipeline/lesson.h"
 
 #include <string.h>

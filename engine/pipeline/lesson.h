@@ -1,8 +1,8 @@
 /* What a tool must declare, before it is written as a manifest. Private to the learn files. */
 #pragma once
 
-#include "engine/caps/manifest.h"
-#include "engine/exec/attempt.h"
+#include "engine/denials/attempt.h"
+#include "engine/manifest/manifest.h"
 
 typedef struct {
     Binding binding;

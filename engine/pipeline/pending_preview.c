@@ -2,7 +2,7 @@
 
 #include "engine/approval/previewing.h"
 #include "engine/approval/queue.h"
-#include "engine/changes/stored.h"
+#include "engine/changes/preview_store.h"
 
 #include <inttypes.h>
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "engine/approval/queue.h"
-#include "engine/changes/stored.h"
-#include "engine/exec/attempt.h"
+#include "engine/changes/preview_store.h"
+#include "engine/denials/attempt.h"
 #include "engine/pipeline/engine.h"
 #include "engine/pipeline/request.h"
 

@@ -3,11 +3,11 @@
 #include "engine/approval/grants.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/exec/cache_lock.h"
-#include "engine/exec/env_files.h"
-#include "engine/exec/scratch.h"
 #include "engine/pipeline/preview_notes.h"
-#include "engine/store/secrets.h"
+#include "engine/sandbox/cache_lock.h"
+#include "engine/sandbox/env_files.h"
+#include "engine/sandbox/scratch.h"
+#include "engine/store/masking/secrets.h"
 
 #include <fcntl.h>
 

@@ -2,7 +2,7 @@
  * nothing beyond the workspace. Private to pipeline/; front ends call pipeline_preview(). */
 #pragma once
 
-#include "engine/changes/stored.h"
+#include "engine/changes/preview_store.h"
 #include "engine/pipeline/run.h"
 
 /* How the caller keeps up with the world while the command runs: see RunHooks.attend. */

@@ -2,7 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/exec/denials.h"
+#include "engine/denials/denials.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 /* What the owner must know to trust a preview: where it differs from a real run. */
 #pragma once
 
-#include "engine/changes/stored.h"
+#include "engine/changes/preview_store.h"
 #include "engine/pipeline/run.h"
 
 /* Appends what the request holds and `spec` lacks, and what the sandbox refused the command. */

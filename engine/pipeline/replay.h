@@ -1,7 +1,7 @@
 /* What a previewed command said and how it ended, for the requester whose preview is applied. */
 #pragma once
 
-#include "engine/exec/backend.h"
+#include "engine/sandbox/backend.h"
 
 typedef struct {
     int64_t id;      /* of the request; 0 when there has been no preview */

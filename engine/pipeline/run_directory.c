@@ -4,7 +4,7 @@
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/exec/scratch.h"
+#include "engine/sandbox/scratch.h"
 
 #include <limits.h>
 #include <string.h>

@@ -3,9 +3,9 @@
 #include "engine/approval/grants.h"
 #include "engine/base/file.h"
 #include "engine/caps/variables.h"
-#include "engine/exec/cache_lock.h"
-#include "engine/pipeline/container_needs.h"
-#include "engine/pipeline/session_ports.h"
+#include "engine/risk/implied_needs/container_needs.h"
+#include "engine/sandbox/cache_lock.h"
+#include "engine/session/session_ports.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* Keeps what a command is about to remove, so that it can be undone. A failure is only a note. */
 #include "engine/pipeline/run.h"
 
-#include "engine/changes/keep.h"
-#include "engine/changes/saved.h"
-#include "engine/exec/scratch.h"
+#include "engine/changes/backup_removals.h"
+#include "engine/changes/backups.h"
+#include "engine/sandbox/scratch.h"
 
 /* If this process dies meanwhile, nothing has been removed, and the sweep drops what was kept. */
 static bool keep_or_leave_nothing(const Run *run)

@@ -5,8 +5,8 @@
 #include "engine/base/clock.h"
 #include "engine/caps/variables.h"
 #include "engine/pipeline/run.h"
-#include "engine/policy/reach.h"
-#include "engine/store/secret_scan.h"
+#include "engine/policy/host_policy.h"
+#include "engine/store/masking/secret_scan.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 
 #include "engine/base/clock.h"
 #include "engine/base/escape.h"
-#include "engine/pipeline/requester.h"
+#include "engine/session/requester.h"
 
 Run run_new(Arena *arena, const Request *request, const Frontend *frontend, Record *record)
 {

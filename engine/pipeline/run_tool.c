@@ -1,11 +1,11 @@
 /* What a declared tool adds to a request's way through the pipeline. */
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/exec/environment.h"
-#include "engine/exec/scratch.h"
-#include "engine/pipeline/arguments.h"
 #include "engine/pipeline/inspection.h"
 #include "engine/pipeline/run.h"
+#include "engine/sandbox/environment.h"
+#include "engine/sandbox/scratch.h"
+#include "engine/tools/arguments.h"
 
 #include <inttypes.h>
 

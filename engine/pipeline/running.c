@@ -3,7 +3,7 @@
 #include "engine/approval/live.h"
 #include "engine/approval/queue.h"
 #include "engine/base/clock.h"
-#include "engine/pipeline/session_ports.h"
+#include "engine/session/session_ports.h"
 
 #include <inttypes.h>
 #include <poll.h>

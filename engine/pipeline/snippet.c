@@ -2,9 +2,9 @@
 
 #include "engine/base/escape.h"
 #include "engine/base/path.h"
-#include "engine/exec/direct.h"
-#include "engine/exec/runtime.h"
 #include "engine/pipeline/judge.h"
+#include "engine/pipeline/runtime.h"
+#include "engine/sandbox/direct.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "engine/pipeline/withholding.h"
 
 #include "engine/base/path.h"
-#include "engine/exec/backend.h"
+#include "engine/sandbox/backend.h"
 
 static unsigned guards_needed(const Record *record, const Capability *capability,
                               const CapSet *left)

@@ -2,7 +2,7 @@
 #include "engine/policy/line.h"
 
 #include "engine/base/path.h"
-#include "engine/caps/containers.h"
+#include "engine/foreign/containers.h"
 
 static const char *name_of(const Item *item)
 {

@@ -1,7 +1,7 @@
 /* From a line to its calls: reads the shell text, and follows data between its commands. */
 #include "engine/base/escape.h"
 #include "engine/caps/variables.h"
-#include "engine/risk/credentials.h"
+#include "engine/risk/implied_needs/credentials.h"
 
 #include <string.h>
 

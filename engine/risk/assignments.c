@@ -1,5 +1,5 @@
 /* Variables that change what a program runs, as data/assignments.yaml lists them. */
-#include "engine/base/bundle.h"
+#include "engine/formats/bundle.h"
 #include "engine/risk/call.h"
 
 #include <fnmatch.h>

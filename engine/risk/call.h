@@ -4,8 +4,8 @@
 
 #include "engine/base/path.h"
 #include "engine/base/text.h"
-#include "engine/caps/git_config.h"
-#include "engine/risk/catalogue.h"
+#include "engine/risk/catalogue/catalogue.h"
+#include "engine/workspace/git_config.h"
 
 enum { RESOLVED_SLOTS = 64 };
 
@@ -259,7 +259,7 @@ void removals_note(Call *call, const ShellWord *word);
 /* For a call whose words are all judged. */
 void removals_finish(Call *call);
 
-/* ---- reach.c ---- */
+/* ---- glob_targets.c ---- */
 
 /* Appends the guarded paths that `glob`, relative to the resolved `directory`, could name. */
 void glob_reach(const Call *call, const char *directory, const char *glob, Role role,

@@ -1,6 +1,6 @@
 #include "engine/risk/usage.h"
 
-#include "engine/risk/bundles.h"
+#include "engine/risk/implied_needs/implied_needs.h"
 #include "engine/risk/options.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "engine/store/database.h"
 
-#include "engine/store/bell.h"
+#include "engine/store/wake_fifo.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The append-only table of events. Each is signed, and carries the signature of the one before. */
 #pragma once
 
-#include "engine/base/json.h"
+#include "engine/formats/json.h"
 #include "engine/store/database.h"
 
 /* The body of a request's event holds the fields of the record that it changed. */

@@ -42,7 +42,7 @@ def test_every_source_for_macos_is_compiled():
         if not source.stem.endswith("_linux")
         and not any(source.is_relative_to(root / "backends" / folder) for folder in linux_only)
     }
-    assert root / "backends/process/native_darwin.c" in wanted
+    assert root / "backends/common/process/native_darwin.c" in wanted
     assert wanted - compiled == set()
 
 

@@ -1,4 +1,4 @@
-"""`seatbelt` on a machine without it. tests/unit/test_seatbelt.c has the profile and the launch."""
+"""`seatbelt` on a machine without it. tests/unit/backends/test_seatbelt.c has the profile and the launch."""
 
 import os
 

@@ -1,11 +1,11 @@
 /* What agents write: rules to import, a settings file to put the hook in, and a hook's input. */
 #include "engine/base/path.h"
 #include "engine/config/rule_file.h"
-#include "engine/policy/import.h"
 #include "tests/fuzz/harness.h"
-#include "tui/agent/hook_call.h"
-#include "tui/agent/hook_command.h"
-#include "tui/agent/settings.h"
+#include "tui/agent/hook/call.h"
+#include "tui/agent/hook/command.h"
+#include "tui/agent/import/import.h"
+#include "tui/agent/setup/settings.h"
 
 #include <string.h>
 

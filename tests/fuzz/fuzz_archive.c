@@ -1,5 +1,5 @@
 /* The archive that comes back from a copy of the workspace. */
-#include "backends/transfer/archive_header.h"
+#include "backends/common/transfer/archive_header.h"
 #include "engine/base/path.h"
 #include "tests/fuzz/harness.h"
 

@@ -1,6 +1,6 @@
 /* Bytes as YAML: through the reader, then as the owner's config, a workspace's, and a catalogue. */
-#include "engine/base/doc.h"
 #include "engine/base/path.h"
+#include "engine/formats/doc.h"
 #include "engine/risk/analysis.h"
 #include "tests/fuzz/harness.h"
 

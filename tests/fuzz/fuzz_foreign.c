@@ -2,11 +2,11 @@
  * and error messages. Includes are not followed, since they could name any file. */
 #include "engine/base/escape.h"
 #include "engine/base/path.h"
-#include "engine/caps/git_config.h"
-#include "engine/caps/git_index.h"
-#include "engine/caps/packages_filter.h"
-#include "engine/caps/ssh_config.h"
-#include "engine/exec/complaints.h"
+#include "engine/denials/error_paths.h"
+#include "engine/foreign/packages_filter.h"
+#include "engine/foreign/ssh_config.h"
+#include "engine/workspace/git_config.h"
+#include "engine/workspace/git_index.h"
 #include "tests/fuzz/harness.h"
 
 #include <string.h>

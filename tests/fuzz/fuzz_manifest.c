@@ -1,6 +1,6 @@
 /* A tool's manifest and, after a NUL, the owner's presets. */
 #include "engine/base/path.h"
-#include "engine/caps/template.h"
+#include "engine/manifest/template.h"
 #include "tests/fuzz/harness.h"
 
 #include <string.h>

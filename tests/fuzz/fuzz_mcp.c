@@ -1,6 +1,6 @@
 /* However a client's bytes are split, they are the same messages, and each reply is valid JSON. */
 #include "tests/fuzz/harness.h"
-#include "tui/agent/mcp_wire.h"
+#include "tui/agent/mcp/wire.h"
 
 enum { LONGEST_MESSAGE = 512 };
 

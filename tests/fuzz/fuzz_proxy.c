@@ -1,7 +1,7 @@
 /* What a command sends to the filtering proxy, what the owner's proxy replies, and its settings. */
-#include "backends/gateway/http.h"
-#include "backends/gateway/proxy_request.h"
-#include "backends/gateway/upstream.h"
+#include "backends/common/gateway/http.h"
+#include "backends/common/gateway/proxy_request.h"
+#include "backends/common/gateway/upstream.h"
 #include "tests/fuzz/harness.h"
 
 #include <string.h>

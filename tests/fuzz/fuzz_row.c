@@ -1,5 +1,5 @@
 /* The shortcuts for reading and writing a batch's rows must agree with Jansson. */
-#include "engine/base/json.h"
+#include "engine/formats/json.h"
 #include "tests/fuzz/harness.h"
 
 #include <string.h>

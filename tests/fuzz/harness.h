@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/base/text.h"
-#include "engine/caps/workspace.h"
+#include "engine/workspace/workspace.h"
 
 typedef struct {
     Host host;

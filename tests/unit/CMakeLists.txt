@@ -1,8 +1,7 @@
-# Each test_NAME.c is one cmocka program. The other sources here are helpers that they share.
+# Each test_NAME.c is one cmocka program. They share the helpers in support/.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-file(GLOB TEST_SOURCES CONFIGURE_DEPENDS test_*.c)
-file(GLOB SUPPORT_SOURCES CONFIGURE_DEPENDS *.c)
-list(REMOVE_ITEM SUPPORT_SOURCES ${TEST_SOURCES})
+file(GLOB TEST_SOURCES CONFIGURE_DEPENDS */test_*.c)
+file(GLOB SUPPORT_SOURCES CONFIGURE_DEPENDS support/*.c)
 
 add_library(test_support STATIC ${SUPPORT_SOURCES})
 target_link_libraries(test_support PUBLIC tui PkgConfig::CMOCKA)
@@ -13,4 +12,5 @@ foreach(source ${TEST_SOURCES})
   target_link_libraries(${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
-target_compile_definitions(test_seatbelt PRIVATE GOLDEN_DIRECTORY="${CMAKE_CURRENT_SOURCE_DIR}/golden")
+target_compile_definitions(test_seatbelt PRIVATE
+                           GOLDEN_DIRECTORY="${CMAKE_CURRENT_SOURCE_DIR}/backends/golden")

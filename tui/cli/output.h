@@ -1,7 +1,7 @@
 /* Writing to the terminal. A failed write to stdout is caught once, when main() flushes it. */
 #pragma once
 
-#include "engine/base/json.h"
+#include "engine/formats/json.h"
 
 /* One line on stdout. The whole of it is escaped, so arguments may be hostile text. */
 void print_line(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);

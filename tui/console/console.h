@@ -7,8 +7,8 @@
 #pragma once
 
 #include "engine/pipeline/engine.h"
-#include "tui/console/key.h"
 #include "tui/console/pane.h"
+#include "tui/console/terminal/key.h"
 
 enum { ARMING_MS = 500, BINDING_KEYS = 3, PROMPT_TEXT_SIZE = 512 };
 

@@ -2,9 +2,9 @@
 
 #include "engine/base/file.h"
 #include "engine/base/platform.h"
-#include "engine/pipeline/requester.h"
+#include "engine/session/requester.h"
 #include "engine/store/history.h"
-#include "engine/store/secrets.h"
+#include "engine/store/masking/secrets.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -4,11 +4,11 @@
 #include "engine/approval/watch.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
-#include "tui/console/interrupts.h"
 #include "tui/console/launcher.h"
 #include "tui/console/mouse.h"
 #include "tui/console/notifier.h"
-#include "tui/console/screen.h"
+#include "tui/console/terminal/interrupts.h"
+#include "tui/console/terminal/screen.h"
 
 #include <unistd.h>
 

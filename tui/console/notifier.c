@@ -1,9 +1,9 @@
 #include "tui/console/notifier.h"
 
-#include "backends/transfer/client.h"
+#include "backends/common/transfer/client.h"
 #include "engine/approval/queue.h"
 #include "engine/base/escape.h"
-#include "engine/exec/environment.h"
+#include "engine/sandbox/environment.h"
 
 #include <errno.h>
 #include <fcntl.h>

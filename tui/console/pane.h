@@ -1,7 +1,7 @@
 /* Bordered panes that every view shares. Nothing may be off screen without a mark saying so. */
 #pragma once
 
-#include "tui/console/canvas.h"
+#include "tui/console/terminal/canvas.h"
 
 enum { SIDE_BY_SIDE_WIDTH = 100, LABEL_WIDTH = 11 };
 

@@ -1,8 +1,8 @@
 #include "tui/console/record_text.h"
 
 #include "engine/base/clock.h"
-#include "engine/changes/saved.h"
-#include "engine/changes/stored.h"
+#include "engine/changes/backups.h"
+#include "engine/changes/preview_store.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

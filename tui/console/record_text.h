@@ -3,7 +3,7 @@
 
 #include "engine/config/host.h"
 #include "engine/store/record.h"
-#include "tui/console/line.h"
+#include "tui/console/terminal/line.h"
 
 enum { RISK_LABEL_WIDTH = sizeof "DANGEROUS" - 1 };
 

@@ -1,7 +1,7 @@
 #include "backends/e2b/helper/control.h"
 
-#include "engine/base/json.h"
 #include "engine/config/address.h"
+#include "engine/formats/json.h"
 
 #include <inttypes.h>
 

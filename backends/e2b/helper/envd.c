@@ -1,6 +1,6 @@
 #include "backends/e2b/helper/envd.h"
 
-#include "backends/transfer/transfer.h"
+#include "backends/common/transfer/transfer.h"
 #include "engine/base/file.h"
 
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "backends/e2b/helper/events.h"
 
-#include "engine/base/json.h"
+#include "engine/formats/json.h"
 
 #include <arpa/inet.h>
 #include <signal.h>

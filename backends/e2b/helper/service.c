@@ -1,7 +1,7 @@
 #include "backends/e2b/helper/service.h"
 
 #include "backends/e2b/job.h"
-#include "engine/base/json.h"
+#include "engine/formats/json.h"
 
 #include <arpa/inet.h>
 #include <ctype.h>

@@ -3,7 +3,7 @@
 
 #include "backends/e2b/helper/service.h"
 #include "backends/e2b/slot.h"
-#include "engine/base/json.h"
+#include "engine/formats/json.h"
 
 typedef struct {
     Arena *arena;

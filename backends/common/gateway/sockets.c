@@ -1,0 +1,114 @@
+#include "backends/common/gateway/sockets.h"
+
+#include "engine/base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
+
+/* Where this is missing, socket_prepare() does it a moment later. */
+#ifdef SOCK_CLOEXEC
+enum { STREAM = SOCK_STREAM | SOCK_CLOEXEC };
+#else
+enum { STREAM = SOCK_STREAM };
+#endif
+
+typedef union {
+    struct sockaddr any;
+    struct sockaddr_in ipv4;
+    struct sockaddr_in6 ipv6;
+} Endpoint;
+
+bool socket_prepare(int fd)
+{
+    const int on = 1;
+    (void)setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on); /* it may not be TCP */
+    return fcntl(fd, F_SETFL, O_NONBLOCK) == 0 && fcntl(fd, F_SETFD, FD_CLOEXEC) == 0;
+}
+
+static int prepared(int fd)
+{
+    if (fd >= 0 && !socket_prepare(fd)) {
+        fd_close(&fd);
+    }
+    return fd;
+}
+
+int socket_dial(const Ip *ip, int port)
+{
+    const in_port_t wire_port = htons((in_port_t)port);
+    Endpoint to = {.ipv6 = {.sin6_family = AF_INET6, .sin6_port = wire_port, .sin6_addr = *ip}};
+    socklen_t size = sizeof to.ipv6;
+    if (IN6_IS_ADDR_V4MAPPED(ip)) {
+        to.ipv4 = (struct sockaddr_in){
+            .sin_family = AF_INET, .sin_port = wire_port, .sin_addr = ip_to_ipv4(ip)};
+        size = sizeof to.ipv4;
+    }
+    int fd = prepared(socket(to.any.sa_family, STREAM, 0));
+    if (fd >= 0 && connect(fd, &to.any, size) != 0 && errno != EINPROGRESS) {
+        fd_close(&fd);
+    }
+    return fd;
+}
+
+int socket_failure(int fd)
+{
+    int failure = 0;
+    socklen_t size = sizeof failure;
+    return getsockopt(fd, SOL_SOCKET, SO_ERROR, &failure, &size) == 0 ? failure : errno;
+}
+
+int socket_listen(int *port)
+{
+    Endpoint at = {.ipv4 = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}}};
+    socklen_t size = sizeof at.ipv4;
+    AUTO_CLOSE int fd = prepared(socket(AF_INET, STREAM, 0));
+    if (fd < 0 || bind(fd, &at.any, size) != 0 || listen(fd, SOMAXCONN) != 0 ||
+        getsockname(fd, &at.any, &size) != 0) {
+        return -1;
+    }
+    *port = ntohs(at.ipv4.sin_port);
+    return fd_take(&fd);
+}
+
+int socket_accept(int listener)
+{
+#ifdef SOCK_CLOEXEC
+    return prepared(accept4(listener, NULL, NULL, SOCK_CLOEXEC));
+#else
+    return prepared(accept(listener, NULL, NULL));
+#endif
+}
+
+bool socket_pair(int ends[2])
+{
+    if (socketpair(AF_UNIX, STREAM, 0, ends) != 0) {
+        return false;
+    }
+    if (socket_prepare(ends[0]) && socket_prepare(ends[1])) {
+        return true;
+    }
+    fd_close(&ends[0]);
+    fd_close(&ends[1]);
+    return false;
+}
+
+ssize_t socket_send(int fd, const void *bytes, size_t length)
+{
+    return send(fd, bytes, length, MSG_NOSIGNAL);
+}
+
+void socket_abort(int *fd)
+{
+    const struct linger at_once = {.l_onoff = 1};
+    if (*fd >= 0) {
+        (void)setsockopt(*fd, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once); /* else, an end */
+    }
+    fd_close(fd);
+}
+
+bool socket_would_block(void)
+{
+    return errno == EAGAIN || errno == EINTR;
+}

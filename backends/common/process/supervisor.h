@@ -1,0 +1,52 @@
+/* Runs a command as a child of this process, for every backend that does so. Three processes take
+ * part:
+ *
+ *   the supervisor  is the caller: it relays streams, the terminal and signals, and keeps time
+ *   the keeper      is its child: it leads the session, adopts orphans, watches the limits, and
+ *                   kills whatever is left when the command or the supervisor ends
+ *   the command     is the keeper's child
+ *
+ * A backend says how they are confined. The caller must be single-threaded, unless its host is
+ * `embedded`: then no signal is relayed, and no stream may be a terminal. */
+#pragma once
+
+#include "backends/common/gateway/gateway.h"
+#include "backends/common/process/init/setup_failure.h"
+#include "backends/common/process/seccomp/interception.h"
+#include "engine/sandbox/backend.h"
+
+/* In the supervisor: takes the descriptor of a REPORT_NETWORK. */
+typedef struct {
+    void (*take)(void *context, int namespace);
+    void *context;
+} NetworkTaker;
+
+/* In the supervisor: takes the place of keeper_fork. */
+typedef struct {
+    pid_t (*fork)(void *context, int cgroup);
+    void *context;
+} KeeperForker;
+
+/* The functions run after a fork, so they must be async-signal-safe. Either may be NULL. */
+typedef struct {
+    const void *context;
+    unsigned long namespaces;   /* CLONE_NEW* flags that the keeper starts in */
+    KeeperForker forker;        /* optional */
+    Interception *interception; /* or NULL */
+    NetworkTaker network;       /* needed if `enter` makes that report */
+
+    /* In the keeper. It sends REPORT_USABLE on `channel` as soon as it knows that the backend works
+     * here: a failure before that makes the run RUN_UNAVAILABLE. */
+    bool (*enter)(const void *context, int channel, SetupFailure *failure);
+
+    /* In the command's process, with its streams in place, just before exec. NULL also means that
+     * the command may be handed the requester's own input descriptor. */
+    bool (*restrict_command)(const void *context, SetupFailure *failure);
+
+    /* Or NULL. supervise() polls it while the command runs, and closes it. */
+    Gateway *gateway;
+} Confinement;
+
+/* See Backend.execute. The command gets `environment`, not the spec's. */
+RunResult supervise(Arena *arena, const RunSpec *spec, const Strings *environment,
+                    const Confinement *confinement, const RunHooks *hooks, Error *error);

@@ -1,0 +1,116 @@
+#include "backends/linux/net/endpoint.h"
+
+#include "engine/base/file.h"
+
+#include <arpa/inet.h>
+#include <errno.h>
+#include <string.h>
+
+enum { MAPPED_MARK = 0xffff };
+
+Endpoint endpoint_v4(uint32_t address, int port)
+{
+    return (Endpoint){.address.s6_addr32 = {0, 0, htonl(MAPPED_MARK), htonl(address)},
+                      .port = port};
+}
+
+Endpoint endpoint_loopback(int family, int port)
+{
+    return family == AF_INET ? endpoint_v4(INADDR_LOOPBACK, port)
+                             : (Endpoint){in6addr_loopback, port};
+}
+
+bool endpoint_from_socket(const SocketAddress *address, size_t length, Endpoint *endpoint)
+{
+    if (length >= sizeof address->v4 && address->any.sa_family == AF_INET) {
+        *endpoint = endpoint_v4(ntohl(address->v4.sin_addr.s_addr), ntohs(address->v4.sin_port));
+        return true;
+    }
+    if (length >= offsetof(struct sockaddr_in6, sin6_scope_id) &&
+        address->any.sa_family == AF_INET6) {
+        *endpoint = (Endpoint){address->v6.sin6_addr, ntohs(address->v6.sin6_port)};
+        return true;
+    }
+    return false;
+}
+
+bool endpoint_parse(const char *address, int port, Endpoint *endpoint)
+{
+    *endpoint = endpoint_v4(0, port);
+    return inet_pton(AF_INET, address, &endpoint->address.s6_addr32[3]) == 1 ||
+           inet_pton(AF_INET6, address, &endpoint->address) == 1;
+}
+
+socklen_t endpoint_to_socket(const Endpoint *endpoint, SocketAddress *address)
+{
+    const uint16_t port = htons((uint16_t)endpoint->port);
+    if (endpoint_family(endpoint) == AF_INET) {
+        address->v4 = (struct sockaddr_in){.sin_family = AF_INET,
+                                           .sin_port = port,
+                                           .sin_addr.s_addr = endpoint->address.s6_addr32[3]};
+        return sizeof address->v4;
+    }
+    address->v6 = (struct sockaddr_in6){
+        .sin6_family = AF_INET6, .sin6_port = port, .sin6_addr = endpoint->address};
+    return sizeof address->v6;
+}
+
+void endpoint_format(const Endpoint *endpoint, char text[INET6_ADDRSTRLEN])
+{
+    const int family = endpoint_family(endpoint);
+    const uint32_t *start = &endpoint->address.s6_addr32[family == AF_INET ? 3 : 0];
+    (void)inet_ntop(family, start, text, INET6_ADDRSTRLEN); /* any address fits */
+}
+
+int endpoint_family(const Endpoint *endpoint)
+{
+    return IN6_IS_ADDR_V4MAPPED(&endpoint->address) ? AF_INET : AF_INET6;
+}
+
+uint32_t endpoint_v4_address(const Endpoint *endpoint)
+{
+    return endpoint_family(endpoint) == AF_INET ? ntohl(endpoint->address.s6_addr32[3]) : 0;
+}
+
+bool endpoint_equal(const Endpoint *left, const Endpoint *right)
+{
+    return left->port == right->port && IN6_ARE_ADDR_EQUAL(&left->address, &right->address);
+}
+
+bool endpoint_is_wildcard(const Endpoint *endpoint)
+{
+    return endpoint_family(endpoint) == AF_INET ? endpoint_v4_address(endpoint) == INADDR_ANY
+                                                : IN6_IS_ADDR_UNSPECIFIED(&endpoint->address);
+}
+
+bool endpoint_is_loopback(const Endpoint *endpoint)
+{
+    return endpoint_v4_address(endpoint) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET ||
+           IN6_IS_ADDR_LOOPBACK(&endpoint->address);
+}
+
+bool endpoint_bind(int fd, const Endpoint *endpoint)
+{
+    SocketAddress address;
+    const socklen_t length = endpoint_to_socket(endpoint, &address);
+    return bind(fd, &address.any, length) == 0;
+}
+
+bool endpoint_connect(int fd, const Endpoint *endpoint)
+{
+    SocketAddress address;
+    const socklen_t length = endpoint_to_socket(endpoint, &address);
+    return connect(fd, &address.any, length) == 0 || errno == EINPROGRESS;
+}
+
+bool socket_enable(int fd, int level, int option)
+{
+    return setsockopt(fd, level, option, &(int){1}, sizeof(int)) == 0;
+}
+
+void socket_reset(int fd)
+{
+    const struct linger at_once = {.l_onoff = 1};
+    (void)setsockopt(fd, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once); /* else a plain end */
+    fd_close(&fd);
+}

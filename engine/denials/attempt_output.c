@@ -1,0 +1,90 @@
+/* Holding what a command's errors claim against what the sandbox showed it. */
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+#include "engine/denials/attempt.h"
+#include "engine/denials/error_paths.h"
+
+#include <string.h>
+
+enum { STATUS_NOT_EXECUTABLE = 126 };
+
+typedef struct {
+    Arena *arena;
+    const Confines *confines;
+    int exit_code;
+    Attempt attempt; /* the last that was tried */
+} Inquiry;
+
+static bool was_refused(Inquiry *inquiry, const char *path, TouchKind kind)
+{
+    const Touch touch = {.path = path, .kind = kind};
+    return attempt_judge(inquiry->arena, inquiry->confines, &touch, &inquiry->attempt) &&
+           inquiry->attempt.refused;
+}
+
+/* Few messages say what was tried, so the kind of error has to. */
+static bool may_be_write(const Inquiry *inquiry, const Complaint *complaint)
+{
+    const bool has_mounts = inquiry->confines->guards & GUARD_PRIVATE_TMP;
+    return complaint->kind == COMPLAINT_FORBIDDEN && !has_mounts &&
+           inquiry->exit_code != STATUS_NOT_EXECUTABLE;
+}
+
+/* A write that found nothing was refused only if the directory was hidden. */
+static bool was_refused_writing(Inquiry *inquiry, const Complaint *complaint, const char *path)
+{
+    if (complaint->kind == COMPLAINT_MISSING &&
+        !was_refused(inquiry, path_parent(inquiry->arena, path_normalise(inquiry->arena, path)),
+                     TOUCH_READ)) {
+        return false;
+    }
+    return was_refused(inquiry, path, complaint->temporary ? TOUCH_DRAFT : TOUCH_CREATE);
+}
+
+/* Any word could name a file to be made, so only the last reading may. */
+static bool bears_out(Inquiry *inquiry, const Complaint *complaint, const char *path, bool last)
+{
+    if (was_refused(inquiry, path, TOUCH_CONNECT) && !inquiry->attempt.closed) {
+        return true;
+    }
+    if (complaint->kind == COMPLAINT_NO_SERVER) {
+        return false;
+    }
+    const bool writes = complaint->writing || complaint->kind == COMPLAINT_READ_ONLY;
+    if (!writes && was_refused(inquiry, path, TOUCH_READ)) {
+        return true;
+    }
+    return (writes || may_be_write(inquiry, complaint)) &&
+           (last ? was_refused_writing(inquiry, complaint, path)
+                 : was_refused(inquiry, path, TOUCH_CHANGE));
+}
+
+static bool check_complaint(Inquiry *inquiry, const Complaint *complaint)
+{
+    const Host *host = inquiry->confines->spec->places->host;
+    for (size_t i = 0; i < complaint->paths.count; i++) {
+        const char *written = complaint->paths.items[i];
+        const char *path = path_join(inquiry->arena, host->cwd, written);
+        if (*written && bears_out(inquiry, complaint, path, i + 1 == complaint->paths.count)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Attempts attempts_from_output(Arena *arena, Confines *confines, const Text *output, int exit_code)
+{
+    const Complaints complaints = complaints_find(arena, output);
+    Inquiry inquiry = {.arena = arena, .confines = confines, .exit_code = exit_code};
+    Attempts attempts = {0};
+    Error unexplained; /* the command's own message stands */
+    if (!complaints.count || !view_plan(arena, confines->spec, &confines->view, &unexplained)) {
+        return attempts;
+    }
+    for (size_t i = 0; i < complaints.count; i++) {
+        if (check_complaint(&inquiry, &complaints.items[i])) {
+            VECTOR_PUSH(arena, &attempts, inquiry.attempt);
+        }
+    }
+    return attempts;
+}

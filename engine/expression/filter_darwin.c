@@ -1,0 +1,13 @@
+#include "engine/expression/child.h"
+
+#include <stdint.h>
+
+/* From <sandbox.h>, which only Apple's own SDK has. */
+int sandbox_init(const char *profile, uint64_t flags, char **complaint);
+
+/* Memory, clocks and exit need no permission. On failure the process ends, complaint and all. */
+bool expression_filter(void)
+{
+    char *complaint = NULL;
+    return sandbox_init("(version 1)(deny default)", 0, &complaint) == 0;
+}

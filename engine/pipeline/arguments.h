@@ -1,9 +1,0 @@
-/* A tool's argv for one run. Private to pipeline/. */
-#pragma once
-
-#include "engine/caps/bindings.h"
-#include "engine/caps/declaration.h"
-
-/* Fills the command's placeholders. The program stays as it was written, unless that is a path. */
-bool arguments_fill(Arena *arena, const Places *places, const Declaration *declaration,
-                    const Resolved *resolved, Strings *argv, Error *error) MUST_CHECK;

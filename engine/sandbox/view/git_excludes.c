@@ -1,0 +1,109 @@
+#include "engine/sandbox/view/git_excludes.h"
+
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+#include "engine/sandbox/environment.h"
+#include "engine/workspace/git_config.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { EXCLUDES_LIMIT = 1024 * 1024 };
+
+static const char *owner_excludes(Arena *arena, const Places *places)
+{
+    const Host *host = places->host;
+    const char *chosen = git_config_get(arena, host, &places->workspace, "core.excludesfile");
+    if (chosen) {
+        return path_join(arena, places->workspace.root,
+                         path_expand_home(arena, host->home, chosen));
+    }
+    const char *base = environment_get(&host->environment, "XDG_CONFIG_HOME");
+    base = base && base[0] == '/' ? base : path_join(arena, host->home, ".config");
+    return path_join(arena, base, "git/ignore");
+}
+
+static void add_pattern(Text *patterns, const char *relative)
+{
+    text_add(patterns, "\n/");
+    for (; *relative; relative++) {
+        if (*relative == '\n' || *relative == '\r') {
+            text_add_char(patterns, '?');
+        } else {
+            text_add(patterns, strchr("*?[\\ ", *relative) ? "\\" : "");
+            text_add_char(patterns, *relative);
+        }
+    }
+}
+
+static bool has_sweep(const Strings *words)
+{
+    bool in_git = false;
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->items[i];
+        if (in_git && (str_equal(word, "stash") || str_equal(word, "clean"))) {
+            return true;
+        }
+        const bool is_option = in_git && (word[0] == '-' || str_equal(words->items[i - 1], "-C") ||
+                                          str_equal(words->items[i - 1], "-c"));
+        in_git = is_option || str_equal(path_name(word), "git");
+    }
+    return false;
+}
+
+bool git_sweeps_untracked(Arena *arena, const Strings *argv)
+{
+    Strings words = {0};
+    for (size_t i = 0; i < argv->count; i++) {
+        for (const char *rest = argv->items[i]; *rest;) {
+            const size_t length = strcspn(rest, " \t\n;&|()");
+            if (length) {
+                strings_push(arena, &words, str_copy_n(arena, rest, length));
+            }
+            rest += length ? length : 1;
+        }
+    }
+    return has_sweep(&words);
+}
+
+Text git_excludes_for(Arena *arena, const Places *places, const View *view)
+{
+    const char *root = places->workspace.root;
+    Text patterns = text_new(arena);
+    for (size_t i = 0; i < view->entries.count; i++) {
+        const ViewEntry *entry = &view->entries.items[i];
+        if ((entry->access == VIEW_HIDDEN || entry->cause == CAUSE_SPARED) &&
+            path_within(root, entry->path)) {
+            add_pattern(&patterns, path_below(root, entry->path));
+        }
+    }
+    if (!patterns.length) {
+        return patterns;
+    }
+    /* A repository's config can name any file here: copy only what git could read inside. */
+    const char *own = path_resolve(arena, owner_excludes(arena, places));
+    const ViewEntry *around = view_at(view, own);
+    Text content = text_new(arena);
+    Error ignored;
+    if (!around || around->origin != ORIGIN_HOST || around->access == VIEW_HIDDEN ||
+        !file_read(own, EXCLUDES_LIMIT, &content, &ignored)) {
+        text_truncate(&content, 0);
+    }
+    text_addf(&content, "%s\n", text_string(&patterns));
+    return content;
+}
+
+void git_excludes_announce(Arena *arena, const char *path, Strings *environment)
+{
+    const char *given = environment_get(environment, "GIT_CONFIG_COUNT");
+    int64_t count = 0;
+    if (!given || !str_to_number(given, &count) || count == INT64_MAX) {
+        count = 0;
+    }
+    environment_set(arena, environment, str_format(arena, "GIT_CONFIG_KEY_%" PRId64, count),
+                    "core.excludesFile");
+    environment_set(arena, environment, str_format(arena, "GIT_CONFIG_VALUE_%" PRId64, count),
+                    path);
+    environment_set(arena, environment, "GIT_CONFIG_COUNT",
+                    str_format(arena, "%" PRId64, count + 1));
+}

@@ -1,0 +1,148 @@
+/* What stays closed, or read-only, inside the trees that a run may reach. */
+#include "engine/base/path.h"
+#include "engine/base/path_glob.h"
+#include "engine/sandbox/env_files.h"
+#include "engine/sandbox/protect.h"
+#include "engine/sandbox/view/git_excludes.h"
+#include "engine/sandbox/view/parts.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    Arena *arena;
+    const Places *places;
+    const CapSet *access;
+    Strings writable;
+    View *view;
+} Guards;
+
+/* The file's own mode already keeps it from the command, which saves a mount. */
+static bool is_out_of_reach(const Guards *guards, const char *path, Shape shape)
+{
+    return !path_within_any(&guards->writable, path) && access(path, R_OK) != 0 &&
+           (shape != SHAPE_DIRECTORY || access(path, X_OK) != 0);
+}
+
+/* Naming a sensitive path opens it, for what it was named for. */
+static void add_closed(Guards *guards, const char *path, Shape shape, ViewCause cause)
+{
+    const bool opens = cause < CAUSE_DENIED;
+    if (opens && capset_has(guards->access, CAP_WRITE, path)) {
+        return;
+    }
+    if (opens && (capset_has(guards->access, CAP_READ, path) ||
+                  capset_has(guards->access, CAP_SOCKET, path))) {
+        view_add_host(guards->arena, guards->view, path, shape, VIEW_READ, CAUSE_PROTECTED);
+    } else if (!is_out_of_reach(guards, path, shape)) {
+        view_add_host(guards->arena, guards->view, path, shape, VIEW_HIDDEN, cause);
+    }
+}
+
+static void close_path(Guards *guards, const char *written, ViewCause cause)
+{
+    if (view_shape(written) == SHAPE_MISSING && errno != EACCES) {
+        return;
+    }
+    /* Behind a directory that cannot be entered, close that: the command might chmod it. */
+    const char *path = path_resolve(guards->arena, written);
+    Shape shape = view_shape(path);
+    while (shape == SHAPE_MISSING && errno == EACCES) {
+        path = path_parent(guards->arena, path);
+        shape = view_shape(path);
+    }
+    if (shape != SHAPE_MISSING) {
+        add_closed(guards, path, shape, cause);
+    }
+}
+
+/* Searching the system for a glob such as ** would take seconds, unless the glob starts there. */
+static void expand_in_openings(Guards *guards, const char *glob, Strings *paths)
+{
+    const char *base = path_glob_base(guards->arena, glob);
+    Strings searched = {0};
+    for (size_t i = 0; i < guards->view->entries.count; i++) {
+        const ViewEntry *entry = &guards->view->entries.items[i];
+        const bool is_searched = entry->cause == CAUSE_GRANT ||
+                                 (entry->cause == CAUSE_AMBIENT && path_within(entry->path, base));
+        if (is_searched && entry->origin == ORIGIN_HOST &&
+            !path_within_any(&searched, entry->path)) {
+            strings_push(guards->arena, &searched, entry->path);
+            path_glob_expand(guards->arena, glob, entry->path, paths);
+        }
+    }
+}
+
+static void close_globs(Guards *guards, const Strings *globs, ViewCause cause)
+{
+    Strings paths = {0};
+    for (size_t i = 0; i < globs->count; i++) {
+        const char *glob = globs->items[i];
+        if (path_within("/proc", glob) ||
+            (cause == CAUSE_SENSITIVE && strings_contain(&guards->places->libc_readable, glob))) {
+            continue;
+        }
+        if (strstr(glob, "**")) {
+            expand_in_openings(guards, glob, &paths);
+        } else {
+            path_glob_expand(guards->arena, glob, "/", &paths);
+        }
+    }
+    for (size_t i = 0; i < paths.count; i++) {
+        close_path(guards, paths.items[i], cause);
+    }
+}
+
+static void close_env_file(Guards *guards, const char *path)
+{
+    const Shape shape = view_shape(path);
+    const char *target = shape == SHAPE_LINK ? path_resolve(guards->arena, path) : path;
+    const bool named_by_target =
+        shape == SHAPE_LINK && (capset_has(guards->access, CAP_READ, target) ||
+                                capset_has(guards->access, CAP_WRITE, target));
+    if (!named_by_target) {
+        add_closed(guards, path, shape, CAUSE_ENV_FILE);
+    }
+}
+
+static bool close_env_files(Guards *guards, Error *error)
+{
+    Strings paths = {0};
+    if (!env_files_find(guards->arena, guards->places, &paths, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < paths.count; i++) {
+        close_env_file(guards, paths.items[i]);
+    }
+    return true;
+}
+
+static void keep_read_only(Guards *guards, const char *path, ViewCause cause)
+{
+    const Shape shape = view_shape(path);
+    if (shape != SHAPE_MISSING) {
+        view_add_host(guards->arena, guards->view, path, shape, VIEW_READ, cause);
+    }
+}
+
+bool view_add_guards(Arena *arena, const RunSpec *spec, View *candidates, Error *error)
+{
+    const Places *places = spec->places;
+    const CapSet *access = &spec->capabilities->access;
+    Guards guards = {arena, places, access, capset_values(arena, access, CAP_WRITE), candidates};
+
+    for (size_t i = 0; i < places->own.count; i++) {
+        close_path(&guards, places->own.items[i], CAUSE_OWN);
+    }
+    close_globs(&guards, &places->denied, CAUSE_DENIED);
+    close_globs(&guards, &places->sensitive, CAUSE_SENSITIVE);
+
+    candidates->guarded = protect_find(arena, spec);
+    const bool is_swept = candidates->guarded.count && git_sweeps_untracked(arena, &spec->argv);
+    const ViewCause cause = is_swept ? CAUSE_SPARED : CAUSE_PROTECTED;
+    for (size_t i = 0; i < candidates->guarded.count; i++) {
+        keep_read_only(&guards, candidates->guarded.items[i], cause);
+    }
+    return close_env_files(&guards, error);
+}

@@ -1,0 +1,264 @@
+#include "engine/workspace/git_index.h"
+
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <sodium.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* See gitformat-index(5). */
+enum {
+    HEADER_SIZE = 12,
+    STAT_SIZE = 40,
+    MODE_OFFSET = 24,
+    SHA1_SIZE = 20,
+    SHA256_SIZE = 32,
+    EXTENDED_FLAG = 0x40,
+    PREFIX_VERSION = 4,
+    ALIGNMENT = 8,
+    EXTENSION_HEADER_SIZE = 8,
+    BUFFER_SIZE = 16384,
+    PROBE_SIZE = 2048,
+    LONGEST_COUNTED_NAME = 0xfff,
+};
+
+/* Reads in pieces: entries are sorted, so a search needs little of a huge index. */
+typedef struct {
+    int fd;
+    size_t next;
+    size_t length;
+    unsigned char buffer[BUFFER_SIZE];
+    size_t hash_size;
+    uint32_t version;
+    char name[PATH_MAX];
+    size_t name_length;
+} Index;
+
+static bool take(Index *index, void *bytes, size_t count)
+{
+    for (unsigned char *out = bytes; count;) {
+        if (index->next == index->length) {
+            const ssize_t length = read(index->fd, index->buffer, sizeof index->buffer);
+            if (length <= 0) {
+                return false;
+            }
+            index->next = 0;
+            index->length = (size_t)length;
+        }
+        const size_t ready = index->length - index->next;
+        const size_t piece = count < ready ? count : ready;
+        memcpy(out, index->buffer + index->next, piece);
+        index->next += piece;
+        out += piece;
+        count -= piece;
+    }
+    return true;
+}
+
+static uint32_t big_endian(const unsigned char *bytes)
+{
+    return (uint32_t)bytes[0] << 24U | (uint32_t)bytes[1] << 16U | (uint32_t)bytes[2] << 8U |
+           bytes[3];
+}
+
+/* Version 4 says how much of the previous name to drop. */
+static bool drop_suffix(Index *index)
+{
+    size_t dropped = 0;
+    for (unsigned char byte = 0; dropped < PATH_MAX && take(index, &byte, 1); dropped++) {
+        dropped = dropped << 7U | (byte & 0x7fU);
+        if (byte < 0x80) {
+            const bool fits = dropped <= index->name_length;
+            index->name_length -= fits ? dropped : 0;
+            return fits;
+        }
+    }
+    return false;
+}
+
+static bool take_name(Index *index)
+{
+    for (; index->name_length < sizeof index->name; index->name_length++) {
+        if (index->next < index->length) {
+            index->name[index->name_length] = (char)index->buffer[index->next++];
+        } else if (!take(index, &index->name[index->name_length], 1)) {
+            return false;
+        }
+        if (!index->name[index->name_length]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* `flags` are the two bytes that follow an entry's hash. */
+static bool counts_name(const unsigned char *flags, size_t length)
+{
+    const size_t counted = ((size_t)flags[0] << 8U | flags[1]) & LONGEST_COUNTED_NAME;
+    return counted == (length < LONGEST_COUNTED_NAME ? length : LONGEST_COUNTED_NAME);
+}
+
+static bool take_entry(Index *index, uint32_t *mode)
+{
+    unsigned char fixed[STAT_SIZE + SHA256_SIZE + 2] = {0};
+    size_t size = STAT_SIZE + index->hash_size + 2;
+    if (!take(index, fixed, size)) {
+        return false;
+    }
+    *mode = big_endian(fixed + MODE_OFFSET);
+    const unsigned char *flags = fixed + size - 2;
+    if (flags[0] & EXTENDED_FLAG) {
+        size += 2;
+        if (!take(index, fixed, 2)) {
+            return false;
+        }
+    }
+    if (index->version == PREFIX_VERSION) {
+        return drop_suffix(index) && take_name(index) && counts_name(flags, index->name_length);
+    }
+    index->name_length = 0;
+    return take_name(index) && counts_name(flags, index->name_length) &&
+           take(index, fixed, ALIGNMENT - 1 - (size + index->name_length) % ALIGNMENT);
+}
+
+/* The name of the regular file whose entry starts here, or NULL. A mode, and a length that fits the
+ * name, do not occur together elsewhere in what git writes. */
+static const char *name_at(const unsigned char *entry, size_t room, size_t hash_size)
+{
+    static const uint32_t MODES[] = {S_IFREG | 0644, S_IFREG | 0755};
+    const size_t fixed = STAT_SIZE + hash_size + 2;
+    if (room <= fixed) {
+        return NULL;
+    }
+    const uint32_t mode = big_endian(entry + MODE_OFFSET);
+    const char *name = (const char *)entry + fixed;
+    const size_t length = strnlen(name, room - fixed);
+    const bool fits = length && length < room - fixed && counts_name(entry + fixed - 2, length);
+    return fits && (mode == MODES[0] || mode == MODES[1]) ? name : NULL;
+}
+
+/* Where an entry soon after `offset` starts, if it sorts before `path`; else 0. */
+static off_t probe(const Index *index, off_t offset, const char *path)
+{
+    unsigned char bytes[PROBE_SIZE];
+    const ssize_t length = pread(index->fd, bytes, sizeof bytes, offset);
+    for (ssize_t at = 0; at < length; at += ALIGNMENT) {
+        const char *name = name_at(bytes + at, (size_t)(length - at), index->hash_size);
+        if (name) {
+            return strcmp(name, path) < 0 ? offset + at : 0;
+        }
+    }
+    return 0;
+}
+
+/* Bisects to an entry shortly before `path`. A probe that finds nothing only makes it start
+ * earlier. The entries' count then overshoots, and what follows them fails to read as one. */
+static bool skip_towards(Index *index, const char *path)
+{
+    struct stat status;
+    if (fstat(index->fd, &status) != 0) {
+        return false;
+    }
+    off_t low = HEADER_SIZE;
+    for (off_t high = status.st_size; high - low > BUFFER_SIZE;) {
+        const off_t middle = low + (high - low) / 2 / ALIGNMENT * ALIGNMENT;
+        const off_t before = probe(index, middle, path);
+        low = before ? before : low;
+        high = before ? high : middle;
+    }
+    if (low == HEADER_SIZE) {
+        return true;
+    }
+    index->next = index->length;
+    return lseek(index->fd, low, SEEK_SET) == low;
+}
+
+/* A split index keeps most entries in a second file. */
+static bool has_shared_index(Arena *arena, const char *git_directory)
+{
+    Strings names = {0};
+    Error ignored;
+    const bool listed = directory_list(arena, git_directory, &names, &ignored);
+    for (size_t i = 0; listed && i < names.count; i++) {
+        if (str_starts_with(names.items[i], "sharedindex.")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The second file's name, from the extension that follows the entries, or NULL. */
+static const char *take_shared_name(Arena *arena, Index *index)
+{
+    unsigned char link[EXTENSION_HEADER_SIZE + SHA256_SIZE] = {0};
+    char hex[2 * SHA256_SIZE + 1];
+    if (!take(index, link, EXTENSION_HEADER_SIZE + index->hash_size) ||
+        memcmp(link, "link", strlen("link")) != 0) {
+        return NULL;
+    }
+    sodium_bin2hex(hex, sizeof hex, link + EXTENSION_HEADER_SIZE, index->hash_size);
+    return str_format(arena, "sharedindex.%s", hex);
+}
+
+/* With `shared`, it reads to the end for the name of a split index's second file. */
+static bool file_tracks(Arena *arena, const char *file, size_t hash_size, const char *path,
+                        bool bisects, const char **shared)
+{
+    AUTO_CLOSE int fd = open(file, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | O_NOFOLLOW);
+    Index index = {.fd = fd, .hash_size = hash_size};
+    unsigned char header[HEADER_SIZE] = {0};
+    if (fd < 0 || !take(&index, header, sizeof header) ||
+        memcmp(header, "DIRC", strlen("DIRC")) != 0) {
+        return false;
+    }
+    index.version = big_endian(header + 4);
+    if (bisects && !shared && index.version != PREFIX_VERSION && !skip_towards(&index, path)) {
+        return false;
+    }
+    for (uint32_t left = big_endian(header + 8); left; left--) {
+        uint32_t mode = 0;
+        if (!take_entry(&index, &mode)) {
+            return false;
+        }
+        const int order = str_ends_with(path, "/") ? strncmp(index.name, path, strlen(path))
+                                                   : strcmp(index.name, path);
+        if (order == 0 || (order > 0 && !shared)) {
+            return order == 0 && S_ISREG(mode);
+        }
+    }
+    if (shared) {
+        *shared = take_shared_name(arena, &index);
+    }
+    return false;
+}
+
+static bool search(Arena *arena, const char *git_directory, const char *path, bool bisects)
+{
+    /* The index does not say which hash it uses. Read with the wrong size, it has no such name. */
+    static const size_t HASH_SIZES[] = {SHA1_SIZE, SHA256_SIZE};
+    const char *file = path_join(arena, git_directory, "index");
+    const bool is_split = has_shared_index(arena, git_directory);
+    for (size_t i = 0; i < COUNT_OF(HASH_SIZES); i++) {
+        const char *shared = NULL;
+        if (file_tracks(arena, file, HASH_SIZES[i], path, bisects, is_split ? &shared : NULL) ||
+            (shared && file_tracks(arena, path_join(arena, git_directory, shared), HASH_SIZES[i],
+                                   path, bisects, NULL))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool git_index_tracks(Arena *arena, const char *git_directory, const char *path)
+{
+    return search(arena, git_directory, path, true);
+}
+
+bool git_index_may_track(Arena *arena, const char *git_directory, const char *path)
+{
+    return search(arena, git_directory, path, true) || search(arena, git_directory, path, false);
+}

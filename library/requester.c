@@ -1,0 +1,134 @@
+/* The requester's side: bailiff_check() and bailiff_run(). */
+#include "engine/approval/live.h"
+#include "engine/base/escape.h"
+#include "engine/pipeline/judge.h"
+#include "engine/pipeline/pipeline.h"
+#include "library/call.h"
+#include "library/report.h"
+#include "library/request.h"
+
+#include <unistd.h>
+
+typedef struct {
+    Call *call;
+    BailiffRequest given;
+    Record record;
+    Strings warnings;
+    bool stopped;
+} Runner;
+
+static Record describe_plan(const Judge *judge, Arena *arena, const Plan *plan)
+{
+    const CommandText *command = &judge->request->command;
+    return (Record){
+        .command = command->line ? command->line : escape_shell_words(arena, &command->argv),
+        .cwd = judge->engine->host.cwd,
+        .session = judge->session,
+        .purpose = judge->request->purpose,
+        .risk = plan->analysis.level,
+        .decision = plan->verdict.decision,
+        .reasons = plan->verdict.reasons,
+        .explanation = plan->verdict.explanation,
+        .diff = plan->verdict.diff,
+        .backend = plan->backend ? plan->backend->name : NULL,
+        .gaps = judge_gaps(judge, arena, plan),
+        .exit_code = NO_EXIT_CODE,
+        .duration_ms = NO_DURATION,
+    };
+}
+
+static bool check(Call *call, const void *arguments, Error *error)
+{
+    BailiffRequest given;
+    Request request;
+    if (!request_import(call->arena, arguments, &given, &request, error) ||
+        !call_open_engine(call, given.cwd, error)) {
+        return false;
+    }
+    Judge *judge = judge_open(call->engine, call->arena, &request, error);
+    if (!judge) {
+        return false;
+    }
+    selection_confirm(&judge->selection);
+    Plan plan;
+    if (!judge_command(judge, call->arena, &request.command, &plan, error)) {
+        return false;
+    }
+    const Record record = describe_plan(judge, call->arena, &plan);
+    call->report = report_new(call->reports, &record);
+    return true;
+}
+
+BailiffReport *bailiff_check(Bailiff *bailiff, const BailiffRequest *request)
+{
+    BailiffReport *report = NULL;
+    call_make(bailiff, check, request, &report);
+    return report;
+}
+
+static void note_warning(void *context, const char *warning)
+{
+    Runner *runner = context;
+    Arena *arena = runner->call->arena;
+    strings_push(arena, &runner->warnings, str_copy(arena, warning));
+}
+
+static void pass_output(void *context, Stream stream, const char *bytes, size_t length)
+{
+    Runner *runner = context;
+    if (runner->stopped) {
+        return;
+    }
+    const int number = stream == STREAM_OUTPUT ? STDOUT_FILENO : STDERR_FILENO;
+    manners_leave(&runner->call->manners);
+    runner->stopped = !runner->given.on_output(runner->given.context, number, bytes, length);
+    manners_enter(&runner->call->manners);
+
+    Error error;
+    if (runner->stopped && !live_stop(runner->call->engine->store, runner->record.id, &error)) {
+        error_prefix(&error, "the command could not be stopped");
+        note_warning(runner, error.message);
+    }
+}
+
+static int announce_wait(void *context, const Record *record)
+{
+    Runner *runner = context;
+    const BailiffReport *report = report_new(runner->call->arena, record);
+    manners_leave(&runner->call->manners);
+    runner->given.on_waiting(runner->given.context, report);
+    manners_enter(&runner->call->manners);
+    return -1;
+}
+
+static bool run(Call *call, const void *arguments, Error *error)
+{
+    Runner runner = {.call = call};
+    Request request;
+    if (!request_import(call->arena, arguments, &runner.given, &request, error) ||
+        !call_open_engine(call, runner.given.cwd, error)) {
+        return false;
+    }
+    const Frontend frontend = {
+        .context = &runner,
+        .input = -1,
+        .output = -1,
+        .errors = -1,
+        .on_output = runner.given.on_output ? pass_output : NULL,
+        .on_warning = note_warning,
+        .on_waiting = runner.given.on_waiting ? announce_wait : NULL,
+    };
+    if (!pipeline_run(call->engine, call->arena, &request, &frontend, &runner.record, error)) {
+        return false;
+    }
+    strings_extend(call->arena, &runner.record.notes, &runner.warnings);
+    call->report = report_new(call->reports, &runner.record);
+    return true;
+}
+
+BailiffReport *bailiff_run(Bailiff *bailiff, const BailiffRequest *request)
+{
+    BailiffReport *report = NULL;
+    call_make(bailiff, run, request, &report);
+    return report;
+}

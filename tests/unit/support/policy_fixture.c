@@ -1,0 +1,61 @@
+#include "tests/unit/support/policy_fixture.h"
+
+Trial trial_new(Fixture *fixture, const char *config)
+{
+    Arena *arena = fixture->arena;
+    Config *tightening = ARENA_NEW(arena, Config);
+    fixture_configure(fixture, config);
+    assert_ok(fixture,
+              config_load_workspace(arena, fixture->workspace, tightening, &fixture->error));
+    const Config *loaded = fixture_config(fixture);
+    const Workspace *workspace = &fixture_places(fixture)->workspace;
+    return (Trial){
+        .fixture = fixture,
+        .question = {.places = places_new(arena, &fixture->host, workspace, loaded, tightening),
+                     .config = loaded,
+                     .tightening = tightening,
+                     .enforcement = {"whole", true, true, true, true},
+                     .salt = "salt"},
+    };
+}
+
+Verdict trial_decide(Trial *trial, const char *line)
+{
+    Fixture *fixture = trial->fixture;
+    const Analyser analyser = {catalogue_open(fixture->arena, &fixture->host, &fixture->error),
+                               trial->question.places, trial->question.config, NULL};
+    assert_ok(fixture, analyser.catalogue != NULL);
+    const Analysis analysis = analyse_line(fixture->arena, &analyser, line);
+    Question question = trial->question;
+    question.analysis = &analysis;
+    return policy_decide(fixture->arena, &question);
+}
+
+const char *trial_grant(Trial *trial, const char *line)
+{
+    Arena *arena = trial->fixture->arena;
+    Grants *grants = &trial->question.grants;
+    const Verdict verdict = trial_decide(trial, line);
+    Strings patterns = {0};
+    for (size_t i = 0; i < verdict.offers.count; i++) {
+        const Grant grant = {.id = (int64_t)grants->count + 1, .terms = verdict.offers.items[i]};
+        VECTOR_PUSH(arena, grants, grant);
+        strings_push(arena, &patterns, grant.terms.pattern);
+    }
+    return strings_join(arena, &patterns, " | ");
+}
+
+void check_verdict(Trial *trial, const char *line, const char *expected, const char *file,
+                   int number)
+{
+    Arena *arena = trial->fixture->arena;
+    const Verdict verdict = trial_decide(trial, line);
+    Strings words = STRINGS(arena, DECISION_NAMES[verdict.decision]);
+    strings_extend(arena, &words, &verdict.reasons);
+    const char *found = strings_join(arena, &words, " ");
+    if (!str_equal(found, expected)) {
+        print_error("%s: expected \"%s\", found \"%s\" (%s)\n", line, expected, found,
+                    verdict.explanation ? verdict.explanation : "");
+        _fail(file, number);
+    }
+}

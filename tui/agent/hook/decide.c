@@ -1,0 +1,244 @@
+#include "tui/agent/hook/decide.h"
+
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+#include "engine/pipeline/agent_tmp.h"
+#include "engine/pipeline/running.h"
+#include "engine/pipeline/ticket.h"
+#include "tui/agent/hook/answer.h"
+#include "tui/agent/hook/command.h"
+#include "tui/agent/hook/files.h"
+#include "tui/agent/hook/rewrite.h"
+#include "tui/cli/output.h"
+#include "tui/format.h"
+
+#include <inttypes.h>
+
+/* Taken for a call that names none. It is Claude Code's. */
+enum { USUAL_TOOL_TIMEOUT_MS = 120000 };
+
+typedef struct {
+    Arena *arena;
+    Engine *engine;
+    const Agent *agent;
+    const HookCall *call;
+    Request request;
+    Frontend frontend;
+    Record record;
+    const char *refusal; /* of the way that the line uses `bailiff run` */
+    int status;
+} Hook;
+
+static int announce_wait(void *context, const Record *record)
+{
+    const Hook *hook = context;
+    print_notice(hook->arena, "request %" PRId64 " waits for the owner in the console ('bailiff')",
+                 record->id);
+    return -1;
+}
+
+static const char *explain_refusal(const Hook *hook)
+{
+    Arena *arena = hook->arena;
+    const Record *record = &hook->record;
+    if (record->outcome == OUTCOME_EXPIRED) {
+        return str_format(arena,
+                          "Bailiff: request %" PRId64 " expired unanswered (%s); nothing ran. It "
+                          "was not refused: ask the user to open the console by running 'bailiff' "
+                          "in another terminal, then try the same again.",
+                          record->id, record->explanation);
+    }
+    if (record->outcome == OUTCOME_INTERRUPTED) {
+        return str_format(arena, "Bailiff: request %" PRId64 " was interrupted; nothing ran.",
+                          record->id);
+    }
+    if (record->decision != DECISION_DENY) {
+        return str_format(arena,
+                          "Bailiff: request %" PRId64 " was denied by the owner%s%s. Nothing ran. "
+                          "Do not try it in another form; follow what the owner says, or ask.",
+                          record->id, record->message ? ": " : "",
+                          record->message ? record->message : "");
+    }
+    const char *advice = "Repeating it will not help; if the task needs it, tell the user.";
+    if (hook->refusal) {
+        advice = "To ask for more access, write: bailiff run --net HOST --read PATH --write PATH "
+                 "--reason 'WHY' -c 'LINE'";
+    } else if (hook->call->use == USE_SEARCH) {
+        advice = "Search a narrower directory, or use grep in the shell, which skips closed paths.";
+    }
+    return str_format(arena, "Bailiff: request %" PRId64 " denied: %s. Nothing ran. %s", record->id,
+                      record->explanation, advice);
+}
+
+static Analysis analyse_refused(void *context, Arena *arena, const Analyser *analyser)
+{
+    const Hook *hook = context;
+    Analysis analysis = analyse_line(arena, analyser, hook->call->command);
+    analysis.refusal = hook->refusal;
+    return analysis;
+}
+
+/* Through the pipeline, so that the owner finds it in the history. */
+static bool refuse_command(Hook *hook, Error *error)
+{
+    const Action action = {.context = hook, .analyse = analyse_refused};
+    Request request = hook->request;
+    request.action = &action;
+    if (!pipeline_run(hook->engine, hook->arena, &request, &hook->frontend, &hook->record, error)) {
+        return false;
+    }
+    hook->status = hook_answer_deny(hook->arena, explain_refusal(hook));
+    return true;
+}
+
+/* Agents pass long timeouts out of habit, which must not raise a question. */
+static int64_t usual_timeout_ms(const Hook *hook)
+{
+    const Workspace anywhere = {.root = hook->engine->host.cwd};
+    const int64_t most = mode_capabilities(hook->arena, MODE_WORKSPACE_WRITE, &anywhere).timeout_ms;
+    return hook->call->timeout_ms < most ? hook->call->timeout_ms : most;
+}
+
+/* Opening the judge pins the workspace, which the subcommand then finds through the session. */
+static bool pass_to_bailiff(Hook *hook, const Strings *words, Error *error)
+{
+    Arena *arena = hook->arena;
+    const Judge *judge = judge_open(hook->engine, arena, &hook->request, error);
+    const char *line =
+        judge ? rewrite_subcommand(arena, &hook->engine->host, words, judge->session, error) : NULL;
+    if (!line) {
+        return false;
+    }
+    hook->status = hook_answer_rewrite(arena, hook->call, line);
+    return true;
+}
+
+/* An agent that backgrounds a command itself holds the process and reads its output. */
+static RewriteKind choose_rewrite(const Hook *hook)
+{
+    if (hook->request.background) {
+        return hook->call->background ? REWRITE_PLAIN : REWRITE_DETACHING;
+    }
+    return hook->agent->keeps_directory ? REWRITE_KEEPING_DIRECTORY : REWRITE_PLAIN;
+}
+
+static const char *explain_with_advice(const Hook *hook)
+{
+    const char *refusal = explain_refusal(hook);
+    return running_kill_failed(&hook->record)
+               ? str_format(hook->arena, "%s Note that %s.", refusal, KILL_ADVICE)
+               : refusal;
+}
+
+static bool decide_command(Hook *hook, Error *error)
+{
+    Arena *arena = hook->arena;
+    const Host *host = &hook->engine->host;
+    Request *request = &hook->request;
+    request->background = hook->call->background;
+    request->timeout_ms = request->background ? 0 : usual_timeout_ms(hook);
+    Strings subcommand = {0};
+    hook->refusal = hook_command_read(arena, host, hook->call->command, request, &subcommand);
+    if (hook->refusal) {
+        return refuse_command(hook, error);
+    }
+    if (subcommand.count) {
+        return pass_to_bailiff(hook, &subcommand, error);
+    }
+    if (!request->background) {
+        request->caller_limit_ms =
+            hook->call->timeout_ms ? hook->call->timeout_ms : USUAL_TOOL_TIMEOUT_MS;
+    }
+    const char *ticket = NULL;
+    if (!ticket_issue(hook->engine, arena, request, &hook->frontend, &hook->record, &ticket,
+                      error)) {
+        return false;
+    }
+    if (!ticket) {
+        hook->status = hook_answer_deny(arena, explain_with_advice(hook));
+        return true;
+    }
+    const char *line =
+        rewrite_line(arena, host, &request->command, ticket, choose_rewrite(hook), error);
+    if (!line) {
+        return false;
+    }
+    hook->status = hook_answer_rewrite(arena, hook->call, line);
+    return true;
+}
+
+static bool share_tmp_files(const Hook *hook, const Judge *judge, Error *error)
+{
+    const HookCall *call = hook->call;
+    for (size_t i = 0; i < call->targets.count; i++) {
+        const char *path =
+            hook_files_locate(hook->arena, &hook->engine->host, call->targets.items[i].path);
+        if (!agent_tmp_share(judge, hook->arena, path, call->use == USE_WRITE, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool decide_files(Hook *hook, Error *error)
+{
+    Arena *arena = hook->arena;
+    Request *request = &hook->request;
+    const Judge *judge = judge_open(hook->engine, arena, request, error);
+    if (!judge) {
+        return false;
+    }
+    judge->places->private_tmp = false; /* the agent's tools see the host's */
+    hook_files_prepare(arena, judge, hook->agent, hook->call, request);
+    if (request->action) {
+        if (!pipeline_run(hook->engine, arena, request, &hook->frontend, &hook->record, error)) {
+            return false;
+        }
+        if (hook->record.outcome != OUTCOME_SUCCESS) {
+            hook->status = hook_answer_deny(arena, explain_refusal(hook));
+            return true;
+        }
+    }
+    if (!share_tmp_files(hook, judge, error)) {
+        return false;
+    }
+    hook->status = request->action ? hook_answer_approved() : hook_answer_abstain();
+    return true;
+}
+
+/* The model chooses a call's directory, so the workspace is found before going there. */
+static bool enter_directory(Hook *hook, Error *error)
+{
+    Host *host = &hook->engine->host;
+    Workspace workspace;
+    if (!workspace_find(hook->arena, host, NULL, &workspace, error)) {
+        return false;
+    }
+    hook->request.workspace = workspace.root;
+    host->cwd = hook_files_locate(hook->arena, host, hook->call->directory);
+    return file_is_directory(host->cwd) || error_set(error, "%s is not a directory", host->cwd);
+}
+
+bool hook_decide(Engine *engine, const Agent *agent, const HookCall *call, int64_t wait_ms,
+                 bool wait_given, int64_t answer_by_ms, int *status, Error *error)
+{
+    Hook hook = {
+        .arena = engine->arena,
+        .engine = engine,
+        .agent = agent,
+        .call = call,
+        .request = {.session = call->session,
+                    .pins_workspace = true,
+                    .purpose = call->description,
+                    .wait_ms = wait_ms,
+                    .answer_by_ms = answer_by_ms,
+                    .wait_given = wait_given},
+        .frontend = {.input = -1, .output = -1, .errors = -1, .on_waiting = announce_wait},
+    };
+    hook.frontend.context = &hook;
+    const bool answered =
+        (!call->directory || enter_directory(&hook, error)) &&
+        (call->use == USE_SHELL ? decide_command(&hook, error) : decide_files(&hook, error));
+    *status = hook.status;
+    return answered;
+}

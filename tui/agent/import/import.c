@@ -1,0 +1,62 @@
+#include "tui/agent/import/import.h"
+
+#include "engine/base/file.h"
+#include "engine/base/utf8.h"
+#include "engine/config/rule_file.h"
+
+#include <string.h>
+
+enum { PRIORITY_OF_ALLOW = -1 };
+
+void import_add(Arena *arena, Import *import, Rule rule)
+{
+    rule.priority = rule.action == ACTION_ALLOW ? PRIORITY_OF_ALLOW : 0;
+    Error problem;
+    if (rule_file_check(arena, &rule, &problem)) {
+        VECTOR_PUSH(arena, &import->rules, rule);
+    } else {
+        strings_push(arena, &import->left_out,
+                     str_format(arena, "%s: %s", rule_identity(arena, &rule), problem.message));
+    }
+}
+
+/* For a file whose lines end in a carriage return alone. */
+static const char *with_line_feeds(Arena *arena, const char *text)
+{
+    char *copy = str_copy(arena, text);
+    for (char *end = copy; (end = strchr(end, '\r'));) {
+        *end = '\n';
+    }
+    return copy;
+}
+
+static size_t first_invalid_line(const Text *content)
+{
+    size_t line = 1;
+    uint32_t character = 0;
+    for (size_t at = 0, size; at < content->length; at += size) {
+        size = utf8_decode(content->bytes + at, content->length - at, &character);
+        if (size == 0 || character == 0) {
+            break;
+        }
+        line += character == '\n';
+    }
+    return line;
+}
+
+bool import_rules(Arena *arena, const Host *host, const char *path, Import *import, Error *error)
+{
+    Text content = text_new(arena);
+    if (!file_read(path, DOC_MAX_BYTES, &content, error)) {
+        return false;
+    }
+    const char *text = utf8_from_file(arena, &content);
+    if (!text) {
+        return error_set(error, "%s:%zu: it is not text in UTF-8 or UTF-16", path,
+                         first_invalid_line(&content));
+    }
+    text = strchr(text, '\n') ? text : with_line_feeds(arena, text);
+    const bool is_json = text[strspn(text, " \t\r\n")] == '{' || str_ends_with(path, ".json");
+    return is_json ? import_claude(arena, host, path, text, import, error)
+                   : import_codex(arena, path, text, import, error);
+}

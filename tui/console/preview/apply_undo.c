@@ -1,0 +1,125 @@
+/* Applying and undoing. Each is asked about, announced, and only then carried out. */
+#include "tui/console/preview/preview.h"
+
+#include "engine/pipeline/landing.h"
+
+#include <inttypes.h>
+
+Strings sheet_protected_names(Arena *arena, const Sheet *sheet)
+{
+    Strings names = {0};
+    const Changes *changes = &sheet->preview.set.changes;
+    for (size_t i = 0; i < changes->count; i++) {
+        if (changes->items[i].is_protected) {
+            strings_push(arena, &names, changes->items[i].path);
+        }
+    }
+    return names;
+}
+
+static void report_landed(Console *console, const char *verb, int64_t id, const Landed *landed)
+{
+    console_uncover(console);
+    console_notify(console, ROLE_GOOD, "%s #%" PRId64 ": %zu path%s changed", verb, id,
+                   landed->changed, landed->changed == 1 ? "" : "s");
+}
+
+/* Another console may have had the request previewed again since this one read it. */
+static bool is_what_was_seen(const Sheet *sheet, Arena *arena, Error *error)
+{
+    StoredPreview now;
+    if (!stored_load(arena, &sheet->console->engine->host, sheet->record.id, &now, error)) {
+        return false;
+    }
+    return now.began_ns == sheet->preview.began_ns ||
+           error_set(error, "it has been previewed again; press Esc and v to see that");
+}
+
+static void apply(Console *console, int64_t id, int confirmed)
+{
+    AUTO_ARENA Arena *scratch = arena_child(console->arena);
+    /* sheet_ask_to_apply() has had an escalation typed out before it comes to this. */
+    const Landing landing = {.id = id,
+                             .confirmed = confirmed,
+                             .escalation_confirmed = true,
+                             .answered_by = ANSWERED_BY_CONSOLE};
+    Landed landed = {0};
+    Error error;
+    if (is_what_was_seen(console->cover.state, scratch, &error) &&
+        landing_apply(console->engine, scratch, &landing, &landed, &error)) {
+        report_landed(console, "Applied", id, &landed);
+    } else {
+        error_prefix(&error, "Not applied");
+        sheet_report(console, id, &error);
+    }
+}
+
+static void begin_apply(Console *console, void *state, int confirmed, const char *typed)
+{
+    (void)state;
+    (void)typed;
+    console_notify(console, ROLE_WARNING, "Applying #%" PRId64 ". Keys wait until it is done.",
+                   console->subject);
+    console->task = (Task){apply, console->subject, confirmed};
+}
+
+static void confirm_names(Console *console, void *state, int argument, const char *typed)
+{
+    (void)argument;
+    AUTO_ARENA Arena *scratch = arena_child(console->arena);
+    Sheet *sheet = state;
+    if (sheet_protected_names(scratch, sheet).count == 0) {
+        begin_apply(console, state, false, typed);
+        return;
+    }
+    console_ask(console, &(Prompt){PROMPT_WORD, ROLE_DANGER,
+                                   "Type yes to change these protected names:", true, begin_apply});
+    sheet->naming = true;
+    sheet->names_scroll = (Scroll){0};
+}
+
+void sheet_ask_to_apply(Console *console, void *state, int argument)
+{
+    AUTO_ARENA Arena *scratch = arena_child(console->arena);
+    const Sheet *sheet = state;
+    const bool escalated = sheet->record.decision == DECISION_ESCALATE;
+    const char *question =
+        escalated ? str_format(scratch, "Type yes to apply #%" PRId64 ":", console->subject)
+                  : str_format(scratch, "Apply #%" PRId64 " (%s)? y/n", console->subject,
+                               change_text_totals(scratch, &sheet->preview.set));
+    console_ask(console, &(Prompt){escalated ? PROMPT_WORD : PROMPT_KEY,
+                                   escalated ? ROLE_DANGER : ROLE_WARNING, question, argument,
+                                   confirm_names});
+}
+
+static void undo(Console *console, int64_t id, int argument)
+{
+    (void)argument;
+    AUTO_ARENA Arena *scratch = arena_child(console->arena);
+    Landed landed = {0};
+    Error error;
+    if (landing_undo(console->engine, scratch, id, &landed, &error)) {
+        report_landed(console, "Undid", id, &landed);
+    } else {
+        error_prefix(&error, "Not undone");
+        sheet_report(console, id, &error);
+    }
+}
+
+static void begin_undo(Console *console, void *state, int argument, const char *typed)
+{
+    (void)state;
+    (void)typed;
+    console_notify(console, ROLE_WARNING, "Undoing #%" PRId64 ". Keys wait until it is done.",
+                   console->subject);
+    console->task = (Task){undo, console->subject, argument};
+}
+
+void sheet_ask_to_undo(Console *console, void *state, int argument)
+{
+    (void)state;
+    AUTO_ARENA Arena *scratch = arena_child(console->arena);
+    const char *question = str_format(
+        scratch, "Undo #%" PRId64 ", and put its files back as they were? y/n", console->subject);
+    console_ask(console, &(Prompt){PROMPT_KEY, ROLE_WARNING, question, argument, begin_undo});
+}

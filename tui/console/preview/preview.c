@@ -1,0 +1,287 @@
+/* The preview's life and its keys. The requester runs the command; this only asks and looks. */
+#include "tui/console/preview/preview.h"
+
+#include "engine/base/clock.h"
+#include "engine/base/file.h"
+#include "engine/pipeline/landing.h"
+#include "engine/pipeline/pending_preview.h"
+#include "engine/store/history.h"
+#include "tui/console/pending/keys.h"
+
+enum { SIDEWAYS_COLUMNS = 20 };
+
+static void take_stored(Sheet *sheet)
+{
+    Console *console = sheet->console;
+    const bool loaded = stored_load(sheet->arena, &console->engine->host, sheet->record.id,
+                                    &sheet->preview, &sheet->problem);
+    sheet->stage = loaded ? SHEET_READY : SHEET_EMPTY;
+    if (loaded) {
+        sheet->reader = reader_open(sheet->arena, &sheet->preview);
+    }
+    console_disarm(console); /* there is something new to read before answering */
+}
+
+static void follow_requester(Sheet *sheet)
+{
+    Error why;
+    const PreviewState state =
+        pending_preview_state(sheet->console->engine, sheet->record.id, &why);
+    if (state == PREVIEW_READY) {
+        take_stored(sheet);
+    } else if (state != PREVIEW_UNDER_WAY) {
+        sheet->stage = SHEET_EMPTY;
+        error_set(&sheet->problem, "No preview: %s",
+                  state == PREVIEW_NOT_ASKED ? "it was stopped" : why.message);
+    }
+}
+
+static bool load(Console *console, void *state, Arena *arena, Error *error)
+{
+    Sheet *sheet = state;
+    Record record;
+    if (!history_get(console->store, arena, sheet->record.id, &record, error)) {
+        return false;
+    }
+    sheet->record = record;
+    if (sheet->stage == SHEET_WAITING) {
+        follow_requester(sheet);
+    }
+    error_set(&sheet->why_not_apply, "There is no preview to apply.");
+    sheet->can_apply = sheet->stage == SHEET_READY &&
+                       landing_can_apply(console->engine, arena, &record, &sheet->why_not_apply);
+    sheet->can_undo = landing_can_undo(console->engine, arena, &record, &sheet->why_not_undo);
+    return true;
+}
+
+static void close_sheet(void *state)
+{
+    Sheet *sheet = state;
+    fd_close(&sheet->hold);
+    arena_free(sheet->arena);
+}
+
+/* NULL, after a notice, if the request cannot be read. */
+static Sheet *cover_with_sheet(Console *console, int64_t id)
+{
+    Arena *arena = arena_child(console->arena);
+    Sheet *sheet = ARENA_NEW(arena, Sheet);
+    *sheet = (Sheet){.arena = arena, .console = console, .stage = SHEET_EMPTY, .hold = -1};
+    Error error;
+    if (!history_get(console->store, arena, id, &sheet->record, &error)) {
+        console_notify(console, ROLE_DANGER, "%s", error.message);
+        arena_free(arena);
+        return NULL;
+    }
+    if (record_is_open(&sheet->record)) {
+        /* Without a hold its clock runs on, and the border shows that. */
+        sheet->hold = pending_preview_hold(console->engine, id, &error);
+    }
+    console_cover(console, &PREVIEW_VIEW, sheet);
+    return sheet;
+}
+
+static void await_preview(Sheet *sheet)
+{
+    sheet->stage = SHEET_WAITING;
+    sheet->opened_ms = clock_wall_ms();
+    sheet->problem = (Error){0};
+    sheet->can_apply = false;
+    sheet->console->outdated = true;
+}
+
+static void ask_requester(Console *console, void *state, int argument)
+{
+    (void)argument;
+    Sheet *sheet = state;
+    if (pending_preview_ask(console->engine, sheet->record.id, &sheet->problem)) {
+        await_preview(sheet);
+    } else {
+        error_prefix(&sheet->problem, "No preview");
+    }
+}
+
+void sheet_open(Console *console, int64_t id)
+{
+    Sheet *sheet = cover_with_sheet(console, id);
+    Error why; /* asking gives the reason again */
+    if (!sheet) {
+        return;
+    }
+    if (!record_is_open(&sheet->record)) {
+        take_stored(sheet);
+    } else if (pending_preview_state(console->engine, id, &why) == PREVIEW_READY) {
+        await_preview(sheet);
+    } else {
+        ask_requester(console, sheet, 0);
+    }
+}
+
+void sheet_report(Console *console, int64_t id, const Error *problem)
+{
+    Sheet *sheet = console->covering ? console->cover.state : cover_with_sheet(console, id);
+    if (sheet) {
+        sheet->problem = *problem;
+    }
+}
+
+static void go_back(Console *console, void *state, int argument)
+{
+    (void)state;
+    (void)argument;
+    console_uncover(console);
+}
+
+static void stop(Console *console, void *state, int argument)
+{
+    (void)argument;
+    pending_preview_cancel(console->engine, ((Sheet *)state)->record.id);
+    console_uncover(console);
+}
+
+static const char *stop_obstacle(const void *state, int argument)
+{
+    (void)argument;
+    return ((const Sheet *)state)->stage == SHEET_WAITING ? NULL : "No preview is running.";
+}
+
+static const char *answer_obstacle(const void *state, int scope)
+{
+    const Record *record = &((const Sheet *)state)->record;
+    if (!record_is_open(record)) {
+        return "It is not waiting for an answer.";
+    }
+    return scope == SCOPE_NONE ? NULL : pending_scope_obstacle(record, (Scope)scope);
+}
+
+static const char *again_obstacle(const void *state, int argument)
+{
+    (void)argument;
+    return ((const Sheet *)state)->stage == SHEET_WAITING ? "It is running now."
+                                                          : answer_obstacle(state, SCOPE_NONE);
+}
+
+static void approve(Console *console, void *state, int scope)
+{
+    pending_approve_whole(console, &((Sheet *)state)->record, (Scope)scope);
+}
+
+static const char *apply_obstacle(const void *state, int argument)
+{
+    (void)argument;
+    const Sheet *sheet = state;
+    return sheet->can_apply ? NULL : sheet->why_not_apply.message;
+}
+
+static const char *undo_obstacle(const void *state, int argument)
+{
+    (void)argument;
+    const Sheet *sheet = state;
+    return sheet->can_undo ? NULL : sheet->why_not_undo.message;
+}
+
+static Reader *reader_of(void *state)
+{
+    return &((Sheet *)state)->reader;
+}
+
+static const char *read_obstacle(const void *state, int argument)
+{
+    (void)argument;
+    return ((const Sheet *)state)->stage == SHEET_READY ? NULL : "There is nothing to read.";
+}
+
+static void scroll(Console *console, void *state, int rows)
+{
+    (void)console;
+    reader_scroll(reader_of(state), rows);
+}
+
+static void turn_page(Console *console, void *state, int pages)
+{
+    scroll(console, state, pages * larger(1, reader_of(state)->page - 1));
+}
+
+static void skip(Console *console, void *state, int direction)
+{
+    (void)console;
+    reader_skip(reader_of(state), direction);
+}
+
+static void jump(Console *console, void *state, int direction)
+{
+    (void)console;
+    reader_jump(reader_of(state), direction);
+}
+
+static void toggle_wrapping(Console *console, void *state, int argument)
+{
+    (void)console;
+    (void)argument;
+    Reader *reader = reader_of(state);
+    reader->cuts = !reader->cuts;
+    reader->column = 0;
+}
+
+static void move_sideways(Console *console, void *state, int columns)
+{
+    (void)console;
+    Reader *reader = reader_of(state);
+    reader->column = larger(0, reader->column + columns);
+}
+
+static const char *sideways_obstacle(const void *state, int argument)
+{
+    (void)argument;
+    return ((const Sheet *)state)->reader.cuts ? NULL : "Long lines are wrapped. w cuts them.";
+}
+
+/* clang-format off */
+static const KeyBinding BINDINGS[] = {
+    {{PRESS_ESCAPE}, "Esc", "back", "Go back, answering nothing",
+     BINDING_MOVES, 0, go_back, NULL},
+    {{'a'}, "a", "apply", "Apply exactly these changes, without running the command again",
+     BINDING_ANSWERS, 0, sheet_ask_to_apply, apply_obstacle},
+    {{'o'}, "o", "once", "Allow the request once: the command runs afresh",
+     BINDING_ANSWERS, SCOPE_ONCE, approve, answer_obstacle},
+    {{'d'}, "d", "deny", "Deny it, with a message for the agent if you like",
+     BINDING_ANSWERS, SCOPE_NONE, pending_deny_shown, answer_obstacle},
+    {{'u'}, "u", "undo", "Undo what was applied",
+     BINDING_ANSWERS_RARELY, 0, sheet_ask_to_undo, undo_obstacle},
+    {{'x'}, "x", "stop", "Stop a preview that is still running",
+     BINDING_ACTS, 0, stop, stop_obstacle},
+    {{' ', PRESS_PAGE_DOWN}, "Space", "more", "Scroll a page down (or PgDn)",
+     BINDING_MOVES, 1, turn_page, read_obstacle},
+    {{'b', PRESS_PAGE_UP}, "b", "up", "Scroll a page up (or PgUp)",
+     BINDING_MOVES, -1, turn_page, read_obstacle},
+    {{'n', ']'}, "n", "file", "Go to the next file (or ])", BINDING_MOVES, 1, skip, read_obstacle},
+    {{'N', '['}, "N", NULL, "Go to the previous file (or [)", BINDING_MOVES, -1, skip, read_obstacle},
+    {{'s'}, "s", "session", "Allow it, and remember that for its session",
+     BINDING_ANSWERS_RARELY, SCOPE_SESSION, approve, answer_obstacle},
+    {{'p'}, "p", "permanent", "Allow it, and remember that until revoked",
+     BINDING_ANSWERS_RARELY, SCOPE_PERMANENT, approve, answer_obstacle},
+    {{'r'}, "r", "again", "Preview it again, on the workspace as it is now",
+     BINDING_ACTS, 0, ask_requester, again_obstacle},
+    {{'w'}, "w", "wrap", "Cut long lines, or wrap them again",
+     BINDING_ACTS, 0, toggle_wrapping, read_obstacle},
+    {{'h', PRESS_LEFT}, "h", "left", "While long lines are cut, move left (or the arrow)",
+     BINDING_MOVES, -SIDEWAYS_COLUMNS, move_sideways, sideways_obstacle},
+    {{'l', PRESS_RIGHT}, "l", "right", "Move right (or the arrow)",
+     BINDING_MOVES, SIDEWAYS_COLUMNS, move_sideways, sideways_obstacle},
+    {{'j', PRESS_DOWN}, "j/↓", NULL, "Scroll a line down", BINDING_MOVES, 1, scroll, read_obstacle},
+    {{'k', PRESS_UP}, "k/↑", NULL, "Scroll a line up", BINDING_MOVES, -1, scroll, read_obstacle},
+    {{'g', PRESS_HOME}, "g/Home", NULL, "Go to the summary", BINDING_MOVES, -1, jump, read_obstacle},
+    {{'G', PRESS_END}, "G/End", NULL, "Go to the end", BINDING_MOVES, 1, jump, read_obstacle},
+    {.label = NULL},
+};
+/* clang-format on */
+
+const View PREVIEW_VIEW = {
+    .name = "Preview",
+    .noun = "preview",
+    .when_gone = "That request has moved on. Nothing was done.",
+    .bindings = BINDINGS,
+    .load = load,
+    .draw = sheet_draw,
+    .close = close_sheet,
+};
