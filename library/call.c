@@ -123,7 +123,7 @@ bool call_make(Bailiff *bailiff, CallTask task, const void *arguments, BailiffRe
     Call *call = &job.call;
     Error error = {"out of memory"};
 
-    manners_enter(&call->manners);
+    thread_state_enter(&call->thread_state);
     const bool succeeded =
         call->arena && call->reports && arena_guard(call->arena, guard_reports, &job, &error);
     engine_close(call->engine);
@@ -134,6 +134,6 @@ bool call_make(Bailiff *bailiff, CallTask task, const void *arguments, BailiffRe
         arena_free(call->reports);
     }
     bailiff->error = succeeded ? (Error){""} : error;
-    manners_leave(&call->manners);
+    thread_state_leave(&call->thread_state);
     return succeeded;
 }

@@ -10,7 +10,7 @@ typedef struct {
     Bailiff *bailiff;
     Arena *arena;
     Engine *engine; /* NULL until call_open_engine() */
-    Manners manners;
+    ThreadState thread_state;
     Arena *reports; /* a root of its own, which passes to the caller with `report` */
     BailiffReport *report;
 } Call;

@@ -80,9 +80,9 @@ static void pass_output(void *context, Stream stream, const char *bytes, size_t 
         return;
     }
     const int number = stream == STREAM_OUTPUT ? STDOUT_FILENO : STDERR_FILENO;
-    manners_leave(&runner->call->manners);
+    thread_state_leave(&runner->call->thread_state);
     runner->stopped = !runner->given.on_output(runner->given.context, number, bytes, length);
-    manners_enter(&runner->call->manners);
+    thread_state_enter(&runner->call->thread_state);
 
     Error error;
     if (runner->stopped && !live_stop(runner->call->engine->store, runner->record.id, &error)) {
@@ -95,9 +95,9 @@ static int announce_wait(void *context, const Record *record)
 {
     Runner *runner = context;
     const BailiffReport *report = report_new(runner->call->arena, record);
-    manners_leave(&runner->call->manners);
+    thread_state_leave(&runner->call->thread_state);
     runner->given.on_waiting(runner->given.context, report);
-    manners_enter(&runner->call->manners);
+    thread_state_enter(&runner->call->thread_state);
     return -1;
 }
 

@@ -8,34 +8,35 @@
 
 static const int WRITE_SIGNALS[] = {SIGPIPE, SIGXFSZ};
 
-void manners_enter(Manners *manners)
+void thread_state_enter(ThreadState *thread_state)
 {
     sigset_t quiet;
     sigemptyset(&quiet);
     for (size_t i = 0; i < COUNT_OF(WRITE_SIGNALS); i++) {
         sigaddset(&quiet, WRITE_SIGNALS[i]);
     }
-    (void)pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &manners->cancel_state);
-    (void)pthread_sigmask(SIG_BLOCK, &quiet, &manners->mask);
-    (void)sigpending(&manners->pending);
-    manners->plain = newlocale(LC_ALL_MASK, "C", (locale_t)0); /* this one takes no memory */
-    manners->locale = uselocale(manners->plain);
+    (void)pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &thread_state->cancel_state);
+    (void)pthread_sigmask(SIG_BLOCK, &quiet, &thread_state->mask);
+    (void)sigpending(&thread_state->pending);
+    thread_state->plain = newlocale(LC_ALL_MASK, "C", (locale_t)0); /* this one takes no memory */
+    thread_state->locale = uselocale(thread_state->plain);
 }
 
-void manners_leave(const Manners *manners)
+void thread_state_leave(const ThreadState *thread_state)
 {
-    (void)uselocale(manners->locale);
-    if (manners->plain) {
-        freelocale(manners->plain);
+    (void)uselocale(thread_state->locale);
+    if (thread_state->plain) {
+        freelocale(thread_state->plain);
     }
     sigset_t pending;
     (void)sigpending(&pending);
     for (size_t i = 0; i < COUNT_OF(WRITE_SIGNALS); i++) {
         const int number = WRITE_SIGNALS[i];
-        if (sigismember(&pending, number) == 1 && sigismember(&manners->pending, number) != 1) {
+        if (sigismember(&pending, number) == 1 &&
+            sigismember(&thread_state->pending, number) != 1) {
             (void)platform_take_signal(number);
         }
     }
-    (void)pthread_sigmask(SIG_SETMASK, &manners->mask, NULL);
-    (void)pthread_setcancelstate(manners->cancel_state, NULL);
+    (void)pthread_sigmask(SIG_SETMASK, &thread_state->mask, NULL);
+    (void)pthread_setcancelstate(thread_state->cancel_state, NULL);
 }

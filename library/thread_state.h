@@ -11,7 +11,7 @@ typedef struct {
     int cancel_state;
     sigset_t mask;
     sigset_t pending;
-} Manners;
+} ThreadState;
 
-void manners_enter(Manners *manners);
-void manners_leave(const Manners *manners);
+void thread_state_enter(ThreadState *thread_state);
+void thread_state_leave(const ThreadState *thread_state);

@@ -29,7 +29,7 @@ static bool try_entering(const Holder *holder, Error *why)
         return error_errno(why, "cannot make a socket pair");
     }
     AUTO_CLOSE int channel = ends[0];
-    const pid_t child = keeper_fork(0, -1);
+    const pid_t child = init_fork(0, -1);
     if (child == 0) {
         SetupFailure failure;
         if (!holder_enter(holder, ends[1], &failure)) {
@@ -42,7 +42,7 @@ static bool try_entering(const Holder *holder, Error *why)
         return error_errno(why, "cannot start a process");
     }
     const bool usable = channel_await_usable(channel, why) == USABILITY_CONFIRMED;
-    keeper_reap(child);
+    init_reap(child);
     if (!usable) {
         holder_explain(holder, why);
         error_prefix(why, "it takes unprivileged user namespaces and a bwrap with --bind-fd");
@@ -53,7 +53,7 @@ static bool try_entering(const Holder *holder, Error *why)
 static bool bubblewrap_available(Arena *arena, const Host *host, Error *why)
 {
     (void)host;
-    Plan plan;
+    BwrapPlan plan;
     Holder holder;
     bool usable =
         plan_open(arena, &plan, why) && plan_probe(&plan, why) && holder_open(&holder, &plan, why);
@@ -121,8 +121,8 @@ static RunResult run_inside(Arena *arena, const RunSpec *spec, const Strings *en
     return result;
 }
 
-static RunResult run_planned(Arena *arena, const RunSpec *spec, Plan *plan, const RunHooks *hooks,
-                             Error *error)
+static RunResult run_planned(Arena *arena, const RunSpec *spec, BwrapPlan *plan,
+                             const RunHooks *hooks, Error *error)
 {
     RunResult result = {.end = RUN_FAILED};
     Strings environment = {0};
@@ -147,7 +147,7 @@ static RunResult bubblewrap_execute(Arena *arena, const RunSpec *spec, const Run
     if (spec->capabilities->full_access) {
         return LOCAL_BACKEND.execute(arena, spec, hooks, error);
     }
-    Plan plan;
+    BwrapPlan plan;
     if (!plan_open(arena, &plan, error)) {
         return (RunResult){.end = RUN_UNAVAILABLE};
     }

@@ -24,10 +24,10 @@ typedef enum { NS_USER, NS_NETWORK, NS_MOUNTS, NS_PID, NS_IPC, NS_UTS, NS_COUNT 
 static const char *const NAMESPACE_FILES[NS_COUNT] = {"ns/user", "ns/net", "ns/mnt",
                                                       "ns/pid",  "ns/ipc", "ns/uts"};
 
-bool holder_open(Holder *holder, const Plan *plan, Error *error)
+bool holder_open(Holder *holder, const BwrapPlan *plan, Error *error)
 {
     *holder = (Holder){.plan = plan, .argv = strings_to_array(plan->arena, &plan->argv)};
-    return pipe2(holder->complaints, O_CLOEXEC | O_NONBLOCK) == 0 ||
+    return pipe2(holder->errors_pipe, O_CLOEXEC | O_NONBLOCK) == 0 ||
            error_errno(error, "cannot make a pipe");
 }
 
@@ -35,7 +35,7 @@ static _Noreturn void become_bwrap(const Holder *holder, int line)
 {
     /* Either may be where a standard stream was closed. */
     const int talk = fcntl(line, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    const int errors = fcntl(holder->complaints[1], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    const int errors = fcntl(holder->errors_pipe[1], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     bool ready = dup2(talk, STDIN_FILENO) >= 0 && dup2(talk, STDOUT_FILENO) >= 0 &&
                  dup2(errors, STDERR_FILENO) >= 0 &&
                  close_range(STDERR_FILENO + 1, UINT_MAX, CLOSE_RANGE_CLOEXEC) == 0;
@@ -86,8 +86,8 @@ static bool mount_link(const LinkMount *wanted)
            move_mount(link, "", target, "", MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH) == 0;
 }
 
-/* Else the keeper's command line, which is the supervisor's, would be public. */
-static bool hide_keeper(void)
+/* Else the init process's command line, which is the supervisor's, would be public. */
+static bool hide_init(void)
 {
     AUTO_CLOSE int proc = fspick(AT_FDCWD, "/proc", FSPICK_CLOEXEC);
     return proc >= 0 && fsconfig(proc, FSCONFIG_SET_STRING, "hidepid", "ptraceable", 0) == 0 &&
@@ -95,9 +95,9 @@ static bool hide_keeper(void)
 }
 
 /* What bwrap has no option for. */
-static bool finish_mounts(const Plan *plan, SetupFailure *failure)
+static bool finish_mounts(const BwrapPlan *plan, SetupFailure *failure)
 {
-    if (!hide_keeper()) {
+    if (!hide_init()) {
         return setup_failed(failure, "hide processes in", "/proc");
     }
     for (size_t i = 0; i < plan->links.count; i++) {
@@ -124,7 +124,7 @@ static bool is_same_namespace(int one, int other)
 }
 
 /* For an ordinary user, bwrap mounts in one user namespace and runs the holder in a second. */
-static bool join_all(const Plan *plan, const int namespaces[NS_COUNT], SetupFailure *failure)
+static bool join_all(const BwrapPlan *plan, const int namespaces[NS_COUNT], SetupFailure *failure)
 {
     AUTO_CLOSE int owner = ioctl(namespaces[NS_MOUNTS], NS_GET_USERNS);
     bool joined = owner >= 0 && setns(owner, CLONE_NEWUSER) == 0;
@@ -140,7 +140,7 @@ static bool join_all(const Plan *plan, const int namespaces[NS_COUNT], SetupFail
             setup_failed(failure, "join the user namespace of", "bwrap"));
 }
 
-static bool join(const Plan *plan, pid_t holder, int channel, SetupFailure *failure)
+static bool join(const BwrapPlan *plan, pid_t holder, int channel, SetupFailure *failure)
 {
     AUTO_CLOSE int process = open_process(holder);
     int namespaces[NS_COUNT];
@@ -171,17 +171,17 @@ static void take_down(pid_t bwrap, int *line)
 }
 
 /* Its copies of the supervisor's descriptors would keep streams and the channel from closing. */
-static _Noreturn void be_anchor(pid_t bwrap, pid_t keeper, int line)
+static _Noreturn void be_anchor(pid_t bwrap, pid_t init, int line)
 {
     if (dup2(line, STDIN_FILENO) >= 0) {
         closefrom(STDIN_FILENO + 1);
-        keeper_reap(keeper);
+        init_reap(init);
         take_down(bwrap, &(int){STDIN_FILENO});
     }
     _exit(0);
 }
 
-static bool be_keeper(const Plan *plan, SetupFailure *failure)
+static bool be_init(const BwrapPlan *plan, SetupFailure *failure)
 {
     if (setsid() < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0) {
         return setup_failed(failure, "take charge of the command's processes", NULL);
@@ -198,7 +198,7 @@ bool holder_enter(const Holder *holder, int channel, SetupFailure *failure)
     }
     AUTO_CLOSE int line = ends[0];
     const bool is_signed = setsockopt(line, SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int)) == 0;
-    const pid_t bwrap = is_signed ? keeper_fork(0, -1) : -1;
+    const pid_t bwrap = is_signed ? init_fork(0, -1) : -1;
     if (bwrap == 0) {
         become_bwrap(holder, ends[1]);
     }
@@ -210,12 +210,12 @@ bool holder_enter(const Holder *holder, int channel, SetupFailure *failure)
     if (process <= 0) {
         setup_failed(failure, "start", holder->argv[0]);
     } else if (join(holder->plan, process, channel, failure)) {
-        const pid_t keeper = keeper_fork(0, -1);
-        if (keeper == 0) {
-            return be_keeper(holder->plan, failure);
+        const pid_t init = init_fork(0, -1);
+        if (init == 0) {
+            return be_init(holder->plan, failure);
         }
-        if (keeper > 0) {
-            be_anchor(bwrap, keeper, line);
+        if (init > 0) {
+            be_anchor(bwrap, init, line);
         }
         setup_failed(failure, "start a process", NULL);
     }
@@ -226,13 +226,13 @@ bool holder_enter(const Holder *holder, int channel, SetupFailure *failure)
 void holder_explain(const Holder *holder, Error *error)
 {
     char said[ERROR_MESSAGE_SIZE] = "";
-    if (read(holder->complaints[0], said, sizeof said - 1) > 0) {
+    if (read(holder->errors_pipe[0], said, sizeof said - 1) > 0) {
         error_set(error, "%s", str_trim(holder->plan->arena, said));
     }
 }
 
 void holder_close(Holder *holder)
 {
-    fd_close(&holder->complaints[0]);
-    fd_close(&holder->complaints[1]);
+    fd_close(&holder->errors_pipe[0]);
+    fd_close(&holder->errors_pipe[1]);
 }

@@ -1,9 +1,9 @@
-/* bwrap builds the sandbox around an idle `cat`, the holder, and the keeper then joins it there. As
- * bwrap's own child, a command would lose its exit signal, Ctrl-Z and any Ctrl-C that it handles,
- * since bwrap relays none of them.
+/* bwrap builds the sandbox around an idle `cat`, the holder, and the init process then joins it
+ * there. As bwrap's own child, a command would lose its exit signal, Ctrl-Z and any Ctrl-C that it
+ * handles, since bwrap relays none of them.
  *
  *   supervisor -> anchor -> bwrap -> bwrap's init -> holder
- *                        -> keeper -> command
+ *                        -> init process -> command
  *
  * The anchor stays outside the PID namespace. It dies with the supervisor, bwrap dies with it, and
  * everything in the sandbox dies with bwrap. */
@@ -12,13 +12,13 @@
 #include "backends/bubblewrap/plan.h"
 
 typedef struct {
-    const Plan *plan;
+    const BwrapPlan *plan;
     char **argv;
-    int complaints[2]; /* a pipe from bwrap's standard error */
+    int errors_pipe[2]; /* a pipe from bwrap's standard error */
 } Holder;
 
 /* Borrows the plan. After success, always close it. */
-bool holder_open(Holder *holder, const Plan *plan, Error *error) MUST_CHECK;
+bool holder_open(Holder *holder, const BwrapPlan *plan, Error *error) MUST_CHECK;
 
 /* See Confinement.enter. The caller becomes the anchor, and success is returned in a child of it.
  * Async-signal-safe. */

@@ -19,14 +19,14 @@
 enum { BYTES_IN_MB = 1024 * 1024, OPEN_DIRECTORY_MODE = 0755 };
 
 typedef struct {
-    Plan *plan;
-    const View *view;
+    BwrapPlan *plan;
+    const FsView *view;
     const char *support; /* on the host */
     Strings skeletons;   /* read-only once all is mounted in them */
     Error *error;
 } Builder;
 
-static void add_words(Plan *plan, Strings words)
+static void add_words(BwrapPlan *plan, Strings words)
 {
     strings_extend(plan->arena, &plan->argv, &words);
 }
@@ -47,7 +47,7 @@ static const char *find_system_program(Arena *arena, const char *name)
 }
 
 /* Keeps a copy clear of the standard streams, and returns its number; or NULL with errno set. */
-static const char *pass_descriptor(Plan *plan, int fd)
+static const char *pass_descriptor(BwrapPlan *plan, int fd)
 {
     const int copy = fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     if (copy < 0) {
@@ -58,7 +58,7 @@ static const char *pass_descriptor(Plan *plan, int fd)
 }
 
 /* Given a name, bwrap would follow a link that another command had put there since the plan. */
-static bool add_bind(Plan *plan, const char *source, const char *path, ViewAccess access,
+static bool add_bind(BwrapPlan *plan, const char *source, const char *path, ViewAccess access,
                      Error *error)
 {
     AUTO_CLOSE int fd = open_exact(AT_FDCWD, source, 0);
@@ -71,7 +71,7 @@ static bool add_bind(Plan *plan, const char *source, const char *path, ViewAcces
 }
 
 /* For bwrap's own processes in the sandbox, which the command must gain nothing by tracing. */
-static bool add_filters(Plan *plan, unsigned filters, Error *error)
+static bool add_filters(BwrapPlan *plan, unsigned filters, Error *error)
 {
     for (Filter filter = 0; filter < FILTER_COUNT; filter++) {
         if ((filters & FILTER_BIT(filter)) == 0) {
@@ -90,7 +90,7 @@ static bool add_filters(Plan *plan, unsigned filters, Error *error)
     return true;
 }
 
-static void add_kernel_files(Plan *plan, int64_t memory_mb)
+static void add_kernel_files(BwrapPlan *plan, int64_t memory_mb)
 {
     ADD(plan, "--proc", "/proc", "--dev", "/dev", "--perms", "1777");
     if (memory_mb > 0 && memory_mb < INT64_MAX / BYTES_IN_MB) {
@@ -102,7 +102,7 @@ static void add_kernel_files(Plan *plan, int64_t memory_mb)
 }
 
 /* See holder.h. */
-static bool add_holder(Plan *plan, unsigned filters, Error *error)
+static bool add_holder(BwrapPlan *plan, unsigned filters, Error *error)
 {
     const char *cat = find_system_program(plan->arena, "cat");
     if (cat == NULL) {
@@ -129,7 +129,7 @@ static const char *write_support(const Builder *builder, const char *name, const
 
 static bool add_support(Builder *builder, const Host *host, const Layout *layout)
 {
-    Plan *plan = builder->plan;
+    BwrapPlan *plan = builder->plan;
     Arena *arena = plan->arena;
     if (!scratch_open(arena, host, &plan->scratch, builder->error)) {
         return false;
@@ -195,7 +195,7 @@ static const char *closed_file(const Builder *builder)
 
 static bool add_link_mount(const Builder *builder, const ViewEntry *entry, const char *text)
 {
-    Plan *plan = builder->plan;
+    BwrapPlan *plan = builder->plan;
     const char *name = str_format(plan->arena, "link-%zu", plan->links.count);
     if (symlink(text, path_join(plan->arena, builder->support, name)) != 0) {
         return error_errno(builder->error, "cannot mount %s", entry->path);
@@ -239,13 +239,13 @@ static bool add_mask(Builder *builder, const ViewEntry *entry)
 
 static bool add_text(const Builder *builder, const ViewEntry *entry)
 {
-    Plan *plan = builder->plan;
+    BwrapPlan *plan = builder->plan;
     const char *name = str_format(plan->arena, "settings-%zu", plan->argv.count);
     const char *source = write_support(builder, name, entry->source);
     return source != NULL && add_bind(plan, source, entry->path, VIEW_READ, builder->error);
 }
 
-static void add_alias(Plan *plan, const ViewEntry *base, const ViewEntry *entry)
+static void add_alias(BwrapPlan *plan, const ViewEntry *base, const ViewEntry *entry)
 {
     if (is_skeleton(base) ||
         !file_exists(path_join(plan->arena, base->source, path_below(base->path, entry->path)))) {
@@ -255,7 +255,7 @@ static void add_alias(Plan *plan, const ViewEntry *base, const ViewEntry *entry)
 
 static bool add_source(const Builder *builder, const ViewEntry *entry)
 {
-    Plan *plan = builder->plan;
+    BwrapPlan *plan = builder->plan;
     if (entry->shape == SHAPE_LINK) {
         return add_host_link(builder, entry);
     }
@@ -287,9 +287,9 @@ static bool add_entry(Builder *builder, const ViewEntry *entry)
     return true;
 }
 
-bool plan_open(Arena *arena, Plan *plan, Error *error)
+bool plan_open(Arena *arena, BwrapPlan *plan, Error *error)
 {
-    *plan = (Plan){.arena = arena, .cwd = "/"};
+    *plan = (BwrapPlan){.arena = arena, .cwd = "/"};
     const char *bwrap = find_system_program(arena, "bwrap");
     if (bwrap == NULL) {
         return error_set(error, "there is no bwrap of root's in /usr/bin or /bin; "
@@ -300,7 +300,7 @@ bool plan_open(Arena *arena, Plan *plan, Error *error)
     return true;
 }
 
-bool plan_run(Plan *plan, const RunSpec *spec, const Layout *layout, Error *error)
+bool plan_run(BwrapPlan *plan, const RunSpec *spec, const Layout *layout, Error *error)
 {
     Builder builder = {.plan = plan, .view = &layout->view, .error = error};
     builder.skeletons = STRINGS(plan->arena, "/", "/dev");
@@ -323,7 +323,7 @@ bool plan_run(Plan *plan, const RunSpec *spec, const Layout *layout, Error *erro
     return add_holder(plan, privileges_usual_filters(spec->capabilities), error);
 }
 
-bool plan_probe(Plan *plan, Error *error)
+bool plan_probe(BwrapPlan *plan, Error *error)
 {
     if (!add_bind(plan, "/", "/", VIEW_READ, error)) {
         return false;
@@ -332,7 +332,7 @@ bool plan_probe(Plan *plan, Error *error)
     return add_holder(plan, FILTER_BIT(FILTER_COMMON), error);
 }
 
-void plan_close(Plan *plan, Strings *notes)
+void plan_close(BwrapPlan *plan, Strings *notes)
 {
     for (size_t i = 0; i < plan->descriptors.count; i++) {
         fd_close(&plan->descriptors.items[i]);

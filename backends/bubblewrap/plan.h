@@ -18,13 +18,13 @@ typedef struct {
     Strings devices; /* to make read-only afterwards: bwrap's own way would also disable them */
     const char *cwd;
     Scratch scratch; /* holds what is shown at ROOT_SUPPORT */
-} Plan;
+} BwrapPlan;
 
 /* Finds bwrap and starts the arguments. Whatever happens, close the plan. */
-bool plan_open(Arena *arena, Plan *plan, Error *error) MUST_CHECK;
+bool plan_open(Arena *arena, BwrapPlan *plan, Error *error) MUST_CHECK;
 
 /* One of these completes it: for a run, or to find out whether bwrap works here. */
-bool plan_run(Plan *plan, const RunSpec *spec, const Layout *layout, Error *error) MUST_CHECK;
-bool plan_probe(Plan *plan, Error *error) MUST_CHECK;
+bool plan_run(BwrapPlan *plan, const RunSpec *spec, const Layout *layout, Error *error) MUST_CHECK;
+bool plan_probe(BwrapPlan *plan, Error *error) MUST_CHECK;
 
-void plan_close(Plan *plan, Strings *notes);
+void plan_close(BwrapPlan *plan, Strings *notes);

@@ -12,7 +12,7 @@ typedef struct {
     Arena *arena;
     const RunSpec *spec;
     const char *scratch; /* holds the masks */
-    View view;
+    FsView view;
     Stage *stage;
     Strings env_files;
     VECTOR(GuardedLink) links;

@@ -20,7 +20,7 @@ typedef struct {
 struct Access {
     Arena *arena;
     const RunSpec *spec;
-    View view;
+    FsView view;
     VECTOR(Blank) blanks;
 };
 
@@ -32,7 +32,7 @@ static bool is_hidden(const ViewEntry *entry)
     return entry->access == VIEW_HIDDEN || entry->origin == ORIGIN_EMPTY;
 }
 
-static bool holds_hidden(const View *view, const char *path)
+static bool holds_hidden(const FsView *view, const char *path)
 {
     for (size_t i = 0; i < view->entries.count; i++) {
         const ViewEntry *entry = &view->entries.items[i];
@@ -176,7 +176,8 @@ static bool is_exposed(const ViewEntry *hidden, CapKind kind)
     return kind == CAP_WRITE || (hidden->shape == SHAPE_DIRECTORY && hidden->cause != CAUSE_DENIED);
 }
 
-static bool admits_tree(const Places *places, const View *view, const Capability *grant, Error *why)
+static bool admits_tree(const Places *places, const FsView *view, const Capability *grant,
+                        Error *why)
 {
     for (size_t i = 0; i < places->own.count; i++) {
         if (path_within(grant->value, places->own.items[i])) {
@@ -198,7 +199,7 @@ static bool admits_tree(const Places *places, const View *view, const Capability
 bool access_admits(Arena *arena, const Places *places, const Capabilities *capabilities, Error *why)
 {
     const RunSpec spec = {.places = places, .capabilities = capabilities};
-    View view;
+    FsView view;
     if (!view_plan(arena, &spec, &view, why)) {
         return false;
     }

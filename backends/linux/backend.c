@@ -14,7 +14,7 @@ enum { STRENGTH = 100 };
 typedef struct {
     Namespaces namespaces;
     HeadStart *head_start;
-    bool furnished; /* known in the keeper only */
+    bool configured; /* known in the init process only */
     Root *root;
     unsigned filters;
 } Sandbox;
@@ -45,18 +45,18 @@ static void linux_gaps(Arena *arena, const Places *places, const Capabilities *c
     root_gaps(arena, places, capabilities, gaps);
 }
 
-static pid_t fork_keeper(void *context, int cgroup)
+static pid_t fork_init(void *context, int cgroup)
 {
     Sandbox *sandbox = context;
-    const pid_t keeper = forerunner_fork_keeper(sandbox->head_start, cgroup);
-    sandbox->furnished = keeper == 0;
-    return keeper >= 0 ? keeper : keeper_fork(NAMESPACE_FLAGS, cgroup);
+    const pid_t init = forerunner_fork_init(sandbox->head_start, cgroup);
+    sandbox->configured = init == 0;
+    return init >= 0 ? init : init_fork(NAMESPACE_FLAGS, cgroup);
 }
 
 static bool enter(const void *context, int channel, SetupFailure *failure)
 {
     const Sandbox *sandbox = context;
-    return (sandbox->furnished || namespaces_furnish(&sandbox->namespaces, failure)) &&
+    return (sandbox->configured || namespaces_configure(&sandbox->namespaces, failure)) &&
            namespaces_enter(sandbox->root, channel, failure);
 }
 
@@ -92,7 +92,7 @@ static RunResult linux_execute(Arena *arena, const RunSpec *spec, const RunHooks
     }
     Confinement confinement = {.context = &sandbox,
                                .namespaces = NAMESPACE_FLAGS,
-                               .forker = {fork_keeper, &sandbox},
+                               .forker = {fork_init, &sandbox},
                                .enter = enter,
                                .restrict_command = restrict_command};
     RunResult result = {.end = RUN_FAILED};

@@ -29,7 +29,7 @@ typedef struct {
     atomic_int ordered; /* the supervisor has set the next two, and only waits */
     int cgroup;
     jmp_buf resume;
-    pid_t keeper;
+    pid_t init;
 } Forerunner;
 
 /* Until the order comes, the supervisor is using errno and the rest of the C library. */
@@ -39,7 +39,7 @@ static bool get_ready(Forerunner *forerunner)
     if (quiet_call(SYS_unshare, EARLY_FLAGS, 0, 0) != 0 ||
         quiet_call(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL, 0) != 0 ||
         quiet_call(SYS_getppid, 0, 0, 0) != forerunner->supervisor ||
-        !namespaces_furnish(&forerunner->namespaces, &unreported)) {
+        !namespaces_configure(&forerunner->namespaces, &unreported)) {
         return false;
     }
     while (!atomic_load(&forerunner->ordered)) {
@@ -58,17 +58,17 @@ static int run_ahead(void *context)
     if (!get_ready(forerunner)) {
         return 1;
     }
-    const pid_t keeper = native_fork_keeper(LATE_FLAGS | CLONE_PARENT, forerunner->cgroup);
-    if (keeper == 0) {
+    const pid_t init = native_fork_init(LATE_FLAGS | CLONE_PARENT, forerunner->cgroup);
+    if (init == 0) {
         longjmp(forerunner->resume, 1); /* to its own copy of the supervisor's stack */
     }
-    forerunner->keeper = keeper;
+    forerunner->init = init;
     return 0;
 }
 
 static void reap(Forerunner *forerunner)
 {
-    keeper_reap(forerunner->process);
+    init_reap(forerunner->process);
     forerunner->process = 0;
     (void)munmap(forerunner->stack, STACK_SIZE); /* fails only for a bad argument */
 }
@@ -82,7 +82,7 @@ static void drop(HeadStart *start)
     }
 }
 
-/* With every signal blocked, which is also how the keeper has to start. */
+/* With every signal blocked, which is also how the init process has to start. */
 static pid_t launch(Forerunner *forerunner)
 {
     sigset_t all;
@@ -107,7 +107,7 @@ HeadStart *forerunner_start(Arena *arena, const Host *host)
     forerunner->start.drop = drop;
     forerunner->namespaces = namespaces_plan(arena);
     forerunner->supervisor = getpid();
-    forerunner->keeper = -1;
+    forerunner->init = -1;
     forerunner->stack = mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE,
                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
     if (forerunner->stack == MAP_FAILED) {
@@ -124,7 +124,7 @@ HeadStart *forerunner_start(Arena *arena, const Host *host)
     return &forerunner->start;
 }
 
-pid_t forerunner_fork_keeper(HeadStart *start, int cgroup)
+pid_t forerunner_fork_init(HeadStart *start, int cgroup)
 {
     Forerunner *forerunner = (Forerunner *)start;
     if (forerunner == NULL || forerunner->process == 0) {
@@ -140,5 +140,5 @@ pid_t forerunner_fork_keeper(HeadStart *start, int cgroup)
     } else {
         reap(forerunner);
     }
-    return forerunner->keeper;
+    return forerunner->init;
 }

@@ -49,7 +49,7 @@ static bool raise_loopback(SetupFailure *failure)
                     failure);
 }
 
-bool namespaces_furnish(const Namespaces *namespaces, SetupFailure *failure)
+bool namespaces_configure(const Namespaces *namespaces, SetupFailure *failure)
 {
     return write_setting("/proc/self/uid_map", namespaces->uid_map, failure) &&
            write_setting("/proc/self/setgroups", "deny", failure) &&
@@ -104,10 +104,10 @@ bool namespaces_probe(Arena *arena, Error *why)
         return error_errno(why, "cannot make a socket pair");
     }
     AUTO_CLOSE int channel = ends[0];
-    pid_t child = keeper_fork(NAMESPACE_FLAGS, -1);
+    pid_t child = init_fork(NAMESPACE_FLAGS, -1);
     if (child == 0) {
         SetupFailure failure;
-        if (!namespaces_furnish(&namespaces, &failure) || !claim(ends[1], &failure)) {
+        if (!namespaces_configure(&namespaces, &failure) || !claim(ends[1], &failure)) {
             channel_send_failure(ends[1], &failure);
         }
         _exit(0);
@@ -117,6 +117,6 @@ bool namespaces_probe(Arena *arena, Error *why)
         return error_errno(why, "cannot create namespaces");
     }
     bool usable = channel_await_usable(channel, why) == USABILITY_CONFIRMED;
-    keeper_reap(child);
+    init_reap(child);
     return usable;
 }

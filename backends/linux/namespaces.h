@@ -1,7 +1,7 @@
 /* The `linux` backend's namespaces, from inside their first process.
  *
- *   namespaces_plan (parent) -> fork with NAMESPACE_FLAGS -> namespaces_furnish -> namespaces_enter
- */
+ *   namespaces_plan (parent) -> fork with NAMESPACE_FLAGS
+ *   -> namespaces_configure -> namespaces_enter */
 #pragma once
 
 #include "backends/linux/root.h"
@@ -19,7 +19,7 @@ typedef struct {
 Namespaces namespaces_plan(Arena *arena);
 
 /* Maps the ids and brings up loopback. It makes only quiet calls (quiet_call.h). */
-bool namespaces_furnish(const Namespaces *namespaces, SetupFailure *failure) MUST_CHECK;
+bool namespaces_configure(const Namespaces *namespaces, SetupFailure *failure) MUST_CHECK;
 
 /* Sends the network as REPORT_NETWORK and enters `root`. See Confinement.enter. Async-signal-safe.
  */

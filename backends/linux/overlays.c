@@ -113,7 +113,7 @@ static bool cover_private(Planner *planner, ViewEntry *entry)
 
 /* A file mounted alone cannot be created or replaced, and a real run's stand-in directory writes
  * through to the host. In a copy, the directory around it can simply be opened. */
-static void widen_single_files(Arena *arena, View *view)
+static void widen_single_files(Arena *arena, FsView *view)
 {
     Strings parents = {0};
     size_t kept = 0;
@@ -158,7 +158,8 @@ static bool redirect(Planner *planner, const Overlay *workspace, ViewEntry *entr
            error_set(planner->error, "a preview cannot write %s", entry->path);
 }
 
-bool overlays_plan(Arena *arena, const RunSpec *spec, View *view, Overlays *overlays, Error *error)
+bool overlays_plan(Arena *arena, const RunSpec *spec, FsView *view, Overlays *overlays,
+                   Error *error)
 {
     Planner planner = {.arena = arena, .spec = spec, .overlays = overlays, .error = error};
     const char *root = spec->places->workspace.root;

@@ -21,5 +21,5 @@ typedef VECTOR(Overlay) Overlays;
 
 /* Makes the directories in the scratch directory of `spec->preview`, and rewrites the view so that
  * nothing writable in it is the host's. Fails, saying why, where no overlay would work. */
-bool overlays_plan(Arena *arena, const RunSpec *spec, View *view, Overlays *overlays, Error *error)
-    MUST_CHECK;
+bool overlays_plan(Arena *arena, const RunSpec *spec, FsView *view, Overlays *overlays,
+                   Error *error) MUST_CHECK;

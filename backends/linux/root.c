@@ -62,7 +62,7 @@ static void plan_ruleset(Root *root)
 /* Where the host's own /tmp is granted, the session's directory is mounted elsewhere. */
 static void provide_tmp(Root *root, Strings *environment)
 {
-    View *view = &root->layout.view;
+    FsView *view = &root->layout.view;
     const ViewEntry *tmp = view_at(view, "/tmp");
     if (!tmp || tmp->access != VIEW_WRITE) {
         view_put(root->arena, view,

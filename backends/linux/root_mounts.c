@@ -205,7 +205,7 @@ static bool build_proc(const Builder *builder)
 /* The next entry, if it lies within `path`. */
 static const ViewEntry *next_within(const Builder *builder, const char *path)
 {
-    const View *view = &builder->layout->view;
+    const FsView *view = &builder->layout->view;
     const ViewEntry *entry =
         builder->next < view->entries.count ? &view->entries.items[builder->next] : NULL;
     return entry && path_within(path, entry->path) ? entry : NULL;

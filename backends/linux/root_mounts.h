@@ -1,4 +1,4 @@
-/* Turns a View into mounts. */
+/* Turns a FsView into mounts. */
 #pragma once
 
 #include "backends/common/process/init/setup_failure.h"
@@ -10,7 +10,7 @@
 #define ROOT_GIT_EXCLUDES ROOT_SUPPORT "/git-excludes"
 
 typedef struct {
-    View view;
+    FsView view;
     Overlays overlays;       /* a preview's, which are mounted first */
     Text git_excludes;       /* the content of ROOT_GIT_EXCLUDES, if any */
     const char *shared_size; /* of /dev/shm, as tmpfs takes it */

@@ -26,7 +26,7 @@ typedef struct {
     const char *launcher;
     const RunSpec *spec;
     Strings environment;
-    View view;
+    FsView view;
     Profile profile;
 } Sandbox;
 
@@ -76,7 +76,7 @@ static bool seatbelt_admits(Arena *arena, const Places *places, const Capabiliti
 
 /* macOS's own directories join the system's, so that what is closed inside them stays closed. Not
  * all of /System: the owner's files are under /System/Volumes too. */
-static bool plan_view(Arena *arena, const RunSpec *spec, View *view, Error *error)
+static bool plan_view(Arena *arena, const RunSpec *spec, FsView *view, Error *error)
 {
     Places places = *spec->places;
     places.system =
@@ -96,7 +96,7 @@ static const char *seatbelt_profile(Arena *arena, const RunSpec *spec, Error *er
         error_set(error, "a run with full access is not confined, and has no profile");
         return NULL;
     }
-    View view;
+    FsView view;
     Profile profile;
     return plan_view(arena, spec, &view, error) &&
                    profile_make(arena, spec, &view, UNKNOWN_PROXY, &profile, error)

@@ -20,7 +20,7 @@ static const char DENY_ALL[] = "deny file-read* file-map-executable file-write*"
 typedef struct {
     Arena *arena;
     const RunSpec *spec;
-    const View *view;
+    const FsView *view;
     Profile *profile;
     Strings paths; /* by their parameters' numbers */
 } Writer;
@@ -226,7 +226,7 @@ static void add_network(Writer *writer, const char *proxy)
     }
 }
 
-bool profile_make(Arena *arena, const RunSpec *spec, const View *view, const char *proxy,
+bool profile_make(Arena *arena, const RunSpec *spec, const FsView *view, const char *proxy,
                   Profile *profile, Error *error)
 {
     if (!profile_check_hosts(spec->capabilities, error)) {

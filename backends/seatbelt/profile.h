@@ -16,7 +16,7 @@ bool profile_check_hosts(const Capabilities *capabilities, Error *error) MUST_CH
 bool profile_wants_proxy(const Capabilities *capabilities);
 
 /* `proxy` is "localhost:PORT", if one is wanted. Everything lives in the arena. */
-bool profile_make(Arena *arena, const RunSpec *spec, const View *view, const char *proxy,
+bool profile_make(Arena *arena, const RunSpec *spec, const FsView *view, const char *proxy,
                   Profile *profile, Error *error) MUST_CHECK;
 
 /* For the owner: the text, then each parameter as a comment of one harmless line. */

@@ -47,7 +47,7 @@ bool plan_paths(const Bridge *bridge, const RunSpec *spec, Text *fields, Error *
         return error_set(error, "the windows backend runs only at low integrity: for full access, "
                                 "use --backend local");
     }
-    View view;
+    FsView view;
     if (!add_path(bridge, FIELD_DIRECTORY, spec->places->host->cwd, fields, error) ||
         !view_plan(bridge->arena, spec, &view, error)) {
         return false;

@@ -34,11 +34,11 @@ bool claim_is_answered_as_it_is(const Claim *claim, const char *answer)
     return signature_from_hex(answer, &answered) && signature_equal(&answered, &question);
 }
 
-bool claim_hold_bell(Claim *claim, Error *error)
+bool claim_create_fifo(Claim *claim, Error *error)
 {
-    claim->bell_path = request_bell(claim->store, claim->arena, claim->record->id);
-    claim->bell = bell_hold(claim->arena, claim->bell_path, error);
-    return claim->bell >= 0 ||
+    claim->fifo_path = request_fifo(claim->store, claim->arena, claim->record->id);
+    claim->wake_fifo = wake_fifo_create(claim->arena, claim->fifo_path, error);
+    return claim->wake_fifo >= 0 ||
            error_prefix(error, "the store needs a writable directory with free space");
 }
 
@@ -49,7 +49,7 @@ static bool store_request(Claim *claim, Record *masked, Error *error)
         return false;
     }
     masked->id = record->id;
-    if (outcome_is_live(record->outcome) && !claim_hold_bell(claim, error)) {
+    if (outcome_is_live(record->outcome) && !claim_create_fifo(claim, error)) {
         return false;
     }
     const char *asked = NULL;
@@ -81,7 +81,7 @@ Claim *claim_new(Store *store, Arena *arena, Record *record)
         .record = record,
         .masker = masker_new(arena, &store->host->environment),
         .stored = record->outcome,
-        .bell = -1,
+        .wake_fifo = -1,
         /* A grant made since then may have come after the caller looked for one. */
         .last_grant_seen = store->last_grant_at_open,
     };
@@ -94,7 +94,7 @@ void claim_start_live(Claim *claim)
                          .masker = claim->masker,
                          .id = claim->record->id,
                          .connections = &claim->record->connections,
-                         .bell = claim->bell};
+                         .wake_fifo = claim->wake_fifo};
 }
 
 Claim *claim_open(Store *store, Arena *arena, Record *record, const GrantIds *used, Error *error)
@@ -112,8 +112,9 @@ Claim *claim_open(Store *store, Arena *arena, Record *record, const GrantIds *us
                          rule_uses_count(store, arena, &record->rules_used, error) &&
                          arena_guard(arena, store_guarded, &(Storing){claim, &masked}, error);
     if (!transaction_end(store, written, error)) {
-        /* The id is free again, and its bell may be another process's by now: leave the file. */
-        fd_close(&claim->bell);
+        /* The id is free again, and its wake FIFO may be another process's by now: leave the file.
+         */
+        fd_close(&claim->wake_fifo);
         record->id = 0;
         return NULL;
     }
@@ -149,7 +150,7 @@ bool claim_store_end(Claim *claim, const Text *output, Error *error)
     if (masked.capabilities.background) {
         background_withdraw(store, arena, &masked);
     }
-    bell_remove(claim->bell_path);
+    wake_fifo_remove(claim->fifo_path);
     return request_change(store, arena, masked.id, EVENT_ENDED, fields, error) &&
            (!output ||
             query_run(QUERY(store, error,
@@ -202,6 +203,6 @@ bool claim_finish(Claim *claim, const Text *output, Error *error)
 void claim_close(Claim *claim)
 {
     if (claim) {
-        fd_close(&claim->bell);
+        fd_close(&claim->wake_fifo);
     }
 }

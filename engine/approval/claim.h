@@ -39,8 +39,8 @@ typedef enum {
  * capabilities. After WAIT_DENIED and WAIT_EXPIRED the record has ended. */
 WaitResult claim_wait(Claim *claim, int64_t deadline_ms, int input_fd, Error *error) MUST_CHECK;
 
-/* The same without sleeping, and never WAIT_PAUSED. An answer to a question also rings the bell of
- * the run that it is `during`. */
+/* The same without sleeping, and never WAIT_PAUSED. An answer to a question also notifies the FIFO
+ * of the run that it is `during`. */
 WaitResult claim_check(Claim *claim, int64_t deadline_ms, Error *error) MUST_CHECK;
 
 /* Whether, when the store was last read, its preview was being applied or had been. */

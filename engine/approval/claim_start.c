@@ -80,7 +80,7 @@ bool claim_hold(Claim *claim, const GrantIds *settled_by, Error *error)
            transaction_end(claim->store, store_start(claim, settled_by, true, error), error);
 }
 
-/* Ending the hold makes the record depend on this process's bell, like any other. */
+/* Ending the hold makes the record depend on this process's wake FIFO, like any other. */
 static bool store_resume(Claim *claim, const Record *unmasked, Error *error)
 {
     Arena *arena = claim->arena;
@@ -102,7 +102,7 @@ static bool store_resume(Claim *claim, const Record *unmasked, Error *error)
         return error_set(error, "request #%" PRId64 " has changed since it was shown", record->id);
     }
     record->held_until_ms = 0;
-    if (!claim_hold_bell(claim, error)) {
+    if (!claim_create_fifo(claim, error)) {
         return false;
     }
     json_t *fields = record_answer_to_stored(arena, record);

@@ -12,8 +12,8 @@ struct Claim {
     Record *record;
     Masker *masker;
     Outcome stored; /* the outcome that the store is known to have */
-    const char *bell_path;
-    int bell;
+    const char *fifo_path;
+    int wake_fifo;
     int64_t last_grant_seen;
     bool reserved;
     bool applied;
@@ -25,7 +25,7 @@ Signature claim_sign_question(const Claim *claim);
 
 bool claim_is_answered_as_it_is(const Claim *claim, const char *answer);
 
-bool claim_hold_bell(Claim *claim, Error *error) MUST_CHECK;
+bool claim_create_fifo(Claim *claim, Error *error) MUST_CHECK;
 
 Claim *claim_new(Store *store, Arena *arena, Record *record);
 
@@ -37,5 +37,5 @@ bool claim_read_answer(Claim *claim, bool granted, bool *approved, Error *error)
 
 bool claim_fail_as_ended(const Claim *claim, Error *error);
 
-/* The bell goes before the commit, so that no crash can leave it behind an ended request. */
+/* The wake FIFO goes before the commit, so that no crash can leave it behind an ended request. */
 bool claim_store_end(Claim *claim, const Text *output, Error *error) MUST_CHECK;

@@ -99,13 +99,13 @@ static bool find_news(Claim *claim, bool overdue, bool pauses, bool *found, Wait
 static WaitResult look(Claim *claim, int64_t deadline_ms, bool pauses, Error *error)
 {
     Store *store = claim->store;
-    const bool rung = bell_quiet(claim->bell);
+    const bool woken = wake_fifo_drain(claim->wake_fifo);
     const bool overdue = deadline_ms <= clock_steady_ms();
     bool found = false;
     WaitResult result = WAIT_FAILED;
-    /* Under the write lock, an answer comes either before the expiry or too late. An answerer rings
-     * before it commits, so after a ring the lock waits for that too. */
-    if (!(overdue || rung ? transaction_begin_write : transaction_begin_read)(store, error) ||
+    /* Under the write lock, an answer comes either before the expiry or too late. An answerer
+     * notifies before it commits, so after a notification the lock waits for that too. */
+    if (!(overdue || woken ? transaction_begin_write : transaction_begin_read)(store, error) ||
         !transaction_end(store, find_news(claim, overdue, pauses, &found, &result, error), error)) {
         return WAIT_FAILED;
     }
@@ -156,7 +156,7 @@ WaitResult claim_wait(Claim *claim, int64_t deadline_ms, int input_fd, Error *er
         if (has_input) {
             return WAIT_INPUT;
         }
-        struct pollfd sources[] = {{.fd = claim->bell, .events = POLLIN},
+        struct pollfd sources[] = {{.fd = claim->wake_fifo, .events = POLLIN},
                                    {.fd = input_fd, .events = POLLIN}};
         if (poll(sources, COUNT_OF(sources), left_ms < INT_MAX ? (int)left_ms : INT_MAX) < 0 &&
             errno != EINTR) {

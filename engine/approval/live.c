@@ -18,24 +18,24 @@ enum { MOST_CONNECTIONS_BYTES = 1024 * 1024 };
 
 static const char *tail_path(const Store *store, Arena *arena, int64_t id)
 {
-    return str_format(arena, "%s.tail", request_bell(store, arena, id));
+    return str_format(arena, "%s.tail", request_fifo(store, arena, id));
 }
 
 static const char *connections_path(const Store *store, Arena *arena, int64_t id)
 {
-    return str_format(arena, "%s.connections", request_bell(store, arena, id));
+    return str_format(arena, "%s.connections", request_fifo(store, arena, id));
 }
 
 /* A fixed name, so that the reaper finds one that a crash left half written. */
 static const char *draft_path(const Store *store, Arena *arena, int64_t id)
 {
-    return str_format(arena, "%s.draft", request_bell(store, arena, id));
+    return str_format(arena, "%s.draft", request_fifo(store, arena, id));
 }
 
 bool live_order_stop(const Store *store, int64_t id)
 {
     AUTO_ARENA Arena *scratch = arena_child(store->arena);
-    return bell_say(request_bell(store, scratch, id), ASK_STOP);
+    return wake_fifo_send(request_fifo(store, scratch, id), ASK_STOP);
 }
 
 bool live_stop(Store *store, int64_t id, Error *error)
@@ -61,7 +61,7 @@ void live_output(Store *store, int64_t id, Text *output)
         output->length > before) {
         text_truncate(output, before);
     }
-    (void)bell_say(request_bell(store, scratch, id), ASK_OUTPUT); /* it may just have ended */
+    (void)wake_fifo_send(request_fifo(store, scratch, id), ASK_OUTPUT); /* it may just have ended */
 }
 
 Connections live_connections(Store *store, Arena *arena, int64_t id)
@@ -79,7 +79,7 @@ Connections live_connections(Store *store, Arena *arena, int64_t id)
 void live_listen(Live *live)
 {
     char asked[PIPE_BUF];
-    const ssize_t length = read(live->bell, asked, sizeof asked);
+    const ssize_t length = read(live->wake_fifo, asked, sizeof asked);
     if (length > 0) {
         live->wanted = live->wanted || memchr(asked, ASK_OUTPUT, (size_t)length);
         live->stop_ordered = live->stop_ordered || memchr(asked, ASK_STOP, (size_t)length);
@@ -113,7 +113,7 @@ static void write_tail(const Live *live, const Text *output)
     if (replace_file(live, scratch, tail_path(store, scratch, live->id), text_string(&tail),
                      tail.length) &&
         (live->connections->count == 0 || write_connections(live, scratch))) {
-        bell_ring_all(scratch, store->watchers);
+        wake_fifo_notify_all(scratch, store->watchers);
     }
 }
 

@@ -1,4 +1,4 @@
-/* Reaching a command while it runs. The owner's side asks through the request's bell; the
+/* Reaching a command while it runs. The owner's side asks through the request's wake FIFO; the
  * requester's side listens to it, and does nothing until it is asked. */
 #pragma once
 
@@ -27,7 +27,7 @@ typedef struct {
     Masker *masker;
     int64_t id;
     const Connections *connections;
-    int bell;
+    int wake_fifo;
 
     bool grown; /* the caller sets it when there is more output, or a connection */
     bool wanted;
@@ -36,7 +36,7 @@ typedef struct {
     int64_t next_ms;
 } Live;
 
-/* Takes what has been asked. Call it when the bell is readable. */
+/* Takes what has been asked. Call it when the wake FIFO is readable. */
 void live_listen(Live *live);
 
 /* Publishes the end of `output` if that is wanted and due. Returns how soon to call it again, or -1

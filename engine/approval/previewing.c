@@ -19,14 +19,14 @@ enum { CREATE_FLAGS = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW };
 
 static const char *const END_FILES[] = {[ORDER_FAILED] = "failed", [ORDER_REFUSED] = "refused"};
 
-static const char *beside_bell(const Store *store, Arena *arena, int64_t id, const char *ending)
+static const char *beside_fifo(const Store *store, Arena *arena, int64_t id, const char *ending)
 {
-    return str_format(arena, "%s.%s", request_bell(store, arena, id), ending);
+    return str_format(arena, "%s.%s", request_fifo(store, arena, id), ending);
 }
 
 static bool remove_file(const Store *store, Arena *arena, int64_t id, const char *ending)
 {
-    return unlink(beside_bell(store, arena, id, ending)) == 0;
+    return unlink(beside_fifo(store, arena, id, ending)) == 0;
 }
 
 static void forget_last_end(const Store *store, Arena *arena, int64_t id)
@@ -45,7 +45,7 @@ static int create_while_waiting(Store *store, Arena *arena, int64_t id, const ch
     StoredRequest request;
     AUTO_CLOSE int fd = -1;
     if (request_load(store, arena, id, &request, error) && request_check_waiting(&request, error)) {
-        const char *path = beside_bell(store, arena, id, ending);
+        const char *path = beside_fifo(store, arena, id, ending);
         fd = open(path, CREATE_FLAGS, PRIVATE_FILE_MODE);
         if (fd < 0 || TEMP_FAILURE_RETRY(flock(fd, LOCK_SH)) != 0) {
             error_errno(error, "cannot create %s", path);
@@ -55,7 +55,7 @@ static int create_while_waiting(Store *store, Arena *arena, int64_t id, const ch
     if (!transaction_end(store, fd >= 0, error)) {
         return -1;
     }
-    bell_ring(request_bell(store, arena, id));
+    wake_fifo_notify(request_fifo(store, arena, id));
     return fd_take(&fd);
 }
 
@@ -71,8 +71,8 @@ void previewing_cancel(const Store *store, int64_t id)
 {
     AUTO_ARENA Arena *scratch = arena_child(store->arena);
     if (remove_file(store, scratch, id, ORDER)) {
-        bell_ring(request_bell(store, scratch, id));
-        bell_ring_all(scratch, store->watchers);
+        wake_fifo_notify(request_fifo(store, scratch, id));
+        wake_fifo_notify_all(scratch, store->watchers);
     }
 }
 
@@ -85,14 +85,14 @@ int previewing_hold(Store *store, int64_t id, Error *error)
 bool previewing_is_ordered(const Store *store, int64_t id)
 {
     AUTO_ARENA Arena *scratch = arena_child(store->arena);
-    return file_exists(beside_bell(store, scratch, id, ORDER));
+    return file_exists(beside_fifo(store, scratch, id, ORDER));
 }
 
 bool previewing_is_held(const Store *store, int64_t id)
 {
     AUTO_ARENA Arena *scratch = arena_child(store->arena);
     AUTO_CLOSE int fd =
-        open(beside_bell(store, scratch, id, READING), O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
+        open(beside_fifo(store, scratch, id, READING), O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
     return fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
@@ -100,13 +100,13 @@ void previewing_report(const Store *store, int64_t id, OrderEnd end, const char 
 {
     AUTO_ARENA Arena *scratch = arena_child(store->arena);
     if (end != ORDER_DONE) {
-        AUTO_CLOSE int fd = open(beside_bell(store, scratch, id, END_FILES[end]),
+        AUTO_CLOSE int fd = open(beside_fifo(store, scratch, id, END_FILES[end]),
                                  CREATE_FLAGS | O_TRUNC, PRIVATE_FILE_MODE);
         const bool told = fd >= 0 && fd_write_all(fd, why, strlen(why));
         (void)told; /* on a full disk the owner learns only that there is no preview */
     }
     (void)remove_file(store, scratch, id, ORDER); /* it may just have been cancelled */
-    bell_ring_all(scratch, store->watchers);
+    wake_fifo_notify_all(scratch, store->watchers);
 }
 
 OrderEnd previewing_last_end(const Store *store, int64_t id, Error *why)
@@ -115,7 +115,7 @@ OrderEnd previewing_last_end(const Store *store, int64_t id, Error *why)
     for (OrderEnd end = ORDER_FAILED; end <= ORDER_REFUSED; end++) {
         Text words = text_new(scratch);
         Error absent;
-        if (file_read(beside_bell(store, scratch, id, END_FILES[end]), 2 * sizeof why->message,
+        if (file_read(beside_fifo(store, scratch, id, END_FILES[end]), 2 * sizeof why->message,
                       &words, &absent)) {
             error_set(why, "%s", words.length ? text_string(&words) : "the disk may be full");
             return end;

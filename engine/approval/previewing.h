@@ -1,5 +1,5 @@
 /* What passes between the owner and a waiting requester about a preview: files beside the request's
- * bell. The preview itself is in changes/preview_store.h. */
+ * wake FIFO. The preview itself is in changes/preview_store.h. */
 #pragma once
 
 #include "engine/store/store.h"

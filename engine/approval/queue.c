@@ -17,7 +17,7 @@
 
 enum { DECIMAL = 10 };
 
-const char *request_bell(const Store *store, Arena *arena, int64_t id)
+const char *request_fifo(const Store *store, Arena *arena, int64_t id)
 {
     return str_format(arena, "%s/%" PRId64, store->requesters, id);
 }
@@ -34,7 +34,7 @@ void requests_wake_all(Store *store, Arena *arena)
     Error unreported; /* the grant is made; a waiter that misses it can still be answered */
     if (requests_live(store, arena, &ids, &unreported)) {
         for (size_t i = 0; i < ids.count; i++) {
-            bell_ring(request_bell(store, arena, ids.items[i]));
+            wake_fifo_notify(request_fifo(store, arena, ids.items[i]));
         }
     }
 }
@@ -45,7 +45,7 @@ static bool find_dead(Store *store, Arena *arena, Numbers *live, Numbers *dead, 
         return false;
     }
     for (size_t i = 0; i < live->count; i++) {
-        if (!bell_is_abandoned(request_bell(store, arena, live->items[i]))) {
+        if (!wake_fifo_is_abandoned(request_fifo(store, arena, live->items[i]))) {
             continue;
         }
         StoredRequest request;
@@ -76,7 +76,7 @@ static bool end_dead_request(Store *store, Arena *arena, int64_t id, Error *erro
     live_withdraw(store, id);
     previewing_withdraw(store, id);
     background_withdraw(store, arena, record);
-    bell_remove(request_bell(store, arena, id));
+    wake_fifo_remove(request_fifo(store, arena, id));
     return request_change(store, arena, id, EVENT_ENDED, record_end_to_stored(arena, record),
                           error);
 }
@@ -108,7 +108,7 @@ static bool is_among(const Numbers *ids, int64_t id)
 }
 
 /* What a process left that died before its request was stored, or just after it had ended. The name
- * of each file beside a bell begins with the request's id. */
+ * of each file beside a wake FIFO begins with the request's id. */
 static void remove_strays(const Store *store, Arena *arena, const Numbers *live)
 {
     Strings names = {0};
@@ -116,8 +116,8 @@ static void remove_strays(const Store *store, Arena *arena, const Numbers *live)
     const bool listed = directory_list(arena, store->requesters, &names, &postponed);
     for (size_t i = 0; listed && i < names.count; i++) {
         const int64_t id = strtoll(names.items[i], NULL, DECIMAL);
-        if (!is_among(live, id) && bell_is_abandoned(request_bell(store, arena, id))) {
-            bell_remove(path_join(arena, store->requesters, names.items[i]));
+        if (!is_among(live, id) && wake_fifo_is_abandoned(request_fifo(store, arena, id))) {
+            wake_fifo_remove(path_join(arena, store->requesters, names.items[i]));
         }
     }
 }
@@ -254,9 +254,9 @@ static bool grant_offers(Store *store, Arena *arena, const Record *record, bool 
 /* Before the commit, so that no crash can leave an answer stored and its requester asleep. */
 static void announce_answer(const Store *store, Arena *arena, const Record *record)
 {
-    bell_ring(request_bell(store, arena, record->id));
+    wake_fifo_notify(request_fifo(store, arena, record->id));
     if (record->during) {
-        bell_ring(request_bell(store, arena, record->during));
+        wake_fifo_notify(request_fifo(store, arena, record->during));
     }
 }
 
@@ -298,7 +298,7 @@ bool queue_answer(Store *store, int64_t id, const Answer *answer, Error *error)
         return false;
     }
     if (!answer->approved) {
-        bell_remove(request_bell(store, scratch, id)); /* the request has ended */
+        wake_fifo_remove(request_fifo(store, scratch, id)); /* the request has ended */
     }
     if (lasts(answer)) {
         requests_wake_all(store, scratch);

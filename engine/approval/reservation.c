@@ -44,7 +44,7 @@ static bool ring_after(Store *store, Arena *arena, int64_t id, bool written, Err
     if (!transaction_end(store, written, error)) {
         return false;
     }
-    bell_ring(request_bell(store, arena, id));
+    wake_fifo_notify(request_fifo(store, arena, id));
     return true;
 }
 

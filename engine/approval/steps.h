@@ -5,16 +5,17 @@
 #include "engine/approval/grants.h"
 #include "engine/store/requests.h"
 
-/* The bell that a request's process holds from before the request is stored until it has ended. */
-const char *request_bell(const Store *store, Arena *arena, int64_t id);
+/* The wake FIFO that a request's process holds from before the request is stored until it has
+ * ended. */
+const char *request_fifo(const Store *store, Arena *arena, int64_t id);
 
 /* Fails, saying why, unless the request can be answered now. */
 bool request_check_waiting(const StoredRequest *request, Error *error) MUST_CHECK;
 
 bool requests_live(Store *store, Arena *arena, Numbers *ids, Error *error) MUST_CHECK;
 
-/* Ends the live requests whose bells are abandoned: as interrupted, or as expired when they were
- * held and their time is up. Removes the files of requests that are not live. */
+/* Ends the live requests whose wake FIFOs are abandoned: as interrupted, or as expired when they
+ * were held and their time is up. Removes the files of requests that are not live. */
 bool requests_reap(Store *store, Arena *arena, Error *error) MUST_CHECK;
 
 /* Ends, as expired, the session's held requests. */

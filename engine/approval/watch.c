@@ -18,33 +18,34 @@ enum {
     NANOSECONDS_PER_MS = 1000000,
 };
 
-enum { OWN_BELL, INPUT, FIRST_REQUESTER };
+enum { OWN_FIFO, INPUT, FIRST_REQUESTER };
 
 struct Watch {
     Store *store;
     const char *path;
-    int bell;
+    int wake_fifo;
 };
 
-/* A writer removes a bell that it finds not yet held, perhaps only after it has come to be. So the
- * bell gets its lasting name afterwards, and the caller tries again if it is gone by then. */
-static bool hang_bell(Watch *watch, Arena *arena, Error *error)
+/* A writer removes a wake FIFO that it finds not yet held, perhaps only after it has come to be. So
+ * the wake FIFO gets its lasting name afterwards, and the caller tries again if it is gone by then.
+ */
+static bool create_fifo(Watch *watch, Arena *arena, Error *error)
 {
     Signature random;
     randombytes_buf(random.bytes, sizeof random.bytes);
     const char *name = signature_to_hex(arena, &random);
     const char *hidden = str_format(arena, "%s/.%.16s", watch->store->watchers, name);
     watch->path = str_format(arena, "%s/%.16s", watch->store->watchers, name);
-    AUTO_CLOSE int bell = bell_hold(arena, hidden, error);
-    if (bell < 0) {
+    AUTO_CLOSE int wake_fifo = wake_fifo_create(arena, hidden, error);
+    if (wake_fifo < 0) {
         return false;
     }
     if (rename(hidden, watch->path) != 0) {
         error_errno(error, "cannot create %s", watch->path);
-        bell_remove(hidden);
+        wake_fifo_remove(hidden);
         return false;
     }
-    watch->bell = fd_take(&bell);
+    watch->wake_fifo = fd_take(&wake_fifo);
     return true;
 }
 
@@ -53,7 +54,7 @@ Watch *watch_open(Store *store, Arena *arena, Error *error)
     Watch *watch = ARENA_NEW(arena, Watch);
     watch->store = store;
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-        if (hang_bell(watch, arena, error)) {
+        if (create_fifo(watch, arena, error)) {
             return watch;
         }
     }
@@ -85,14 +86,14 @@ bool watch_wait(Watch *watch, int input_fd, int64_t timeout_ms, const sigset_t *
     const size_t count =
         FIRST_REQUESTER + (live.count < MOST_OBSERVED ? live.count : MOST_OBSERVED);
     struct pollfd *sources = arena_array(scratch, count, sizeof *sources);
-    sources[OWN_BELL] = (struct pollfd){.fd = watch->bell, .events = POLLIN};
+    sources[OWN_FIFO] = (struct pollfd){.fd = watch->wake_fifo, .events = POLLIN};
     sources[INPUT] = (struct pollfd){.fd = input_fd, .events = POLLIN};
     bool died = false;
     int64_t sleep_ms = timeout_ms;
     for (size_t i = FIRST_REQUESTER; i < count; i++) {
-        const char *bell = request_bell(store, scratch, live.items[i - FIRST_REQUESTER]);
-        sources[i].fd = bell_observe(bell);
-        if (sources[i].fd < 0 && bell_is_abandoned(bell)) {
+        const char *wake_fifo = request_fifo(store, scratch, live.items[i - FIRST_REQUESTER]);
+        sources[i].fd = wake_fifo_observe(wake_fifo);
+        if (sources[i].fd < 0 && wake_fifo_is_abandoned(wake_fifo)) {
             const int64_t left_ms = time_left(store, scratch, live.items[i - FIRST_REQUESTER]);
             died = died || left_ms == 0;
             sleep_ms = sleep_ms < 0 || left_ms < sleep_ms ? left_ms : sleep_ms;
@@ -116,9 +117,9 @@ bool watch_wait(Watch *watch, int input_fd, int64_t timeout_ms, const sigset_t *
         return false;
     }
     events->input = sources[INPUT].revents != 0;
-    events->changed = died || sources[OWN_BELL].revents;
+    events->changed = died || sources[OWN_FIFO].revents;
     if (events->changed) {
-        bell_quiet(watch->bell);
+        wake_fifo_drain(watch->wake_fifo);
     }
     return true;
 }
@@ -126,7 +127,7 @@ bool watch_wait(Watch *watch, int input_fd, int64_t timeout_ms, const sigset_t *
 void watch_close(Watch *watch)
 {
     if (watch) {
-        bell_remove(watch->path);
-        fd_close(&watch->bell);
+        wake_fifo_remove(watch->path);
+        fd_close(&watch->wake_fifo);
     }
 }

@@ -169,7 +169,7 @@ static bool any_may_enter(const Strings *globs, const char *tree)
 }
 
 Places *places_new(Arena *arena, const Host *host, const Workspace *workspace, const Config *config,
-                   const Config *tightening)
+                   const Config *workspace_config)
 {
     Places *places = ARENA_NEW(arena, Places);
     places->host = host;
@@ -190,8 +190,8 @@ Places *places_new(Arena *arena, const Host *host, const Workspace *workspace, c
     find_own(arena, places);
     add_globs(arena, places, &config->allowed_paths, &places->allowed);
     add_globs(arena, places, &config->denied_paths, &places->denied);
-    if (tightening) {
-        add_globs(arena, places, &tightening->denied_paths, &places->denied);
+    if (workspace_config) {
+        add_globs(arena, places, &workspace_config->denied_paths, &places->denied);
     }
     return places;
 }

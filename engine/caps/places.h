@@ -45,7 +45,7 @@ typedef struct {
 
 /* `tightening` is the workspace's own config, or NULL. The result borrows `host`. */
 Places *places_new(Arena *arena, const Host *host, const Workspace *workspace, const Config *config,
-                   const Config *tightening) NEVER_NULL;
+                   const Config *workspace_config) NEVER_NULL;
 
 /* Expands a leading ~, ${WORKSPACE} or ${PROJECT_ROOT}, takes a relative path from the workspace,
  * and resolves links. places_expand_glob does the same for the part before the first wildcard. */

@@ -11,7 +11,7 @@
 typedef struct {
     Arena *arena;
     const ChangeSet *set;
-    Plan *plan;
+    ApplyPlan *plan;
     int workspace;
     int files;
     Error *error;
@@ -93,7 +93,7 @@ static bool add_directories(const Drafting *drafting, const char *path, const ch
     return true;
 }
 
-static bool draft_plan(Arena *arena, const ChangeSet *set, Plan *plan, Error *error)
+static bool draft_plan(Arena *arena, const ChangeSet *set, ApplyPlan *plan, Error *error)
 {
     AUTO_CLOSE int workspace = entry_open_root(set->workspace);
     if (workspace < 0) {
@@ -136,7 +136,7 @@ static int compare_times(const void *left, const void *right)
 
 /* What lands must look newer than anything built since the preview, or make would miss it. The
  * times keep their order, a nanosecond apart, and end at the present. */
-static void renew_times(Arena *arena, const StoredPreview *preview, const Plan *plan)
+static void renew_times(Arena *arena, const StoredPreview *preview, const ApplyPlan *plan)
 {
     typedef struct {
         int64_t previewed_ns; /* first, for compare_times() */
@@ -155,7 +155,7 @@ static void renew_times(Arena *arena, const StoredPreview *preview, const Plan *
         return;
     }
     qsort(stamps.items, stamps.count, sizeof *stamps.items, compare_times);
-    int64_t moment = stored_past_moment();
+    int64_t moment = preview_store_past_moment();
     for (size_t i = stamps.count; i-- > 0;) {
         const Stamp *stamp = &stamps.items[i];
         stamp->node->modified_ns = moment;
@@ -170,18 +170,18 @@ bool apply_prepare(Arena *arena, const Host *host, const StoredPreview *preview,
         (Journal){.arena = arena, .host = host, .id = preview->id, .files = preview->set.files};
     /* Rolling back moved the files, so they no longer look untouched. That attempt's plan knows
      * them by their content. */
-    Plan *plan = &journal->plan;
+    ApplyPlan *plan = &journal->plan;
     Error absent;
-    if (plan_read(arena, saved_path(arena, host, preview->id, SAVED_ATTEMPT), plan, &absent) &&
+    if (plan_read(arena, backup_path(arena, host, preview->id, BACKUP_ATTEMPT), plan, &absent) &&
         plan->kind == PLAN_APPLY && plan->began_ns == preview->began_ns) {
         renew_times(arena, preview, plan);
         return true;
     }
-    *plan = (Plan){
+    *plan = (ApplyPlan){
         .kind = PLAN_APPLY, .workspace = preview->set.workspace, .began_ns = preview->began_ns};
     if (!draft_plan(arena, &preview->set, plan, error)) {
         return false;
     }
     renew_times(arena, preview, plan);
-    return saved_discard(arena, host, preview->id, error);
+    return backup_discard(arena, host, preview->id, error);
 }

@@ -12,8 +12,8 @@ enum { MOST_PATHS_NOTED = 3 };
 typedef struct {
     Arena *arena;
     const char *workspace;
-    Saved *saved;
-    SavedAllowance allowance;
+    Backup *backup;
+    BackupAllowance allowance;
     Strings *notes;
     size_t kept;
     size_t missed;
@@ -33,19 +33,19 @@ static const char *describe_excess(const Keeping *keeping)
     return str_format(keeping->arena,
                       "it is too large (a line may keep %d entries and %d MB, of which %d MB by "
                       "copying)",
-                      KEEP_ENTRIES, KEEP_MB, KEEP_COPIED_MB);
+                      BACKUP_ENTRIES, BACKUP_MB, BACKUP_COPIED_MB);
 }
 
 /* A link shares later writes. It is still better than nothing, since an undo notices them. */
-static SavedResult save(Keeping *keeping, const char *path, bool copies, Error *error)
+static BackupResult save(Keeping *keeping, const char *path, bool copies, Error *error)
 {
     keeping->allowance.copies = copies;
-    const SavedResult result = saved_keep(keeping->saved, path, &keeping->allowance, error);
-    if (!copies || result == SAVED_KEPT || result == SAVED_MISSING) {
+    const BackupResult result = backup_add(keeping->backup, path, &keeping->allowance, error);
+    if (!copies || result == BACKUP_KEPT || result == BACKUP_MISSING) {
         return result;
     }
     keeping->allowance.copies = false;
-    return saved_keep(keeping->saved, path, &keeping->allowance, error);
+    return backup_add(keeping->backup, path, &keeping->allowance, error);
 }
 
 static void keep_path(Keeping *keeping, const char *absolute, bool copies);
@@ -84,16 +84,16 @@ static void keep_path(Keeping *keeping, const char *absolute, bool copies)
     }
     Error error;
     switch (save(keeping, path, copies, &error)) {
-    case SAVED_KEPT:
+    case BACKUP_KEPT:
         keeping->kept++;
         break;
-    case SAVED_MISSING:
+    case BACKUP_MISSING:
         break;
-    case SAVED_TOO_LARGE:
+    case BACKUP_TOO_LARGE:
         keeping->too_large++;
         note_missed(keeping, path, describe_excess(keeping));
         break;
-    case SAVED_FAILED:
+    case BACKUP_FAILED:
         note_missed(keeping, path, error.message);
         break;
     }
@@ -120,16 +120,16 @@ static Strings expand(Arena *arena, const Removal *removal)
     return paths;
 }
 
-bool keep_removals(Arena *arena, const Places *places, int64_t id, const Analysis *analysis,
-                   Strings *notes)
+bool backup_removals(Arena *arena, const Places *places, int64_t id, const Analysis *analysis,
+                     Strings *notes)
 {
     Keeping keeping = {
         .arena = arena,
         .workspace = places->workspace.root,
-        .saved = saved_begin(arena, places->host, id, places->workspace.root),
-        .allowance = {.entries = KEEP_ENTRIES,
-                      .bytes = (int64_t)KEEP_MB * BYTES_PER_MB,
-                      .copied_bytes = (int64_t)KEEP_COPIED_MB * BYTES_PER_MB},
+        .backup = backup_begin(arena, places->host, id, places->workspace.root),
+        .allowance = {.entries = BACKUP_ENTRIES,
+                      .bytes = (int64_t)BACKUP_MB * BYTES_PER_MB,
+                      .copied_bytes = (int64_t)BACKUP_COPIED_MB * BYTES_PER_MB},
         .notes = notes,
     };
     for (size_t i = 0; i < analysis->removals.count; i++) {
@@ -145,14 +145,14 @@ bool keep_removals(Arena *arena, const Places *places, int64_t id, const Analysi
                                 keeping.missed - MOST_PATHS_NOTED));
     }
     Error error;
-    if (keeping.kept && saved_seal(keeping.saved, &error)) {
+    if (keeping.kept && backup_seal(keeping.backup, &error)) {
         return true;
     }
     if (keeping.kept) {
         strings_push(arena, notes,
                      str_format(arena, "nothing was kept for undo: %s", error.message));
     }
-    if (!saved_discard(arena, places->host, id, &error)) {
+    if (!backup_discard(arena, places->host, id, &error)) {
         strings_push(arena, notes, str_copy(arena, error.message));
     }
     return false;

@@ -29,27 +29,27 @@ static const char *shelf_path(Arena *arena, const Host *host)
     return path_join(arena, host->state_directory, "saved");
 }
 
-const char *saved_directory(Arena *arena, const Host *host, int64_t id)
+const char *backup_directory(Arena *arena, const Host *host, int64_t id)
 {
     return str_format(arena, "%s/%" PRId64, shelf_path(arena, host), id);
 }
 
-const char *saved_path(Arena *arena, const Host *host, int64_t id, const char *name)
+const char *backup_path(Arena *arena, const Host *host, int64_t id, const char *name)
 {
-    const char *directory = saved_directory(arena, host, id);
+    const char *directory = backup_directory(arena, host, id);
     return str_equal(name, ".") ? directory : path_join(arena, directory, name);
 }
 
-bool saved_discard(Arena *arena, const Host *host, int64_t id, Error *error)
+bool backup_discard(Arena *arena, const Host *host, int64_t id, Error *error)
 {
     /* The plan goes first, so that a part is never taken for the whole. */
-    return tree_remove(saved_path(arena, host, id, SAVED_STEPS), error) &&
-           tree_remove(saved_path(arena, host, id, "."), error);
+    return tree_remove(backup_path(arena, host, id, BACKUP_STEPS), error) &&
+           tree_remove(backup_path(arena, host, id, "."), error);
 }
 
-bool saved_exists(Arena *arena, const Host *host, int64_t id)
+bool backup_exists(Arena *arena, const Host *host, int64_t id)
 {
-    return file_exists(saved_path(arena, host, id, SAVED_STEPS));
+    return file_exists(backup_path(arena, host, id, BACKUP_STEPS));
 }
 
 static int newest_first(const void *left, const void *right)
@@ -96,17 +96,17 @@ static bool trim(Arena *arena, const Host *host, int64_t now_ms, Error *error)
     qsort(all, count, sizeof *all, newest_first);
     int64_t bytes = 0;
     for (size_t i = 0; i < count; i++) {
-        bytes += measure(arena, saved_path(arena, host, all[i].id, "."));
-        const bool too_old = now_ms - all[i].time_ms > (int64_t)SAVED_DAYS * MS_PER_DAY;
-        const bool too_much = i > 0 && bytes > (int64_t)SAVED_TOTAL_MB * BYTES_PER_MB;
-        if ((too_old || too_much) && !saved_discard(arena, host, all[i].id, error)) {
+        bytes += measure(arena, backup_path(arena, host, all[i].id, "."));
+        const bool too_old = now_ms - all[i].time_ms > (int64_t)BACKUP_DAYS * MS_PER_DAY;
+        const bool too_much = i > 0 && bytes > (int64_t)BACKUP_TOTAL_MB * BYTES_PER_MB;
+        if ((too_old || too_much) && !backup_discard(arena, host, all[i].id, error)) {
             return false;
         }
     }
     return true;
 }
 
-bool saved_trim(Arena *arena, const Host *host, int64_t now_ms, Error *error)
+bool backups_trim(Arena *arena, const Host *host, int64_t now_ms, Error *error)
 {
     AUTO_ARENA Arena *scratch = arena_child(arena);
     return journal_exists(scratch, host) || trim(scratch, host, now_ms, error);
@@ -114,7 +114,7 @@ bool saved_trim(Arena *arena, const Host *host, int64_t now_ms, Error *error)
 
 /* A trim looks at every saved file, which is too much for each small rm. A tally holds, as its
  * size, the bytes added since the last trim, and as its time, when that was. */
-void saved_trim_if_due(Arena *arena, const Host *host, int64_t added_bytes)
+void backups_trim_if_due(Arena *arena, const Host *host, int64_t added_bytes)
 {
     const char *path = path_join(arena, shelf_path(arena, host), "tally");
     AUTO_CLOSE int tally = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, PRIVATE_FILE_MODE);
@@ -127,7 +127,7 @@ void saved_trim_if_due(Arena *arena, const Host *host, int64_t added_bytes)
     const bool due =
         bytes > UNTRIMMED_BYTES || llabs(now_ms - node.modified_ns / NS_PER_MS) > MS_PER_HOUR;
     Error ignored; /* the versions are saved, and the next trim tries again */
-    if (due && saved_trim(arena, host, retention_clock_ms(arena, host), &ignored)) {
+    if (due && backups_trim(arena, host, retention_clock_ms(arena, host), &ignored)) {
         (void)!(ftruncate(tally, 0) == 0 && futimens(tally, NULL) == 0);
     } else if (!due) {
         (void)!(ftruncate(tally, bytes) == 0 &&

@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-bool journal_conflict(const Plan *plan, const char *path, Error *error)
+bool journal_conflict(const ApplyPlan *plan, const char *path, Error *error)
 {
     return error_set(error, "%s has changed since %s", path,
                      plan->kind == PLAN_APPLY ? "the preview began" : "then");
@@ -91,12 +91,12 @@ static bool check_steps(const Site *site, bool unlocking)
 static bool save_old(const Site *site, const Step *step)
 {
     AUTO_ENTRY Entry entry = entry_open(site->workspace, step->path);
-    const Entry saved = site_saved(site, step);
+    const Entry backup = site_backup(site, step);
     struct stat status;
-    return ((unlinkat(saved.directory, saved.name, 0) == 0 || errno == ENOENT) &&
+    return ((unlinkat(backup.directory, backup.name, 0) == 0 || errno == ENOENT) &&
             fstatat(entry.directory, entry.name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-            ((status.st_nlink == 1 && entry_link(entry, saved)) ||
-             entry_create(saved, &step->from, entry))) ||
+            ((status.st_nlink == 1 && entry_link(entry, backup)) ||
+             entry_create(backup, &step->from, entry))) ||
            site_fail(site, "save", step);
 }
 
@@ -107,9 +107,9 @@ static bool create_new(const Site *site, const Step *step, int files)
         AUTO_ENTRY Entry source = entry_open(files, step->path);
         return entry_create(new, &step->to, source);
     }
-    const Entry saved = site_saved(site, step);
-    return (step->to.node.type == NODE_FILE && entry_link(saved, new)) ||
-           entry_create(new, &step->to, saved);
+    const Entry backup = site_backup(site, step);
+    return (step->to.node.type == NODE_FILE && entry_link(backup, new)) ||
+           entry_create(new, &step->to, backup);
 }
 
 static bool stage_new(const Site *site, const Step *step, int files)
@@ -220,7 +220,7 @@ bool journal_perform(Journal *journal, Error *error)
            stage(&site) && exchange(&site);
 }
 
-static int64_t count_replaced_bytes(const Plan *plan)
+static int64_t count_replaced_bytes(const ApplyPlan *plan)
 {
     int64_t bytes = 0;
     for (size_t i = 0; i < plan->steps.count; i++) {
@@ -238,14 +238,14 @@ bool journal_finish(Journal *journal, Error *error)
         return false;
     }
     if (journal->plan.kind == PLAN_UNDO) {
-        return site_end(&site) && saved_discard(site.arena, journal->host, journal->id, error);
+        return site_end(&site) && backup_discard(site.arena, journal->host, journal->id, error);
     }
-    if (renameat(site.saved, SAVED_ATTEMPT, site.saved, SAVED_STEPS) != 0 && errno != ENOENT) {
+    if (renameat(site.backup, BACKUP_ATTEMPT, site.backup, BACKUP_STEPS) != 0 && errno != ENOENT) {
         return error_errno(error, "cannot write the journal");
     }
     if (!site_end(&site)) {
         return false;
     }
-    saved_trim_if_due(site.arena, journal->host, count_replaced_bytes(site.plan));
+    backups_trim_if_due(site.arena, journal->host, count_replaced_bytes(site.plan));
     return true;
 }

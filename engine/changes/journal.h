@@ -17,7 +17,7 @@ typedef struct {
     Arena *arena;
     const Host *host;
     int64_t id;
-    Plan plan;
+    ApplyPlan plan;
     const char *files; /* of an apply: ChangeSet.files */
 } Journal;
 
@@ -38,4 +38,4 @@ bool journal_finish(Journal *journal, Error *error) MUST_CHECK;
 bool journal_roll_back(Journal *journal, Strings *notes, Error *error) MUST_CHECK;
 
 /* Sets the error for a path that is not as the plan expects. Returns false. */
-bool journal_conflict(const Plan *plan, const char *path, Error *error);
+bool journal_conflict(const ApplyPlan *plan, const char *path, Error *error);

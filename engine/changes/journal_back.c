@@ -46,8 +46,8 @@ static bool set_aside(const Site *site, const Step *step, Strings *notes)
 {
     Arena *arena = site->arena;
     const Entry old = site_old(site, step);
-    const Entry aside = {site->saved, str_format(arena, "%" PRId64 ".displaced", step->slot)};
-    const char *path = saved_path(arena, site->journal->host, site->journal->id, aside.name);
+    const Entry aside = {site->backup, str_format(arena, "%" PRId64 ".displaced", step->slot)};
+    const char *path = backup_path(arena, site->journal->host, site->journal->id, aside.name);
     Version version;
     if (!entry_read(arena, old, &version)) {
         return site_fail(site, "examine", step);
@@ -101,14 +101,14 @@ static bool restore(const Site *site, Strings *notes)
 {
     const Step *steps = site->plan->steps.items;
     const size_t count = site->plan->steps.count;
-    const bool staged = entry_exists((Entry){site->saved, SAVED_STAGED});
+    const bool staged = entry_exists((Entry){site->backup, BACKUP_STAGED});
     if (staged && site->holding < 0) {
         strings_push(
             site->arena, notes,
             str_format(site->arena,
                        "the files that were held for rolling back are gone, so it may be "
                        "half done; earlier versions are in %s",
-                       saved_path(site->arena, site->journal->host, site->journal->id, ".")));
+                       backup_path(site->arena, site->journal->host, site->journal->id, ".")));
     }
     if (site->workspace < 0) {
         return true;

@@ -5,25 +5,25 @@
 #include "engine/changes/journal_entry.h"
 
 /* In saved/ID under the state directory, beside the saved files, which are named by slot. */
-#define SAVED_STEPS "steps"     /* the plan that an undo reverses */
-#define SAVED_ATTEMPT "attempt" /* the plan of the latest apply or undo that is not finished */
-#define SAVED_STAGED "staged"   /* exists while entries may have been renamed */
-#define SAVED_HOLDING "holding"
+#define BACKUP_STEPS "steps"     /* the plan that an undo reverses */
+#define BACKUP_ATTEMPT "attempt" /* the plan of the latest apply or undo that is not finished */
+#define BACKUP_STAGED "staged"   /* exists while entries may have been renamed */
+#define BACKUP_HOLDING "holding"
 
 /* `name` "." gives the directory. */
-const char *saved_path(Arena *arena, const Host *host, int64_t id, const char *name);
+const char *backup_path(Arena *arena, const Host *host, int64_t id, const char *name);
 
-/* Calls saved_trim() if that is due, which it is after `added_bytes` of any size to speak of. */
-void saved_trim_if_due(Arena *arena, const Host *host, int64_t added_bytes);
+/* Calls backups_trim() if that is due, which it is after `added_bytes` of any size to speak of. */
+void backups_trim_if_due(Arena *arena, const Host *host, int64_t added_bytes);
 
 /* A journal's open directories. One that is not there is -1. */
 typedef struct {
     Journal *journal;
     Arena *arena;
-    const Plan *plan;
+    const ApplyPlan *plan;
     Error *error;
     int workspace;
-    int saved;
+    int backup;
     int holding;
 } Site;
 
@@ -32,7 +32,7 @@ bool site_open(Journal *journal, Site *site, Error *error) MUST_CHECK;
 void site_close(Site *site);
 #define AUTO_SITE __attribute__((cleanup(site_close)))
 
-Entry site_saved(const Site *site, const Step *step);
+Entry site_backup(const Site *site, const Step *step);
 Entry site_new(const Site *site, const Step *step);
 Entry site_old(const Site *site, const Step *step);
 

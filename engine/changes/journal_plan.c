@@ -30,7 +30,7 @@ static int compare_paths(const void *left, const void *right)
     return strcmp(str_equal(one, ".") ? "" : one, str_equal(other, ".") ? "" : other);
 }
 
-void plan_sort(Plan *plan)
+void plan_sort(ApplyPlan *plan)
 {
     Step *steps = plan->steps.items;
     if (plan->steps.count == 0) {
@@ -48,7 +48,7 @@ void plan_sort(Plan *plan)
     plan->steps.count = last + 1;
 }
 
-Step *plan_find(const Plan *plan, const char *path)
+Step *plan_find(const ApplyPlan *plan, const char *path)
 {
     const Step key = {.path = path};
     return plan->steps.count
@@ -56,7 +56,7 @@ Step *plan_find(const Plan *plan, const char *path)
                : NULL;
 }
 
-void plan_touch_parents(Arena *arena, const Plan *plan)
+void plan_touch_parents(Arena *arena, const ApplyPlan *plan)
 {
     const int64_t now_ns = clock_wall_ms() * NS_PER_MS;
     for (size_t i = 0; i < plan->steps.count; i++) {
@@ -68,7 +68,7 @@ void plan_touch_parents(Arena *arena, const Plan *plan)
     }
 }
 
-size_t plan_count_changes(const Plan *plan)
+size_t plan_count_changes(const ApplyPlan *plan)
 {
     size_t count = 0;
     for (size_t i = 0; i < plan->steps.count; i++) {
@@ -113,7 +113,7 @@ static void add_step_line(Text *text, const Step *step)
 }
 
 /* A heading, then a line a step, so that no large tree is ever built. */
-bool plan_write(Arena *arena, const Plan *plan, const char *path, bool durable, Error *error)
+bool plan_write(Arena *arena, const ApplyPlan *plan, const char *path, bool durable, Error *error)
 {
     AUTO_ARENA Arena *scratch = arena_child(arena);
     json_auto_t *heading = json_new_object(scratch);
@@ -135,7 +135,7 @@ bool plan_write(Arena *arena, const Plan *plan, const char *path, bool durable, 
            error_errno(error, "cannot write %s", path);
 }
 
-static bool read_step(Arena *arena, const char *line, Plan *plan)
+static bool read_step(Arena *arena, const char *line, ApplyPlan *plan)
 {
     json_auto_t *object = json_loads(line, 0, NULL);
     const Step step = {.path = json_get_string(arena, object, "path"),
@@ -146,7 +146,7 @@ static bool read_step(Arena *arena, const char *line, Plan *plan)
     return step.path != NULL;
 }
 
-bool plan_read(Arena *arena, const char *path, Plan *plan, Error *error)
+bool plan_read(Arena *arena, const char *path, ApplyPlan *plan, Error *error)
 {
     AUTO_ARENA Arena *scratch = arena_child(arena);
     Text text = text_new(scratch);
@@ -155,10 +155,10 @@ bool plan_read(Arena *arena, const char *path, Plan *plan, Error *error)
     }
     const Strings lines = strings_split(scratch, text_string(&text), '\n');
     json_auto_t *heading = lines.count ? json_loads(lines.items[0], 0, NULL) : NULL;
-    *plan = (Plan){.kind = (PlanKind)json_get_number(heading, "kind"),
-                   .workspace = json_get_string(arena, heading, "workspace"),
-                   .began_ns = json_get_number(heading, "began_ns"),
-                   .holding = json_get_string(arena, heading, "holding")};
+    *plan = (ApplyPlan){.kind = (PlanKind)json_get_number(heading, "kind"),
+                        .workspace = json_get_string(arena, heading, "workspace"),
+                        .began_ns = json_get_number(heading, "began_ns"),
+                        .holding = json_get_string(arena, heading, "holding")};
     bool sound = json_get_number(heading, "format") == PLAN_FORMAT && plan->workspace &&
                  json_get_number(heading, "steps") == (int64_t)lines.count - 1;
     for (size_t i = 1; sound && i < lines.count; i++) {

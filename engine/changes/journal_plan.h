@@ -30,7 +30,7 @@ typedef struct {
     int64_t began_ns;    /* of the preview that it lands */
     const char *holding; /* the holding directory's name, when it has to be in the workspace */
     VECTOR(Step) steps;  /* in the order of a ChangeSet, with one for every directory on the way */
-} Plan;
+} ApplyPlan;
 
 /* A directory on both sides: only its mode and time can change. */
 bool step_stays(const Step *step);
@@ -39,18 +39,18 @@ bool step_stays(const Step *step);
 const char *step_parent(Arena *arena, const char *path);
 
 /* Orders the steps, and leaves the lowest slot of each path. */
-void plan_sort(Plan *plan);
+void plan_sort(ApplyPlan *plan);
 
 /* NULL when there is none. The plan must be in order. */
-Step *plan_find(const Plan *plan, const char *path);
+Step *plan_find(const ApplyPlan *plan, const char *path);
 
 /* Makes the present the new time of each directory that stays while its entries change. */
-void plan_touch_parents(Arena *arena, const Plan *plan);
+void plan_touch_parents(Arena *arena, const ApplyPlan *plan);
 
 /* How many paths it changes, times aside. */
-size_t plan_count_changes(const Plan *plan);
+size_t plan_count_changes(const ApplyPlan *plan);
 
 /* Only a `durable` write waits for the disk. */
-bool plan_write(Arena *arena, const Plan *plan, const char *path, bool durable, Error *error)
+bool plan_write(Arena *arena, const ApplyPlan *plan, const char *path, bool durable, Error *error)
     MUST_CHECK;
-bool plan_read(Arena *arena, const char *path, Plan *plan, Error *error) MUST_CHECK;
+bool plan_read(Arena *arena, const char *path, ApplyPlan *plan, Error *error) MUST_CHECK;

@@ -46,27 +46,27 @@ bool journal_load(Arena *arena, const Host *host, Journal *journal, Error *error
         return error_set(error, "%s is damaged", path);
     }
     /* journal_finish() renames the plan just before it ends. */
-    const char *attempt = saved_path(arena, host, journal->id, SAVED_ATTEMPT);
-    const char *steps = saved_path(arena, host, journal->id, SAVED_STEPS);
+    const char *attempt = backup_path(arena, host, journal->id, BACKUP_ATTEMPT);
+    const char *steps = backup_path(arena, host, journal->id, BACKUP_STEPS);
     return plan_read(arena, file_exists(attempt) ? attempt : steps, &journal->plan, error);
 }
 
 static Entry holding_entry(const Site *site)
 {
     return site->plan->holding ? (Entry){site->workspace, site->plan->holding}
-                               : (Entry){site->saved, SAVED_HOLDING};
+                               : (Entry){site->backup, BACKUP_HOLDING};
 }
 
 bool site_open(Journal *journal, Site *site, Error *error)
 {
     *site = (Site){journal, journal->arena, &journal->plan, error, -1, -1, -1};
-    const char *saved = saved_path(site->arena, journal->host, journal->id, ".");
-    if (!directory_make(site->arena, saved, error)) {
+    const char *backup = backup_path(site->arena, journal->host, journal->id, ".");
+    if (!directory_make(site->arena, backup, error)) {
         return false;
     }
-    site->saved = open(saved, DIRECTORY_FLAGS);
-    if (site->saved < 0) {
-        return error_errno(error, "cannot open %s", saved);
+    site->backup = open(backup, DIRECTORY_FLAGS);
+    if (site->backup < 0) {
+        return error_errno(error, "cannot open %s", backup);
     }
     site->workspace = entry_open_root(site->plan->workspace);
     if (site->workspace < 0) {
@@ -82,13 +82,13 @@ bool site_open(Journal *journal, Site *site, Error *error)
 void site_close(Site *site)
 {
     fd_close(&site->workspace);
-    fd_close(&site->saved);
+    fd_close(&site->backup);
     fd_close(&site->holding);
 }
 
-Entry site_saved(const Site *site, const Step *step)
+Entry site_backup(const Site *site, const Step *step)
 {
-    return (Entry){site->saved, str_format(site->arena, "%" PRId64, step->slot)};
+    return (Entry){site->backup, str_format(site->arena, "%" PRId64, step->slot)};
 }
 
 Entry site_new(const Site *site, const Step *step)
@@ -169,14 +169,15 @@ static bool fail_sync(const Site *site)
 bool site_sync_staged(const Site *site)
 {
     if (site->plan->steps.count > FEW_STEPS) {
-        return (syncfs(site->saved) == 0 && (!site->plan->holding || syncfs(site->holding) == 0)) ||
+        return (syncfs(site->backup) == 0 &&
+                (!site->plan->holding || syncfs(site->holding) == 0)) ||
                fail_sync(site);
     }
     for (size_t i = 0; i < site->plan->steps.count; i++) {
         const Step *step = &site->plan->steps.items[i];
         if ((step->to.node.type == NODE_FILE && !sync_entry(site_new(site, step), site->holding)) ||
             (step->from.node.type == NODE_FILE &&
-             !sync_entry(site_saved(site, step), site->saved))) {
+             !sync_entry(site_backup(site, step), site->backup))) {
             return fail_sync(site);
         }
     }
@@ -203,14 +204,14 @@ bool site_sync_renamed(const Site *site)
 /* The kernel compares the mounts before it looks for the name. */
 static bool renames_reach(const Site *site)
 {
-    return !entry_move((Entry){site->saved, "absent"}, (Entry){site->workspace, "absent"}) &&
+    return !entry_move((Entry){site->backup, "absent"}, (Entry){site->workspace, "absent"}) &&
            errno == ENOENT;
 }
 
 static bool sync_state(const Site *site)
 {
-    return fsync(site->saved) == 0 && sync_entry((Entry){site->saved, ".."}, site->saved) &&
-           sync_entry((Entry){site->saved, "../.."}, site->saved);
+    return fsync(site->backup) == 0 && sync_entry((Entry){site->backup, ".."}, site->backup) &&
+           sync_entry((Entry){site->backup, "../.."}, site->backup);
 }
 
 bool site_begin(Site *site)
@@ -219,12 +220,12 @@ bool site_begin(Site *site)
     Arena *arena = site->arena;
     journal->plan.holding =
         renames_reach(site) ? NULL : str_format(arena, ".bailiff-%08x", randombytes_random());
-    const char *attempt = saved_path(arena, journal->host, journal->id, SAVED_ATTEMPT);
+    const char *attempt = backup_path(arena, journal->host, journal->id, BACKUP_ATTEMPT);
     if (!plan_write(arena, site->plan, attempt, true, site->error)) {
         return false;
     }
     const char *pointer = pointer_path(arena, journal->host);
-    if (fsync(site->saved) != 0 ||
+    if (fsync(site->backup) != 0 ||
         symlink(str_format(arena, "%" PRId64, journal->id), pointer) != 0 || !sync_state(site)) {
         return error_errno(site->error, "cannot write %s", pointer);
     }
@@ -242,7 +243,7 @@ bool site_remove_holding(const Site *site, const Version *side)
 {
     const Journal *journal = site->journal;
     if (!site->plan->holding) {
-        return tree_remove(saved_path(site->arena, journal->host, journal->id, SAVED_HOLDING),
+        return tree_remove(backup_path(site->arena, journal->host, journal->id, BACKUP_HOLDING),
                            site->error);
     }
     if (site->workspace < 0) {
@@ -257,9 +258,9 @@ bool site_remove_holding(const Site *site, const Version *side)
 
 bool site_mark_staged(const Site *site, bool staged)
 {
-    const bool marked = staged ? mknodat(site->saved, SAVED_STAGED, PRIVATE_FILE_MODE, 0) == 0
-                               : unlinkat(site->saved, SAVED_STAGED, 0) == 0 || errno == ENOENT;
-    return (marked && fsync(site->saved) == 0) ||
+    const bool marked = staged ? mknodat(site->backup, BACKUP_STAGED, PRIVATE_FILE_MODE, 0) == 0
+                               : unlinkat(site->backup, BACKUP_STAGED, 0) == 0 || errno == ENOENT;
+    return (marked && fsync(site->backup) == 0) ||
            error_errno(site->error, "cannot write the journal");
 }
 

@@ -103,7 +103,7 @@ static void preview_from_json(Arena *arena, const json_t *object, StoredPreview 
     preview->set.retimed = json_get_number(object, "retimed");
 }
 
-Text stored_encode(Arena *arena, const Key *key, const StoredPreview *preview)
+Text preview_manifest_encode(Arena *arena, const Key *key, const StoredPreview *preview)
 {
     AUTO_ARENA Arena *scratch = arena_child(arena);
     Text body = text_new(scratch);
@@ -172,8 +172,8 @@ static bool decode_body(Arena *arena, Rest rest, StoredPreview *preview)
     return true;
 }
 
-bool stored_decode(Arena *arena, const Key *key, const Text *manifest, StoredPreview *preview,
-                   Error *error)
+bool preview_manifest_decode(Arena *arena, const Key *key, const Text *manifest,
+                             StoredPreview *preview, Error *error)
 {
     Rest rest = {text_string(manifest), manifest->length};
     const Strings fields = take_fields(arena, &rest);
@@ -193,7 +193,7 @@ bool stored_decode(Arena *arena, const Key *key, const Text *manifest, StoredPre
     return true;
 }
 
-int64_t stored_claimed_bytes(Arena *arena, const char *start)
+int64_t preview_manifest_claimed_bytes(Arena *arena, const char *start)
 {
     Rest rest = {start, strlen(start)};
     const Strings fields = take_fields(arena, &rest);

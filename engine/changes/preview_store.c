@@ -34,7 +34,7 @@ static const char *previews_directory(Arena *arena, const Host *host)
     return path_join(arena, host->state_directory, "previews");
 }
 
-const char *stored_directory(Arena *arena, const Host *host, int64_t id)
+const char *preview_store_directory(Arena *arena, const Host *host, int64_t id)
 {
     return str_format(arena, "%s/%" PRId64, previews_directory(arena, host), id);
 }
@@ -46,7 +46,7 @@ static const char *manifest_in(Arena *arena, const char *directory)
 
 static StoredPreview empty_preview(Arena *arena, const Host *host, int64_t id)
 {
-    const char *directory = stored_directory(arena, host, id);
+    const char *directory = preview_store_directory(arena, host, id);
     return (StoredPreview){.id = id,
                            .directory = directory,
                            .work = path_join(arena, directory, "work"),
@@ -71,20 +71,21 @@ static void await_file_clock(int64_t moment)
     }
 }
 
-int64_t stored_past_moment(void)
+int64_t preview_store_past_moment(void)
 {
     const int64_t moment = read_clock(CLOCK_REALTIME);
     await_file_clock(moment);
     return moment;
 }
 
-bool stored_begin(Arena *arena, const Host *host, int64_t id, const char *workspace,
-                  StoredPreview *preview, Error *error)
+bool preview_store_begin(Arena *arena, const Host *host, int64_t id, const char *workspace,
+                         StoredPreview *preview, Error *error)
 {
     *preview = empty_preview(arena, host, id);
     preview->set.workspace = workspace;
     preview->began_ns = read_clock(CLOCK_REALTIME);
-    if (!stored_remove(arena, host, id, error) || !directory_make(arena, preview->work, error) ||
+    if (!preview_store_remove(arena, host, id, error) ||
+        !directory_make(arena, preview->work, error) ||
         !directory_make(arena, preview->set.files, error)) {
         return false;
     }
@@ -99,16 +100,16 @@ bool stored_begin(Arena *arena, const Host *host, int64_t id, const char *worksp
 
 static void keep_end(Arena *arena, Text *stream, bool *cut)
 {
-    if (stream->length > STORED_OUTPUT_LIMIT) {
+    if (stream->length > PREVIEW_OUTPUT_LIMIT) {
         Text end = text_new(arena);
-        text_add_bytes(&end, stream->bytes + stream->length - STORED_OUTPUT_LIMIT,
-                       STORED_OUTPUT_LIMIT);
+        text_add_bytes(&end, stream->bytes + stream->length - PREVIEW_OUTPUT_LIMIT,
+                       PREVIEW_OUTPUT_LIMIT);
         *stream = end;
         *cut = true;
     }
 }
 
-bool stored_seal(Arena *arena, const Places *places, StoredPreview *preview, Error *error)
+bool preview_store_seal(Arena *arena, const Places *places, StoredPreview *preview, Error *error)
 {
     Key key;
     if (!store_load_key(arena, places->host, &key, error) ||
@@ -119,27 +120,28 @@ bool stored_seal(Arena *arena, const Places *places, StoredPreview *preview, Err
     keep_end(arena, &preview->out, &preview->output_cut);
     keep_end(arena, &preview->err, &preview->output_cut);
     AUTO_ARENA Arena *scratch = arena_child(arena);
-    const Text manifest = stored_encode(scratch, &key, preview);
+    const Text manifest = preview_manifest_encode(scratch, &key, preview);
     if (!file_replace(scratch, manifest_in(scratch, preview->directory), &manifest, error)) {
         return false;
     }
     Error untidy;
-    if (!stored_prune(scratch, places->host, preview->id, &untidy)) {
+    if (!preview_store_prune(scratch, places->host, preview->id, &untidy)) {
         strings_push(arena, &preview->notes, str_copy(arena, untidy.message));
     }
     return true;
 }
 
-bool stored_exists(Arena *arena, const Host *host, int64_t id)
+bool preview_store_exists(Arena *arena, const Host *host, int64_t id)
 {
     AUTO_ARENA Arena *scratch = arena_child(arena);
-    return file_exists(manifest_in(scratch, stored_directory(scratch, host, id)));
+    return file_exists(manifest_in(scratch, preview_store_directory(scratch, host, id)));
 }
 
-bool stored_load(Arena *arena, const Host *host, int64_t id, StoredPreview *preview, Error *error)
+bool preview_store_load(Arena *arena, const Host *host, int64_t id, StoredPreview *preview,
+                        Error *error)
 {
     *preview = empty_preview(arena, host, id);
-    if (!stored_exists(arena, host, id)) {
+    if (!preview_store_exists(arena, host, id)) {
         return file_exists(preview->directory)
                    ? error_set(error, "preview %" PRId64 " has not finished", id)
                    : error_set(error, "request %" PRId64 " has no preview, or it is no longer kept",
@@ -150,13 +152,13 @@ bool stored_load(Arena *arena, const Host *host, int64_t id, StoredPreview *prev
     Key key;
     return file_read(manifest_in(scratch, preview->directory), MANIFEST_LIMIT, &manifest, error) &&
            store_load_key(scratch, host, &key, error) &&
-           stored_decode(arena, &key, &manifest, preview, error);
+           preview_manifest_decode(arena, &key, &manifest, preview, error);
 }
 
-bool stored_remove(Arena *arena, const Host *host, int64_t id, Error *error)
+bool preview_store_remove(Arena *arena, const Host *host, int64_t id, Error *error)
 {
     /* The manifest goes first, so that half a preview is never loaded. */
-    const char *directory = stored_directory(arena, host, id);
+    const char *directory = preview_store_directory(arena, host, id);
     return tree_remove(manifest_in(arena, directory), error) && tree_remove(directory, error);
 }
 
@@ -166,7 +168,7 @@ static bool describe_kept(Arena *arena, const Host *host, const char *name, Kept
     if (!str_to_number(name, &kept->id)) {
         return false;
     }
-    const char *directory = stored_directory(arena, host, kept->id);
+    const char *directory = preview_store_directory(arena, host, kept->id);
     if (lstat(directory, &status) != 0) {
         return false;
     }
@@ -175,7 +177,7 @@ static bool describe_kept(Arena *arena, const Host *host, const char *name, Kept
     char start[FIRST_LINE_LIMIT] = {0};
     AUTO_CLOSE int manifest = open(manifest_in(arena, directory), O_RDONLY | O_CLOEXEC);
     const bool is_sealed = manifest >= 0 && read(manifest, start, sizeof start - 1) > 0;
-    kept->bytes = is_sealed ? stored_claimed_bytes(arena, start) : 0;
+    kept->bytes = is_sealed ? preview_manifest_claimed_bytes(arena, start) : 0;
     return true;
 }
 
@@ -189,7 +191,7 @@ static int newest_first(const void *left, const void *right)
     return (first->id < second->id) - (first->id > second->id);
 }
 
-bool stored_prune(Arena *arena, const Host *host, int64_t spared, Error *error)
+bool preview_store_prune(Arena *arena, const Host *host, int64_t spared, Error *error)
 {
     AUTO_ARENA Arena *scratch = arena_child(arena);
     Strings names = {0};
@@ -203,13 +205,13 @@ bool stored_prune(Arena *arena, const Host *host, int64_t spared, Error *error)
     }
     qsort(kept, count, sizeof *kept, newest_first);
     const int64_t oldest_ms = retention_clock_ms(scratch, host) -
-                              ((int64_t)STORED_DAYS * SECONDS_PER_DAY * MS_PER_SECOND);
-    int64_t room = (int64_t)STORED_TOTAL_MB * BYTES_PER_MB;
+                              ((int64_t)PREVIEW_DAYS * SECONDS_PER_DAY * MS_PER_SECOND);
+    int64_t room = (int64_t)PREVIEW_TOTAL_MB * BYTES_PER_MB;
     bool removed_all = true;
     for (size_t i = 0; i < count; i++) {
         const bool fits = kept[i].bytes <= room;
         if (kept[i].id != spared && (!fits || kept[i].time_ms < oldest_ms)) {
-            removed_all = stored_remove(scratch, host, kept[i].id, error) && removed_all;
+            removed_all = preview_store_remove(scratch, host, kept[i].id, error) && removed_all;
         } else if (fits) {
             room -= kept[i].bytes;
         }

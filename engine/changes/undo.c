@@ -8,7 +8,7 @@
 
 /* The command may have removed only some of what was kept. What is still there is left alone, and
  * something else in its place is a conflict for the journal to find. */
-static bool leave_out_survivors(Arena *arena, Plan *plan, Error *error)
+static bool leave_out_survivors(Arena *arena, ApplyPlan *plan, Error *error)
 {
     AUTO_CLOSE int workspace = entry_open_root(plan->workspace);
     if (workspace < 0) {
@@ -37,13 +37,13 @@ static bool leave_out_survivors(Arena *arena, Plan *plan, Error *error)
 }
 
 /* A file kept by a hard link shares what is written through any other name for it. */
-static bool check_unwritten(Arena *arena, const Host *host, int64_t id, const Plan *plan,
+static bool check_unwritten(Arena *arena, const Host *host, int64_t id, const ApplyPlan *plan,
                             Error *error)
 {
     for (size_t i = 0; i < plan->steps.count; i++) {
         const Step *step = &plan->steps.items[i];
         const Node *then = &step->to.node;
-        const char *kept = saved_path(arena, host, id, str_format(arena, "%" PRId64, step->slot));
+        const char *kept = backup_path(arena, host, id, str_format(arena, "%" PRId64, step->slot));
         Node now;
         if (then->type == NODE_FILE && node_read(arena, AT_FDCWD, kept, &now) &&
             now.type == NODE_FILE &&
@@ -59,8 +59,8 @@ static bool check_unwritten(Arena *arena, const Host *host, int64_t id, const Pl
 bool undo_prepare(Arena *arena, const Host *host, int64_t id, Journal *journal, Error *error)
 {
     *journal = (Journal){.arena = arena, .host = host, .id = id};
-    Plan *plan = &journal->plan;
-    if (!plan_read(arena, saved_path(arena, host, id, SAVED_STEPS), plan, error)) {
+    ApplyPlan *plan = &journal->plan;
+    if (!plan_read(arena, backup_path(arena, host, id, BACKUP_STEPS), plan, error)) {
         return false;
     }
     for (size_t i = 0; i < plan->steps.count; i++) {

@@ -20,7 +20,7 @@ typedef VECTOR(Attempt) Attempts;
 typedef struct {
     const RunSpec *spec;
     unsigned guards; /* its backend's */
-    View view;
+    FsView view;
 } Confines;
 
 /* False when it needs no grant, or would fail outside the sandbox too. */
@@ -31,7 +31,7 @@ bool attempt_judge(Arena *arena, const Confines *confines, const Touch *touch, A
 Attempts attempts_from_trace(Arena *arena, const Confines *confines, const Trace *trace);
 
 /* The attempts that the output complains of, as far as the view and the host bear it out. The view
- * is planned here, and only if there is a complaint. */
+ * is planned here, and only if an error names a path. */
 Attempts attempts_from_output(Arena *arena, Confines *confines, const Text *output, int exit_code);
 
 /* The path to grant for it: a directory where the name alone would not do. */

@@ -23,49 +23,49 @@ static bool was_refused(Inquiry *inquiry, const char *path, TouchKind kind)
 }
 
 /* Few messages say what was tried, so the kind of error has to. */
-static bool may_be_write(const Inquiry *inquiry, const Complaint *complaint)
+static bool may_be_write(const Inquiry *inquiry, const ErrorPath *error_path)
 {
     const bool has_mounts = inquiry->confines->guards & GUARD_PRIVATE_TMP;
-    return complaint->kind == COMPLAINT_FORBIDDEN && !has_mounts &&
+    return error_path->kind == ERROR_PATH_FORBIDDEN && !has_mounts &&
            inquiry->exit_code != STATUS_NOT_EXECUTABLE;
 }
 
 /* A write that found nothing was refused only if the directory was hidden. */
-static bool was_refused_writing(Inquiry *inquiry, const Complaint *complaint, const char *path)
+static bool was_refused_writing(Inquiry *inquiry, const ErrorPath *error_path, const char *path)
 {
-    if (complaint->kind == COMPLAINT_MISSING &&
+    if (error_path->kind == ERROR_PATH_MISSING &&
         !was_refused(inquiry, path_parent(inquiry->arena, path_normalise(inquiry->arena, path)),
                      TOUCH_READ)) {
         return false;
     }
-    return was_refused(inquiry, path, complaint->temporary ? TOUCH_DRAFT : TOUCH_CREATE);
+    return was_refused(inquiry, path, error_path->temporary ? TOUCH_DRAFT : TOUCH_CREATE);
 }
 
 /* Any word could name a file to be made, so only the last reading may. */
-static bool bears_out(Inquiry *inquiry, const Complaint *complaint, const char *path, bool last)
+static bool bears_out(Inquiry *inquiry, const ErrorPath *error_path, const char *path, bool last)
 {
     if (was_refused(inquiry, path, TOUCH_CONNECT) && !inquiry->attempt.closed) {
         return true;
     }
-    if (complaint->kind == COMPLAINT_NO_SERVER) {
+    if (error_path->kind == ERROR_PATH_NO_SERVER) {
         return false;
     }
-    const bool writes = complaint->writing || complaint->kind == COMPLAINT_READ_ONLY;
+    const bool writes = error_path->writing || error_path->kind == ERROR_PATH_READ_ONLY;
     if (!writes && was_refused(inquiry, path, TOUCH_READ)) {
         return true;
     }
-    return (writes || may_be_write(inquiry, complaint)) &&
-           (last ? was_refused_writing(inquiry, complaint, path)
+    return (writes || may_be_write(inquiry, error_path)) &&
+           (last ? was_refused_writing(inquiry, error_path, path)
                  : was_refused(inquiry, path, TOUCH_CHANGE));
 }
 
-static bool check_complaint(Inquiry *inquiry, const Complaint *complaint)
+static bool check_error_path(Inquiry *inquiry, const ErrorPath *error_path)
 {
     const Host *host = inquiry->confines->spec->places->host;
-    for (size_t i = 0; i < complaint->paths.count; i++) {
-        const char *written = complaint->paths.items[i];
+    for (size_t i = 0; i < error_path->paths.count; i++) {
+        const char *written = error_path->paths.items[i];
         const char *path = path_join(inquiry->arena, host->cwd, written);
-        if (*written && bears_out(inquiry, complaint, path, i + 1 == complaint->paths.count)) {
+        if (*written && bears_out(inquiry, error_path, path, i + 1 == error_path->paths.count)) {
             return true;
         }
     }
@@ -74,15 +74,15 @@ static bool check_complaint(Inquiry *inquiry, const Complaint *complaint)
 
 Attempts attempts_from_output(Arena *arena, Confines *confines, const Text *output, int exit_code)
 {
-    const Complaints complaints = complaints_find(arena, output);
+    const ErrorPaths error_paths = error_paths_find(arena, output);
     Inquiry inquiry = {.arena = arena, .confines = confines, .exit_code = exit_code};
     Attempts attempts = {0};
     Error unexplained; /* the command's own message stands */
-    if (!complaints.count || !view_plan(arena, confines->spec, &confines->view, &unexplained)) {
+    if (!error_paths.count || !view_plan(arena, confines->spec, &confines->view, &unexplained)) {
         return attempts;
     }
-    for (size_t i = 0; i < complaints.count; i++) {
-        if (check_complaint(&inquiry, &complaints.items[i])) {
+    for (size_t i = 0; i < error_paths.count; i++) {
+        if (check_error_path(&inquiry, &error_paths.items[i])) {
             VECTOR_PUSH(arena, &attempts, inquiry.attempt);
         }
     }

@@ -13,26 +13,26 @@ enum {
 
 typedef struct {
     const char *words;
-    ComplaintKind kind;
+    ErrorPathKind kind;
 } Phrase;
 
 static const Phrase PHRASES[] = {
-    {"read-only file system", COMPLAINT_READ_ONLY},
-    {"device or resource busy", COMPLAINT_READ_ONLY},
-    {"resource busy or locked", COMPLAINT_READ_ONLY},
-    {"permission denied", COMPLAINT_FORBIDDEN},
-    {"operation not permitted", COMPLAINT_FORBIDDEN},
-    {"AccessDeniedException", COMPLAINT_FORBIDDEN},
-    {"connect EACCES", COMPLAINT_FORBIDDEN},
-    {"no such file", COMPLAINT_MISSING},
-    {"NoSuchFileException", COMPLAINT_MISSING},
-    {"directory nonexistent", COMPLAINT_MISSING},
-    {"connect ENOENT", COMPLAINT_MISSING},
-    {"cannot find module", COMPLAINT_MISSING},
-    {"does not exist", COMPLAINT_MISSING},
-    {"does not appear to be a git repository", COMPLAINT_MISSING},
-    {"not found", COMPLAINT_MISSING},
-    {"cannot connect to", COMPLAINT_NO_SERVER},
+    {"read-only file system", ERROR_PATH_READ_ONLY},
+    {"device or resource busy", ERROR_PATH_READ_ONLY},
+    {"resource busy or locked", ERROR_PATH_READ_ONLY},
+    {"permission denied", ERROR_PATH_FORBIDDEN},
+    {"operation not permitted", ERROR_PATH_FORBIDDEN},
+    {"AccessDeniedException", ERROR_PATH_FORBIDDEN},
+    {"connect EACCES", ERROR_PATH_FORBIDDEN},
+    {"no such file", ERROR_PATH_MISSING},
+    {"NoSuchFileException", ERROR_PATH_MISSING},
+    {"directory nonexistent", ERROR_PATH_MISSING},
+    {"connect ENOENT", ERROR_PATH_MISSING},
+    {"cannot find module", ERROR_PATH_MISSING},
+    {"does not exist", ERROR_PATH_MISSING},
+    {"does not appear to be a git repository", ERROR_PATH_MISSING},
+    {"not found", ERROR_PATH_MISSING},
+    {"cannot connect to", ERROR_PATH_NO_SERVER},
 };
 
 static const char *const WRITING_WORDS[] = {
@@ -157,7 +157,7 @@ static bool says_writing(const char *line)
     return false;
 }
 
-static void read_line(Arena *arena, const char *line, Complaints *found)
+static void read_line(Arena *arena, const char *line, ErrorPaths *found)
 {
     const Phrase *phrase = PHRASES;
     const char *at = NULL;
@@ -166,17 +166,17 @@ static void read_line(Arena *arena, const char *line, Complaints *found)
             return;
         }
     }
-    Complaint complaint = {.kind = phrase->kind,
-                           .writing = says_writing(line),
-                           .temporary = strstr(line, "temporary file") != NULL};
+    ErrorPath error_path = {.kind = phrase->kind,
+                            .writing = says_writing(line),
+                            .temporary = strstr(line, "temporary file") != NULL};
     const Strings quoted = quoted_in(arena, line, phrase);
     for (size_t i = quoted.count; i-- > 0;) {
-        complaint.paths = STRINGS(arena, quoted.items[i]);
-        VECTOR_PUSH(arena, found, complaint);
+        error_path.paths = STRINGS(arena, quoted.items[i]);
+        VECTOR_PUSH(arena, found, error_path);
     }
     if (!quoted.count) {
-        complaint.paths = unquoted_in(arena, line, at, phrase);
-        VECTOR_PUSH(arena, found, complaint);
+        error_path.paths = unquoted_in(arena, line, at, phrase);
+        VECTOR_PUSH(arena, found, error_path);
     }
 }
 
@@ -194,17 +194,17 @@ static const char *whole_message(Arena *arena, const Strings *lines, size_t posi
     return str_format(arena, "%s: %s", lines->items[position - 2], line + strspn(line, " "));
 }
 
-Complaints complaints_find(Arena *arena, const Text *output)
+ErrorPaths error_paths_find(Arena *arena, const Text *output)
 {
     const Strings lines = plain_lines(arena, output);
-    Complaints backwards = {0};
-    for (size_t i = lines.count; i-- > 0 && backwards.count + MOST_QUOTED <= MOST_COMPLAINTS;) {
+    ErrorPaths backwards = {0};
+    for (size_t i = lines.count; i-- > 0 && backwards.count + MOST_QUOTED <= MOST_ERROR_PATHS;) {
         const char *message = whole_message(arena, &lines, i);
         if (strlen(message) <= LONGEST_LINE) {
             read_line(arena, message, &backwards);
         }
     }
-    Complaints found = {0};
+    ErrorPaths found = {0};
     for (size_t i = backwards.count; i-- > 0;) {
         VECTOR_PUSH(arena, &found, backwards.items[i]);
     }

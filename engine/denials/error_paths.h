@@ -6,22 +6,22 @@
 #include "engine/base/vector.h"
 
 typedef enum {
-    COMPLAINT_MISSING,   /* ENOENT */
-    COMPLAINT_FORBIDDEN, /* EACCES, EPERM */
-    COMPLAINT_READ_ONLY, /* EROFS, or EBUSY for a mounted file */
-    COMPLAINT_NO_SERVER,
-} ComplaintKind;
+    ERROR_PATH_MISSING,   /* ENOENT */
+    ERROR_PATH_FORBIDDEN, /* EACCES, EPERM */
+    ERROR_PATH_READ_ONLY, /* EROFS, or EBUSY for a mounted file */
+    ERROR_PATH_NO_SERVER,
+} ErrorPathKind;
 
 typedef struct {
-    ComplaintKind kind;
+    ErrorPathKind kind;
     Strings paths;  /* readings of one path, as written, the longest first */
     bool writing;   /* the message says so */
     bool temporary; /* and calls the file that */
-} Complaint;
+} ErrorPath;
 
-typedef VECTOR(Complaint) Complaints;
+typedef VECTOR(ErrorPath) ErrorPaths;
 
-enum { MOST_COMPLAINTS = 32 };
+enum { MOST_ERROR_PATHS = 32 };
 
 /* The last ones, in their order. */
-Complaints complaints_find(Arena *arena, const Text *output);
+ErrorPaths error_paths_find(Arena *arena, const Text *output);

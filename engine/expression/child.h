@@ -35,7 +35,7 @@ typedef struct {
  * only `kept_fd` and the system calls for memory, clocks and exit. */
 bool expression_confine(pid_t parent, int kept_fd, Reply *reply) MUST_CHECK;
 
-/* expression_filter_SYSTEM.c. The last step of that: seccomp on Linux, and Seatbelt on macOS. */
+/* filter_SYSTEM.c. The last step of that: seccomp on Linux, and Seatbelt on macOS. */
 bool expression_filter(void) MUST_CHECK;
 
 /* interpret.c. Takes the source as a JSON string, and the context as a JSON object. */

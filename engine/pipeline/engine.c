@@ -62,7 +62,7 @@ Store *engine_store(Engine *engine, Error *error)
     if (!engine->store) {
         engine->store = store_open(engine->arena, &engine->host, error);
         if (engine->store) {
-            landing_recover(engine);
+            changes_recover(engine);
         }
         scratch_sweep(engine->arena, &engine->host);
     }

@@ -114,8 +114,8 @@ static void collect_files(Collector *collector)
     }
     collect_tmp(collector);
     scratch_sweep(arena, collector->host);
-    check(collector, stored_prune(arena, collector->host, 0, &collector->latest));
-    check(collector, saved_trim(arena, collector->host, collector->now_ms, &collector->latest));
+    check(collector, preview_store_prune(arena, collector->host, 0, &collector->latest));
+    check(collector, backups_trim(arena, collector->host, collector->now_ms, &collector->latest));
 }
 
 static bool count_outputs(Store *store, int64_t *count, Error *error)

@@ -36,7 +36,8 @@ static Places *follow_into_worktree(const Judge *judge, Arena *arena)
         !workspace_find_agent_worktree(arena, host, &pinned->workspace, host->cwd, &worktree)) {
         return pinned;
     }
-    Places *places = places_new(arena, host, &worktree, &judge->engine->config, &judge->tightening);
+    Places *places =
+        places_new(arena, host, &worktree, &judge->engine->config, &judge->workspace_config);
     strings_extend(arena, &places->denied, &pinned->denied);
     return places;
 }
@@ -67,7 +68,7 @@ Judge *judge_open(Engine *engine, Arena *arena, const Request *request, Error *e
         request->pins_workspace
             ? workspace_pin(engine, arena, judge->session, request->workspace, &workspace, error)
             : workspace_find(arena, host, request->workspace, &workspace, error);
-    if (!found || !config_load_workspace(arena, workspace.root, &judge->tightening, error) ||
+    if (!found || !config_load_workspace(arena, workspace.root, &judge->workspace_config, error) ||
         !request_resolve(arena, host, &workspace, request, &judge->requested, error) ||
         !selection_start(engine, arena, request->backend, &judge->selection, error)) {
         return NULL;
@@ -86,7 +87,7 @@ Judge *judge_open(Engine *engine, Arena *arena, const Request *request, Error *e
         moved->cwd = workspace.root;
         host = moved;
     }
-    judge->places = places_new(arena, host, &workspace, &engine->config, &judge->tightening);
+    judge->places = places_new(arena, host, &workspace, &engine->config, &judge->workspace_config);
     if (request->pins_workspace) {
         judge->places = follow_into_worktree(judge, arena);
         judge->places->shared_tmp = agent_tmp_collect(judge, arena);
@@ -337,7 +338,7 @@ static bool pose_question(const Judge *judge, Arena *arena, Plan *plan, Question
         .analysis = &plan->analysis,
         .places = judge->places,
         .config = policy_narrow(arena, &judge->engine->config, &plan->analysis, error),
-        .tightening = &judge->tightening,
+        .workspace_config = &judge->workspace_config,
         .fixed_mode = judge->request->mode,
         .requested = judge->requested,
         .tool = judge->tool,

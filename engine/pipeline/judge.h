@@ -10,7 +10,7 @@ typedef struct {
     Engine *engine;
     const Request *request;
     const char *session;
-    Config tightening;
+    Config workspace_config;
     Places *places;
     Analyser analyser;
     CapSet requested;

@@ -20,7 +20,7 @@ static bool check_trusted(const Record *record, Error *why)
                      record->id);
 }
 
-bool landing_can_apply(Engine *engine, Arena *arena, const Record *record, Error *why)
+bool changes_can_apply(Engine *engine, Arena *arena, const Record *record, Error *why)
 {
     const int64_t id = record->id;
     if (record->landing != LANDING_NONE) {
@@ -33,11 +33,11 @@ bool landing_can_apply(Engine *engine, Arena *arena, const Record *record, Error
         return error_set(why, "#%" PRId64 " is still %s", id, OUTCOME_NAMES[record->outcome]);
     }
     return check_trusted(record, why) &&
-           (stored_exists(arena, &engine->host, id) ||
+           (preview_store_exists(arena, &engine->host, id) ||
             error_set(why, "#%" PRId64 " has no preview, or it is no longer kept", id));
 }
 
-bool landing_can_undo(Engine *engine, Arena *arena, const Record *record, Error *why)
+bool changes_can_undo(Engine *engine, Arena *arena, const Record *record, Error *why)
 {
     const int64_t id = record->id;
     if (record->landing == LANDING_UNDONE) {
@@ -46,7 +46,7 @@ bool landing_can_undo(Engine *engine, Arena *arena, const Record *record, Error 
     if (outcome_is_live(record->outcome) && record->landing != LANDING_APPLIED) {
         return error_set(why, "#%" PRId64 " is still %s", id, OUTCOME_NAMES[record->outcome]);
     }
-    if (saved_exists(arena, &engine->host, id)) {
+    if (backup_exists(arena, &engine->host, id)) {
         return check_trusted(record, why);
     }
     return record->landing == LANDING_APPLIED
@@ -74,7 +74,7 @@ static bool append_landing(Engine *engine, const Journal *journal, Error *error)
     const bool applying = journal->plan.kind == PLAN_APPLY;
     StoredRequest request;
     if (!request_load(engine->store, arena, journal->id, &request, error) ||
-        (applying && !landing_can_apply(engine, arena, &request.record, error))) {
+        (applying && !changes_can_apply(engine, arena, &request.record, error))) {
         return false;
     }
     json_t *fields = event_fields(arena, &request.record);
@@ -139,7 +139,7 @@ static bool recover(Engine *engine, Arena *arena, Error *error)
              transaction_end(store, append_roll_back(store, &journal, &notes, error), error)));
 }
 
-void landing_recover(Engine *engine)
+void changes_recover(Engine *engine)
 {
     if (!journal_exists(engine->arena, &engine->host)) {
         return;
@@ -162,7 +162,7 @@ static bool conclude(Engine *engine, Arena *arena, int64_t id, Error *error)
            reservation_conclude(engine->store, id, applied, error);
 }
 
-void landing_settle(Engine *engine, int64_t id)
+void changes_settle(Engine *engine, int64_t id)
 {
     AUTO_ARENA Arena *scratch = arena_child(engine->arena);
     Error unreported; /* the caller tries again */
@@ -203,29 +203,29 @@ static bool give_up(Journal *journal, Error *error)
                        : error_set(error, "%s; nothing was changed", cause.message);
 }
 
-static bool carry_out(Engine *engine, Journal *journal, Landed *landed, Error *error)
+static bool carry_out(Engine *engine, Journal *journal, ApplyResult *applied, Error *error)
 {
     Store *store = engine->store;
     if (!journal_perform(journal, error) || !transaction_begin_write(store, error) ||
         !transaction_end(store, append_landing(engine, journal, error), error)) {
         return give_up(journal, error);
     }
-    landed->changed = plan_count_changes(&journal->plan);
+    applied->changed = plan_count_changes(&journal->plan);
     Error unreported; /* it has happened, and the next start tidies up */
     (void)!finish(store, journal, &unreported);
     return true;
 }
 
-static bool check_confirmed(Arena *arena, const ChangeSet *set, Landed *landed, Error *error)
+static bool check_confirmed(Arena *arena, const ChangeSet *set, ApplyResult *applied, Error *error)
 {
     for (size_t i = 0; i < set->changes.count; i++) {
         if (set->changes.items[i].is_protected) {
-            strings_push(arena, &landed->unconfirmed, set->changes.items[i].path);
+            strings_push(arena, &applied->unconfirmed, set->changes.items[i].path);
         }
     }
-    return landed->unconfirmed.count == 0 ||
+    return applied->unconfirmed.count == 0 ||
            error_set(error, "it changes protected names, which need confirming: %s",
-                     strings_join(arena, &landed->unconfirmed, ", "));
+                     strings_join(arena, &applied->unconfirmed, ", "));
 }
 
 static bool fail_untouched(Error *error)
@@ -234,48 +234,48 @@ static bool fail_untouched(Error *error)
     return error_set(error, "%s; nothing was changed", cause.message);
 }
 
-static bool apply_reserved(Engine *engine, Arena *arena, const Landing *landing, Landed *landed,
-                           Error *error)
+static bool apply_reserved(Engine *engine, Arena *arena, const ApplyOptions *landing,
+                           ApplyResult *applied, Error *error)
 {
     StoredPreview preview;
     Journal journal;
-    if (!stored_load(arena, &engine->host, landing->id, &preview, error) ||
-        (!landing->confirmed && !check_confirmed(arena, &preview.set, landed, error))) {
+    if (!preview_store_load(arena, &engine->host, landing->id, &preview, error) ||
+        (!landing->confirmed && !check_confirmed(arena, &preview.set, applied, error))) {
         return false;
     }
     return apply_prepare(arena, &engine->host, &preview, &journal, error)
-               ? carry_out(engine, &journal, landed, error)
+               ? carry_out(engine, &journal, applied, error)
                : fail_untouched(error);
 }
 
-bool landing_apply(Engine *engine, Arena *arena, const Landing *landing, Landed *landed,
+bool changes_apply(Engine *engine, Arena *arena, const ApplyOptions *landing, ApplyResult *applied,
                    Error *error)
 {
-    *landed = (Landed){0};
+    *applied = (ApplyResult){0};
     Record record;
     AUTO_CLOSE int lock = begin(engine, arena, landing->id, &record, error);
-    if (lock < 0 || !landing_can_apply(engine, arena, &record, error) ||
+    if (lock < 0 || !changes_can_apply(engine, arena, &record, error) ||
         !conclude(engine, arena, landing->id, error) ||
         !reservation_make(engine->store, landing->id, landing->answered_by,
                           landing->confirmed || landing->escalation_confirmed, error)) {
         return false;
     }
-    const bool applied = apply_reserved(engine, arena, landing, landed, error);
+    const bool succeeded = apply_reserved(engine, arena, landing, applied, error);
     Error unreported; /* a requester that waits concludes it too */
     (void)!conclude(engine, arena, landing->id, &unreported);
-    return applied;
+    return succeeded;
 }
 
-bool landing_undo(Engine *engine, Arena *arena, int64_t id, Landed *landed, Error *error)
+bool changes_undo(Engine *engine, Arena *arena, int64_t id, ApplyResult *applied, Error *error)
 {
-    *landed = (Landed){0};
+    *applied = (ApplyResult){0};
     Record record;
     Journal journal;
     AUTO_CLOSE int lock = begin(engine, arena, id, &record, error);
-    if (lock < 0 || !landing_can_undo(engine, arena, &record, error)) {
+    if (lock < 0 || !changes_can_undo(engine, arena, &record, error)) {
         return false;
     }
     return undo_prepare(arena, &engine->host, id, &journal, error)
-               ? carry_out(engine, &journal, landed, error)
+               ? carry_out(engine, &journal, applied, error)
                : fail_untouched(error);
 }

@@ -10,30 +10,30 @@ typedef struct {
     bool confirmed;            /* the owner has agreed to the protected names */
     bool escalation_confirmed; /* only to its being an escalation; `confirmed` covers that too */
     Answerer answered_by;      /* who answers the request by this, if it is still waiting */
-} Landing;
+} ApplyOptions;
 
 /* In the arena. */
 typedef struct {
     size_t changed;      /* paths */
     Strings unconfirmed; /* after a failure: the protected names that need `confirmed`, if any */
-} Landed;
+} ApplyResult;
 
 /* Both wait for any other apply or undo. After a failure the workspace is as it was, and the error
  * names the file concerned. An undo needs no confirmation. */
-bool landing_apply(Engine *engine, Arena *arena, const Landing *landing, Landed *landed,
+bool changes_apply(Engine *engine, Arena *arena, const ApplyOptions *options, ApplyResult *applied,
                    Error *error) MUST_CHECK;
-bool landing_undo(Engine *engine, Arena *arena, int64_t id, Landed *landed, Error *error)
+bool changes_undo(Engine *engine, Arena *arena, int64_t id, ApplyResult *applied, Error *error)
     MUST_CHECK;
 
 /* Whether there is something to apply, or to undo, and why not. They take a few system calls, and
  * do not look for conflicts. */
-bool landing_can_apply(Engine *engine, Arena *arena, const Record *record, Error *why) MUST_CHECK;
-bool landing_can_undo(Engine *engine, Arena *arena, const Record *record, Error *why) MUST_CHECK;
+bool changes_can_apply(Engine *engine, Arena *arena, const Record *record, Error *why) MUST_CHECK;
+bool changes_can_undo(Engine *engine, Arena *arena, const Record *record, Error *why) MUST_CHECK;
 
 /* Finishes or rolls back an apply or undo whose process died. engine_store() calls it; it is one
  * system call when there is none. What it cannot do is left for the next start. */
-void landing_recover(Engine *engine);
+void changes_recover(Engine *engine);
 
 /* For a requester whose request is reserved. If the applier has died, this answers the request or
  * lets it wait on, by how far that had got. It does not wait for one that lives. */
-void landing_settle(Engine *engine, int64_t id);
+void changes_settle(Engine *engine, int64_t id);

@@ -13,7 +13,7 @@
 
 typedef struct {
     Arena *arena;
-    Lesson lesson;
+    LearnedManifest learned;
     Strings hosts;
     Text remarks;
 } Draft;
@@ -77,30 +77,30 @@ static Strings hosts_of(Arena *arena, const Connections *connections)
  * default one. `covered` is the path that the preset reads. */
 static const char *closest_preset(const Draft *draft, const char **covered)
 {
-    const Lesson *lesson = &draft->lesson;
-    const char *root = lesson->seen->places->workspace.root;
+    const LearnedManifest *learned = &draft->learned;
+    const char *root = learned->seen->places->workspace.root;
     const char *data = path_join(draft->arena, root, "data");
-    if (!draft->hosts.count && capset_has(&lesson->paths, CAP_READ, root)) {
+    if (!draft->hosts.count && capset_has(&learned->paths, CAP_READ, root)) {
         *covered = root;
         return "code_analyzer";
     }
-    if (capset_has(&lesson->paths, CAP_READ, data)) {
+    if (capset_has(&learned->paths, CAP_READ, data)) {
         *covered = data;
         return "data_transformer";
     }
     if (!draft->hosts.count) {
         return "file_processor";
     }
-    return lesson->paths.count || lesson->bindings.count ? NULL : "web_scraper";
+    return learned->paths.count || learned->bindings.count ? NULL : "web_scraper";
 }
 
 static void add_paths(Draft *draft, Text *text, CapKind kind, const char *covered)
 {
     Strings written = {0};
-    const Strings paths = capset_values(draft->arena, &draft->lesson.paths, kind);
+    const Strings paths = capset_values(draft->arena, &draft->learned.paths, kind);
     for (size_t i = 0; i < paths.count; i++) {
         if (!str_equal(paths.items[i], covered)) {
-            strings_push(draft->arena, &written, lesson_path(&draft->lesson, paths.items[i]));
+            strings_push(draft->arena, &written, learned_path(&draft->learned, paths.items[i]));
         }
     }
     add_list(draft, text, kind == CAP_READ ? "  read" : "  write", &written);
@@ -108,12 +108,12 @@ static void add_paths(Draft *draft, Text *text, CapKind kind, const char *covere
 
 static void add_access(Draft *draft, Text *text, const Request *request, const Record *record)
 {
-    const Observation *seen = draft->lesson.seen;
+    const Observation *seen = draft->learned.seen;
     const char *covered = NULL;
     const char *preset = closest_preset(draft, &covered);
     const Strings variables = capset_values(draft->arena, &record->capabilities.access, CAP_ENV);
     Text overrides = text_new(draft->arena);
-    if (draft->lesson.in_project && !str_equal(covered, seen->places->workspace.root)) {
+    if (draft->learned.in_project && !str_equal(covered, seen->places->workspace.root)) {
         text_add(&overrides, "  temporary: false\n");
     }
     add_paths(draft, &overrides, CAP_READ, covered);
@@ -139,14 +139,14 @@ static void add_access(Draft *draft, Text *text, const Request *request, const R
 static void add_bindings(Draft *draft, Text *text, const char *name)
 {
     Arena *arena = draft->arena;
-    const Lesson *lesson = &draft->lesson;
-    const char *root = lesson->seen->places->workspace.root;
+    const LearnedManifest *learned = &draft->learned;
+    const char *root = learned->seen->places->workspace.root;
     Strings scope = {0};
     Strings again = STRINGS(arena, "bailiff", "tool", "run", name);
-    text_add(text, lesson->bindings.count ? "parameter_bindings:\n" : "");
-    for (size_t i = 0; i < lesson->bindings.count; i++) {
-        const Binding *binding = &lesson->bindings.items[i].binding;
-        const char *path = lesson->bindings.items[i].path;
+    text_add(text, learned->bindings.count ? "parameter_bindings:\n" : "");
+    for (size_t i = 0; i < learned->bindings.count; i++) {
+        const Binding *binding = &learned->bindings.items[i].binding;
+        const char *path = learned->bindings.items[i].path;
         text_addf(text, "  %s: {capability: filesystem.%s, validation: %s}\n", binding->name,
                   binding->kind == CAP_WRITE ? "read_write" : "read_only",
                   VALIDATION_NAMES[binding->validation]);
@@ -162,11 +162,11 @@ static void add_bindings(Draft *draft, Text *text, const char *name)
 
 static void add_warnings(Draft *draft, const Record *record)
 {
-    const CapSet *left_out = &draft->lesson.left_out;
+    const CapSet *left_out = &draft->learned.left_out;
     if (record->outcome != OUTCOME_SUCCESS || record->exit_code != 0) {
         remark(draft, "The program failed, so it may need more than it got as far as trying.");
     }
-    if (draft->lesson.seen->incomplete) {
+    if (draft->learned.seen->incomplete) {
         remark(draft, "Not every path could be traced.");
     }
     for (size_t i = 0; i < left_out->count; i++) {
@@ -179,16 +179,16 @@ static void add_warnings(Draft *draft, const Record *record)
 }
 
 /* A tool starts at the project's root, at best. */
-static Strings command_from_here(const Lesson *lesson)
+static Strings command_from_here(const LearnedManifest *learned)
 {
-    const Places *places = lesson->seen->places;
-    Arena *arena = lesson->arena;
-    if (!lesson->in_project || str_equal(places->host->cwd, places->workspace.root)) {
-        return lesson->command;
+    const Places *places = learned->seen->places;
+    Arena *arena = learned->arena;
+    if (!learned->in_project || str_equal(places->host->cwd, places->workspace.root)) {
+        return learned->command;
     }
     Strings command = STRINGS(
-        arena, "env", str_format(arena, "--chdir=%s", lesson_path(lesson, places->host->cwd)));
-    strings_extend(arena, &command, &lesson->command);
+        arena, "env", str_format(arena, "--chdir=%s", learned_path(learned, places->host->cwd)));
+    strings_extend(arena, &command, &learned->command);
     return command;
 }
 
@@ -196,14 +196,14 @@ const char *learn_manifest(Arena *arena, const char *name, const Request *reques
                            const Record *record, const Observation *seen, Error *error)
 {
     Draft draft = {.arena = arena,
-                   .lesson = {.arena = arena, .seen = seen},
+                   .learned = {.arena = arena, .seen = seen},
                    .hosts = hosts_of(arena, &record->connections),
                    .remarks = text_new(arena)};
-    if (!lesson_read_command(&draft.lesson, &request->command.argv, error)) {
+    if (!learned_read_command(&draft.learned, &request->command.argv, error)) {
         return NULL;
     }
-    lesson_read_paths(&draft.lesson, &request->command.argv);
-    const Strings words = command_from_here(&draft.lesson);
+    learned_read_paths(&draft.learned, &request->command.argv);
+    const Strings words = command_from_here(&draft.learned);
     const char *command = flow_list(arena, &words);
     const char *purpose = request->purpose ? doc_quote(arena, request->purpose) : NULL;
     if (!command) {

@@ -5,19 +5,19 @@
 
 #include <string.h>
 
-const char *lesson_path(const Lesson *lesson, const char *path)
+const char *learned_path(const LearnedManifest *learned, const char *path)
 {
-    const char *root = lesson->seen->places->workspace.root;
+    const char *root = learned->seen->places->workspace.root;
     if (!path_within(root, path)) {
         return path;
     }
     const char *below = path_below(root, path);
-    return str_format(lesson->arena, "${WORKSPACE}%s%s", *below ? "/" : "", below);
+    return str_format(learned->arena, "${WORKSPACE}%s%s", *below ? "/" : "", below);
 }
 
-static const char *from_cwd(const Lesson *lesson, const char *word)
+static const char *from_cwd(const LearnedManifest *learned, const char *word)
 {
-    return path_join(lesson->arena, lesson->seen->places->host->cwd, word);
+    return path_join(learned->arena, learned->seen->places->host->cwd, word);
 }
 
 /* A brace that a manifest would act on is written as an expression. */
@@ -57,19 +57,20 @@ static bool takes_placeholder(Arena *arena, const Strings *plain, size_t positio
     return template_check_programs(arena, &trial, &refused);
 }
 
-static const char *code_word(Lesson *lesson, const char *word, bool is_script)
+static const char *code_word(LearnedManifest *learned, const char *word, bool is_script)
 {
     if (!is_script && !strchr(word, '/')) {
         return word;
     }
-    strings_push(lesson->arena, &lesson->code, path_resolve(lesson->arena, from_cwd(lesson, word)));
-    return lesson_path(lesson, path_resolve_entry(lesson->arena, from_cwd(lesson, word)));
+    strings_push(learned->arena, &learned->code,
+                 path_resolve(learned->arena, from_cwd(learned, word)));
+    return learned_path(learned, path_resolve_entry(learned->arena, from_cwd(learned, word)));
 }
 
 /* False unless the run used the path, and a parameter may hold it. */
-static bool describe_use(const Lesson *lesson, const char *path, Binding *binding)
+static bool describe_use(const LearnedManifest *learned, const char *path, Binding *binding)
 {
-    const Attempts *attempts = &lesson->seen->attempts;
+    const Attempts *attempts = &learned->seen->attempts;
     bool used = false;
     *binding = (Binding){.kind = CAP_READ, .validation = VALIDATION_PATH};
     for (size_t i = 0; i < attempts->count; i++) {
@@ -91,35 +92,36 @@ static bool describe_use(const Lesson *lesson, const char *path, Binding *bindin
     return used;
 }
 
-static const char *bind(Lesson *lesson, const char *path, Binding binding)
+static const char *bind(LearnedManifest *learned, const char *path, Binding binding)
 {
     size_t alike = 0;
-    for (size_t i = 0; i < lesson->bindings.count; i++) {
-        const LearnedBinding *held = &lesson->bindings.items[i];
+    for (size_t i = 0; i < learned->bindings.count; i++) {
+        const LearnedBinding *held = &learned->bindings.items[i];
         if (str_equal(held->path, path)) {
             return held->binding.name;
         }
         alike += held->binding.kind == binding.kind;
     }
     const char *stem = binding.kind == CAP_WRITE ? "output" : "input";
-    binding.name = alike ? str_format(lesson->arena, "%s%zu", stem, alike + 1) : stem;
-    VECTOR_PUSH(lesson->arena, &lesson->bindings, (LearnedBinding){binding, path});
+    binding.name = alike ? str_format(learned->arena, "%s%zu", stem, alike + 1) : stem;
+    VECTOR_PUSH(learned->arena, &learned->bindings, (LearnedBinding){binding, path});
     return binding.name;
 }
 
-static const char *argument_word(Lesson *lesson, const char *word)
+static const char *argument_word(LearnedManifest *learned, const char *word)
 {
-    Arena *arena = lesson->arena;
+    Arena *arena = learned->arena;
     const char *equals = *word == '-' ? strchr(word, '=') : NULL;
     const char *value = equals ? equals + 1 : word;
-    const char *path = path_resolve(arena, from_cwd(lesson, value));
+    const char *path = path_resolve(arena, from_cwd(learned, value));
     Binding binding;
-    if (!*value || *value == '-' || str_equal(path, "/") || !describe_use(lesson, path, &binding)) {
+    if (!*value || *value == '-' || str_equal(path, "/") ||
+        !describe_use(learned, path, &binding)) {
         return literal(arena, word);
     }
     return str_format(arena, "%s{{%s}}",
                       literal(arena, str_copy_n(arena, word, (size_t)(value - word))),
-                      bind(lesson, path, binding));
+                      bind(learned, path, binding));
 }
 
 /* The same words, with nothing that looks like a placeholder. */
@@ -136,9 +138,9 @@ static Strings without_braces(Arena *arena, const Strings *argv)
     return plain;
 }
 
-bool lesson_read_command(Lesson *lesson, const Strings *argv, Error *error)
+bool learned_read_command(LearnedManifest *learned, const Strings *argv, Error *error)
 {
-    Arena *arena = lesson->arena;
+    Arena *arena = learned->arena;
     Manifest shape = {.command = without_braces(arena, argv)};
     if (!template_check_programs(arena, &shape, error)) {
         return false;
@@ -147,13 +149,13 @@ bool lesson_read_command(Lesson *lesson, const Strings *argv, Error *error)
         const char *word = argv->items[i];
         AUTO_ARENA Arena *scratch = arena_child(arena);
         if (!is_code(&shape, i) && takes_placeholder(scratch, &shape.command, i)) {
-            word = argument_word(lesson, word);
+            word = argument_word(learned, word);
         } else if (strstr(word, "{{")) {
             return error_set(error, "a manifest cannot hold code with '{{' in it; use a script");
         } else if (is_code(&shape, i)) {
-            word = code_word(lesson, word, i > 0 && i == shape.script_word);
+            word = code_word(learned, word, i > 0 && i == shape.script_word);
         }
-        strings_push(arena, &lesson->command, word);
+        strings_push(arena, &learned->command, word);
     }
     return true;
 }

@@ -6,22 +6,22 @@
 
 enum { MOST_PATHS = 64 }; /* each is a line to review, and a mount */
 
-static bool is_cache(const Lesson *lesson, const char *path)
+static bool is_cache(const LearnedManifest *learned, const char *path)
 {
     static const char *const NAMES[] = {"/__pycache__/", "/.pytest_cache/", "/.mypy_cache/",
                                         "/.ruff_cache/", "/node_modules/.cache/"};
-    const char *slashed = str_format(lesson->arena, "%s/", path);
+    const char *slashed = str_format(learned->arena, "%s/", path);
     for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
         if (strstr(slashed, NAMES[i])) {
             return true;
         }
     }
-    return path_within_any(&lesson->seen->places->caches, path);
+    return path_within_any(&learned->seen->places->caches, path);
 }
 
-static bool was_made(const Lesson *lesson, const char *path)
+static bool was_made(const LearnedManifest *learned, const char *path)
 {
-    const Attempts *attempts = &lesson->seen->attempts;
+    const Attempts *attempts = &learned->seen->attempts;
     for (size_t i = 0; i < attempts->count; i++) {
         const Attempt *made = &attempts->items[i];
         if (made->touch.kind >= TOUCH_CREATE && !made->touch.existed &&
@@ -34,38 +34,39 @@ static bool was_made(const Lesson *lesson, const char *path)
 
 /* Python lists the directory of its script, or else its own, to find modules, and again after
  * changing it. Those that it loads are learned by themselves. */
-static bool is_module_search(const Lesson *lesson, const Attempt *attempt, const Strings *argv)
+static bool is_module_search(const LearnedManifest *learned, const Attempt *attempt,
+                             const Strings *argv)
 {
     if (!str_starts_with(path_name(argv->items[0]), "python") &&
         !str_ends_with(argv->items[0], ".py")) {
         return false;
     }
-    const Strings *code = &lesson->code;
+    const Strings *code = &learned->code;
     const char *script = code->count ? code->items[code->count - 1] : "";
-    const char *searched = str_ends_with(script, ".py") ? path_parent(lesson->arena, script)
-                                                        : lesson->seen->places->host->cwd;
+    const char *searched = str_ends_with(script, ".py") ? path_parent(learned->arena, script)
+                                                        : learned->seen->places->host->cwd;
     if (attempt->touch.relative || !str_equal(attempt->need.value, searched)) {
         return false;
     }
-    const bool changed_it = was_made(lesson, path_join(lesson->arena, searched, "__pycache__"));
+    const bool changed_it = was_made(learned, path_join(learned->arena, searched, "__pycache__"));
     return attempt->touch.repeats <= (changed_it ? 1U : 0U);
 }
 
-static bool is_noise(const Lesson *lesson, const Attempt *attempt, const Strings *argv)
+static bool is_noise(const LearnedManifest *learned, const Attempt *attempt, const Strings *argv)
 {
     const char *path = attempt->need.value;
     if (attempt->need.kind == CAP_READ && attempt->shape == SHAPE_DIRECTORY &&
-        (attempt->touch.kind == TOUCH_LOOK || is_module_search(lesson, attempt, argv))) {
+        (attempt->touch.kind == TOUCH_LOOK || is_module_search(learned, attempt, argv))) {
         return true;
     }
-    return is_cache(lesson, path) ||
-           (attempt->need.kind == CAP_READ && strings_contain(&lesson->code, path));
+    return is_cache(learned, path) ||
+           (attempt->need.kind == CAP_READ && strings_contain(&learned->code, path));
 }
 
-static bool is_bound(const Lesson *lesson, const Capability *need)
+static bool is_bound(const LearnedManifest *learned, const Capability *need)
 {
-    for (size_t i = 0; i < lesson->bindings.count; i++) {
-        const LearnedBinding *bound = &lesson->bindings.items[i];
+    for (size_t i = 0; i < learned->bindings.count; i++) {
+        const LearnedBinding *bound = &learned->bindings.items[i];
         if (capability_includes(&(Capability){bound->binding.kind, bound->path}, need)) {
             return true;
         }
@@ -74,18 +75,18 @@ static bool is_bound(const Lesson *lesson, const Capability *need)
 }
 
 /* A name that came and went will differ next time, so its directory is needed. */
-static Capability need_of(const Lesson *lesson, const Attempt *attempt)
+static Capability need_of(const LearnedManifest *learned, const Attempt *attempt)
 {
-    const Places *places = lesson->seen->places;
+    const Places *places = learned->seen->places;
     const char *git = places->workspace.git_common;
     Capability need = attempt->need;
     if (git && path_within(git, need.value)) {
         need.value = git;
     } else if (attempt->shape == SHAPE_MISSING && !attempt->refused &&
-               was_made(lesson, need.value)) {
-        need.value = path_parent(lesson->arena, need.value);
+               was_made(learned, need.value)) {
+        need.value = path_parent(learned->arena, need.value);
     } else {
-        need.value = attempt_grant_path(lesson->arena, places, attempt);
+        need.value = attempt_grant_path(learned->arena, places, attempt);
     }
     return need;
 }
@@ -108,10 +109,10 @@ static void add_unless_included(Arena *arena, CapSet *set, Capability added)
 }
 
 /* Replaces the paths of the most crowded directory by it. Never a directory that holds the home. */
-static bool merge_siblings(Lesson *lesson)
+static bool merge_siblings(LearnedManifest *learned)
 {
-    Arena *arena = lesson->arena;
-    const CapSet *paths = &lesson->paths;
+    Arena *arena = learned->arena;
+    const CapSet *paths = &learned->paths;
     Capability best = {0};
     size_t most = 1;
     for (size_t i = 0; i < paths->count; i++) {
@@ -125,33 +126,34 @@ static bool merge_siblings(Lesson *lesson)
                          path_within(above.value, paths->items[j].value);
             }
         }
-        if (count > most && !path_within(above.value, lesson->seen->places->host->home)) {
+        if (count > most && !path_within(above.value, learned->seen->places->host->home)) {
             best = above;
             most = count;
         }
     }
     if (best.value) {
-        add_unless_included(arena, &lesson->paths, best);
+        add_unless_included(arena, &learned->paths, best);
     }
     return best.value != NULL;
 }
 
-void lesson_read_paths(Lesson *lesson, const Strings *argv)
+void learned_read_paths(LearnedManifest *learned, const Strings *argv)
 {
-    const Observation *seen = lesson->seen;
+    const Observation *seen = learned->seen;
     bool can_merge = true;
     for (size_t i = 0; i < seen->attempts.count; i++) {
         const Attempt *attempt = &seen->attempts.items[i];
         if (attempt->place >= PLACE_PROTECTED || attempt->need.kind == CAP_SOCKET) {
-            if (lesson->left_out.count < MOST_PATHS) {
-                add_unless_included(lesson->arena, &lesson->left_out, attempt->need);
+            if (learned->left_out.count < MOST_PATHS) {
+                add_unless_included(learned->arena, &learned->left_out, attempt->need);
             }
-        } else if (!is_noise(lesson, attempt, argv) && !is_bound(lesson, &attempt->need)) {
-            lesson->in_project = lesson->in_project || attempt->touch.relative ||
-                                 path_within(seen->places->workspace.root, attempt->need.value);
-            add_unless_included(lesson->arena, &lesson->paths, need_of(lesson, attempt));
-            can_merge = can_merge && (lesson->paths.count <= MOST_PATHS || merge_siblings(lesson));
+        } else if (!is_noise(learned, attempt, argv) && !is_bound(learned, &attempt->need)) {
+            learned->in_project = learned->in_project || attempt->touch.relative ||
+                                  path_within(seen->places->workspace.root, attempt->need.value);
+            add_unless_included(learned->arena, &learned->paths, need_of(learned, attempt));
+            can_merge =
+                can_merge && (learned->paths.count <= MOST_PATHS || merge_siblings(learned));
         }
     }
-    capset_sort_unique(&lesson->paths);
+    capset_sort_unique(&learned->paths);
 }

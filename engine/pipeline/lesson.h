@@ -18,13 +18,13 @@ typedef struct {
     CapSet paths;    /* none includes another */
     CapSet left_out; /* guarded paths, and sockets */
     bool in_project; /* it finds files from its working directory */
-} Lesson;
+} LearnedManifest;
 
 /* learn_command.c: fills in `command`, `code` and `bindings`. */
-bool lesson_read_command(Lesson *lesson, const Strings *argv, Error *error) MUST_CHECK;
+bool learned_read_command(LearnedManifest *learned, const Strings *argv, Error *error) MUST_CHECK;
 
 /* learn_paths.c: then the rest. */
-void lesson_read_paths(Lesson *lesson, const Strings *argv);
+void learned_read_paths(LearnedManifest *learned, const Strings *argv);
 
 /* A resolved path as a manifest writes it: from ${WORKSPACE} where it can be. */
-const char *lesson_path(const Lesson *lesson, const char *path);
+const char *learned_path(const LearnedManifest *learned, const char *path);

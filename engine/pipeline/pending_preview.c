@@ -49,7 +49,7 @@ PreviewState pending_preview_state(Engine *engine, int64_t id, Error *why)
     if (waits && end != ORDER_DONE) {
         return end == ORDER_FAILED ? PREVIEW_FAILED : PREVIEW_IMPOSSIBLE;
     }
-    if (!answered && stored_exists(scratch, &engine->host, id)) {
+    if (!answered && preview_store_exists(scratch, &engine->host, id)) {
         return PREVIEW_READY;
     }
     if (waits) {

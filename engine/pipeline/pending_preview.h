@@ -1,6 +1,6 @@
 /* The owner's side of previewing a request that waits. Its requester performs the preview, and the
  * result is the stored preview of that request. Nothing here waits for the requester, and every
- * Watch wakes when the state changes. landing_apply() answers the request with the preview. */
+ * Watch wakes when the state changes. changes_apply() answers the request with the preview. */
 #pragma once
 
 #include "engine/pipeline/engine.h"
@@ -8,8 +8,9 @@
 typedef enum {
     PREVIEW_NOT_ASKED, /* or cancelled */
     PREVIEW_UNDER_WAY,
-    PREVIEW_READY,      /* for stored_load(). It outlasts the request's expiry, but not an answer */
-    PREVIEW_FAILED,     /* asking again may work */
+    PREVIEW_READY,  /* for preview_store_load(). It outlasts the request's expiry, but not an answer
+                     */
+    PREVIEW_FAILED, /* asking again may work */
     PREVIEW_IMPOSSIBLE, /* for this request, or because it no longer waits */
 } PreviewState;
 

@@ -92,18 +92,18 @@ static void on_output(void *context, Stream stream, const char *bytes, size_t le
     const Trial *trial = context;
     StoredPreview *preview = trial->preview;
     Text *text = stream == STREAM_OUTPUT ? &preview->out : &preview->err;
-    preview->output_cut = preview->output_cut || text->length + length > STORED_OUTPUT_LIMIT;
-    run_keep_tail(text, STORED_OUTPUT_LIMIT, bytes, length);
+    preview->output_cut = preview->output_cut || text->length + length > PREVIEW_OUTPUT_LIMIT;
+    run_keep_tail(text, PREVIEW_OUTPUT_LIMIT, bytes, length);
     if (trial->watch->output) {
         trial->watch->output(trial->watch->context, stream, bytes, length);
     }
 }
 
-static Attention on_attend(void *context, bool readable)
+static PollRequest before_poll(void *context, bool readable)
 {
     const PreviewWatch *watch = ((const Trial *)context)->watch;
-    return watch->attend ? watch->attend(watch->context, readable)
-                         : (Attention){.fd = -1, .wait_ms = -1};
+    return watch->before_poll ? watch->before_poll(watch->context, readable)
+                              : (PollRequest){.fd = -1, .wait_ms = -1};
 }
 
 static Admission refuse(void *context, const char *host, int port)
@@ -139,7 +139,7 @@ static bool execute(Trial *trial, Error *error)
     spec.errors = -1;
     const RunHooks hooks = {.context = trial,
                             .output = on_output,
-                            .attend = on_attend,
+                            .before_poll = before_poll,
                             .admit = refuse,
                             .connected = on_connected};
     AUTO_CLOSE int cache = cache_hold(run->arena, spec.workspace_cache);
@@ -169,11 +169,11 @@ static bool run_and_seal(Arena *arena, void *context, Error *error)
     const Places *places = run->judge->places;
     StoredPreview *preview = trial->preview;
     const int64_t id = run->record->id;
-    const char *directory = stored_directory(arena, places->host, id);
+    const char *directory = preview_store_directory(arena, places->host, id);
     if (!session_resume(run->store, run->judge->session, &(bool){false}, error) ||
         !scratch_open(arena, places->host, &trial->scratch, error) ||
         !scratch_adopt(arena, places->host, &trial->scratch, directory, error) ||
-        !stored_begin(arena, places->host, id, places->workspace.root, preview, error)) {
+        !preview_store_begin(arena, places->host, id, places->workspace.root, preview, error)) {
         return false;
     }
     if (!execute(trial, error)) {
@@ -183,7 +183,7 @@ static bool run_and_seal(Arena *arena, void *context, Error *error)
     preview->command = mask_record(masker, run->record).command;
     preview->notes = mask_prose_list(masker, &preview->notes);
     /* Sealing makes readable whatever the command locked. */
-    return stored_seal(arena, places, preview, error) &&
+    return preview_store_seal(arena, places, preview, error) &&
            env_files_check_preview(arena, places, preview->set.files, error);
 }
 
@@ -208,7 +208,7 @@ bool preview_perform(const Run *run, const PreviewWatch *watch, StoredPreview *p
     Error secondary; /* the first failure is the one to report */
     if (!sealed) {
         const bool removed =
-            stored_remove(run->arena, run->judge->places->host, run->record->id, &secondary);
+            preview_store_remove(run->arena, run->judge->places->host, run->record->id, &secondary);
         (void)removed;
         *preview = (StoredPreview){0};
         result->end = result->end == RUN_INTERRUPTED ? RUN_INTERRUPTED : RUN_FAILED;

@@ -5,10 +5,10 @@
 #include "engine/changes/preview_store.h"
 #include "engine/pipeline/run.h"
 
-/* How the caller keeps up with the world while the command runs: see RunHooks.attend. */
+/* How the caller keeps up with the world while the command runs: see RunHooks.before_poll. */
 typedef struct {
     void *context;
-    Attention (*attend)(void *context, bool readable); /* each may be NULL */
+    PollRequest (*before_poll)(void *context, bool readable); /* each may be NULL */
     void (*output)(void *context, Stream stream, const char *bytes, size_t length);
     void (*connected)(void *context, const Connection *connection);
     bool passes_input; /* the command reads the front end's input, instead of nothing */

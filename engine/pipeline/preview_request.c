@@ -46,7 +46,8 @@ static bool judge_and_preview(Arena *arena, void *context, Error *error)
         return false;
     }
     const RunHooks usual = run_hooks(run);
-    const PreviewWatch watch = {usual.context, usual.attend, usual.output, usual.connected, true};
+    const PreviewWatch watch = {usual.context, usual.before_poll, usual.output, usual.connected,
+                                true};
     RunResult result;
     if (preview_perform(run, &watch, request->preview, &result, error)) {
         result.notes = request->preview->notes;

@@ -84,14 +84,14 @@ void run_leave_queue(const Run *run);
 bool run_applied(Run *run, Error *error) MUST_CHECK;
 void run_replay(const Frontend *frontend, const Replay *replay);
 
-/* run_reach.c. The first two are RunHooks. `rung` says that the run's bell has been. */
+/* run_reach.c. The first two are RunHooks. `rung` says that the run's wake FIFO has been. */
 Admission run_admit(void *context, const char *host, int port);
 void run_connected(void *context, const Connection *connection);
-void run_attend_questions(Run *run, bool rung, Attention *attention);
+void run_attend_questions(Run *run, bool woken, PollRequest *poll_request);
 void run_withdraw_questions(Run *run);
 
 /* run_background.c: adds to what the backend is told before each sleep. */
-void run_background_attend(Run *run, bool called, Attention *attention);
+void run_background_attend(Run *run, bool called, PollRequest *poll_request);
 
 /* run_directory.c. The first returns the file for the second, or NULL when nobody is interested. */
 const char *run_directory_watch(const Run *run, RunSpec *spec);

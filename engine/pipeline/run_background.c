@@ -11,10 +11,10 @@ enum {
     SESSION_CHECK_MS = 60 * MS_PER_SECOND,
 };
 
-static void wake_by(Attention *attention, int64_t wait_ms)
+static void wake_by(PollRequest *poll_request, int64_t wait_ms)
 {
-    if (attention->wait_ms < 0 || wait_ms < attention->wait_ms) {
-        attention->wait_ms = wait_ms;
+    if (poll_request->wait_ms < 0 || wait_ms < poll_request->wait_ms) {
+        poll_request->wait_ms = wait_ms;
     }
 }
 
@@ -44,7 +44,7 @@ static void watch_session(Run *run, bool called, int64_t now_ms)
     }
 }
 
-void run_background_attend(Run *run, bool called, Attention *attention)
+void run_background_attend(Run *run, bool called, PollRequest *poll_request)
 {
     if (!run->request->background) {
         return;
@@ -55,10 +55,10 @@ void run_background_attend(Run *run, bool called, Attention *attention)
         begin(run, now_ms);
     }
     watch_session(run, called, now_ms);
-    attention->stop = attention->stop || background->session_over;
-    wake_by(attention, SESSION_CHECK_MS);
+    poll_request->stop = poll_request->stop || background->session_over;
+    wake_by(poll_request, SESSION_CHECK_MS);
     if (now_ms < background->settled_ms) {
-        wake_by(attention, background->settled_ms - now_ms);
+        wake_by(poll_request, background->settled_ms - now_ms);
     } else if (!background->announced && run->frontend->on_under_way) {
         background->announced = true;
         run->frontend->on_under_way(run->frontend->context, run->record);

@@ -70,18 +70,19 @@ static void on_output(void *context, Stream stream, const char *bytes, size_t le
     }
 }
 
-static Attention on_attend(void *context, bool readable)
+static PollRequest before_poll(void *context, bool readable)
 {
     Run *run = context;
     Live *live = claim_live(run->claim);
     if (readable) {
         live_listen(live);
     }
-    Attention attention = {
-        .fd = live->bell, .wait_ms = live_publish(live, &run->output), .stop = live->stop_ordered};
-    run_attend_questions(run, readable, &attention);
-    run_background_attend(run, readable, &attention);
-    return attention;
+    PollRequest poll_request = {.fd = live->wake_fifo,
+                                .wait_ms = live_publish(live, &run->output),
+                                .stop = live->stop_ordered};
+    run_attend_questions(run, readable, &poll_request);
+    run_background_attend(run, readable, &poll_request);
+    return poll_request;
 }
 
 static Strings command_argv(Arena *arena, const CommandText *command)
@@ -136,7 +137,7 @@ RunHooks run_hooks(Run *run)
                       .launched = on_launched,
                       .starting = on_starting,
                       .output = on_output,
-                      .attend = on_attend,
+                      .before_poll = before_poll,
                       .admit = run_admit,
                       .connected = run_connected};
 }

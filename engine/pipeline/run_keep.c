@@ -15,9 +15,9 @@ static bool keep_or_leave_nothing(const Run *run)
     Scratch scratch = {0};
     Error unguarded; /* keeping matters more, and a part that stays is trimmed in time */
     (void)!(scratch_open(arena, places->host, &scratch, &unguarded) &&
-            scratch_adopt(arena, places->host, &scratch, saved_directory(arena, places->host, id),
+            scratch_adopt(arena, places->host, &scratch, backup_directory(arena, places->host, id),
                           &unguarded));
-    const bool kept = keep_removals(arena, places, id, &run->plan.analysis, notes);
+    const bool kept = backup_removals(arena, places, id, &run->plan.analysis, notes);
     scratch_close(arena, &scratch, false, notes);
     return kept;
 }
@@ -38,7 +38,7 @@ void run_keep_settle(Run *run)
 {
     const Host *host = run->judge->places->host;
     Error error;
-    if (run->kept && !keep_settle(run->arena, host, run->record->id, &error)) {
+    if (run->kept && !backup_settle(run->arena, host, run->record->id, &error)) {
         strings_push(run->arena, &run->record->notes,
                      str_format(run->arena, "saved versions were not tidied: %s", error.message));
     }

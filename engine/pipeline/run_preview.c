@@ -12,7 +12,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-/* Nothing rings when a reader lets go, or an applier dies. */
+/* Nothing wakes it when a reader lets go, or an applier dies. */
 enum { RECHECK_MS = 200 };
 
 typedef struct {
@@ -33,7 +33,7 @@ static bool has_news(Pause *pause)
     return pause->news != WAIT_NO_NEWS;
 }
 
-static Attention attend(void *context, bool readable)
+static PollRequest before_poll(void *context, bool readable)
 {
     Pause *pause = context;
     const Run *run = pause->run;
@@ -42,10 +42,10 @@ static Attention attend(void *context, bool readable)
         pause->stopped = has_news(pause) || !previewing_is_ordered(run->store, run->record->id);
     }
     if (pause->stopped) {
-        return (Attention){.fd = -1, .wait_ms = -1, .stop = true};
+        return (PollRequest){.fd = -1, .wait_ms = -1, .stop = true};
     }
-    return (Attention){.fd = claim_live(run->claim)->bell,
-                       .wait_ms = run->request->answer_by_ms ? left_ms : -1};
+    return (PollRequest){.fd = claim_live(run->claim)->wake_fifo,
+                         .wait_ms = run->request->answer_by_ms ? left_ms : -1};
 }
 
 static bool check_possible(const Run *run, Error *why)
@@ -66,7 +66,7 @@ static void discard_preview(const Run *run)
 {
     Error stays; /* until old previews are pruned, and it cannot be applied after an answer */
     const bool removed =
-        stored_remove(run->arena, &run->judge->engine->host, run->record->id, &stays);
+        preview_store_remove(run->arena, &run->judge->engine->host, run->record->id, &stays);
     (void)removed;
 }
 
@@ -92,8 +92,8 @@ static void perform(Pause *pause)
     StoredPreview preview;
     RunResult result = {0};
     pause->stopped = false;
-    if (preview_perform(run, &(PreviewWatch){.context = pause, .attend = attend}, &preview, &result,
-                        &why)) {
+    if (preview_perform(run, &(PreviewWatch){.context = pause, .before_poll = before_poll},
+                        &preview, &result, &why)) {
         run->previewed = (Replay){.id = preview.id,
                                   .streams = {preview.out, preview.err},
                                   .cut = preview.output_cut,
@@ -113,7 +113,7 @@ static void perform(Pause *pause)
 
 static void doze(Pause *pause, int input_fd)
 {
-    struct pollfd sources[] = {{.fd = claim_live(pause->run->claim)->bell, .events = POLLIN},
+    struct pollfd sources[] = {{.fd = claim_live(pause->run->claim)->wake_fifo, .events = POLLIN},
                                {.fd = input_fd, .events = POLLIN}};
     if (poll(sources, COUNT_OF(sources), RECHECK_MS) < 0 && errno != EINTR) {
         error_errno(pause->error, "cannot wait for an answer");
@@ -129,7 +129,7 @@ static void sit_out(Pause *pause, int input_fd)
     const int64_t id = run->record->id;
     while (pause->news == WAIT_NO_NEWS && !has_news(pause)) {
         if (claim_is_reserved(run->claim)) {
-            landing_settle(run->judge->engine, id);
+            changes_settle(run->judge->engine, id);
             doze(pause, -1);
         } else if (previewing_is_ordered(run->store, id)) {
             perform(pause);

@@ -41,25 +41,25 @@ static bool decide(const Run *run, Arena *arena, const Destination *destination,
                    Error *error)
 {
     const Judge *judge = run->judge;
-    Reach reach = {
+    HostQuestion asked = {
         .host = destination->host,
         .port = destination->port,
         .analysis = &run->plan.analysis,
         .places = judge->places,
         .config = &judge->engine->config,
-        .tightening = &judge->tightening,
+        .workspace_config = &judge->workspace_config,
         .held = &run->record->capabilities.access,
         .withheld = &run->record->withheld,
         .secret_variable = find_secret_variable(run, arena),
         .network_is_fixed = run->tool && run_tool_fixes_network(run),
         .salt = run->tool ? NULL : store_salt(run->store),
     };
-    const Strings keys = reach_grant_keys(arena, &reach);
+    const Strings keys = host_policy_grant_keys(arena, &asked);
     if (!grants_find(run->store, arena, judge->places->workspace.owner, judge->session, &keys,
-                     &reach.grants, error)) {
+                     &asked.grants, error)) {
         return false;
     }
-    *verdict = reach_decide(arena, &reach);
+    *verdict = host_policy_decide(arena, &asked);
     return true;
 }
 
@@ -264,7 +264,7 @@ static void look_for_answer(Run *run, Destination *destination)
     }
 }
 
-void run_attend_questions(Run *run, bool rung, Attention *attention)
+void run_attend_questions(Run *run, bool woken, PollRequest *poll_request)
 {
     for (size_t i = 0; i < run->destinations.count; i++) {
         Destination *destination = run->destinations.items[i];
@@ -272,16 +272,16 @@ void run_attend_questions(Run *run, bool rung, Attention *attention)
             continue;
         }
         const int64_t left_ms = destination->deadline_ms - clock_steady_ms();
-        if (rung || left_ms <= 0) {
+        if (woken || left_ms <= 0) {
             look_for_answer(run, destination);
         }
         if (destination->admission != ADMIT_WAITING) {
-            attention->answered = true;
+            poll_request->answered = true;
             continue;
         }
-        attention->asking = true;
-        if (attention->wait_ms < 0 || left_ms < attention->wait_ms) {
-            attention->wait_ms = left_ms > 0 ? left_ms : 0;
+        poll_request->asking = true;
+        if (poll_request->wait_ms < 0 || left_ms < poll_request->wait_ms) {
+            poll_request->wait_ms = left_ms > 0 ? left_ms : 0;
         }
     }
 }

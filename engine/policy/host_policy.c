@@ -7,21 +7,21 @@
 
 #include <string.h>
 
-static Place place_of(const Reach *reach, const Capability *capability)
+static Place place_of(const HostQuestion *asked, const Capability *capability)
 {
     return capability->kind <= CAP_WRITE
-               ? places_classify(reach->places, capability->value, capability->kind == CAP_WRITE)
+               ? places_classify(asked->places, capability->value, capability->kind == CAP_WRITE)
                : PLACE_OUTSIDE;
 }
 
 /* What the run could send from beyond the workspace. It is part of a grant's key, so that leave to
  * reach a host and leave to read something do not add up to leave to do both. */
-static Strings exposed_access(Arena *arena, const Reach *reach)
+static Strings exposed_access(Arena *arena, const HostQuestion *asked)
 {
     CapSet exposed = {0};
-    for (size_t i = 0; i < reach->held->count; i++) {
-        const Capability *held = &reach->held->items[i];
-        if (held->kind != CAP_NET && place_of(reach, held) >= PLACE_OUTSIDE) {
+    for (size_t i = 0; i < asked->held->count; i++) {
+        const Capability *held = &asked->held->items[i];
+        if (held->kind != CAP_NET && place_of(asked, held) >= PLACE_OUTSIDE) {
             VECTOR_PUSH(arena, &exposed, *held);
         }
     }
@@ -35,10 +35,10 @@ static Strings exposed_access(Arena *arena, const Reach *reach)
 }
 
 /* One for each part that could be the one connecting; none unless all can be remembered. */
-static GrantOffers terms_for(Arena *arena, const Reach *reach)
+static GrantOffers terms_for(Arena *arena, const HostQuestion *asked)
 {
-    const Analysis *analysis = reach->analysis;
-    const Strings access = exposed_access(arena, reach);
+    const Analysis *analysis = asked->analysis;
+    const Strings access = exposed_access(arena, asked);
     GrantOffers offers = {0};
     Strings keys = {0};
     for (size_t i = 0; i < analysis->parts.count; i++) {
@@ -46,7 +46,7 @@ static GrantOffers terms_for(Arena *arena, const Reach *reach)
         if (part->level == RISK_SAFE && analysis->level != RISK_SAFE) {
             continue;
         }
-        GrantTerms terms = {.key = pattern_reach_key(arena, part, &access, reach->salt),
+        GrantTerms terms = {.key = pattern_reach_key(arena, part, &access, asked->salt),
                             .level = part->level};
         if (!terms.key || offers.count == MOST_OFFERS) {
             return (GrantOffers){0};
@@ -56,16 +56,16 @@ static GrantOffers terms_for(Arena *arena, const Reach *reach)
             terms.pattern =
                 str_format(arena, "%s (while it runs)", pattern_text(arena, part, false));
             capset_add(arena, &terms.capabilities, CAP_NET,
-                       connection_destination(arena, reach->host, reach->port));
+                       connection_destination(arena, asked->host, asked->port));
             VECTOR_PUSH(arena, &offers, terms);
         }
     }
     return offers;
 }
 
-Strings reach_grant_keys(Arena *arena, const Reach *reach)
+Strings host_policy_grant_keys(Arena *arena, const HostQuestion *asked)
 {
-    const GrantOffers offers = terms_for(arena, reach);
+    const GrantOffers offers = terms_for(arena, asked);
     Strings keys = {0};
     for (size_t i = 0; i < offers.count; i++) {
         strings_push(arena, &keys, offers.items[i].key);
@@ -73,13 +73,14 @@ Strings reach_grant_keys(Arena *arena, const Reach *reach)
     return keys;
 }
 
-static bool find_grants(Arena *arena, const Reach *reach, const char *destination, Verdict *verdict)
+static bool find_grants(Arena *arena, const HostQuestion *asked, const char *destination,
+                        Verdict *verdict)
 {
     GrantIds used = {0};
     for (size_t i = 0; i < verdict->offers.count; i++) {
         const GrantTerms *wanted = &verdict->offers.items[i];
-        for (size_t k = 0; used.count == i && k < reach->grants.count; k++) {
-            const Grant *grant = &reach->grants.items[k];
+        for (size_t k = 0; used.count == i && k < asked->grants.count; k++) {
+            const Grant *grant = &asked->grants.items[k];
             if (str_equal(grant->terms.key, wanted->key) && grant->terms.level >= wanted->level &&
                 capset_has(&grant->terms.capabilities, CAP_NET, destination)) {
                 VECTOR_PUSH(arena, &used, grant->id);
@@ -94,13 +95,13 @@ static bool find_grants(Arena *arena, const Reach *reach, const char *destinatio
 }
 
 /* On any port: the owner said no to the host. */
-static bool is_withheld(const Reach *reach, const char *destination)
+static bool is_withheld(const HostQuestion *asked, const char *destination)
 {
-    for (size_t i = 0; i < reach->withheld->count; i++) {
-        const Capability *withheld = &reach->withheld->items[i];
+    for (size_t i = 0; i < asked->withheld->count; i++) {
+        const Capability *withheld = &asked->withheld->items[i];
         Address address;
         if (withheld->kind == CAP_NET && address_parse(withheld->value, &address) &&
-            (str_equal(address.host, reach->host) || address_includes(address.host, destination))) {
+            (str_equal(address.host, asked->host) || address_includes(address.host, destination))) {
             return true;
         }
     }
@@ -108,58 +109,58 @@ static bool is_withheld(const Reach *reach, const char *destination)
 }
 
 /* The command chose the name, and must not make a question read as more than one host. */
-static bool is_one_host(const Reach *reach, const char *destination)
+static bool is_one_host(const HostQuestion *asked, const char *destination)
 {
     Address address;
     return address_parse(destination, &address) && address.port != ANY_PORT &&
-           !strchr(reach->host, '*') && !str_equal(address.host, ALL_HOSTS);
+           !strchr(asked->host, '*') && !str_equal(address.host, ALL_HOSTS);
 }
 
 /* In words that follow "it holds", or NULL. */
-static const char *find_secret(Arena *arena, const Reach *reach)
+static const char *find_secret(Arena *arena, const HostQuestion *asked)
 {
-    const Places *places = reach->places;
-    for (size_t i = 0; i < reach->held->count; i++) {
-        const Capability *held = &reach->held->items[i];
+    const Places *places = asked->places;
+    for (size_t i = 0; i < asked->held->count; i++) {
+        const Capability *held = &asked->held->items[i];
         const char *shown = path_abbreviate_home(arena, places->host->home, held->value);
         if (held->kind == CAP_SOCKET) {
             return str_format(arena, "the socket %s", shown);
         }
-        if (place_of(reach, held) == PLACE_SENSITIVE ||
+        if (place_of(asked, held) == PLACE_SENSITIVE ||
             (places->workspace.holds_home && str_equal(held->value, places->workspace.root))) {
             return str_format(arena, "the sensitive path %s", shown);
         }
     }
-    return reach->secret_variable ? str_format(arena, "the variable %s", reach->secret_variable)
+    return asked->secret_variable ? str_format(arena, "the variable %s", asked->secret_variable)
                                   : NULL;
 }
 
-static void make_question(Arena *arena, const Reach *reach, const char *destination,
+static void make_question(Arena *arena, const HostQuestion *asked, const char *destination,
                           Verdict *verdict)
 {
-    const char *secret = find_secret(arena, reach);
+    const char *secret = find_secret(arena, asked);
     verdict->decision = secret ? DECISION_ESCALATE : DECISION_ASK;
     verdict->reasons = STRINGS(arena, "network", secret ? "path_sensitive" : NULL);
     verdict->explanation = str_format(arena, "it reaches for %s%s%s%s", destination,
-                                      address_is_local(reach->host) ? ", a local address" : "",
+                                      address_is_local(asked->host) ? ", a local address" : "",
                                       secret ? ", and holds " : "", secret ? secret : "");
     capset_add(arena, &verdict->diff, CAP_NET, destination);
 }
 
-Verdict reach_decide(Arena *arena, const Reach *reach)
+Verdict host_policy_decide(Arena *arena, const HostQuestion *asked)
 {
-    const char *destination = connection_destination(arena, reach->host, reach->port);
+    const char *destination = connection_destination(arena, asked->host, asked->port);
     Verdict verdict = {.decision = DECISION_DENY};
-    if (reach->network_is_fixed || !is_one_host(reach, destination) ||
-        is_withheld(reach, destination)) {
+    if (asked->network_is_fixed || !is_one_host(asked, destination) ||
+        is_withheld(asked, destination)) {
         return verdict;
     }
-    verdict.offers = terms_for(arena, reach);
-    if (find_grants(arena, reach, destination, &verdict)) {
+    verdict.offers = terms_for(arena, asked);
+    if (find_grants(arena, asked, destination, &verdict)) {
         verdict.decision = DECISION_ALLOW;
-    } else if (reach->config->autonomy != AUTONOMY_DENY &&
-               reach->tightening->autonomy != AUTONOMY_DENY) {
-        make_question(arena, reach, destination, &verdict);
+    } else if (asked->config->autonomy != AUTONOMY_DENY &&
+               asked->workspace_config->autonomy != AUTONOMY_DENY) {
+        make_question(arena, asked, destination, &verdict);
     }
     return verdict;
 }

@@ -14,17 +14,17 @@ typedef struct {
     const Analysis *analysis;
     const Places *places;
     const Config *config;
-    const Config *tightening;
+    const Config *workspace_config;
     const CapSet *held;
     const CapSet *withheld;
     const char *secret_variable; /* the name of one that the run has, or NULL */
     bool network_is_fixed;       /* by a tool's preset */
     const char *salt;            /* NULL when no grant is to be read or offered */
     Grants grants;
-} Reach;
+} HostQuestion;
 
 /* The keys of the grants that bear on it. */
-Strings reach_grant_keys(Arena *arena, const Reach *reach);
+Strings host_policy_grant_keys(Arena *arena, const HostQuestion *asked);
 
 /* Sets the decision, reasons, explanation, diff, offers and the grants used. */
-Verdict reach_decide(Arena *arena, const Reach *reach);
+Verdict host_policy_decide(Arena *arena, const HostQuestion *asked);

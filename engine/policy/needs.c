@@ -128,7 +128,7 @@ static Item gather_item(Line *line, const Part *part)
     const Conditions *conditions = &question->conditions;
     const RuleMatch owners = rules_match(line->arena, &question->config->rules, part, conditions);
     const RuleMatch workspaces =
-        rules_match(line->arena, &question->tightening->rules, part, conditions);
+        rules_match(line->arena, &question->workspace_config->rules, part, conditions);
     Item item = {
         .part = part,
         .keys = pattern_keys(line->arena, part, question->salt),

@@ -238,7 +238,7 @@ static bool may_leave_sandbox(const Line *line, const Item *item, const Ruling *
            !workspace_objects && part->words.count &&
            strings_contain(&config->never_sandbox, part->words.items[0]) &&
            !is_listed(&config->always_sandbox, part) &&
-           !is_listed(&line->question->tightening->always_sandbox, part);
+           !is_listed(&line->question->workspace_config->always_sandbox, part);
 }
 
 static bool runs_on_host(const Line *line, const Ruling *rulings)
@@ -265,7 +265,7 @@ Conditions policy_conditions(Arena *arena, const Question *question)
     Conditions conditions = {0};
     if (!analysis->refusal) {
         rules_list_conditions(arena, &question->config->rules, analysis, &conditions);
-        rules_list_conditions(arena, &question->tightening->rules, analysis, &conditions);
+        rules_list_conditions(arena, &question->workspace_config->rules, analysis, &conditions);
     }
     return conditions;
 }

@@ -26,10 +26,10 @@ typedef struct {
     const Analysis *analysis;
     const Places *places;
     const Config *config;
-    const Config *tightening; /* the workspace's own file */
-    const Mode *fixed_mode;   /* NULL gives the lowest that the line needs */
-    CapSet requested;         /* by flags: access, raised limits, an unusual backend */
-    const DeclaredRun *tool;  /* NULL for a command */
+    const Config *workspace_config; /* the workspace's own file */
+    const Mode *fixed_mode;         /* NULL gives the lowest that the line needs */
+    CapSet requested;               /* by flags: access, raised limits, an unusual backend */
+    const DeclaredRun *tool;        /* NULL for a command */
     Enforcement enforcement;
     Conditions conditions; /* those of policy_conditions(), evaluated */
     Grants grants;         /* of this workspace and session */

@@ -277,7 +277,7 @@ static Ruling tools_ruling(const Line *line, const Item *item)
 /* The workspace's file has no say on needs: the owner's ruling has weighed those. */
 static Ruling workspaces_ruling(const Line *line, const Item *item)
 {
-    const Config *config = line->question->tightening;
+    const Config *config = line->question->workspace_config;
     Ruling ruling = {0};
     if (rule_permits(item->workspace_rule)) {
         return ruling;

@@ -102,7 +102,7 @@ typedef struct {
     Strings given;                 /* flags by their full names, and operands */
     VECTOR(FlagValue) flag_values; /* also of the flags before a subcommand */
     Words operands;                /* those after its subcommands */
-    const Bundle *bundle;          /* or NULL */
+    const ImpliedNeeds *bundle;    /* or NULL */
     VECTOR(Target) targets;
     VECTOR(Nested) nested;
     /* What it may start, as far as can be told. A guess counts only when it is Dangerous. */
@@ -262,8 +262,8 @@ void removals_finish(Call *call);
 /* ---- glob_targets.c ---- */
 
 /* Appends the guarded paths that `glob`, relative to the resolved `directory`, could name. */
-void glob_reach(const Call *call, const char *directory, const char *glob, Role role,
-                Strings *reached);
+void glob_targets(const Call *call, const char *directory, const char *glob, Role role,
+                  Strings *reached);
 
 /* ---- hosts.c ---- */
 

@@ -63,7 +63,7 @@ typedef struct {
     bool stop;       /* the owner has stopped the run: end it as RUN_INTERRUPTED */
     bool asking;     /* a question waits for the owner, so the run's clock stands still */
     bool answered;   /* one has been settled: put what waits to `admit` again */
-} Attention;
+} PollRequest;
 
 typedef enum { ADMIT_ALLOWED, ADMIT_REFUSED, ADMIT_WAITING } Admission;
 
@@ -78,7 +78,7 @@ typedef struct {
     void (*output)(void *context, Stream stream, const char *bytes, size_t length);
     /* Optional. Called before each sleep while the command runs. `readable` is about the `fd` that
      * it last returned. */
-    Attention (*attend)(void *context, bool readable);
+    PollRequest (*before_poll)(void *context, bool readable);
     /* Optional; without it only the run's capabilities count. May the command connect there? `host`
      * is a name or an address, as in Address. It never blocks, and asks the owner at most once. */
     Admission (*admit)(void *context, const char *host, int port);

@@ -37,7 +37,7 @@ bool scratch_claim_own(Arena *arena, const RunSpec *spec, Error *error)
     return true;
 }
 
-bool scratch_make_private(Arena *arena, const View *view, Error *error)
+bool scratch_make_private(Arena *arena, const FsView *view, Error *error)
 {
     for (size_t i = 0; i < view->entries.count; i++) {
         const ViewEntry *entry = &view->entries.items[i];

@@ -13,7 +13,7 @@ typedef struct {
 bool scratch_claim_own(Arena *arena, const RunSpec *spec, Error *error) MUST_CHECK;
 
 /* Makes the sources of the view's private entries. */
-bool scratch_make_private(Arena *arena, const View *view, Error *error) MUST_CHECK;
+bool scratch_make_private(Arena *arena, const FsView *view, Error *error) MUST_CHECK;
 
 /* Makes the run's directory unless it is there, and sweeps up after other runs. */
 bool scratch_open(Arena *arena, const Host *host, Scratch *scratch, Error *error) MUST_CHECK;

@@ -35,7 +35,7 @@ static StagedDirectory *directory_for(Stage *stage, const char *path)
 }
 
 /* Takes the entries that need a stand-in out of the view. */
-static void choose_names(Stage *stage, View *view)
+static void choose_names(Stage *stage, FsView *view)
 {
     size_t kept = 0;
     for (size_t i = 0; i < view->entries.count; i++) {
@@ -79,7 +79,7 @@ static bool is_staged(const Stage *stage, const char *path)
 }
 
 /* What the command could see in the directory stays in sight, entry by entry. */
-static bool show_siblings(Stage *stage, StagedDirectory *directory, View *view, Error *error)
+static bool show_siblings(Stage *stage, StagedDirectory *directory, FsView *view, Error *error)
 {
     Arena *arena = stage->arena;
     const ViewEntry *found = view_at(view, directory->path);
@@ -96,7 +96,7 @@ static bool show_siblings(Stage *stage, StagedDirectory *directory, View *view, 
     if (!directory_list(arena, source, &names, error)) {
         return false;
     }
-    const View before = *view;
+    const FsView before = *view;
     for (size_t i = 0; i < names.count; i++) {
         ViewEntry sibling = around;
         sibling.layers = NULL;
@@ -111,7 +111,7 @@ static bool show_siblings(Stage *stage, StagedDirectory *directory, View *view, 
     return true;
 }
 
-static bool set_up_directory(Stage *stage, size_t index, View *view, Error *error)
+static bool set_up_directory(Stage *stage, size_t index, FsView *view, Error *error)
 {
     StagedDirectory *directory = &stage->directories.items[index];
     directory->stand_in = str_format(stage->arena, "%s/%zu", stage->scratch.path, index);
@@ -130,7 +130,7 @@ static bool set_up_directory(Stage *stage, size_t index, View *view, Error *erro
 
 /* A file mounted into the private /tmp needs a file beneath it, which must not outlast the run. The
  * shared lock keeps other runs of the session from removing one that is still mounted on. */
-static void note_placeholders(Stage *stage, const View *view)
+static void note_placeholders(Stage *stage, const FsView *view)
 {
     const ViewEntry *tmp = view_at(view, "/tmp");
     for (size_t i = 0; tmp && tmp->origin == ORIGIN_PRIVATE && i < view->entries.count; i++) {
@@ -150,7 +150,7 @@ static void note_placeholders(Stage *stage, const View *view)
     }
 }
 
-Stage *stage_prepare(Arena *arena, const Host *host, View *view, Error *error)
+Stage *stage_prepare(Arena *arena, const Host *host, FsView *view, Error *error)
 {
     Stage *stage = ARENA_NEW(arena, Stage);
     *stage = (Stage){.arena = arena, .placeholder_lock = -1};

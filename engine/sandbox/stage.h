@@ -11,7 +11,7 @@ typedef struct Stage Stage;
 
 /* Rewrites the view's writable files and missing paths into such stand-ins. The result lives in the
  * arena; after success, always finish it. */
-Stage *stage_prepare(Arena *arena, const Host *host, View *view, Error *error) MUST_CHECK;
+Stage *stage_prepare(Arena *arena, const Host *host, FsView *view, Error *error) MUST_CHECK;
 
 /* Once the command has ended. Whatever cannot land is kept, and `notes` says where. */
 void stage_finish(Stage *stage, Strings *notes);

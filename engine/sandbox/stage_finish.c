@@ -17,7 +17,7 @@ typedef struct {
     Strings *notes;
     bool has_strays; /* the command made files here that were not granted */
     bool must_keep;
-} Landing;
+} WriteBack;
 
 static bool is_placeholder(const struct stat *status)
 {
@@ -42,18 +42,19 @@ static bool stat_exact(Arena *arena, const char *path, struct stat *status)
     return parent >= 0 && fstatat(parent, path_name(path), status, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
-static const char *staged_path(const Landing *landing, const char *path)
+static const char *staged_path(const WriteBack *write_back, const char *path)
 {
-    return path_join(landing->arena, landing->directory->stand_in,
-                     path_below(landing->directory->path, path));
+    return path_join(write_back->arena, write_back->directory->stand_in,
+                     path_below(write_back->directory->path, path));
 }
 
-static void keep(Landing *landing, const char *path, const char *why)
+static void keep(WriteBack *write_back, const char *path, const char *why)
 {
-    landing->must_keep = true;
-    strings_push(landing->arena, landing->notes,
-                 str_format(landing->arena, "%s was not written (%s); it is kept for a week as %s",
-                            path, why, staged_path(landing, path)));
+    write_back->must_keep = true;
+    strings_push(write_back->arena, write_back->notes,
+                 str_format(write_back->arena,
+                            "%s was not written (%s); it is kept for a week as %s", path, why,
+                            staged_path(write_back, path)));
 }
 
 /* Moves an entry in one step, through a copy when the two are on different filesystems. */
@@ -95,11 +96,11 @@ static bool is_granted(const StagedDirectory *directory, const char *path)
 }
 
 /* A kept directory must not hold a hard link to a file that is still the host's. */
-static bool drop_if_live(const Landing *landing, const char *staged, const struct stat *status)
+static bool drop_if_live(const WriteBack *write_back, const char *staged, const struct stat *status)
 {
-    for (size_t i = 0; i < landing->directory->names.count; i++) {
+    for (size_t i = 0; i < write_back->directory->names.count; i++) {
         struct stat host;
-        if (stat_exact(landing->arena, landing->directory->names.items[i].path, &host) &&
+        if (stat_exact(write_back->arena, write_back->directory->names.items[i].path, &host) &&
             is_same_file(&host, status)) {
             (void)unlink(staged); /* else it goes with the scratch directory */
             return true;
@@ -109,79 +110,80 @@ static bool drop_if_live(const Landing *landing, const char *staged, const struc
 }
 
 /* Mount points are in here too, but they are directories and placeholders, which hold no data. */
-static void keep_strays(Landing *landing, const char *path)
+static void keep_strays(WriteBack *write_back, const char *path)
 {
-    const char *staged = staged_path(landing, path);
+    const char *staged = staged_path(write_back, path);
     struct stat status;
-    if (is_granted(landing->directory, path) || lstat(staged, &status) != 0) {
+    if (is_granted(write_back->directory, path) || lstat(staged, &status) != 0) {
         return;
     }
     if (S_ISREG(status.st_mode) && !is_placeholder(&status)) {
-        landing->has_strays = true;
-        if (!drop_if_live(landing, staged, &status) && !landing->must_keep) {
-            keep(landing, path, "it was not granted");
+        write_back->has_strays = true;
+        if (!drop_if_live(write_back, staged, &status) && !write_back->must_keep) {
+            keep(write_back, path, "it was not granted");
         }
     }
     Strings names = {0};
     Error ignored;
     if (S_ISDIR(status.st_mode)) {
         protect_unlock(staged);
-        landing->must_keep |= !directory_list(landing->arena, staged, &names, &ignored);
+        write_back->must_keep |= !directory_list(write_back->arena, staged, &names, &ignored);
     }
     for (size_t i = 0; i < names.count; i++) {
-        keep_strays(landing, path_join(landing->arena, path, names.items[i]));
+        keep_strays(write_back, path_join(write_back->arena, path, names.items[i]));
     }
 }
 
 /* The stand-in covered the private /tmp, and new files there last for the session. */
-static void return_others(Landing *landing)
+static void return_others(WriteBack *write_back)
 {
-    const StagedDirectory *directory = landing->directory;
+    const StagedDirectory *directory = write_back->directory;
     Strings names = {0};
     Error ignored;
-    landing->must_keep |= !directory_list(landing->arena, directory->stand_in, &names, &ignored);
+    write_back->must_keep |=
+        !directory_list(write_back->arena, directory->stand_in, &names, &ignored);
     for (size_t i = 0; i < names.count; i++) {
-        const char *path = path_join(landing->arena, directory->path, names.items[i]);
-        const char *staged = staged_path(landing, path);
-        const char *home = path_join(landing->arena, directory->home_for_others, names.items[i]);
+        const char *path = path_join(write_back->arena, directory->path, names.items[i]);
+        const char *staged = staged_path(write_back, path);
+        const char *home = path_join(write_back->arena, directory->home_for_others, names.items[i]);
         struct stat status;
         if (!is_granted(directory, path) && lstat(staged, &status) == 0 &&
-            !is_placeholder(&status) && !move(landing->arena, staged, home, false) &&
+            !is_placeholder(&status) && !move(write_back->arena, staged, home, false) &&
             errno != EEXIST) {
-            keep(landing, path, strerror(errno));
+            keep(write_back, path, strerror(errno));
         }
     }
 }
 
 /* Makes on the host the directories that the command made on the way to a granted path. */
-static bool make_ancestors(const Landing *landing, const char *path)
+static bool make_ancestors(const WriteBack *write_back, const char *path)
 {
-    const char *parent = path_parent(landing->arena, path);
-    if (str_equal(parent, landing->directory->path)) {
+    const char *parent = path_parent(write_back->arena, path);
+    if (str_equal(parent, write_back->directory->path)) {
         return true;
     }
-    if (!make_ancestors(landing, parent)) {
+    if (!make_ancestors(write_back, parent)) {
         return false;
     }
-    AUTO_CLOSE int above = scratch_open_directory(path_parent(landing->arena, parent));
+    AUTO_CLOSE int above = scratch_open_directory(path_parent(write_back->arena, parent));
     return above >= 0 && (mkdirat(above, path_name(parent), ACCESSPERMS) == 0 || errno == EEXIST);
 }
 
 /* True while the host's file holds nothing that the command has not seen. */
-static bool host_is_as_staged(const Landing *landing, const StagedName *name)
+static bool host_is_as_staged(const WriteBack *write_back, const StagedName *name)
 {
     struct stat now;
-    return name->existed && stat_exact(landing->arena, name->path, &now) &&
+    return name->existed && stat_exact(write_back->arena, name->path, &now) &&
            (is_same_file(&now, &name->staged) || is_unchanged(&name->original, &now));
 }
 
-static void land_removal(const Landing *landing, const StagedName *name, bool all_landed)
+static void land_removal(const WriteBack *write_back, const StagedName *name, bool all_landed)
 {
     const char *why = "it changed during the run";
     if (!all_landed) {
         why = "it may have been moved to a path that was not granted, or not written";
-    } else if (host_is_as_staged(landing, name)) {
-        AUTO_CLOSE int parent = scratch_open_directory(landing->directory->path);
+    } else if (host_is_as_staged(write_back, name)) {
+        AUTO_CLOSE int parent = scratch_open_directory(write_back->directory->path);
         if (parent >= 0 && unlinkat(parent, path_name(name->path), 0) == 0) {
             return;
         }
@@ -189,27 +191,29 @@ static void land_removal(const Landing *landing, const StagedName *name, bool al
     } else if (!file_exists(name->path)) {
         return;
     }
-    strings_push(landing->arena, landing->notes,
-                 str_format(landing->arena, "%s was not removed: %s", name->path, why));
+    strings_push(write_back->arena, write_back->notes,
+                 str_format(write_back->arena, "%s was not removed: %s", name->path, why));
 }
 
-static void land_name(Landing *landing, StagedName *name)
+static void land_name(WriteBack *write_back, StagedName *name)
 {
-    const char *staged = staged_path(landing, name->path);
+    const char *staged = staged_path(write_back, name->path);
     struct stat now;
-    if (!stat_exact(landing->arena, staged, &now)) {
+    if (!stat_exact(write_back->arena, staged, &now)) {
         name->is_gone = name->existed;
         return;
     }
     struct stat host;
-    const bool is_live = stat_exact(landing->arena, name->path, &host) && is_same_file(&host, &now);
-    if ((is_live && drop_if_live(landing, staged, &now)) ||
+    const bool is_live =
+        stat_exact(write_back->arena, name->path, &host) && is_same_file(&host, &now);
+    if ((is_live && drop_if_live(write_back, staged, &now)) ||
         (name->existed && is_unchanged(&name->staged, &now))) {
         return;
     }
-    if (!make_ancestors(landing, name->path) ||
-        !move(landing->arena, staged, name->path, host_is_as_staged(landing, name))) {
-        keep(landing, name->path, errno == EEXIST ? "it changed during the run" : strerror(errno));
+    if (!make_ancestors(write_back, name->path) ||
+        !move(write_back->arena, staged, name->path, host_is_as_staged(write_back, name))) {
+        keep(write_back, name->path,
+             errno == EEXIST ? "it changed during the run" : strerror(errno));
     }
 }
 
@@ -231,20 +235,20 @@ static void remove_placeholders(Stage *stage)
 }
 
 /* Returns true if everything that the command left in the directory has reached its place. */
-static bool land_directory(Landing *landing)
+static bool land_directory(WriteBack *write_back)
 {
-    const StagedDirectory *directory = landing->directory;
+    const StagedDirectory *directory = write_back->directory;
     protect_unlock(directory->stand_in);
     if (!directory->home_for_others) {
-        keep_strays(landing, directory->path);
+        keep_strays(write_back, directory->path);
     }
     for (size_t i = 0; i < directory->names.count; i++) {
-        land_name(landing, &directory->names.items[i]);
+        land_name(write_back, &directory->names.items[i]);
     }
     if (directory->home_for_others) {
-        return_others(landing);
+        return_others(write_back);
     }
-    return !landing->has_strays && !landing->must_keep;
+    return !write_back->has_strays && !write_back->must_keep;
 }
 
 void stage_finish(Stage *stage, Strings *notes)
@@ -252,16 +256,17 @@ void stage_finish(Stage *stage, Strings *notes)
     bool must_keep = false;
     bool all_landed = true;
     for (size_t i = 0; i < stage->directories.count; i++) {
-        Landing landing = {stage->arena, &stage->directories.items[i], notes, false, false};
-        all_landed &= land_directory(&landing);
-        must_keep |= landing.must_keep;
+        WriteBack write_back = {stage->arena, &stage->directories.items[i], notes, false, false};
+        all_landed &= land_directory(&write_back);
+        must_keep |= write_back.must_keep;
     }
     /* Removals come last: a removed file may live on only in something that could not land. */
     for (size_t i = 0; i < stage->directories.count; i++) {
-        const Landing landing = {stage->arena, &stage->directories.items[i], notes, false, false};
-        for (size_t j = 0; j < landing.directory->names.count; j++) {
-            if (landing.directory->names.items[j].is_gone) {
-                land_removal(&landing, &landing.directory->names.items[j], all_landed);
+        const WriteBack write_back = {stage->arena, &stage->directories.items[i], notes, false,
+                                      false};
+        for (size_t j = 0; j < write_back.directory->names.count; j++) {
+            if (write_back.directory->names.items[j].is_gone) {
+                land_removal(&write_back, &write_back.directory->names.items[j], all_landed);
             }
         }
     }

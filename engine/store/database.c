@@ -150,7 +150,7 @@ bool transaction_end(Store *store, bool succeeded, Error *error)
         return false;
     }
     if (store->log_pages > 0) {
-        bell_ring_all(store->arena, store->watchers);
+        wake_fifo_notify_all(store->arena, store->watchers);
     }
     if (store->log_pages >= CHECKPOINT_PAGES) {
         database_empty_log(store);

@@ -22,7 +22,7 @@ struct Store {
     Arena *arena;
     const Host *host;
     const char *path;
-    const char *requesters; /* the directory of the live requests' bells */
+    const char *requesters; /* the directory of the live requests' wake FIFOs */
     const char *watchers;   /* and of the watchers' */
     sqlite3 *database;
     VECTOR(Prepared) prepared;

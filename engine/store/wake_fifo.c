@@ -11,10 +11,10 @@
 
 enum { OPEN_FLAGS = O_NONBLOCK | O_CLOEXEC | O_NOFOLLOW };
 
-int bell_hold(Arena *arena, const char *path, Error *error)
+int wake_fifo_create(Arena *arena, const char *path, Error *error)
 {
     if (mkfifo(path, PRIVATE_FILE_MODE) != 0) {
-        bell_remove(path); /* left by a process that died before it committed */
+        wake_fifo_remove(path); /* left by a process that died before it committed */
         if (!directory_make(arena, path_parent(arena, path), error)) {
             return -1;
         }
@@ -23,7 +23,7 @@ int bell_hold(Arena *arena, const char *path, Error *error)
             return -1;
         }
     }
-    /* As a writer too, or it would poll as hung up for ever after the first ring. */
+    /* As a writer too, or it would poll as hung up for ever after the first notification. */
     const int fd = open(path, O_RDWR | OPEN_FLAGS);
     if (fd < 0) {
         error_errno(error, "cannot open %s", path);
@@ -31,46 +31,46 @@ int bell_hold(Arena *arena, const char *path, Error *error)
     return fd;
 }
 
-bool bell_quiet(int fd)
+bool wake_fifo_drain(int fd)
 {
     char rings[PIPE_BUF];
-    bool rung = false;
+    bool woken = false;
     for (ssize_t count = sizeof rings; count == sizeof rings;) {
         count = read(fd, rings, sizeof rings);
-        rung = rung || count > 0;
+        woken = woken || count > 0;
     }
-    return rung;
+    return woken;
 }
 
-void bell_remove(const char *path)
+void wake_fifo_remove(const char *path)
 {
     (void)unlink(path); /* one that stays counts as abandoned */
 }
 
-int bell_observe(const char *path)
+int wake_fifo_observe(const char *path)
 {
     return open(path, O_WRONLY | OPEN_FLAGS);
 }
 
-bool bell_is_abandoned(const char *path)
+bool wake_fifo_is_abandoned(const char *path)
 {
-    AUTO_CLOSE int fd = bell_observe(path);
+    AUTO_CLOSE int fd = wake_fifo_observe(path);
     return fd < 0 && (errno == ENXIO || errno == ENOENT);
 }
 
-bool bell_say(const char *path, char word)
+bool wake_fifo_send(const char *path, char word)
 {
     /* As a reader too, so that the holder's death cannot raise SIGPIPE here. */
     AUTO_CLOSE int fd = open(path, O_RDWR | OPEN_FLAGS);
     return fd >= 0 && TEMP_FAILURE_RETRY(write(fd, &word, 1)) == 1;
 }
 
-void bell_ring(const char *path)
+void wake_fifo_notify(const char *path)
 {
-    (void)bell_say(path, 0); /* only a full FIFO refuses, and that one is ringing already */
+    (void)wake_fifo_send(path, 0); /* only a full FIFO refuses, and that one is readable already */
 }
 
-void bell_ring_all(Arena *arena, const char *directory)
+void wake_fifo_notify_all(Arena *arena, const char *directory)
 {
     AUTO_ARENA Arena *scratch = arena_child(arena);
     Strings names = {0};
@@ -80,10 +80,10 @@ void bell_ring_all(Arena *arena, const char *directory)
     }
     for (size_t i = 0; i < names.count; i++) {
         const char *path = path_join(scratch, directory, names.items[i]);
-        if (bell_is_abandoned(path)) {
-            bell_remove(path);
+        if (wake_fifo_is_abandoned(path)) {
+            wake_fifo_remove(path);
         } else {
-            bell_ring(path);
+            wake_fifo_notify(path);
         }
     }
 }

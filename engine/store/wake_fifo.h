@@ -1,29 +1,29 @@
-/* A bell is a FIFO that one process holds open. Others ring it to wake that process, and can tell
+/* A wake FIFO is held open by one process. Others write to it to wake that process, and can tell
  * that it has died, because the kernel then drops the FIFO's only reader. Every descriptor here
  * is close-on-exec and never blocks. */
 #pragma once
 
 #include "engine/base/arena.h"
 
-/* Makes the bell, and its directory if need be. Returns the descriptor to poll, or -1. */
-int bell_hold(Arena *arena, const char *path, Error *error) MUST_CHECK;
+/* Makes the wake FIFO, and its directory if need be. Returns the descriptor to poll, or -1. */
+int wake_fifo_create(Arena *arena, const char *path, Error *error) MUST_CHECK;
 
-/* Forgets the rings so far, and says whether there were any. */
-bool bell_quiet(int fd);
+/* Forgets the notifications so far, and says whether there were any. */
+bool wake_fifo_drain(int fd);
 
-/* Removes the bell, if it is there. */
-void bell_remove(const char *path);
+/* Removes the wake FIFO, if it is there. */
+void wake_fifo_remove(const char *path);
 
 /* A descriptor that polls as failed once the holder dies, or -1. */
-int bell_observe(const char *path);
+int wake_fifo_observe(const char *path);
 
 /* True only when it is certain that nobody holds it. */
-bool bell_is_abandoned(const char *path);
+bool wake_fifo_is_abandoned(const char *path);
 
-void bell_ring(const char *path);
+void wake_fifo_notify(const char *path);
 
-/* Rings with a byte that means something to the holder. Fails with errno set. */
-bool bell_say(const char *path, char word);
+/* Sends a byte that means something to the holder. Fails with errno set. */
+bool wake_fifo_send(const char *path, char word);
 
-/* Rings every bell in the directory, and removes the abandoned ones. */
-void bell_ring_all(Arena *arena, const char *directory);
+/* Notifies every wake FIFO in the directory, and removes the abandoned ones. */
+void wake_fifo_notify_all(Arena *arena, const char *directory);

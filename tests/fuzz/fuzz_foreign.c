@@ -79,12 +79,12 @@ static void check_packages(Arena *arena, const Host *host, PackageTool tool, con
     }
 }
 
-static void check_complaints(Arena *arena, const Text *output)
+static void check_error_paths(Arena *arena, const Text *output)
 {
-    const Complaints complaints = complaints_find(arena, output);
-    REQUIRE(complaints.count <= MOST_COMPLAINTS);
-    for (size_t i = 0; i < complaints.count; i++) {
-        const Strings *paths = &complaints.items[i].paths;
+    const ErrorPaths error_paths = error_paths_find(arena, output);
+    REQUIRE(error_paths.count <= MOST_ERROR_PATHS);
+    for (size_t i = 0; i < error_paths.count; i++) {
+        const Strings *paths = &error_paths.items[i].paths;
         for (size_t n = 0; n < paths->count; n++) {
             REQUIRE(strlen(paths->items[n]) <= output->length);
         }
@@ -105,5 +105,5 @@ void fuzz_one(Arena *arena, void *prepared, const Text *input)
     for (PackageTool tool = TOOL_NPM; text && tool < PACKAGE_TOOLS; tool++) {
         check_packages(arena, &scratch->host, tool, text);
     }
-    check_complaints(arena, input);
+    check_error_paths(arena, input);
 }

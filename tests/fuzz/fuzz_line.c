@@ -84,12 +84,12 @@ static void check_part(const Part *part, const Verdict *verdict, size_t length)
 
 static Verdict decide(Arena *arena, const Analyser *analyser, const Analysis *analysis)
 {
-    static const Config NO_TIGHTENING = {.autonomy = AUTONOMY_CONTAINED};
+    static const Config NO_WORKSPACE_CONFIG = {.autonomy = AUTONOMY_CONTAINED};
     const Question question = {
         .analysis = analysis,
         .places = analyser->places,
         .config = analyser->config,
-        .tightening = &NO_TIGHTENING,
+        .workspace_config = &NO_WORKSPACE_CONFIG,
         .enforcement = {"linux", true, true, true, true},
         .salt = "salt",
     };

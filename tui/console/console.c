@@ -226,7 +226,7 @@ static void edit(Console *console, uint32_t code)
     }
 }
 
-static void press_in_live_prompt(Console *console, Key key)
+static void press_in_live_prompt(Console *console, KeyPress key)
 {
     const PromptKind kind = console->prompt.kind;
     const bool submits = key.code == (kind == PROMPT_KEY ? 'y' : PRESS_ENTER);
@@ -248,7 +248,7 @@ static void press_in_live_prompt(Console *console, Key key)
 
 /* A prompt whose subject has gone stays open and swallows keys. If it closed, the rest of a message
  * being typed would answer the next request. */
-static void press_in_prompt(Console *console, Key key)
+static void press_in_prompt(Console *console, KeyPress key)
 {
     const bool live = console->prompt_subject == console->subject;
     const bool dismisses = key.code == PRESS_ESCAPE || (!live && key.code == PRESS_ENTER);
@@ -362,7 +362,7 @@ static void press_in_help(Console *console, uint32_t code)
     }
 }
 
-void console_press(Console *console, Key key)
+void console_press(Console *console, KeyPress key)
 {
     if (console->task.run) {
         return; /* it is about what is on screen, which must stay */

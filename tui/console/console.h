@@ -173,7 +173,7 @@ void console_load(Console *console);
 bool console_work(Console *console);
 
 Frame console_draw(Console *console, const Pen *pen, int width, int height);
-void console_press(Console *console, Key key);
+void console_press(Console *console, KeyPress key);
 
 /* How long the frame stays true if nothing happens, or -1 for ever. */
 int64_t console_sleep_ms(const Console *console, const Frame *frame);

@@ -22,7 +22,7 @@ struct TypedRun {
     int64_t after_id; /* its request comes after this one */
     bool recorded;
     pid_t child;
-    int complaints; /* a file in memory that takes its stderr */
+    int errors; /* a file in memory that takes its stderr */
 };
 
 /* In the child, which leaves the terminal and the console's handling of signals. */
@@ -33,7 +33,7 @@ static _Noreturn void become_run(const TypedRun *launch, pid_t console, const ch
     sigemptyset(&none);
     const int null = open("/dev/null", O_RDWR | O_CLOEXEC);
     if (null >= 0 && dup2(null, STDIN_FILENO) >= 0 && dup2(null, STDOUT_FILENO) >= 0 &&
-        dup2(launch->complaints, STDERR_FILENO) >= 0 && setsid() >= 0 && chdir(directory) == 0 &&
+        dup2(launch->errors, STDERR_FILENO) >= 0 && setsid() >= 0 && chdir(directory) == 0 &&
         signal(SIGTERM, SIG_DFL) != SIG_ERR && platform_tie_to_parent(SIGTERM, NULL) &&
         getppid() == console && sigprocmask(SIG_SETMASK, &none, NULL) == 0) {
         char program[PATH_MAX];
@@ -58,8 +58,8 @@ static bool start(Console *console, TypedRun *launch, Error *error)
     char **argv = strings_to_array(arena, &words);
     char **environment = strings_to_array(arena, &host->environment);
     const pid_t self = getpid();
-    launch->complaints = platform_unnamed_file("complaints");
-    launch->child = launch->complaints < 0 ? -1 : fork();
+    launch->errors = platform_unnamed_file("complaints");
+    launch->child = launch->errors < 0 ? -1 : fork();
     if (launch->child == 0) {
         become_run(launch, self, host->cwd, argv, environment);
     }
@@ -68,7 +68,7 @@ static bool start(Console *console, TypedRun *launch, Error *error)
 
 static void discard(TypedRun *launch)
 {
-    fd_close(&launch->complaints);
+    fd_close(&launch->errors);
     arena_free(launch->arena);
 }
 
@@ -86,10 +86,8 @@ static void run_line(Console *console, void *state, int argument, const char *ty
     }
     Arena *arena = arena_child(console->arena);
     TypedRun *launch = ARENA_NEW(arena, TypedRun);
-    *launch = (TypedRun){.next = console->launches,
-                         .arena = arena,
-                         .line = str_copy(arena, typed),
-                         .complaints = -1};
+    *launch = (TypedRun){
+        .next = console->launches, .arena = arena, .line = str_copy(arena, typed), .errors = -1};
     Error error;
     if (start(console, launch, &error)) {
         console->launches = launch;
@@ -136,7 +134,7 @@ static void report_failure(Console *console, const TypedRun *launch)
     static const char SPEAKER[] = "bailiff: ";
     char said[ERROR_MESSAGE_SIZE] = "";
     const char *why = "bailiff could not be started in this directory";
-    if (pread(launch->complaints, said, sizeof said - 1, 0) > 0) {
+    if (pread(launch->errors, said, sizeof said - 1, 0) > 0) {
         said[strcspn(said, "\n")] = '\0';
         why = str_starts_with(said, SPEAKER) ? said + strlen(SPEAKER) : said;
     }

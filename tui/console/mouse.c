@@ -4,7 +4,7 @@
 
 enum { WHEEL_LINES = 3 };
 
-bool mouse_made(Key key)
+bool mouse_made(KeyPress key)
 {
     return key.code == PRESS_CLICK || key.code == PRESS_WHEEL_UP || key.code == PRESS_WHEEL_DOWN;
 }

@@ -4,7 +4,7 @@
 
 #include "tui/console/console.h"
 
-bool mouse_made(Key key);
+bool mouse_made(KeyPress key);
 
 /* Keeps the frame's spots, which the next click is aimed at. */
 void mouse_remember(Console *console, const Canvas *canvas);

@@ -103,10 +103,10 @@ const char *record_changes_text(Arena *arena, const Host *host, const Record *re
     if (record->landing == LANDING_APPLIED) {
         return "previewed, then applied";
     }
-    if (saved_exists(arena, host, record->id)) {
+    if (backup_exists(arena, host, record->id)) {
         return "what it removed was kept";
     }
-    return stored_exists(arena, host, record->id) ? "previewed, not applied" : NULL;
+    return preview_store_exists(arena, host, record->id) ? "previewed, not applied" : NULL;
 }
 
 static int outermost_first(const void *left, const void *right)

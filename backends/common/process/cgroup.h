@@ -18,5 +18,5 @@ Cgroup cgroup_create(Arena *arena, const Capabilities *limits);
 /* True when the kernel killed the run for its memory. */
 bool cgroup_ran_out_of_memory(Arena *arena, const Cgroup *cgroup);
 
-/* One whose keeper is still ending is left for a later run to remove. */
+/* One whose init process is still ending is left for a later run to remove. */
 void cgroup_remove(Cgroup *cgroup);

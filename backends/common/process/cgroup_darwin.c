@@ -1,4 +1,4 @@
-/* macOS has no cgroups, so only the keeper's samples hold a run to its limits. */
+/* macOS has no cgroups, so only the init process's samples hold a run to its limits. */
 #include "backends/common/process/cgroup.h"
 
 Cgroup cgroup_create(Arena *arena, const Capabilities *limits)

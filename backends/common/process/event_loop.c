@@ -9,33 +9,33 @@
 #include <unistd.h>
 
 enum {
-    GRACE_MS = 1000,           /* from SIGTERM to SIGKILL */
-    KEEPER_PATIENCE_MS = 5000, /* from ORDER_KILL to giving up on the keeper */
-    READER_PATIENCE_MS = 500,  /* for a stalled reader, when the run was cut short */
-    TERMINAL_CHECK_MS = 100,   /* a shell's `fg` sends a running job no signal */
+    GRACE_MS = 1000,          /* from SIGTERM to SIGKILL */
+    INIT_PATIENCE_MS = 5000,  /* from ORDER_KILL to giving up on the init process */
+    READER_PATIENCE_MS = 500, /* for a stalled reader, when the run was cut short */
+    TERMINAL_CHECK_MS = 100,  /* a shell's `fg` sends a running job no signal */
     DELIVERY_CHECK_MS = 100,
     RESCUE_PASSES = 100,
     RESCUE_PAUSE_MS = 10,
 };
 enum { WAIT_CHANNEL = STREAM_INTERESTS, WAIT_SIGNALS, WAIT_OWNER, WAIT_COUNT };
 
-static void set_cut(Run *run, Cut cut)
+static void set_cut(Supervised *run, Cut cut)
 {
     if (run->cut == CUT_NONE) {
         run->cut = cut;
     }
 }
 
-static void order_kill(Run *run)
+static void order_kill(Supervised *run)
 {
     channel_say(run->channel, ORDER_KILL, 0);
-    (void)kill(run->keeper, SIGCONT); /* in case the command stopped it; it is not reaped yet */
+    (void)kill(run->init, SIGCONT); /* in case the command stopped it; it is not reaped yet */
     run->kill_ordered = true;
-    run->deadline = clock_steady_ms() + KEEPER_PATIENCE_MS;
+    run->deadline = clock_steady_ms() + INIT_PATIENCE_MS;
 }
 
 /* Asks every process to end, and leaves them a moment to tidy up. */
-static void begin_ending(Run *run, Cut cut, int number)
+static void begin_ending(Supervised *run, Cut cut, int number)
 {
     if (run->cut != CUT_NONE) {
         return;
@@ -46,23 +46,25 @@ static void begin_ending(Run *run, Cut cut, int number)
     channel_say(run->channel, ORDER_SIGNAL_ALL, SIGCONT);
 }
 
-/* The keeper does not answer. Without a PID namespace, its death alone would free the rest. */
-static void kill_without_keeper(Run *run)
+/* The init process does not answer. Without a PID namespace, its death alone would free the rest.
+ */
+static void kill_without_init(Supervised *run)
 {
-    Census census;
-    if (census_open(&census, run->keeper)) {
-        for (int pass = 0; pass < RESCUE_PASSES && census_signal(&census, SIGKILL) > 0; pass++) {
+    ProcessTree tree;
+    if (process_tree_open(&tree, run->init)) {
+        for (int pass = 0; pass < RESCUE_PASSES && process_tree_signal(&tree, SIGKILL) > 0;
+             pass++) {
             (void)poll(NULL, 0, RESCUE_PAUSE_MS); /* only a pause */
         }
-        census_close(&census);
+        process_tree_close(&tree);
     }
     run->over = true;
 }
 
-static void on_deadline(Run *run)
+static void on_deadline(Supervised *run)
 {
     if (run->kill_ordered) {
-        kill_without_keeper(run);
+        kill_without_init(run);
     } else if (run->cut != CUT_NONE) {
         order_kill(run);
     } else {
@@ -70,37 +72,37 @@ static void on_deadline(Run *run)
     }
 }
 
-static void hand_over_terminal(Run *run)
+static void hand_over_terminal(Supervised *run)
 {
     run->streams.terminal.handed_over = true;
     channel_say(run->channel, ORDER_FOREGROUND, 0);
 }
 
-static void offer_terminal(Run *run)
+static void offer_terminal(Supervised *run)
 {
     if (terminal_take(&run->streams.terminal) && !run->streams.terminal.handed_over) {
         hand_over_terminal(run);
     }
 }
 
-static Attention attend_to_owner(Run *run)
+static PollRequest attend_to_owner(Supervised *run)
 {
     const RunHooks *hooks = run->hooks;
     const bool called = run->called;
     run->called = false;
-    return hooks->attend ? hooks->attend(hooks->context, called)
-                         : (Attention){.fd = -1, .wait_ms = -1};
+    return hooks->before_poll ? hooks->before_poll(hooks->context, called)
+                              : (PollRequest){.fd = -1, .wait_ms = -1};
 }
 
 /* Waits for slow readers. A negative patience is endless, but a signal or the owner still ends the
  * wait. */
-static void flush_output(Run *run, int patience_ms)
+static void flush_output(Supervised *run, int patience_ms)
 {
     struct pollfd events[] = {
         {.fd = -1}, {.fd = run->signals.events, .events = POLLIN}, {.fd = -1, .events = POLLIN}};
     while (!streams_flush(&run->streams, &events[0])) {
         if (patience_ms < 0) {
-            const Attention owner = attend_to_owner(run);
+            const PollRequest owner = attend_to_owner(run);
             if (owner.stop) {
                 set_cut(run, CUT_BY_OWNER);
                 return;
@@ -125,7 +127,7 @@ static void flush_output(Run *run, int patience_ms)
 
 /* Stops as the command did, so that the shell sees it. The clock stops too, and therefore so must
  * every process of the run. */
-static bool suspend(Run *run, int number)
+static bool suspend(Supervised *run, int number)
 {
     Terminal *terminal = &run->streams.terminal;
     /* In raw mode Ctrl-Z reached nobody else in this job. Only the user may stop them. */
@@ -144,7 +146,7 @@ static bool suspend(Run *run, int number)
     return stopped;
 }
 
-static void on_command_stopped(Run *run, int number)
+static void on_command_stopped(Supervised *run, int number)
 {
     Terminal *terminal = &run->streams.terminal;
     if (run->cut != CUT_NONE) {
@@ -160,7 +162,7 @@ static void on_command_stopped(Run *run, int number)
     }
 }
 
-static void on_report(Run *run)
+static void on_report(Supervised *run)
 {
     Message report;
     AUTO_CLOSE int descriptor = -1;
@@ -200,7 +202,7 @@ static void on_report(Run *run)
         break;
     case REPORT_ENDED:
         run->over = true;
-        run->keeper_ended = true;
+        run->init_ended = true;
         run->status = report.value;
         run->leftovers = report.leftovers;
         break;
@@ -209,7 +211,7 @@ static void on_report(Run *run)
     }
 }
 
-static void on_signal(Run *run, int number)
+static void on_signal(Supervised *run, int number)
 {
     const Terminal *terminal = &run->streams.terminal;
     if (number == SIGTERM || number == SIGHUP) {
@@ -227,7 +229,8 @@ static void on_signal(Run *run, int number)
 }
 
 /* The time that the owner takes to answer is not the command's. */
-static int wait_for_events(Run *run, struct pollfd events[WAIT_COUNT], int64_t wait_ms, bool asking)
+static int wait_for_events(Supervised *run, struct pollfd events[WAIT_COUNT], int64_t wait_ms,
+                           bool asking)
 {
     const bool clock_stands = asking && run->cut == CUT_NONE;
     const int64_t before = clock_stands ? clock_steady_ms() : 0;
@@ -241,9 +244,9 @@ static int wait_for_events(Run *run, struct pollfd events[WAIT_COUNT], int64_t w
     return ready;
 }
 
-static void attend_once(Run *run)
+static void attend_once(Supervised *run)
 {
-    const Attention owner = attend_to_owner(run);
+    const PollRequest owner = attend_to_owner(run);
     if (owner.stop) {
         begin_ending(run, CUT_BY_OWNER, SIGTERM);
     }
@@ -290,12 +293,12 @@ static bool is_interruption(int number)
 
 /* The kernel delivers what a program wrote to a socket before it exited, so the gateway does too.
  */
-static void deliver_last_bytes(Run *run)
+static void deliver_last_bytes(Supervised *run)
 {
     struct pollfd events[] = {{.fd = run->signals.events, .events = POLLIN},
                               {.fd = -1, .events = POLLIN}};
     while (gateway_is_delivering(run->gateway) && clock_steady_ms() < run->deadline) {
-        const Attention owner = attend_to_owner(run);
+        const PollRequest owner = attend_to_owner(run);
         if (owner.stop) {
             return;
         }
@@ -310,7 +313,7 @@ static void deliver_last_bytes(Run *run)
     }
 }
 
-void run_attend(Run *run)
+void run_attend(Supervised *run)
 {
     const int64_t never = INT64_MAX / 2;
     int64_t timeout_ms = run->spec->capabilities->timeout_ms;

@@ -1,5 +1,6 @@
-/* The calls of the supervisor and the keeper that differ between systems: see native_linux.c and
- * native_darwin.c. All are async-signal-safe but native_terminal_path, and set errno on failure. */
+/* The calls of the supervisor and the init process that differ between systems: see native_linux.c
+ * and native_darwin.c. All are async-signal-safe but native_terminal_path, and set errno on
+ * failure. */
 #pragma once
 
 #include "engine/base/error.h"
@@ -13,22 +14,22 @@
 /* What supervision cannot enforce on this system, for a backend's gaps; or NULL. */
 extern const char *const NATIVE_GAP;
 
-/* Whether a census can be taken here. */
+/* Whether processes can be listed here. */
 bool native_sees_processes(Error *why) MUST_CHECK;
 
-/* See keeper_fork, which blocks the signals. */
-pid_t native_fork_keeper(unsigned long namespaces, int cgroup);
+/* See init_fork, which blocks the signals. */
+pid_t native_fork_init(unsigned long namespaces, int cgroup);
 
-/* Lets the new keeper work beside its parent. False if it is left with too few processors. */
-bool native_spread(pid_t keeper) MUST_CHECK;
+/* Lets the new init process work beside its parent. False if it is left with too few processors. */
+bool native_spread(pid_t init) MUST_CHECK;
 
-/* In the keeper. Whether it is the init of a PID namespace among these. */
+/* In the init process. Whether it is the init of a PID namespace among these. */
 bool native_is_init(unsigned long namespaces);
 
-/* In the keeper. Sees to it that no process of the run is lost from sight. */
+/* In the init process. Sees to it that no process of the run is lost from sight. */
 bool native_take_charge(bool is_init) MUST_CHECK;
 
-/* In the keeper. As waitpid for any child that has ended or stopped, without waiting. */
+/* In the init process. As waitpid for any child that has ended or stopped, without waiting. */
 pid_t native_next_child(int *status);
 
 /* As vfork: calls `become` in a child, and returns when that has exec'd or ended. */

@@ -20,7 +20,7 @@ bool native_sees_processes(Error *why)
            error_errno(why, "limits need the list of processes, which cannot be read");
 }
 
-pid_t native_fork_keeper(unsigned long namespaces, int cgroup)
+pid_t native_fork_init(unsigned long namespaces, int cgroup)
 {
     if (namespaces != 0 || cgroup >= 0) {
         errno = ENOTSUP;
@@ -29,19 +29,19 @@ pid_t native_fork_keeper(unsigned long namespaces, int cgroup)
     return fork();
 }
 
-void keeper_reap(pid_t keeper)
+void init_reap(pid_t init)
 {
-    (void)TEMP_FAILURE_RETRY(waitpid(keeper, NULL, 0)); /* a host's SIGCHLD handler may have it */
+    (void)TEMP_FAILURE_RETRY(waitpid(init, NULL, 0)); /* a host's SIGCHLD handler may have it */
 }
 
-void keeper_reap_ended(void)
+void init_reap_ended(void)
 {
-    /* Only a keeper with namespaces is left to be reaped later. */
+    /* Only an init process with namespaces is left to be reaped later. */
 }
 
-bool native_spread(pid_t keeper)
+bool native_spread(pid_t init)
 {
-    (void)keeper; /* macOS places processes by itself */
+    (void)init; /* macOS places processes by itself */
     return true;
 }
 
@@ -51,7 +51,7 @@ bool native_is_init(unsigned long namespaces)
     return false;
 }
 
-/* Orphans go to launchd. The census finds them by the session, which the keeper must lead. */
+/* Orphans go to launchd. A scan finds them by the session, which the init process must lead. */
 bool native_take_charge(bool is_init)
 {
     (void)is_init;

@@ -24,7 +24,7 @@ bool native_sees_processes(Error *why)
            error_errno(why, "limits need /proc, so mount it; cannot read /proc/self/stat");
 }
 
-pid_t native_fork_keeper(unsigned long namespaces, int cgroup)
+pid_t native_fork_init(unsigned long namespaces, int cgroup)
 {
     if (cgroup >= 0) {
         struct clone_args arguments = {.flags = namespaces | CLONE_INTO_CGROUP,
@@ -37,13 +37,13 @@ pid_t native_fork_keeper(unsigned long namespaces, int cgroup)
     return (pid_t)syscall(SYS_clone, namespaces, 0, 0, 0, 0);
 }
 
-void keeper_reap(pid_t keeper)
+void init_reap(pid_t init)
 {
-    while (waitpid(keeper, NULL, (int)__WCLONE) < 0 && errno == EINTR) {
+    while (waitpid(init, NULL, (int)__WCLONE) < 0 && errno == EINTR) {
     }
 }
 
-void keeper_reap_ended(void)
+void init_reap_ended(void)
 {
     /* __WCLONE matches only children that send no SIGCHLD, so the caller's own are left alone. */
     while (waitpid(-1, NULL, (int)__WCLONE | WNOHANG) > 0) {
@@ -52,7 +52,7 @@ void keeper_reap_ended(void)
 
 /* A new child often waits behind its parent, though another processor is idle and both have a
  * millisecond of work. Barring it from this one for a moment moves it. */
-bool native_spread(pid_t keeper)
+bool native_spread(pid_t init)
 {
     cpu_set_t allowed;
     const int here = sched_getcpu();
@@ -61,8 +61,8 @@ bool native_spread(pid_t keeper)
     }
     cpu_set_t others = allowed;
     CPU_CLR((size_t)here, &others);
-    return sched_setaffinity(keeper, sizeof others, &others) != 0 ||
-           sched_setaffinity(keeper, sizeof allowed, &allowed) == 0;
+    return sched_setaffinity(init, sizeof others, &others) != 0 ||
+           sched_setaffinity(init, sizeof allowed, &allowed) == 0;
 }
 
 bool native_is_init(unsigned long namespaces)
@@ -70,8 +70,8 @@ bool native_is_init(unsigned long namespaces)
     return (namespaces & CLONE_NEWPID) != 0 && getpid() == 1;
 }
 
-/* The death of a namespace's init is the death of all in it. Any other keeper has to outlive the
- * supervisor, to clean up. */
+/* The death of a namespace's init is the death of all in it. Any other init process has to outlive
+ * the supervisor, to clean up. */
 bool native_take_charge(bool is_init)
 {
     return prctl(is_init ? PR_SET_PDEATHSIG : PR_SET_CHILD_SUBREAPER, SIGKILL) == 0;

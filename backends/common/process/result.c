@@ -21,7 +21,7 @@ static const char *describe_leftovers(Arena *arena, const Leftovers *leftovers)
     return text_string(&note);
 }
 
-static void add_notes(const Run *run, Strings *notes)
+static void add_notes(const Supervised *run, Strings *notes)
 {
     Arena *arena = run->arena;
     const Capabilities *limits = run->spec->capabilities;
@@ -50,7 +50,7 @@ static void add_notes(const Run *run, Strings *notes)
     }
 }
 
-static RunEnd end_of(const Run *run)
+static RunEnd end_of(const Supervised *run)
 {
     switch (run->cut) {
     case CUT_BY_TIMEOUT:
@@ -66,7 +66,7 @@ static RunEnd end_of(const Run *run)
     case CUT_NONE:
         break;
     }
-    if (!run->keeper_ended) {
+    if (!run->init_ended) {
         error_set(run->error, "the process that watched over the command was killed");
         return RUN_FAILED;
     }
@@ -78,7 +78,7 @@ static RunEnd end_of(const Run *run)
     return RUN_EXITED;
 }
 
-static CtrlC ctrl_c_of(const Run *run)
+static CtrlC ctrl_c_of(const Supervised *run)
 {
     if (run->signals.interrupt_typed) {
         return CTRL_C_SIGNALLED;
@@ -86,12 +86,12 @@ static CtrlC ctrl_c_of(const Run *run)
     return run->streams.terminal.interrupt_typed ? CTRL_C_RELAYED : CTRL_C_NONE;
 }
 
-RunResult run_result(const Run *run)
+RunResult run_result(const Supervised *run)
 {
     RunResult result = {.end = end_of(run), .duration_ms = run->duration_ms};
     if (result.end == RUN_INTERRUPTED) {
         result.signal = run->cut == CUT_BY_OWNER ? SIGTERM : run->interrupting_signal;
-    } else if (!run->keeper_ended || result.end == RUN_OVER_LIMIT) {
+    } else if (!run->init_ended || result.end == RUN_OVER_LIMIT) {
         result.signal = SIGKILL;
     } else if (WIFSIGNALED(run->status)) {
         result.signal = WTERMSIG(run->status);

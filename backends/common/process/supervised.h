@@ -29,26 +29,26 @@ typedef struct {
     Gateway *gateway; /* or NULL */
     Signals signals;
     Streams streams;
-    pid_t keeper;
+    pid_t init;
     int channel;
 
     int64_t started_at; /* this and the deadline move on by the time spent suspended or asking */
     int64_t deadline;
     bool kill_ordered;
     bool suspend_requested;
-    bool called; /* the descriptor that RunHooks.attend named is readable */
+    bool called; /* the descriptor that RunHooks.before_poll named is readable */
 
-    bool over;         /* there is no more to wait for */
-    bool keeper_ended; /* and it said so: `status` and `leftovers` are set */
+    bool over;       /* there is no more to wait for */
+    bool init_ended; /* and it said so: `status` and `leftovers` are set */
     Cut cut;
     int interrupting_signal;
     int exec_error;
     int status;
     Leftovers leftovers;
     int64_t duration_ms;
-} Run;
+} Supervised;
 
 /* Lets the command start, and returns when it has ended and its output is passed on. */
-void run_attend(Run *run);
+void run_attend(Supervised *run);
 
-RunResult run_result(const Run *run);
+RunResult run_result(const Supervised *run);

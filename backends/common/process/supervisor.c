@@ -12,16 +12,16 @@
 #include <sys/socket.h>
 
 typedef struct {
-    Run run;
+    Supervised run;
     Launch launch;
     Cgroup cgroup;
     RunResult result;
 } Supervision;
 
 /* Leaves RUN_UNAVAILABLE in the result where another backend might do better. */
-static bool start_keeper(Supervision *supervision, Error *error)
+static bool start_init(Supervision *supervision, Error *error)
 {
-    Run *run = &supervision->run;
+    Supervised *run = &supervision->run;
     Launch *launch = &supervision->launch;
     int ends[2];
     if (!channel_open(ends)) {
@@ -31,16 +31,16 @@ static bool start_keeper(Supervision *supervision, Error *error)
     launch->channel = ends[1];
     unsigned long namespaces = launch->confinement->namespaces;
     supervision->cgroup = cgroup_create(run->arena, launch->limits);
-    const KeeperForker *forker = &launch->confinement->forker;
+    const InitForker *forker = &launch->confinement->forker;
     const int cgroup = supervision->cgroup.directory;
-    run->keeper =
-        forker->fork ? forker->fork(forker->context, cgroup) : keeper_fork(namespaces, cgroup);
-    if (run->keeper == 0) {
+    run->init =
+        forker->fork ? forker->fork(forker->context, cgroup) : init_fork(namespaces, cgroup);
+    if (run->init == 0) {
         fd_close(&run->channel);
-        keeper_run(launch);
+        sandbox_init_run(launch);
     }
     fd_close(&launch->channel);
-    if (run->keeper < 0) {
+    if (run->init < 0) {
         /* A passing shortage is no reason to settle for a weaker sandbox. */
         if (namespaces == 0 || errno == EAGAIN || errno == ENOMEM) {
             return error_errno(error, "cannot start a process");
@@ -49,7 +49,7 @@ static bool start_keeper(Supervision *supervision, Error *error)
         return error_errno(error, "cannot create namespaces");
     }
     streams_launched(&run->streams);
-    if (!native_spread(run->keeper)) {
+    if (!native_spread(run->init)) {
         return error_errno(error, "cannot give the command all processors");
     }
     if (run->hooks->launched != NULL) {
@@ -65,10 +65,10 @@ static bool start_keeper(Supervision *supervision, Error *error)
 static bool see_through(Arena *arena, void *context, Error *error)
 {
     Supervision *supervision = context;
-    Run *run = &supervision->run;
+    Supervised *run = &supervision->run;
     const RunHooks *hooks = run->hooks;
     if (!streams_open(&run->streams, arena, run->spec, hooks, &supervision->launch, error) ||
-        !start_keeper(supervision, error) ||
+        !start_init(supervision, error) ||
         (hooks->starting != NULL && !hooks->starting(hooks->context, error))) {
         return false;
     }
@@ -80,27 +80,27 @@ static bool see_through(Arena *arena, void *context, Error *error)
     return true;
 }
 
-static bool is_embedded(const Run *run)
+static bool is_embedded(const Supervised *run)
 {
     return run->spec->places->host->embedded;
 }
 
-/* A keeper whose channel closes kills what is left, and ends. */
-static void dismiss_keeper(Run *run, const Confinement *confinement)
+/* An init process whose channel closes kills what is left, and ends. */
+static void dismiss_init(Supervised *run, const Confinement *confinement)
 {
     (void)shutdown(run->channel, SHUT_RDWR); /* if it is open: another thread's fork has a copy */
     fd_close(&run->channel);
-    if (run->keeper <= 0) {
+    if (run->init <= 0) {
         return;
     }
-    if (run->over && !run->keeper_ended) {
-        (void)kill(run->keeper, SIGKILL); /* it is dead or stuck, and not reaped yet */
+    if (run->over && !run->init_ended) {
+        (void)kill(run->init, SIGKILL); /* it is dead or stuck, and not reaped yet */
     }
-    if (is_embedded(run) || confinement->namespaces == 0 || !run->keeper_ended) {
-        keeper_reap(run->keeper);
+    if (is_embedded(run) || confinement->namespaces == 0 || !run->init_ended) {
+        init_reap(run->init);
     } else {
         /* Taking namespaces apart is slow, and nothing is running in them any more. */
-        keeper_reap_ended();
+        init_reap_ended();
     }
 }
 
@@ -116,7 +116,7 @@ static RunResult supervise_command(Arena *arena, const RunSpec *spec, const Stri
         .cgroup.directory = -1,
         .result.end = RUN_FAILED,
     };
-    Run *run = &supervision.run;
+    Supervised *run = &supervision.run;
     run->confinement = confinement;
     run->gateway = confinement->gateway;
     if (spec->argv.count == 0) {
@@ -133,7 +133,7 @@ static RunResult supervise_command(Arena *arena, const RunSpec *spec, const Stri
         supervision.result.end != RUN_UNAVAILABLE) {
         supervision.result.end = RUN_FAILED;
     }
-    dismiss_keeper(run, confinement);
+    dismiss_init(run, confinement);
     cgroup_remove(&supervision.cgroup);
     streams_close(&run->streams);
     signals_release(&run->signals);

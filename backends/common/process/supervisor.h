@@ -1,10 +1,10 @@
 /* Runs a command as a child of this process, for every backend that does so. Three processes take
  * part:
  *
- *   the supervisor  is the caller: it relays streams, the terminal and signals, and keeps time
- *   the keeper      is its child: it leads the session, adopts orphans, watches the limits, and
- *                   kills whatever is left when the command or the supervisor ends
- *   the command     is the keeper's child
+ *   the supervisor    is the caller: it relays streams, the terminal and signals, and keeps time
+ *   the init process  is its child: it leads the session, adopts orphans, watches the limits, and
+ *                     kills whatever is left when the command or the supervisor ends
+ *   the command       is the child of the init process
  *
  * A backend says how they are confined. The caller must be single-threaded, unless its host is
  * `embedded`: then no signal is relayed, and no stream may be a terminal. */
@@ -21,22 +21,22 @@ typedef struct {
     void *context;
 } NetworkTaker;
 
-/* In the supervisor: takes the place of keeper_fork. */
+/* In the supervisor: takes the place of init_fork. */
 typedef struct {
     pid_t (*fork)(void *context, int cgroup);
     void *context;
-} KeeperForker;
+} InitForker;
 
 /* The functions run after a fork, so they must be async-signal-safe. Either may be NULL. */
 typedef struct {
     const void *context;
-    unsigned long namespaces;   /* CLONE_NEW* flags that the keeper starts in */
-    KeeperForker forker;        /* optional */
+    unsigned long namespaces;   /* CLONE_NEW* flags that the init process starts in */
+    InitForker forker;          /* optional */
     Interception *interception; /* or NULL */
     NetworkTaker network;       /* needed if `enter` makes that report */
 
-    /* In the keeper. It sends REPORT_USABLE on `channel` as soon as it knows that the backend works
-     * here: a failure before that makes the run RUN_UNAVAILABLE. */
+    /* In the init process. It sends REPORT_USABLE on `channel` as soon as it knows that the backend
+     * works here: a failure before that makes the run RUN_UNAVAILABLE. */
     bool (*enter)(const void *context, int channel, SetupFailure *failure);
 
     /* In the command's process, with its streams in place, just before exec. NULL also means that

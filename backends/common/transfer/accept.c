@@ -114,7 +114,7 @@ static bool land(Arena *arena, const Host *host, StoredPreview *changed, Strings
     if (!journal_finish(&journal, error)) {
         return false;
     }
-    (void)!saved_discard(arena, host, changed->id, &later);
+    (void)!backup_discard(arena, host, changed->id, &later);
     return true;
 }
 

@@ -199,11 +199,12 @@ static bool attend(Calling *calling)
     const int64_t limit =
         calling->call->timeout_ms ? calling->call->timeout_ms : DEFAULT_TIMEOUT_MS;
     const int64_t deadline = clock_steady_ms() + limit;
-    for (bool rung = false; clock_steady_ms() < deadline;) {
-        const Attention attention =
-            hooks && hooks->attend ? hooks->attend(hooks->context, rung) : (Attention){.fd = -1};
-        calling->reply->stopped = attention.stop;
-        if (attention.stop) {
+    for (bool woken = false; clock_steady_ms() < deadline;) {
+        const PollRequest poll_request = hooks && hooks->before_poll
+                                             ? hooks->before_poll(hooks->context, woken)
+                                             : (PollRequest){.fd = -1};
+        calling->reply->stopped = poll_request.stop;
+        if (poll_request.stop) {
             return error_set(calling->error, "the run was stopped");
         }
         if (!reap_if_ended(calling)) {
@@ -211,7 +212,7 @@ static bool attend(Calling *calling)
         }
         struct pollfd watched[] = {{.fd = calling->pipes[0], .events = POLLIN},
                                    {.fd = calling->pipes[1], .events = POLLIN},
-                                   {.fd = attention.fd, .events = POLLIN}};
+                                   {.fd = poll_request.fd, .events = POLLIN}};
         const int wait_ms = watched[0].fd < 0 && watched[1].fd < 0 ? 1 : LOOK_EVERY_MS;
         if (poll(watched, COUNT_OF(watched), calling->pid ? wait_ms : 0) < 0) {
             continue;
@@ -223,7 +224,7 @@ static bool attend(Calling *calling)
             (watched[1].revents && !take_from(calling, STREAM_ERRORS))) {
             return false;
         }
-        rung = watched[2].revents != 0;
+        woken = watched[2].revents != 0;
     }
     return error_set(calling->error, "%s did not finish within %g s", calling->name,
                      (double)limit / MS_PER_SECOND);

@@ -78,7 +78,7 @@ bool transfer_begin(Arena *arena, const RunSpec *spec, Transfer *transfer, Error
     transfer->directory = transfer->scratch.path;
     transfer->outgoing = path_join(arena, transfer->directory, "outgoing.tar");
     transfer->incoming = path_join(arena, transfer->directory, "incoming.tar");
-    transfer->sent->began_ns = stored_past_moment();
+    transfer->sent->began_ns = preview_store_past_moment();
     return pack_workspace(transfer, error);
 }
 

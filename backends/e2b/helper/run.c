@@ -34,7 +34,7 @@ static struct {
     int64_t pid;
     bool has_input;
     bool started;
-    int bell[2]; /* carries a signal's number, or 0 to renew the lease */
+    int wake_pipe[2]; /* carries a signal's number, or 0 to renew the lease */
     atomic_int last_signal;
     atomic_bool input_lost;
     Error input_error; /* set before `input_lost` */
@@ -47,7 +47,7 @@ static void ring(int number)
     if (number != 0) {
         shared.last_signal = number;
     }
-    if (!fd_write_all(shared.bell[1], &byte, 1)) {
+    if (!fd_write_all(shared.wake_pipe[1], &byte, 1)) {
         _exit(STATUS_SIGNAL_BASE + SIGKILL); /* Bailiff then kills the command */
     }
     errno = saved;
@@ -68,9 +68,9 @@ static bool keep_watch(Arena *arena, void *context, Error *error)
 {
     (void)context;
     for (;;) {
-        struct pollfd bell = {.fd = shared.bell[0], .events = POLLIN};
+        struct pollfd wake_pipe = {.fd = shared.wake_pipe[0], .events = POLLIN};
         char number = 0;
-        if (poll(&bell, 1, RENEWAL_MS) > 0 && read(bell.fd, &number, 1) != 1) {
+        if (poll(&wake_pipe, 1, RENEWAL_MS) > 0 && read(wake_pipe.fd, &number, 1) != 1) {
             continue;
         }
         AUTO_ARENA Arena *scratch = arena_child(arena);
@@ -192,7 +192,7 @@ bool task_run(Task *task, Error *error)
     shared.sandbox = task->sandbox;
     shared.mark = json_get_number(task->job, "mark");
     shared.has_input = !input_is_null();
-    if (pipe(shared.bell) != 0 || !start_thread(watch_thread)) {
+    if (pipe(shared.wake_pipe) != 0 || !start_thread(watch_thread)) {
         return error_set(error, "cannot start a thread");
     }
     const int64_t limit_ms = json_get_number(task->job, "timeout_ms");

@@ -138,7 +138,7 @@ static size_t on_bytes(char *bytes, size_t size, size_t count, void *context)
 
 #define SET(option, value) (curl_easy_setopt(curl, (option), (value)) == CURLE_OK)
 
-static bool set_manners(const Service *service, const Exchange *exchange)
+static bool set_thread_state(const Service *service, const Exchange *exchange)
 {
     CURL *curl = service->curl;
     /* A proxy would see plain HTTP whole, and has a loopback of its own. */
@@ -182,7 +182,7 @@ static bool attempt(Service *service, Exchange *exchange, Error *error)
     struct curl_slist *headers = NULL;
     curl_mime *form = NULL;
     curl_easy_reset(curl);
-    const bool ready = set_manners(service, exchange) && set_body(curl, exchange, &form) &&
+    const bool ready = set_thread_state(service, exchange) && set_body(curl, exchange, &form) &&
                        list_headers(&exchange->headers, &headers) &&
                        SET(CURLOPT_HTTPHEADER, headers) && SET(CURLOPT_URL, exchange->url) &&
                        SET(CURLOPT_CUSTOMREQUEST, exchange->method) &&

@@ -109,7 +109,7 @@ static const char *as_meant(Arena *scratch, const Names *names, const char *name
 
 uint32_t names_address_at(size_t index)
 {
-    return INSIDE_ADDRESS + 1 + (uint32_t)index;
+    return NETNS_ADDRESS + 1 + (uint32_t)index;
 }
 
 uint32_t names_address(Names *names, const char *name)

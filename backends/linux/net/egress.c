@@ -65,15 +65,15 @@ static void wake(Egress *egress)
                               read_settings(arena, "/etc/hosts"));
     char own[HOST_NAME_MAX + 1];
     egress->names.own = gethostname(own, sizeof own) == 0 ? str_copy(arena, own) : NULL;
-    if (!inside_claim_addresses(&egress->inside) || !egress_serve_dns(egress)) {
+    if (!netns_claim_addresses(&egress->netns) || !egress_serve_dns(egress)) {
         egress_trouble(egress, "set up the sandbox's network");
     }
 }
 
 static void leave_loopback_open(Egress *egress, int port)
 {
-    doors_leave_open(egress, endpoint_loopback(AF_INET, port));
-    doors_leave_open(egress, endpoint_loopback(AF_INET6, port));
+    listeners_leave_open(egress, endpoint_loopback(AF_INET, port));
+    listeners_leave_open(egress, endpoint_loopback(AF_INET6, port));
 }
 
 /* Without seeing where the command connects, the supervisor listens wherever it is likely to. */
@@ -99,13 +99,13 @@ static void go_blind(void *context)
         if (str_equal(granted.items[i].host, "localhost")) {
             leave_loopback_open(egress, granted.items[i].port);
         } else if (endpoint_parse(granted.items[i].host, granted.items[i].port, &literal)) {
-            doors_leave_open(egress, literal);
+            listeners_leave_open(egress, literal);
         }
     }
     for (size_t i = 0; i < egress->names.names.count; i++) {
-        doors_leave_open(egress, endpoint_v4(names_address_at(i), 0));
+        listeners_leave_open(egress, endpoint_v4(names_address_at(i), 0));
     }
-    const Listeners shared = ports_of_session(egress->arena, egress);
+    const ListeningSockets shared = ports_of_session(egress->arena, egress);
     for (size_t i = 0; i < shared.count; i++) {
         leave_loopback_open(egress, shared.items[i].endpoint.port);
     }
@@ -161,14 +161,14 @@ static int observe(void *context, const InterceptedCall *call)
         wake(egress);
     }
     return is_internet && call->number == SYS_connect && is_stream(call)
-               ? doors_expect(egress, target)
+               ? listeners_expect(egress, target)
                : 0;
 }
 
 static void take_namespace(void *context, int namespace)
 {
     Egress *egress = context;
-    egress->inside.namespace = namespace;
+    egress->netns.namespace = namespace;
     ports_serve(egress);
 }
 
@@ -176,7 +176,7 @@ Egress *egress_prepare(Arena *arena, const RunSpec *spec, const RunHooks *hooks,
                        Confinement *confinement, Error *error)
 {
     Egress *egress = ARENA_NEW(arena, Egress);
-    *egress = (Egress){.arena = arena, .spec = spec, .hooks = hooks, .inside = {-1, -1}};
+    *egress = (Egress){.arena = arena, .spec = spec, .hooks = hooks, .netns = {-1, -1}};
     if (!ports_publish(egress, error)) {
         ports_finish(egress);
         return NULL;
@@ -194,7 +194,7 @@ Egress *egress_prepare(Arena *arena, const RunSpec *spec, const RunHooks *hooks,
 void egress_finish(Egress *egress, Strings *notes)
 {
     ports_finish(egress);
-    inside_close(&egress->inside);
+    netns_close(&egress->netns);
     if (egress->trouble != NULL) {
         strings_push(egress->arena, notes, egress->trouble);
     }

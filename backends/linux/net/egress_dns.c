@@ -22,7 +22,7 @@ static uint32_t resolve(Egress *egress, DnsQuery *query)
     if (address == 0) {
         query->code = DNS_FAILED;
     } else if (egress->blind && address != INADDR_LOOPBACK) {
-        doors_leave_open(egress, endpoint_v4(address, 0));
+        listeners_leave_open(egress, endpoint_v4(address, 0));
     }
     return address;
 }
@@ -53,7 +53,7 @@ static bool answer_query(void *context, int fd)
 static bool serve_at(Egress *egress, Endpoint wildcard)
 {
     const int family = endpoint_family(&wildcard);
-    AUTO_CLOSE int fd = inside_socket(&egress->inside, family, SOCK_DGRAM, 0);
+    AUTO_CLOSE int fd = netns_socket(&egress->netns, family, SOCK_DGRAM, 0);
     if (fd < 0 || !socket_enable(fd, IPPROTO_IP, IP_FREEBIND)) {
         return false;
     }

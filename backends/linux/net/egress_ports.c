@@ -17,8 +17,8 @@ enum { SWEEP_NS = 250 * 1000 * 1000 };
 static int connect_to_server(Egress *egress, int port)
 {
     AUTO_ARENA Arena *scratch = arena_child(egress->arena);
-    const Listeners listeners = doors_other_listeners(scratch, egress);
-    const Listener *server = listeners_find(&listeners, port);
+    const ListeningSockets sockets = listeners_of_command(scratch, egress);
+    const ListeningSocket *server = listening_socket_find(&sockets, port);
     if (server == NULL) {
         return -1;
     }
@@ -26,7 +26,7 @@ static int connect_to_server(Egress *egress, int port)
     const Endpoint target = endpoint_is_wildcard(&server->endpoint)
                                 ? endpoint_loopback(family, port)
                                 : server->endpoint;
-    AUTO_CLOSE int fd = inside_socket(&egress->inside, family, SOCK_STREAM, 0);
+    AUTO_CLOSE int fd = netns_socket(&egress->netns, family, SOCK_STREAM, 0);
     return fd >= 0 && endpoint_connect(fd, &target) ? fd_take(&fd) : -1;
 }
 
@@ -165,18 +165,18 @@ static bool sweep(void *context, int timer)
         return true;
     }
     AUTO_ARENA Arena *scratch = arena_child(egress->arena);
-    const Listeners listeners = doors_other_listeners(scratch, egress);
+    const ListeningSockets sockets = listeners_of_command(scratch, egress);
     for (size_t i = 0; i < egress->offered.count; i++) {
         Entrance *entrance = egress->offered.items[i];
         if (is_offered(entrance) && !entrance->is_new &&
-            listeners_find(&listeners, entrance->port) == NULL) {
+            listening_socket_find(&sockets, entrance->port) == NULL) {
             remove_offer(egress, entrance->port);
             entrance->closing = shutdown(entrance->fd, SHUT_RDWR) == 0;
         }
         entrance->is_new = false;
     }
-    for (size_t i = 0; i < listeners.count; i++) {
-        offer(egress, listeners.items[i].endpoint.port);
+    for (size_t i = 0; i < sockets.count; i++) {
+        offer(egress, sockets.items[i].endpoint.port);
     }
     return true;
 }
@@ -225,18 +225,18 @@ static int offered_port(Arena *arena, const char *name)
     return owner != getpid() && kill((pid_t)owner, 0) == 0 ? port : 0;
 }
 
-Listeners ports_of_session(Arena *arena, const Egress *egress)
+ListeningSockets ports_of_session(Arena *arena, const Egress *egress)
 {
     const Strings names = list_offers(arena, egress);
-    Listeners listeners = {0};
+    ListeningSockets sockets = {0};
     for (size_t i = 0; i < names.count; i++) {
         const int port = offered_port(arena, names.items[i]);
         if (port != 0) {
-            VECTOR_PUSH(arena, &listeners,
-                        (Listener){.endpoint = endpoint_loopback(AF_INET, port)});
+            VECTOR_PUSH(arena, &sockets,
+                        (ListeningSocket){.endpoint = endpoint_loopback(AF_INET, port)});
         }
     }
-    return listeners;
+    return sockets;
 }
 
 int ports_reach_session(const Egress *egress, int port)

@@ -16,7 +16,7 @@ typedef struct {
     bool lasting; /* when calls cannot be seen */
     bool forced;  /* it shares its port with a server of the command's */
     bool closing; /* it is shut down, and the gateway has yet to notice */
-} Door;
+} Listener;
 
 /* A port that the session's other runs can reach, or one on the host's loopback. */
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
     int port;
     int fd;       /* -1 in a free slot */
     bool is_new;  /* its server may not be listening yet */
-    bool closing; /* as for a Door */
+    bool closing; /* as for a Listener */
 } Entrance;
 
 typedef VECTOR(Entrance *) Entrances;
@@ -34,13 +34,13 @@ struct Egress {
     const RunSpec *spec;
     const RunHooks *hooks;
     Gateway *gateway;
-    Inside inside;
+    Netns netns;
     bool awake;          /* addresses are claimed, and DNS is answered */
-    bool blind;          /* calls cannot be seen, so doors stand open on the likely ports */
+    bool blind;          /* calls cannot be seen, so listeners stand open on the likely ports */
     const char *trouble; /* the first thing that could not be set up */
     Names names;
     VECTOR(int) likely_ports;
-    VECTOR(Door *) doors;
+    VECTOR(Listener *) listeners;
     VECTOR(int) refused_ports; /* of loopback, each reported once */
     Entrances published;
     Entrances offered;
@@ -56,13 +56,13 @@ bool egress_serve_dns(Egress *egress) MUST_CHECK;
 /* listeners.c */
 
 /* Readies the namespace for one connection. Returns 0, or the errno that it should fail with. */
-int doors_expect(Egress *egress, Endpoint target);
+int listeners_expect(Egress *egress, Endpoint target);
 
-/* For a blind run: opens lasting doors on the likely ports, or on the one that `target` has. */
-void doors_leave_open(Egress *egress, Endpoint target);
+/* For a blind run: opens lasting listeners on the likely ports, or on the one that `target` has. */
+void listeners_leave_open(Egress *egress, Endpoint target);
 
 /* The command's own listeners. */
-Listeners doors_other_listeners(Arena *arena, Egress *egress);
+ListeningSockets listeners_of_command(Arena *arena, Egress *egress);
 
 /* egress_ports.c */
 
@@ -75,7 +75,7 @@ void ports_serve(Egress *egress);
 void ports_offer(Egress *egress, int port);
 
 /* The ports that the session's other runs offer. */
-Listeners ports_of_session(Arena *arena, const Egress *egress);
+ListeningSockets ports_of_session(Arena *arena, const Egress *egress);
 
 /* A connection to one of those, or -1. */
 int ports_reach_session(const Egress *egress, int port);

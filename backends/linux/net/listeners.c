@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MOST_DOORS = 256 };
+enum { MOST_LISTENERS = 256 };
 
 /* The name under which the run was granted this port of the host's loopback, or NULL. */
 static const char *granted_loopback(Arena *scratch, const Egress *egress, const Endpoint *target)
@@ -43,33 +43,33 @@ static void report_refusal(Egress *egress, int port)
     }
 }
 
-static void carry_loopback(Egress *egress, int inside, const Endpoint *target)
+static void carry_loopback(Egress *egress, int netns, const Endpoint *target)
 {
     const int peer = ports_reach_session(egress, target->port);
     if (peer >= 0) {
-        gateway_join(egress->gateway, inside, peer);
+        gateway_join(egress->gateway, netns, peer);
         return;
     }
     AUTO_ARENA Arena *scratch = arena_child(egress->arena);
     const char *host = granted_loopback(scratch, egress, target);
     if (host != NULL) {
-        gateway_carry(egress->gateway, inside, host, target->port);
+        gateway_carry(egress->gateway, netns, host, target->port);
     } else {
         report_refusal(egress, target->port);
-        socket_reset(inside);
+        socket_reset(netns);
     }
 }
 
-static void carry(Egress *egress, int inside, const Endpoint *target)
+static void carry(Egress *egress, int netns, const Endpoint *target)
 {
     if (endpoint_is_loopback(target)) {
-        carry_loopback(egress, inside, target);
+        carry_loopback(egress, netns, target);
         return;
     }
     char literal[INET6_ADDRSTRLEN];
     endpoint_format(target, literal);
     const char *name = names_at(&egress->names, target);
-    gateway_carry(egress->gateway, inside, name != NULL ? name : literal, target->port);
+    gateway_carry(egress->gateway, netns, name != NULL ? name : literal, target->port);
 }
 
 /* An accepted socket inherits the mode that forced its listener in, and cannot be used in it. */
@@ -82,74 +82,75 @@ static bool leave_repair_mode(int fd)
 
 static bool let_through(void *context, int fd)
 {
-    Door *door = context;
-    const int inside = door->closing ? -1 : accept4(fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    Listener *listener = context;
+    const int netns =
+        listener->closing ? -1 : accept4(fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
     /* Out of descriptors, it would stay readable for ever. Closing it resets those who wait. */
-    bool stays = !door->closing && (inside >= 0 || errno == EAGAIN || errno == ECONNABORTED);
-    if (inside >= 0) {
-        stays = door->lasting || --door->expected > 0;
-        if (door->forced && !leave_repair_mode(inside)) {
-            socket_reset(inside);
+    bool stays = !listener->closing && (netns >= 0 || errno == EAGAIN || errno == ECONNABORTED);
+    if (netns >= 0) {
+        stays = listener->lasting || --listener->expected > 0;
+        if (listener->forced && !leave_repair_mode(netns)) {
+            socket_reset(netns);
         } else {
-            carry(door->egress, inside, &door->endpoint);
+            carry(listener->egress, netns, &listener->endpoint);
         }
     }
     if (!stays) {
-        door->fd = -1;
+        listener->fd = -1;
     }
     return stays;
 }
 
-static bool is_open(const Door *door)
+static bool is_open(const Listener *listener)
 {
-    return door->fd >= 0 && !door->closing;
+    return listener->fd >= 0 && !listener->closing;
 }
 
-static Door *find_door(const Egress *egress, const Endpoint *target)
+static Listener *find_listener(const Egress *egress, const Endpoint *target)
 {
-    for (size_t i = 0; i < egress->doors.count; i++) {
-        Door *door = egress->doors.items[i];
-        if (is_open(door) && endpoint_equal(&door->endpoint, target)) {
-            return door;
+    for (size_t i = 0; i < egress->listeners.count; i++) {
+        Listener *listener = egress->listeners.items[i];
+        if (is_open(listener) && endpoint_equal(&listener->endpoint, target)) {
+            return listener;
         }
     }
     return NULL;
 }
 
-/* A call that fails after all leaves its door open, so the oldest give way. The list is in the
+/* A call that fails after all leaves its listener open, so the oldest give way. The list is in the
  * order of opening. */
-static Door *take_slot(Egress *egress)
+static Listener *take_slot(Egress *egress)
 {
-    Door *slot = NULL;
+    Listener *slot = NULL;
     size_t kept = 0;
     size_t passing = 0;
-    for (size_t i = 0; i < egress->doors.count; i++) {
-        Door *door = egress->doors.items[i];
-        if (slot == NULL && door->fd < 0) {
-            slot = door;
+    for (size_t i = 0; i < egress->listeners.count; i++) {
+        Listener *listener = egress->listeners.items[i];
+        if (slot == NULL && listener->fd < 0) {
+            slot = listener;
         } else {
-            egress->doors.items[kept++] = door;
-            passing += is_open(door) && !door->lasting;
+            egress->listeners.items[kept++] = listener;
+            passing += is_open(listener) && !listener->lasting;
         }
     }
-    egress->doors.count = kept;
-    for (size_t i = 0; passing >= MOST_DOORS && i < kept; i++) {
-        Door *door = egress->doors.items[i];
-        if (is_open(door) && !door->lasting) {
-            door->closing = shutdown(door->fd, SHUT_RDWR) == 0;
+    egress->listeners.count = kept;
+    for (size_t i = 0; passing >= MOST_LISTENERS && i < kept; i++) {
+        Listener *listener = egress->listeners.items[i];
+        if (is_open(listener) && !listener->lasting) {
+            listener->closing = shutdown(listener->fd, SHUT_RDWR) == 0;
             passing--;
         }
     }
-    slot = slot != NULL ? slot : ARENA_NEW(egress->arena, Door);
-    VECTOR_PUSH(egress->arena, &egress->doors, slot);
+    slot = slot != NULL ? slot : ARENA_NEW(egress->arena, Listener);
+    VECTOR_PUSH(egress->arena, &egress->listeners, slot);
     return slot;
 }
 
 /* A server of the command's may have this port on every address. Repair mode lets a socket bind
  * all the same, and the more specific listener gets the connection. */
-static Door *open_door(Egress *egress, const Endpoint *target)
+static Listener *open_listener(Egress *egress, const Endpoint *target)
 {
-    AUTO_CLOSE int fd = inside_socket(&egress->inside, endpoint_family(target), SOCK_STREAM, 0);
+    AUTO_CLOSE int fd = netns_socket(&egress->netns, endpoint_family(target), SOCK_STREAM, 0);
     if (fd < 0 || !socket_enable(fd, SOL_SOCKET, SO_REUSEADDR) ||
         !socket_enable(fd, IPPROTO_IP, IP_FREEBIND)) {
         return NULL;
@@ -165,36 +166,36 @@ static Door *open_door(Egress *egress, const Endpoint *target)
     if (listen(fd, SOMAXCONN) != 0 || fstat(fd, &status) != 0) {
         return NULL;
     }
-    Door *door = take_slot(egress);
-    *door = (Door){egress, *target, fd_take(&fd), status.st_ino, .forced = forced};
-    gateway_watch(egress->gateway, door->fd, let_through, door);
-    return door;
+    Listener *listener = take_slot(egress);
+    *listener = (Listener){egress, *target, fd_take(&fd), status.st_ino, .forced = forced};
+    gateway_watch(egress->gateway, listener->fd, let_through, listener);
+    return listener;
 }
 
-Listeners doors_other_listeners(Arena *arena, Egress *egress)
+ListeningSockets listeners_of_command(Arena *arena, Egress *egress)
 {
-    Listeners listeners = {0};
-    inside_listeners(arena, &egress->inside, &listeners);
+    ListeningSockets sockets = {0};
+    netns_listening_sockets(arena, &egress->netns, &sockets);
     size_t kept = 0;
-    for (size_t i = 0; i < listeners.count; i++) {
-        bool is_door = false;
-        for (size_t j = 0; !is_door && j < egress->doors.count; j++) {
-            const Door *door = egress->doors.items[j];
-            is_door = door->fd >= 0 && door->inode == listeners.items[i].inode;
+    for (size_t i = 0; i < sockets.count; i++) {
+        bool is_listener = false;
+        for (size_t j = 0; !is_listener && j < egress->listeners.count; j++) {
+            const Listener *listener = egress->listeners.items[j];
+            is_listener = listener->fd >= 0 && listener->inode == sockets.items[i].inode;
         }
-        if (!is_door) {
-            listeners.items[kept++] = listeners.items[i];
+        if (!is_listener) {
+            sockets.items[kept++] = sockets.items[i];
         }
     }
-    listeners.count = kept;
-    return listeners;
+    sockets.count = kept;
+    return sockets;
 }
 
 static bool serves_itself(Egress *egress, int port)
 {
     AUTO_ARENA Arena *scratch = arena_child(egress->arena);
-    const Listeners own = doors_other_listeners(scratch, egress);
-    return listeners_find(&own, port) != NULL;
+    const ListeningSockets own = listeners_of_command(scratch, egress);
+    return listening_socket_find(&own, port) != NULL;
 }
 
 /* The command's own server comes first, then the session's, then the host's. */
@@ -204,8 +205,8 @@ static bool leads_out_of_loopback(Egress *egress, const Endpoint *target)
         return false;
     }
     AUTO_ARENA Arena *scratch = arena_child(egress->arena);
-    const Listeners shared = ports_of_session(scratch, egress);
-    if (listeners_find(&shared, target->port) != NULL ||
+    const ListeningSockets shared = ports_of_session(scratch, egress);
+    if (listening_socket_find(&shared, target->port) != NULL ||
         granted_loopback(scratch, egress, target) != NULL) {
         return true;
     }
@@ -213,40 +214,41 @@ static bool leads_out_of_loopback(Egress *egress, const Endpoint *target)
     return false;
 }
 
-int doors_expect(Egress *egress, Endpoint target)
+int listeners_expect(Egress *egress, Endpoint target)
 {
     if (endpoint_is_wildcard(&target)) {
         target = endpoint_loopback(endpoint_family(&target), target.port);
     }
-    if (target.port == 0 || inside_is_own_address(&target)) {
+    if (target.port == 0 || netns_is_own_address(&target)) {
         return 0;
     }
-    Door *door = find_door(egress, &target);
-    if (door == NULL && endpoint_is_loopback(&target) && !leads_out_of_loopback(egress, &target)) {
+    Listener *listener = find_listener(egress, &target);
+    if (listener == NULL && endpoint_is_loopback(&target) &&
+        !leads_out_of_loopback(egress, &target)) {
         return 0;
     }
-    if (door == NULL && !endpoint_is_loopback(&target) && names_is_own(&egress->names, &target) &&
-        serves_itself(egress, target.port)) {
+    if (listener == NULL && !endpoint_is_loopback(&target) &&
+        names_is_own(&egress->names, &target) && serves_itself(egress, target.port)) {
         return 0;
     }
-    door = door != NULL ? door : open_door(egress, &target);
-    if (door == NULL) {
+    listener = listener != NULL ? listener : open_listener(egress, &target);
+    if (listener == NULL) {
         return errno == EMFILE || errno == ENFILE ? ENOBUFS : ENETUNREACH;
     }
-    door->expected++;
+    listener->expected++;
     return 0;
 }
 
 static void leave_open(Egress *egress, const Endpoint *target)
 {
-    Door *door = find_door(egress, target);
-    door = door != NULL ? door : open_door(egress, target);
-    if (door != NULL) {
-        door->lasting = true;
+    Listener *listener = find_listener(egress, target);
+    listener = listener != NULL ? listener : open_listener(egress, target);
+    if (listener != NULL) {
+        listener->lasting = true;
     }
 }
 
-void doors_leave_open(Egress *egress, Endpoint target)
+void listeners_leave_open(Egress *egress, Endpoint target)
 {
     if (target.port != 0) {
         leave_open(egress, &target);

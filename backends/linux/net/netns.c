@@ -18,7 +18,7 @@
 enum { VISITOR_STACK_SIZE = 64 * 1024, STACK_ALIGNMENT = 16 };
 enum { LOOPBACK_INDEX = 1, REPLY_SIZE = 8192, BITS_IN_BYTE = 8 };
 
-/* From the range for documentation, for the same reasons as INSIDE_ADDRESS. */
+/* From the range for documentation, for the same reasons as NETNS_ADDRESS. */
 static const char OWN_V6_ADDRESS[] = "2001:db8:ba11::1";
 
 /* Shared with the process that enters the namespace to open something. */
@@ -59,7 +59,7 @@ static int open_there(void *context)
 
 /* There is no way back out of a user namespace, so a short-lived process goes in. It shares this
  * one's memory and descriptors, and the command cannot see it. */
-static int open_inside(Visit visit)
+static int open_in_netns(Visit visit)
 {
     _Alignas(STACK_ALIGNMENT) char stack[VISITOR_STACK_SIZE];
     sigset_t all;
@@ -74,19 +74,19 @@ static int open_inside(Visit visit)
     if (visitor < 0) {
         visit.failure = errno;
     } else {
-        keeper_reap(visitor);
+        init_reap(visitor);
     }
     (void)sigprocmask(SIG_SETMASK, &before, NULL); /* the kernel gave this mask */
     errno = visit.failure;
     return visit.fd;
 }
 
-int inside_socket(const Inside *inside, int family, int type, int protocol)
+int netns_socket(const Netns *netns, int family, int type, int protocol)
 {
-    return open_inside((Visit){.namespace = inside->namespace,
-                               .family = family,
-                               .type = type | SOCK_NONBLOCK | SOCK_CLOEXEC,
-                               .protocol = protocol});
+    return open_in_netns((Visit){.namespace = netns->namespace,
+                                 .family = family,
+                                 .type = type | SOCK_NONBLOCK | SOCK_CLOEXEC,
+                                 .protocol = protocol});
 }
 
 static void append(Request *request, const void *bytes, size_t length)
@@ -151,16 +151,16 @@ static bool claim_family(int routing, const Endpoint *own)
 
 static Endpoint own_address(int family, int port)
 {
-    Endpoint own = endpoint_v4(INSIDE_ADDRESS, port);
+    Endpoint own = endpoint_v4(NETNS_ADDRESS, port);
     if (family == AF_INET6) {
         endpoint_parse(OWN_V6_ADDRESS, port, &own);
     }
     return own;
 }
 
-bool inside_claim_addresses(const Inside *inside)
+bool netns_claim_addresses(const Netns *netns)
 {
-    AUTO_CLOSE int routing = inside_socket(inside, AF_NETLINK, SOCK_RAW, NETLINK_ROUTE);
+    AUTO_CLOSE int routing = netns_socket(netns, AF_NETLINK, SOCK_RAW, NETLINK_ROUTE);
     const Endpoint v4 = own_address(AF_INET, 0);
     const Endpoint v6 = own_address(AF_INET6, 0);
     if (routing < 0 || !claim_family(routing, &v4)) {
@@ -170,15 +170,15 @@ bool inside_claim_addresses(const Inside *inside)
     return true;
 }
 
-bool inside_is_own_address(const Endpoint *endpoint)
+bool netns_is_own_address(const Endpoint *endpoint)
 {
     const Endpoint own = own_address(endpoint_family(endpoint), endpoint->port);
     return endpoint_equal(endpoint, &own);
 }
 
-static Listener listener_of(int family, const uint32_t *address, int port, ino_t inode)
+static ListeningSocket listener_of(int family, const uint32_t *address, int port, ino_t inode)
 {
-    Listener listener = {endpoint_v4(ntohl(address[0]), port), inode};
+    ListeningSocket listener = {endpoint_v4(ntohl(address[0]), port), inode};
     if (family == AF_INET6) {
         memcpy(&listener.endpoint.address, address, sizeof listener.endpoint.address);
     }
@@ -186,7 +186,7 @@ static Listener listener_of(int family, const uint32_t *address, int port, ino_t
 }
 
 /* False when the kernel has no such diagnostics. */
-static bool ask_for_listeners(Arena *arena, int diagnostics, int family, Listeners *listeners)
+static bool ask_for_listeners(Arena *arena, int diagnostics, int family, ListeningSockets *sockets)
 {
     const struct {
         struct nlmsghdr header;
@@ -211,7 +211,7 @@ static bool ask_for_listeners(Arena *arena, int diagnostics, int family, Listene
             }
             struct inet_diag_msg found;
             memcpy(&found, body, sizeof found);
-            VECTOR_PUSH(arena, listeners,
+            VECTOR_PUSH(arena, sockets,
                         listener_of(family, found.id.idiag_src, ntohs(found.id.idiag_sport),
                                     found.idiag_inode));
         }
@@ -220,11 +220,11 @@ static bool ask_for_listeners(Arena *arena, int diagnostics, int family, Listene
 }
 
 /* The slow way. Its rows read "0: 0100007F:1F90 00000000:0000 0A ...", in hexadecimal words. */
-static void read_listeners(Arena *arena, const Inside *inside, int family, Listeners *listeners)
+static void read_listeners(Arena *arena, const Netns *netns, int family, ListeningSockets *sockets)
 {
     enum { LOCAL = 1, STATE = 3, INODE = 9, WORD = 8, HEX = 16, DECIMAL = 10, LIMIT = 1 << 24 };
     const char *path = family == AF_INET ? "/proc/self/net/tcp" : "/proc/self/net/tcp6";
-    AUTO_CLOSE int table = open_inside((Visit){.namespace = inside->namespace, .path = path});
+    AUTO_CLOSE int table = open_in_netns((Visit){.namespace = netns->namespace, .path = path});
     Text content = text_new(arena);
     if (table < 0 || !fd_read_all(table, LIMIT, &content)) {
         return;
@@ -240,37 +240,37 @@ static void read_listeners(Arena *arena, const Inside *inside, int family, Liste
         for (size_t word = 0; word < COUNT_OF(address) && *local != ':'; word++, local += WORD) {
             address[word] = (uint32_t)strtoul(str_copy_n(arena, local, WORD), NULL, HEX);
         }
-        VECTOR_PUSH(arena, listeners,
+        VECTOR_PUSH(arena, sockets,
                     listener_of(family, address, (int)strtol(local + 1, NULL, HEX),
                                 strtoul(cells.items[INODE], NULL, DECIMAL)));
     }
 }
 
-void inside_listeners(Arena *arena, Inside *inside, Listeners *listeners)
+void netns_listening_sockets(Arena *arena, Netns *netns, ListeningSockets *sockets)
 {
-    if (inside->diagnostics < 0) {
-        inside->diagnostics = inside_socket(inside, AF_NETLINK, SOCK_RAW, NETLINK_SOCK_DIAG);
+    if (netns->diagnostics < 0) {
+        netns->diagnostics = netns_socket(netns, AF_NETLINK, SOCK_RAW, NETLINK_SOCK_DIAG);
     }
     static const int FAMILIES[] = {AF_INET, AF_INET6};
     for (size_t i = 0; i < COUNT_OF(FAMILIES); i++) {
-        if (!ask_for_listeners(arena, inside->diagnostics, FAMILIES[i], listeners)) {
-            read_listeners(arena, inside, FAMILIES[i], listeners);
+        if (!ask_for_listeners(arena, netns->diagnostics, FAMILIES[i], sockets)) {
+            read_listeners(arena, netns, FAMILIES[i], sockets);
         }
     }
 }
 
-const Listener *listeners_find(const Listeners *listeners, int port)
+const ListeningSocket *listening_socket_find(const ListeningSockets *sockets, int port)
 {
-    for (size_t i = 0; i < listeners->count; i++) {
-        if (listeners->items[i].endpoint.port == port) {
-            return &listeners->items[i];
+    for (size_t i = 0; i < sockets->count; i++) {
+        if (sockets->items[i].endpoint.port == port) {
+            return &sockets->items[i];
         }
     }
     return NULL;
 }
 
-void inside_close(Inside *inside)
+void netns_close(Netns *netns)
 {
-    fd_close(&inside->diagnostics);
-    fd_close(&inside->namespace);
+    fd_close(&netns->diagnostics);
+    fd_close(&netns->namespace);
 }

@@ -9,34 +9,34 @@
 
 /* The sandbox's own address, the first of 198.18.0.0/15. That range is set aside for benchmarks:
  * no service lives there, and it is not one of the private ranges that clients refuse. */
-#define INSIDE_ADDRESS UINT32_C(0xc6120001)
+#define NETNS_ADDRESS UINT32_C(0xc6120001)
 
 typedef struct {
     int namespace; /* both are -1 until they are known or needed */
     int diagnostics;
-} Inside;
+} Netns;
 
 typedef struct {
     Endpoint endpoint;
     ino_t inode;
-} Listener;
+} ListeningSocket;
 
-typedef VECTOR(Listener) Listeners;
+typedef VECTOR(ListeningSocket) ListeningSockets;
 
 /* A non-blocking socket in the namespace, which the caller owns, or -1 with errno set. */
-int inside_socket(const Inside *inside, int family, int type, int protocol);
+int netns_socket(const Netns *netns, int family, int type, int protocol);
 
 /* Makes every address a local one, so that any packet reaches a socket in the namespace or is
  * refused at once. Fails with errno set. IPv6 is done where the kernel has it. */
-bool inside_claim_addresses(const Inside *inside) MUST_CHECK;
+bool netns_claim_addresses(const Netns *netns) MUST_CHECK;
 
 /* Whether that is the sandbox's own address, which it has besides loopback. */
-bool inside_is_own_address(const Endpoint *endpoint);
+bool netns_is_own_address(const Endpoint *endpoint);
 
 /* Appends the TCP sockets that listen there. */
-void inside_listeners(Arena *arena, Inside *inside, Listeners *listeners);
+void netns_listening_sockets(Arena *arena, Netns *netns, ListeningSockets *sockets);
 
 /* One that has the port, or NULL. It is lent. */
-const Listener *listeners_find(const Listeners *listeners, int port);
+const ListeningSocket *listening_socket_find(const ListeningSockets *sockets, int port);
 
-void inside_close(Inside *inside);
+void netns_close(Netns *netns);

@@ -340,7 +340,7 @@ static bool read_bundle(const DocNode *node, Entry *entry, Error *error)
     if (!doc_expect_value(node, error) || !doc_string(node, &name, error)) {
         return false;
     }
-    entry->bundle = name ? bundles_find(name) : NULL;
+    entry->bundle = name ? implied_needs_find(name) : NULL;
     return !name || entry->bundle || doc_fail(node, error, "bundle: unknown word '%.200s'", name);
 }
 

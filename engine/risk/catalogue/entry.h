@@ -104,7 +104,7 @@ typedef struct {
 } Case;
 
 typedef struct Entry Entry;
-typedef struct Bundle Bundle;
+typedef struct ImpliedNeeds ImpliedNeeds;
 
 typedef struct {
     const DocNode *node;
@@ -145,7 +145,7 @@ struct Entry {
     VECTOR(FlagName) flags;
     VECTOR(Case) cases;
     EntryTable subcommands;
-    const Bundle *bundle; /* NULL to keep that of the enclosing command */
+    const ImpliedNeeds *bundle; /* NULL to keep that of the enclosing command */
     bool has_harmful_flags;
 };
 

@@ -115,7 +115,7 @@ static const char *planted_program(Job *job, const Part *part)
     return NULL;
 }
 
-const char *companion_objection(Job *job, const Part *part, const CapSet *credentials)
+const char *sharing_objection(Job *job, const Part *part, const CapSet *credentials)
 {
     Arena *arena = job->arena;
     if (!part->program) {

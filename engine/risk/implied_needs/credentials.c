@@ -75,7 +75,7 @@ static const char *find_objection(Job *job, const CapSet *credentials)
 {
     const char *why = job->objection;
     for (size_t i = 0; !why && i < job->analysis.parts.count; i++) {
-        why = companion_objection(job, &job->analysis.parts.items[i], credentials);
+        why = sharing_objection(job, &job->analysis.parts.items[i], credentials);
     }
     for (size_t i = 0; !why && i < job->git_uses.count; i++) {
         why = git_objection(job, &job->git_uses.items[i]);

@@ -28,7 +28,7 @@ void credentials_settle(Job *job);
 /* ---- credential_sharing.c ---- */
 
 /* Why the part may not share a sandbox with these credentials, or NULL. */
-const char *companion_objection(Job *job, const Part *part, const CapSet *credentials);
+const char *sharing_objection(Job *job, const Part *part, const CapSet *credentials);
 
 /* ---- git_code.c ---- */
 

@@ -146,10 +146,10 @@ static void judge_git_inside(Call *call, const char *host)
         need_host(call, "", host);
     }
     git_note_use(call, STRINGS(arena, "git", checks_out ? "pull" : "status"));
-    bundle_git(call);
+    implied_by_git(call);
 }
 
-void bundle_gh(Call *call)
+void implied_by_gh(Call *call)
 {
     if (!reaches_code_host(call)) {
         return;
@@ -174,7 +174,7 @@ void bundle_gh(Call *call)
     judge_git_inside(call, host);
 }
 
-void bundle_glab(Call *call)
+void implied_by_glab(Call *call)
 {
     if (reaches_code_host(call)) {
         judge_host_name(call, "all");

@@ -179,7 +179,7 @@ static bool transfers_large_files(const Call *call)
            str_index(VERBS, call->operands.items[0].text) >= 0;
 }
 
-void bundle_git(Call *call)
+void implied_by_git(Call *call)
 {
     if (transfers_large_files(call)) {
         judge_lfs(call);

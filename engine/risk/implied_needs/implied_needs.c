@@ -1,28 +1,28 @@
 #include "engine/risk/implied_needs/implied_needs.h"
 
-static const Bundle BUNDLES[] = {
+static const ImpliedNeeds IMPLIED_NEEDS[] = {
     {"none", NULL},
-    {"git", bundle_git},
-    {"gh", bundle_gh},
-    {"glab", bundle_glab},
-    {"npm", bundle_npm},
-    {"npm-registry", bundle_npm_registry},
-    {"yarn", bundle_yarn},
-    {"npx", bundle_npx},
-    {"pip", bundle_pip},
-    {"pip-registry", bundle_pip_registry},
-    {"pip-environment", bundle_pip_environment},
-    {"cargo", bundle_cargo},
-    {"cargo-build", bundle_cargo_build},
-    {"go", bundle_go},
-    {"go-build", bundle_go_build},
+    {"git", implied_by_git},
+    {"gh", implied_by_gh},
+    {"glab", implied_by_glab},
+    {"npm", implied_by_npm},
+    {"npm-registry", implied_by_npm_registry},
+    {"yarn", implied_by_yarn},
+    {"npx", implied_by_npx},
+    {"pip", implied_by_pip},
+    {"pip-registry", implied_by_pip_registry},
+    {"pip-environment", implied_by_pip_environment},
+    {"cargo", implied_by_cargo},
+    {"cargo-build", implied_by_cargo_build},
+    {"go", implied_by_go},
+    {"go-build", implied_by_go_build},
 };
 
-const Bundle *bundles_find(const char *name)
+const ImpliedNeeds *implied_needs_find(const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(BUNDLES); i++) {
-        if (str_equal(BUNDLES[i].name, name)) {
-            return &BUNDLES[i];
+    for (size_t i = 0; i < COUNT_OF(IMPLIED_NEEDS); i++) {
+        if (str_equal(IMPLIED_NEEDS[i].name, name)) {
+            return &IMPLIED_NEEDS[i];
         }
     }
     return NULL;

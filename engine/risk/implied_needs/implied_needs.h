@@ -8,13 +8,13 @@
 
 #include "engine/risk/call.h"
 
-struct Bundle {
+struct ImpliedNeeds {
     const char *name;
     void (*add_needs)(Call *call); /* NULL for "none" */
 };
 
 /* NULL when there is none of that name. */
-const Bundle *bundles_find(const char *name);
+const ImpliedNeeds *implied_needs_find(const char *name);
 
 /* The last value that the call gives a flag, by any of these space-separated names. Or NULL. */
 const ShellWord *call_flag_value(const Call *call, const char *names);
@@ -28,19 +28,19 @@ void call_need_variable(Call *call, const char *name);
 
 /* ---- the bundles ---- */
 
-void bundle_git(Call *call);
-void bundle_gh(Call *call);
-void bundle_glab(Call *call);
+void implied_by_git(Call *call);
+void implied_by_gh(Call *call);
+void implied_by_glab(Call *call);
 
 /* packages.c */
-void bundle_npm(Call *call);
-void bundle_npm_registry(Call *call);
-void bundle_yarn(Call *call);
-void bundle_npx(Call *call);
-void bundle_pip(Call *call);
-void bundle_pip_registry(Call *call);
-void bundle_pip_environment(Call *call);
-void bundle_cargo(Call *call);
-void bundle_cargo_build(Call *call);
-void bundle_go(Call *call);
-void bundle_go_build(Call *call);
+void implied_by_npm(Call *call);
+void implied_by_npm_registry(Call *call);
+void implied_by_yarn(Call *call);
+void implied_by_npx(Call *call);
+void implied_by_pip(Call *call);
+void implied_by_pip_registry(Call *call);
+void implied_by_pip_environment(Call *call);
+void implied_by_cargo(Call *call);
+void implied_by_cargo_build(Call *call);
+void implied_by_go(Call *call);
+void implied_by_go_build(Call *call);

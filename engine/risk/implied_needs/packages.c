@@ -126,12 +126,12 @@ static void need_global_prefix(Call *call, const Packages *packages)
     }
 }
 
-void bundle_npm_registry(Call *call)
+void implied_by_npm_registry(Call *call)
 {
     need_registries(call, TOOL_NPM);
 }
 
-void bundle_npm(Call *call)
+void implied_by_npm(Call *call)
 {
     const Packages packages = need_registries(call, TOOL_NPM);
     const bool is_global = is_given(call, "-g") || is_given(call, "--global") ||
@@ -142,7 +142,7 @@ void bundle_npm(Call *call)
 }
 
 /* Alone, yarn installs. */
-void bundle_yarn(Call *call)
+void implied_by_yarn(Call *call)
 {
     if (call->part.stem.count == 1 && call->command.count == 1 && !call->operands.count) {
         need_registries(call, TOOL_NPM);
@@ -161,7 +161,7 @@ static bool is_installed_tool(Call *call, const char *name)
     return !strchr(name, '/') && find_program(call, name);
 }
 
-void bundle_npx(Call *call)
+void implied_by_npx(Call *call)
 {
     const bool names_tool = call->operands.count && call->operands.items[0].kind == WORD_LITERAL;
     if (is_given(call, "-p") || is_given(call, "--package") ||
@@ -237,20 +237,20 @@ static PackageTool python_tool(const Call *call)
     return str_starts_with(call->part.program, "uv") ? TOOL_UV : TOOL_PIP;
 }
 
-void bundle_pip_registry(Call *call)
+void implied_by_pip_registry(Call *call)
 {
     need_registries(call, python_tool(call));
 }
 
-void bundle_pip_environment(Call *call)
+void implied_by_pip_environment(Call *call)
 {
     need_python_environment(call, python_tool(call));
 }
 
-void bundle_pip(Call *call)
+void implied_by_pip(Call *call)
 {
-    bundle_pip_registry(call);
-    bundle_pip_environment(call);
+    implied_by_pip_registry(call);
+    implied_by_pip_environment(call);
 }
 
 /* A build that has all it needs asks for no host. */
@@ -267,22 +267,22 @@ static void need_for_build(Call *call, PackageTool tool, bool offline)
     }
 }
 
-void bundle_cargo(Call *call)
+void implied_by_cargo(Call *call)
 {
     need_registries(call, TOOL_CARGO);
 }
 
-void bundle_cargo_build(Call *call)
+void implied_by_cargo_build(Call *call)
 {
     need_for_build(call, TOOL_CARGO, is_given(call, "--frozen"));
 }
 
-void bundle_go(Call *call)
+void implied_by_go(Call *call)
 {
     need_registries(call, TOOL_GO);
 }
 
-void bundle_go_build(Call *call)
+void implied_by_go_build(Call *call)
 {
     if (call->operands.count && strchr(call->operands.items[0].text, '@')) {
         need_registries(call, TOOL_GO);

@@ -68,8 +68,8 @@ static void reach_env_files(Arena *arena, const char *directory, const char *glo
     }
 }
 
-void glob_reach(const Call *call, const char *directory, const char *glob, Role role,
-                Strings *reached)
+void glob_targets(const Call *call, const char *directory, const char *glob, Role role,
+                  Strings *reached)
 {
     Arena *arena = call->job->arena;
     const Places *places = call->job->places;

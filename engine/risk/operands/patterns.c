@@ -32,7 +32,7 @@ static const char *unescape(Arena *arena, const char *pattern, size_t length)
 static void judge_reach(Call *call, Role role, const char *directory, const char *glob)
 {
     Strings reached = {0};
-    glob_reach(call, directory, glob, role, &reached);
+    glob_targets(call, directory, glob, role, &reached);
     for (size_t i = 0; i < reached.count; i++) {
         judge_resolved_path(call, role, reached.items[i]);
     }

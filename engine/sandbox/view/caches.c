@@ -13,7 +13,7 @@ static const struct {
     {"go/pkg", "GOMODCACHE", "/mod"},
 };
 
-void view_announce_caches(Arena *arena, const Host *host, const View *view, Strings *environment)
+void view_announce_caches(Arena *arena, const Host *host, const FsView *view, Strings *environment)
 {
     for (size_t i = 0; i < COUNT_OF(CACHE_VARIABLES); i++) {
         const char *path = path_join(arena, host->home, CACHE_VARIABLES[i].cache);

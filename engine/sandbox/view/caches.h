@@ -4,4 +4,4 @@
 #include "engine/sandbox/view/view.h"
 
 /* Tells their programs where they are, through `environment`. */
-void view_announce_caches(Arena *arena, const Host *host, const View *view, Strings *environment);
+void view_announce_caches(Arena *arena, const Host *host, const FsView *view, Strings *environment);

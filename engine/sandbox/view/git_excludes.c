@@ -66,7 +66,7 @@ bool git_sweeps_untracked(Arena *arena, const Strings *argv)
     return has_sweep(&words);
 }
 
-Text git_excludes_for(Arena *arena, const Places *places, const View *view)
+Text git_excludes_for(Arena *arena, const Places *places, const FsView *view)
 {
     const char *root = places->workspace.root;
     Text patterns = text_new(arena);

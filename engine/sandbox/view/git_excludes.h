@@ -10,7 +10,7 @@ bool git_sweeps_untracked(Arena *arena, const Strings *argv);
 
 /* The content of an excludes file: the owner's own, then the hidden and spared files. Empty when
  * the workspace has none. */
-Text git_excludes_for(Arena *arena, const Places *places, const View *view);
+Text git_excludes_for(Arena *arena, const Places *places, const FsView *view);
 
 /* Makes git use `path` as its excludes file, through `environment`. */
 void git_excludes_announce(Arena *arena, const char *path, Strings *environment);

@@ -15,7 +15,7 @@ typedef struct {
     const Places *places;
     const CapSet *access;
     Strings writable;
-    View *view;
+    FsView *view;
 } Guards;
 
 /* The file's own mode already keeps it from the command, which saves a mount. */
@@ -126,7 +126,7 @@ static void keep_read_only(Guards *guards, const char *path, ViewCause cause)
     }
 }
 
-bool view_add_guards(Arena *arena, const RunSpec *spec, View *candidates, Error *error)
+bool view_add_guards(Arena *arena, const RunSpec *spec, FsView *candidates, Error *error)
 {
     const Places *places = spec->places;
     const CapSet *access = &spec->capabilities->access;

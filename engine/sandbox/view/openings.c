@@ -14,7 +14,7 @@ typedef struct {
     Arena *arena;
     const RunSpec *spec;
     const Places *places;
-    View *view;
+    FsView *view;
     Error *error;
 } Openings;
 
@@ -266,7 +266,7 @@ static bool shows_directory(const Openings *openings, const char *path)
     return directory >= 0;
 }
 
-bool view_add_openings(Arena *arena, const RunSpec *spec, View *candidates, Error *error)
+bool view_add_openings(Arena *arena, const RunSpec *spec, FsView *candidates, Error *error)
 {
     Openings openings = {arena, spec, spec->places, candidates, error};
     const Host *host = spec->places->host;

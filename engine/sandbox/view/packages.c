@@ -12,7 +12,7 @@
 typedef struct {
     Arena *arena;
     const RunSpec *spec;
-    View *view;
+    FsView *view;
     size_t layer; /* the one that this run writes, once it has the lock */
     int lock;
 } Additions;
@@ -185,7 +185,7 @@ static void add_variables(Arena *arena, const Strings *variables, Strings *envir
     }
 }
 
-int view_add_packages(Arena *arena, const RunSpec *spec, View *view, Strings *environment)
+int view_add_packages(Arena *arena, const RunSpec *spec, FsView *view, Strings *environment)
 {
     Additions additions = {.arena = arena, .spec = spec, .view = view, .lock = -1};
     if (!spec->may_use_packages || !spec->workspace_cache) {

@@ -13,4 +13,4 @@ struct CacheLayers {
 
 /* Adds to a planned view, and to the command's environment. Returns a descriptor that keeps other
  * runs out of the layers that this one writes, to be closed after the run; or -1. */
-int view_add_packages(Arena *arena, const RunSpec *spec, View *view, Strings *environment);
+int view_add_packages(Arena *arena, const RunSpec *spec, FsView *view, Strings *environment);

@@ -4,12 +4,13 @@
 #include "engine/sandbox/view/view.h"
 
 /* Appends what is open: the system, toolchains, private directories and grants. */
-bool view_add_openings(Arena *arena, const RunSpec *spec, View *candidates, Error *error)
+bool view_add_openings(Arena *arena, const RunSpec *spec, FsView *candidates, Error *error)
     MUST_CHECK;
 
 /* Appends what narrows those openings, and fills `candidates->guarded`. */
-bool view_add_guards(Arena *arena, const RunSpec *spec, View *candidates, Error *error) MUST_CHECK;
+bool view_add_guards(Arena *arena, const RunSpec *spec, FsView *candidates, Error *error)
+    MUST_CHECK;
 
 /* Appends the host's own `path`. */
-void view_add_host(Arena *arena, View *view, const char *path, Shape shape, ViewAccess access,
+void view_add_host(Arena *arena, FsView *view, const char *path, Shape shape, ViewAccess access,
                    ViewCause cause);

@@ -9,7 +9,7 @@
 
 enum { LARGEST_COPY = 256 * 1024 };
 
-void view_add_ssh(Arena *arena, const RunSpec *spec, View *view)
+void view_add_ssh(Arena *arena, const RunSpec *spec, FsView *view)
 {
     if (!capset_has_kind(&spec->capabilities->access, CAP_NET) || geteuid() == 0) {
         return;

@@ -5,4 +5,4 @@
 
 /* ssh stops if a file that its system settings include is neither root's nor the user's, and in an
  * ordinary user's namespace root's files are nobody's. This adds copies to a planned view. */
-void view_add_ssh(Arena *arena, const RunSpec *spec, View *view);
+void view_add_ssh(Arena *arena, const RunSpec *spec, FsView *view);

@@ -25,7 +25,7 @@ Shape view_shape(const char *path)
     }
 }
 
-const ViewEntry *view_at(const View *view, const char *path)
+const ViewEntry *view_at(const FsView *view, const char *path)
 {
     const ViewEntry *deepest = NULL;
     for (size_t i = 0; i < view->entries.count; i++) {
@@ -38,7 +38,7 @@ const ViewEntry *view_at(const View *view, const char *path)
     return deepest;
 }
 
-void view_put(Arena *arena, View *view, ViewEntry entry)
+void view_put(Arena *arena, FsView *view, ViewEntry entry)
 {
     for (size_t i = 0; i < view->entries.count; i++) {
         if (str_equal(view->entries.items[i].path, entry.path)) {
@@ -49,7 +49,7 @@ void view_put(Arena *arena, View *view, ViewEntry entry)
     VECTOR_PUSH(arena, &view->entries, entry);
 }
 
-void view_add_host(Arena *arena, View *view, const char *path, Shape shape, ViewAccess access,
+void view_add_host(Arena *arena, FsView *view, const char *path, Shape shape, ViewAccess access,
                    ViewCause cause)
 {
     VECTOR_PUSH(arena, &view->entries,
@@ -80,7 +80,7 @@ static int compare_entries(const void *left_entry, const void *right_entry)
     return (int)left->origin - (int)right->origin;
 }
 
-void view_sort(View *view)
+void view_sort(FsView *view)
 {
     if (view->entries.count) {
         qsort(view->entries.items, view->entries.count, sizeof(ViewEntry), compare_entries);
@@ -104,7 +104,7 @@ static bool opening_adds(const ViewEntry *around, const ViewEntry *opening)
 }
 
 /* A guard moves with a renamed ancestor, and the next run would find the path unguarded. */
-static void pin_ancestors(Arena *arena, View *view, const char *tree, const char *path)
+static void pin_ancestors(Arena *arena, FsView *view, const char *tree, const char *path)
 {
     for (const char *above = path_parent(arena, path); strlen(above) > strlen(tree);
          above = path_parent(arena, above)) {
@@ -112,7 +112,7 @@ static void pin_ancestors(Arena *arena, View *view, const char *tree, const char
     }
 }
 
-static void merge_guard(Arena *arena, View *view, const ViewEntry *guard)
+static void merge_guard(Arena *arena, FsView *view, const ViewEntry *guard)
 {
     const ViewEntry *around = view_at(view, guard->path);
     if (!around || around->origin != ORIGIN_HOST || around->access <= guard->access) {
@@ -126,7 +126,7 @@ static void merge_guard(Arena *arena, View *view, const ViewEntry *guard)
 }
 
 /* A link gives way to whatever has to be mounted below it. */
-static void replace_link_above(Arena *arena, View *view, const char *path)
+static void replace_link_above(Arena *arena, FsView *view, const char *path)
 {
     const ViewEntry *around = view_at(view, path);
     if (around && around->origin == ORIGIN_LINK) {
@@ -135,16 +135,16 @@ static void replace_link_above(Arena *arena, View *view, const char *path)
     }
 }
 
-bool view_plan(Arena *arena, const RunSpec *spec, View *view, Error *error)
+bool view_plan(Arena *arena, const RunSpec *spec, FsView *view, Error *error)
 {
-    View candidates = {0};
+    FsView candidates = {0};
     if (!view_add_openings(arena, spec, &candidates, error) ||
         !view_add_guards(arena, spec, &candidates, error)) {
         return false;
     }
     view_sort(&candidates);
 
-    *view = (View){.guarded = candidates.guarded};
+    *view = (FsView){.guarded = candidates.guarded};
     for (size_t i = 0; i < candidates.entries.count; i++) {
         const ViewEntry *candidate = &candidates.entries.items[i];
         if (candidate->cause >= CAUSE_PROTECTED) {

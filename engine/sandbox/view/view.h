@@ -46,19 +46,19 @@ typedef struct {
 typedef struct {
     VECTOR(ViewEntry) entries;
     Strings guarded; /* what protect_find() saw before the run */
-} View;
+} FsView;
 
 /* Looks at the host's files, and changes none. Without `session_tmp` and `workspace_cache` in the
  * spec, the view has no private directories. Not for a run with full access, which is not confined.
  */
-bool view_plan(Arena *arena, const RunSpec *spec, View *view, Error *error) MUST_CHECK;
+bool view_plan(Arena *arena, const RunSpec *spec, FsView *view, Error *error) MUST_CHECK;
 
 /* The entry that decides a path, or NULL. It lends until the view changes. */
-const ViewEntry *view_at(const View *view, const char *path);
+const ViewEntry *view_at(const FsView *view, const char *path);
 
 /* Adds the entry, in place of any with its path. Sort the view once all are in. */
-void view_put(Arena *arena, View *view, ViewEntry entry);
-void view_sort(View *view);
+void view_put(Arena *arena, FsView *view, ViewEntry entry);
+void view_sort(FsView *view);
 
 /* What a path is, without following a last link. For SHAPE_MISSING, errno says why. */
 Shape view_shape(const char *path);

@@ -66,9 +66,9 @@ static Profile profile_of(Case *test)
     static const char *const SYSTEM[] = {"/etc", "/etcetera", "/tmp/file", "/usr", "/var/lib/x"};
     Fixture *fixture = test->fixture;
     const RunSpec spec = spec_of(test);
-    View planned;
+    FsView planned;
     assert_ok(fixture, view_plan(fixture->arena, &spec, &planned, &fixture->error));
-    View view = {0};
+    FsView view = {0};
     for (size_t i = 0; i < COUNT_OF(SYSTEM); i++) {
         view_put(fixture->arena, &view,
                  (ViewEntry){SYSTEM[i], SYSTEM[i], VIEW_READ, ORIGIN_HOST, CAUSE_AMBIENT,

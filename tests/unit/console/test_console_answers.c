@@ -22,18 +22,18 @@ static const Backend WHOLE = {.name = "whole", .guards = every_guard};
 static const Backend *const BACKENDS[] = {&WHOLE};
 static const Registry REGISTRY = {BACKENDS, COUNT_OF(BACKENDS)};
 
-static void need(Desk *desk, Record *record, CapKind kind, const char *value)
+static void need(ConsoleFixture *fixture, Record *record, CapKind kind, const char *value)
 {
-    capset_add(desk->arena, &record->diff, kind, value);
-    capset_add(desk->arena, &record->capabilities.access, kind, value);
-    capset_add(desk->arena, &record->offers.items[0].capabilities, kind, value);
+    capset_add(fixture->arena, &record->diff, kind, value);
+    capset_add(fixture->arena, &record->capabilities.access, kind, value);
+    capset_add(fixture->arena, &record->offers.items[0].capabilities, kind, value);
 }
 
 /* It asks for a host, and its checklist is that host and then its pattern. */
-static Record *fetching(Desk *desk, const char *command, Outcome outcome)
+static Record *fetching(ConsoleFixture *fixture, const char *command, Outcome outcome)
 {
-    const char *root = desk->fixture->workspace;
-    Record *record = ARENA_NEW(desk->arena, Record);
+    const char *root = fixture->base->workspace;
+    Record *record = ARENA_NEW(fixture->arena, Record);
     record->command = command;
     record->cwd = record->workspace = record->grant_owner = root;
     record->session = "test";
@@ -41,92 +41,94 @@ static Record *fetching(Desk *desk, const char *command, Outcome outcome)
     record->outcome = outcome;
     record->backend = WHOLE.name;
     record->capabilities =
-        mode_capabilities(desk->arena, MODE_WORKSPACE_WRITE, &(Workspace){.root = root});
+        mode_capabilities(fixture->arena, MODE_WORKSPACE_WRITE, &(Workspace){.root = root});
     GrantTerms offer = {.key = command, .pattern = "fetch *"};
-    VECTOR_PUSH(desk->arena, &offer.exact, (ExactWords){"exact", command});
-    VECTOR_PUSH(desk->arena, &record->offers, offer);
-    need(desk, record, CAP_NET, "example.test");
+    VECTOR_PUSH(fixture->arena, &offer.exact, (ExactWords){"exact", command});
+    VECTOR_PUSH(fixture->arena, &record->offers, offer);
+    need(fixture, record, CAP_NET, "example.test");
     return record;
 }
 
-static Claim *open_claim(Desk *desk, Record *record)
+static Claim *open_claim(ConsoleFixture *fixture, Record *record)
 {
-    desk->engine.registry = &REGISTRY;
-    Claim *claim = claim_open(desk->engine.store, desk->arena, record, NULL, &desk->fixture->error);
+    fixture->engine.registry = &REGISTRY;
+    Claim *claim =
+        claim_open(fixture->engine.store, fixture->arena, record, NULL, &fixture->base->error);
     assert_non_null(claim);
-    VECTOR_PUSH(desk->arena, &desk->claims, claim);
+    VECTOR_PUSH(fixture->arena, &fixture->claims, claim);
     return claim;
 }
 
-static Grants all_grants(Desk *desk)
+static Grants all_grants(ConsoleFixture *fixture)
 {
     Grants grants = {0};
-    assert_true(grants_list(desk->engine.store, desk->arena, &grants, &desk->fixture->error));
+    assert_true(grants_list(fixture->engine.store, fixture->arena, &grants, &fixture->base->error));
     return grants;
 }
 
-static Misses all_misses(Desk *desk)
+static Misses all_misses(ConsoleFixture *fixture)
 {
     Misses misses = {0};
-    assert_true(missed_list(desk->engine.store, desk->arena, &misses, &desk->fixture->error));
+    assert_true(missed_list(fixture->engine.store, fixture->arena, &misses, &fixture->base->error));
     return misses;
 }
 
-static size_t count_waiting(Desk *desk)
+static size_t count_waiting(ConsoleFixture *fixture)
 {
     Records waiting = {0};
-    assert_true(queue_pending(desk->engine.store, desk->arena, &waiting, &desk->fixture->error));
+    assert_true(
+        queue_pending(fixture->engine.store, fixture->arena, &waiting, &fixture->base->error));
     return waiting.count;
 }
 
-static void start_approved(Desk *desk, Claim *claim)
+static void start_approved(ConsoleFixture *fixture, Claim *claim)
 {
-    assert_int_equal(claim_wait(claim, 0, -1, &desk->fixture->error), WAIT_APPROVED);
-    assert_ok(desk->fixture, claim_start(claim, NULL, &desk->fixture->error));
+    assert_int_equal(claim_wait(claim, 0, -1, &fixture->base->error), WAIT_APPROVED);
+    assert_ok(fixture->base, claim_start(claim, NULL, &fixture->base->error));
 }
 
 static void the_run_and_the_grant_get_only_the_rest(void **state)
 {
-    Desk *desk = *state;
-    Record *record = fetching(desk, "fetch a", OUTCOME_PENDING);
-    need(desk, record, CAP_ENV, "COLOUR");
-    Claim *claim = open_claim(desk, record);
-    read_screen(desk);
-    type(desk, "e G s");
-    start_approved(desk, claim);
+    ConsoleFixture *fixture = *state;
+    Record *record = fetching(fixture, "fetch a", OUTCOME_PENDING);
+    need(fixture, record, CAP_ENV, "COLOUR");
+    Claim *claim = open_claim(fixture, record);
+    read_screen(fixture);
+    type(fixture, "e G s");
+    start_approved(fixture, claim);
     assert_false(capset_has_kind(&record->capabilities.access, CAP_NET));
     assert_true(capset_has_kind(&record->capabilities.access, CAP_ENV));
-    const Grants grants = all_grants(desk);
+    const Grants grants = all_grants(fixture);
     assert_int_equal(grants.count, 1);
     assert_string_equal(grants.items[0].terms.key, "exact");
     assert_int_equal(grants.items[0].terms.capabilities.count, 1);
-    look(desk);
-    type(desk, "j");
-    assert_contains(look(desk), "example.test  withheld");
+    look(fixture);
+    type(fixture, "j");
+    assert_contains(look(fixture), "example.test  withheld");
 }
 
 static void leaving_the_checklist_forgets_it(void **state)
 {
-    Desk *desk = *state;
-    Record *record = fetching(desk, "fetch a", OUTCOME_PENDING);
-    Claim *claim = open_claim(desk, record);
-    read_screen(desk);
-    type(desk, "e \x1b");
-    assert_null(strstr(look(desk), "withheld"));
-    type(desk, "o");
-    start_approved(desk, claim);
+    ConsoleFixture *fixture = *state;
+    Record *record = fetching(fixture, "fetch a", OUTCOME_PENDING);
+    Claim *claim = open_claim(fixture, record);
+    read_screen(fixture);
+    type(fixture, "e \x1b");
+    assert_null(strstr(look(fixture), "withheld"));
+    type(fixture, "o");
+    start_approved(fixture, claim);
     assert_true(capset_has_kind(&record->capabilities.access, CAP_NET));
 }
 
 static void the_mouse_on_the_queue_leaves_the_checklist_alone(void **state)
 {
-    Desk *desk = *state;
-    open_claim(desk, fetching(desk, "fetch a", OUTCOME_PENDING));
-    open_claim(desk, fetching(desk, "fetch b", OUTCOME_PENDING));
-    read_screen(desk);
-    type(desk, "e");
-    look(desk);
-    Console *console = desk->console;
+    ConsoleFixture *fixture = *state;
+    open_claim(fixture, fetching(fixture, "fetch a", OUTCOME_PENDING));
+    open_claim(fixture, fetching(fixture, "fetch b", OUTCOME_PENDING));
+    read_screen(fixture);
+    type(fixture, "e");
+    look(fixture);
+    Console *console = fixture->console;
     Rect row = {0};
     for (size_t i = 0; i < console->spots.count; i++) {
         const Spot *spot = &console->spots.items[i];
@@ -140,61 +142,61 @@ static void the_mouse_on_the_queue_leaves_the_checklist_alone(void **state)
     assert_int_equal(pending->checklist.cursor, 0);
     assert_int_equal(pending->selected_id, 1);
 
-    type(desk, "\x1b");
-    look(desk);
+    type(fixture, "\x1b");
+    look(fixture);
     mouse_press(console, click);
     assert_int_equal(pending->selected_id, 2);
 }
 
 static void a_narrowed_escalation_still_needs_yes(void **state)
 {
-    Desk *desk = *state;
-    Record *record = fetching(desk, "fetch a", OUTCOME_PENDING);
+    ConsoleFixture *fixture = *state;
+    Record *record = fetching(fixture, "fetch a", OUTCOME_PENDING);
     record->decision = DECISION_ESCALATE;
-    Claim *claim = open_claim(desk, record);
-    read_screen(desk);
-    type(desk, "e o");
-    assert_int_equal(count_waiting(desk), 1);
-    type(desk, "yes\n");
-    start_approved(desk, claim);
+    Claim *claim = open_claim(fixture, record);
+    read_screen(fixture);
+    type(fixture, "e o");
+    assert_int_equal(count_waiting(fixture), 1);
+    type(fixture, "yes\n");
+    start_approved(fixture, claim);
     assert_int_equal(record->withheld.count, 1);
 }
 
 static void what_cannot_be_withheld_says_why(void **state)
 {
-    Desk *desk = *state;
-    Record *record = fetching(desk, "fetch a", OUTCOME_PENDING);
+    ConsoleFixture *fixture = *state;
+    Record *record = fetching(fixture, "fetch a", OUTCOME_PENDING);
     record->capabilities.full_access = true;
-    open_claim(desk, record);
-    read_screen(desk);
-    type(desk, "e ");
-    assert_contains(look(desk), "not fully confined");
+    open_claim(fixture, record);
+    read_screen(fixture);
+    type(fixture, "e ");
+    assert_contains(look(fixture), "not fully confined");
     const Answer answer = {.approved = true, .narrowing.withheld = record->diff};
-    assert_false(queue_answer(desk->engine.store, record->id, &answer, &desk->fixture->error));
+    assert_false(queue_answer(fixture->engine.store, record->id, &answer, &fixture->base->error));
 }
 
 static void one_host_of_two_needs_a_backend_that_lists_hosts(void **state)
 {
-    Desk *desk = *state;
-    Record *record = fetching(desk, "fetch a", OUTCOME_PENDING);
-    need(desk, record, CAP_NET, "other.test");
+    ConsoleFixture *fixture = *state;
+    Record *record = fetching(fixture, "fetch a", OUTCOME_PENDING);
+    need(fixture, record, CAP_NET, "other.test");
     const CapSet one = {record->diff.items, 1, 1};
-    Error *error = &desk->fixture->error;
-    assert_true(withholding_check(desk->arena, record, &one, GUARD_LISTED_HOSTS, error));
-    assert_false(withholding_check(desk->arena, record, &one, GUARD_NETWORK, error));
-    assert_true(withholding_check(desk->arena, record, &record->diff, GUARD_NETWORK, error));
+    Error *error = &fixture->base->error;
+    assert_true(withholding_check(fixture->arena, record, &one, GUARD_LISTED_HOSTS, error));
+    assert_false(withholding_check(fixture->arena, record, &one, GUARD_NETWORK, error));
+    assert_true(withholding_check(fixture->arena, record, &record->diff, GUARD_NETWORK, error));
 }
 
 static void the_workspace_takes_git_along_and_limits_go_back(void **state)
 {
-    Desk *desk = *state;
-    Record *record = fetching(desk, "fetch a", OUTCOME_PENDING);
+    ConsoleFixture *fixture = *state;
+    Record *record = fetching(fixture, "fetch a", OUTCOME_PENDING);
     const int64_t usual_mb = record->capabilities.memory_mb++;
-    need(desk, record, CAP_WRITE, path_join(desk->arena, record->workspace, ".git/hooks"));
+    need(fixture, record, CAP_WRITE, path_join(fixture->arena, record->workspace, ".git/hooks"));
     CapSet withheld = {0};
-    capset_add(desk->arena, &withheld, CAP_WRITE, record->workspace);
-    capset_add(desk->arena, &withheld, CAP_MEMORY, "1000000");
-    const Capabilities left = narrowed_capabilities(desk->arena, record, &withheld);
+    capset_add(fixture->arena, &withheld, CAP_WRITE, record->workspace);
+    capset_add(fixture->arena, &withheld, CAP_MEMORY, "1000000");
+    const Capabilities left = narrowed_capabilities(fixture->arena, record, &withheld);
     assert_false(capset_has_kind(&left.access, CAP_WRITE));
     assert_true(capset_has(&left.access, CAP_READ, record->workspace));
     assert_int_equal(left.memory_mb, usual_mb);
@@ -202,106 +204,107 @@ static void the_workspace_takes_git_along_and_limits_go_back(void **state)
 
 static void home_is_never_trusted(void **state)
 {
-    Desk *desk = *state;
-    Record *record = fetching(desk, "fetch a", OUTCOME_PENDING);
-    record->workspace = record->grant_owner = desk->fixture->home;
-    open_claim(desk, record);
-    look(desk);
-    type(desk, "t");
-    assert_contains(look(desk), "only just appeared");
-    read_screen(desk);
-    type(desk, "t");
-    assert_contains(look(desk), "holds your whole home directory");
-    type(desk, "y");
-    assert_int_equal(all_grants(desk).count, 0);
+    ConsoleFixture *fixture = *state;
+    Record *record = fetching(fixture, "fetch a", OUTCOME_PENDING);
+    record->workspace = record->grant_owner = fixture->base->home;
+    open_claim(fixture, record);
+    look(fixture);
+    type(fixture, "t");
+    assert_contains(look(fixture), "only just appeared");
+    read_screen(fixture);
+    type(fixture, "t");
+    assert_contains(look(fixture), "holds your whole home directory");
+    type(fixture, "y");
+    assert_int_equal(all_grants(fixture).count, 0);
 }
 
 static void marks_leave_out_escalations_and_the_unseen(void **state)
 {
-    Desk *desk = *state;
-    Record *escalated = fetching(desk, "fetch b", OUTCOME_PENDING);
+    ConsoleFixture *fixture = *state;
+    Record *escalated = fetching(fixture, "fetch b", OUTCOME_PENDING);
     escalated->decision = DECISION_ESCALATE;
-    open_claim(desk, fetching(desk, "fetch a", OUTCOME_PENDING));
-    open_claim(desk, escalated);
-    open_claim(desk, fetching(desk, "fetch c", OUTCOME_PENDING));
-    look(desk);
-    type(desk, "j");
-    read_screen(desk);
-    type(desk, "m");
-    assert_contains(look(desk), "An escalation is answered on its own");
-    type(desk, "Mo");
-    assert_contains(look(desk), "Allow 1 marked request once?");
-    type(desk, "y");
-    assert_int_equal(count_waiting(desk), 2);
-    assert_contains(look(desk), "$ fetch b");
+    open_claim(fixture, fetching(fixture, "fetch a", OUTCOME_PENDING));
+    open_claim(fixture, escalated);
+    open_claim(fixture, fetching(fixture, "fetch c", OUTCOME_PENDING));
+    look(fixture);
+    type(fixture, "j");
+    read_screen(fixture);
+    type(fixture, "m");
+    assert_contains(look(fixture), "An escalation is answered on its own");
+    type(fixture, "Mo");
+    assert_contains(look(fixture), "Allow 1 marked request once?");
+    type(fixture, "y");
+    assert_int_equal(count_waiting(fixture), 2);
+    assert_contains(look(fixture), "$ fetch b");
 }
 
 static void missed_requests_are_grouped_until_dealt_with(void **state)
 {
-    Desk *desk = *state;
-    Record *wider = fetching(desk, "fetch a", OUTCOME_EXPIRED);
-    need(desk, wider, CAP_ENV, "COLOUR");
-    open_claim(desk, wider);
-    open_claim(desk, fetching(desk, "fetch a", OUTCOME_EXPIRED));
-    open_claim(desk, fetching(desk, "fetch a", OUTCOME_EXPIRED));
-    assert_int_equal(all_misses(desk).count, 2);
-    assert_int_equal(all_misses(desk).items[0].count, 2);
-    look(desk);
-    type(desk, "j");
-    look(desk);
-    type(desk, "x");
-    assert_int_equal(all_misses(desk).count, 1);
+    ConsoleFixture *fixture = *state;
+    Record *wider = fetching(fixture, "fetch a", OUTCOME_EXPIRED);
+    need(fixture, wider, CAP_ENV, "COLOUR");
+    open_claim(fixture, wider);
+    open_claim(fixture, fetching(fixture, "fetch a", OUTCOME_EXPIRED));
+    open_claim(fixture, fetching(fixture, "fetch a", OUTCOME_EXPIRED));
+    assert_int_equal(all_misses(fixture).count, 2);
+    assert_int_equal(all_misses(fixture).items[0].count, 2);
+    look(fixture);
+    type(fixture, "j");
+    look(fixture);
+    type(fixture, "x");
+    assert_int_equal(all_misses(fixture).count, 1);
 
-    open_claim(desk, fetching(desk, "fetch a", OUTCOME_EXPIRED));
-    assert_int_equal(all_misses(desk).items[0].count, 1);
-    open_claim(desk, fetching(desk, "fetch a", OUTCOME_SUCCESS));
-    assert_int_equal(all_misses(desk).count, 1);
-    assert_int_equal(all_misses(desk).items[0].latest.id, wider->id);
+    open_claim(fixture, fetching(fixture, "fetch a", OUTCOME_EXPIRED));
+    assert_int_equal(all_misses(fixture).items[0].count, 1);
+    open_claim(fixture, fetching(fixture, "fetch a", OUTCOME_SUCCESS));
+    assert_int_equal(all_misses(fixture).count, 1);
+    assert_int_equal(all_misses(fixture).items[0].latest.id, wider->id);
 
     Grant grant = {
         .scope = SCOPE_PERMANENT, .workspace = wider->workspace, .terms = wider->offers.items[0]};
-    assert_true(grants_add(desk->engine.store, &grant, ANSWERED_BY_CLI, &desk->fixture->error));
-    assert_int_equal(all_misses(desk).count, 0);
+    assert_true(grants_add(fixture->engine.store, &grant, ANSWERED_BY_CLI, &fixture->base->error));
+    assert_int_equal(all_misses(fixture).count, 0);
 }
 
 static void a_missed_escalation_needs_yes(void **state)
 {
-    Desk *desk = *state;
-    Record *record = fetching(desk, "fetch a", OUTCOME_EXPIRED);
+    ConsoleFixture *fixture = *state;
+    Record *record = fetching(fixture, "fetch a", OUTCOME_EXPIRED);
     record->decision = DECISION_ESCALATE;
-    open_claim(desk, record);
-    look(desk);
-    type(desk, "j");
-    read_screen(desk);
-    type(desk, "osy\n");
-    assert_int_equal(all_grants(desk).count, 0);
-    type(desk, "yes\n");
-    assert_int_equal(all_grants(desk).count, 1);
+    open_claim(fixture, record);
+    look(fixture);
+    type(fixture, "j");
+    read_screen(fixture);
+    type(fixture, "osy\n");
+    assert_int_equal(all_grants(fixture).count, 0);
+    type(fixture, "yes\n");
+    assert_int_equal(all_grants(fixture).count, 1);
 }
 
-static bool grant_afterwards(Desk *desk, Record *record)
+static bool grant_afterwards(ConsoleFixture *fixture, Record *record)
 {
-    open_claim(desk, record);
+    open_claim(fixture, record);
     const Answer answer = {.approved = true, .scope = SCOPE_SESSION, .by = ANSWERED_BY_CLI};
-    return queue_grant_afterwards(desk->engine.store, record->id, &answer, &desk->fixture->error);
+    return queue_grant_afterwards(fixture->engine.store, record->id, &answer,
+                                  &fixture->base->error);
 }
 
 static void only_some_records_can_be_granted_afterwards(void **state)
 {
-    Desk *desk = *state;
-    Record *blocked = fetching(desk, "fetch a", OUTCOME_DENIED);
+    ConsoleFixture *fixture = *state;
+    Record *blocked = fetching(fixture, "fetch a", OUTCOME_DENIED);
     blocked->decision = DECISION_DENY;
-    Record *unconfirmed = fetching(desk, "fetch a", OUTCOME_DENIED);
+    Record *unconfirmed = fetching(fixture, "fetch a", OUTCOME_DENIED);
     unconfirmed->decision = DECISION_ESCALATE;
-    Record *once_only = fetching(desk, "fetch a", OUTCOME_EXPIRED);
+    Record *once_only = fetching(fixture, "fetch a", OUTCOME_EXPIRED);
     once_only->offers.count = 0;
-    assert_false(grant_afterwards(desk, blocked));
-    assert_false(grant_afterwards(desk, unconfirmed));
-    assert_false(grant_afterwards(desk, once_only));
-    assert_false(grant_afterwards(desk, fetching(desk, "fetch a", OUTCOME_PENDING)));
-    assert_int_equal(all_grants(desk).count, 0);
-    assert_true(grant_afterwards(desk, fetching(desk, "fetch a", OUTCOME_DENIED)));
-    assert_int_equal(all_grants(desk).count, 1);
+    assert_false(grant_afterwards(fixture, blocked));
+    assert_false(grant_afterwards(fixture, unconfirmed));
+    assert_false(grant_afterwards(fixture, once_only));
+    assert_false(grant_afterwards(fixture, fetching(fixture, "fetch a", OUTCOME_PENDING)));
+    assert_int_equal(all_grants(fixture).count, 0);
+    assert_true(grant_afterwards(fixture, fetching(fixture, "fetch a", OUTCOME_DENIED)));
+    assert_int_equal(all_grants(fixture).count, 1);
 }
 
 int main(void)
@@ -310,18 +313,18 @@ int main(void)
         return 1;
     }
     const struct CMUnitTest tests[] = {
-        DESK_TEST(the_run_and_the_grant_get_only_the_rest),
-        DESK_TEST(leaving_the_checklist_forgets_it),
-        DESK_TEST(the_mouse_on_the_queue_leaves_the_checklist_alone),
-        DESK_TEST(a_narrowed_escalation_still_needs_yes),
-        DESK_TEST(what_cannot_be_withheld_says_why),
-        DESK_TEST(one_host_of_two_needs_a_backend_that_lists_hosts),
-        DESK_TEST(the_workspace_takes_git_along_and_limits_go_back),
-        DESK_TEST(home_is_never_trusted),
-        DESK_TEST(marks_leave_out_escalations_and_the_unseen),
-        DESK_TEST(missed_requests_are_grouped_until_dealt_with),
-        DESK_TEST(a_missed_escalation_needs_yes),
-        DESK_TEST(only_some_records_can_be_granted_afterwards),
+        CONSOLE_TEST(the_run_and_the_grant_get_only_the_rest),
+        CONSOLE_TEST(leaving_the_checklist_forgets_it),
+        CONSOLE_TEST(the_mouse_on_the_queue_leaves_the_checklist_alone),
+        CONSOLE_TEST(a_narrowed_escalation_still_needs_yes),
+        CONSOLE_TEST(what_cannot_be_withheld_says_why),
+        CONSOLE_TEST(one_host_of_two_needs_a_backend_that_lists_hosts),
+        CONSOLE_TEST(the_workspace_takes_git_along_and_limits_go_back),
+        CONSOLE_TEST(home_is_never_trusted),
+        CONSOLE_TEST(marks_leave_out_escalations_and_the_unseen),
+        CONSOLE_TEST(missed_requests_are_grouped_until_dealt_with),
+        CONSOLE_TEST(a_missed_escalation_needs_yes),
+        CONSOLE_TEST(only_some_records_can_be_granted_afterwards),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -22,8 +22,8 @@ static StoredPreview preview_of(Fixture *fixture, const char *setup, const char 
     store_close(store);
     assert_int_equal(shell(fixture, setup), 0);
     StoredPreview preview;
-    assert_ok(fixture, stored_begin(arena, &fixture->host, 1, fixture->workspace, &preview,
-                                    &fixture->error));
+    assert_ok(fixture, preview_store_begin(arena, &fixture->host, 1, fixture->workspace, &preview,
+                                           &fixture->error));
     const char *mount = str_format(
         arena, "mount -t overlay -o userxattr,lowerdir=$PWD,upperdir=%s,workdir=%s none $PWD",
         preview.set.files, preview.work);
@@ -38,8 +38,9 @@ static StoredPreview preview_of(Fixture *fixture, const char *setup, const char 
     text_add_bytes(&preview.out, "a\0\x1b\n", 4);
     text_add(&preview.err, "one\ntwo");
     preview.exit_code = 3;
-    assert_ok(fixture, stored_seal(arena, fixture_places(fixture), &preview, &fixture->error));
-    assert_ok(fixture, stored_load(arena, &fixture->host, 1, &preview, &fixture->error));
+    assert_ok(fixture,
+              preview_store_seal(arena, fixture_places(fixture), &preview, &fixture->error));
+    assert_ok(fixture, preview_store_load(arena, &fixture->host, 1, &preview, &fixture->error));
     return preview;
 }
 
@@ -144,8 +145,8 @@ static void check_refused(Fixture *fixture, const char *edit, int64_t id, const 
     assert_int_equal(shell(fixture, str_format(fixture->arena, "cd %s/previews; %s",
                                                fixture->host.state_directory, edit)),
                      0);
-    assert_true(stored_prune(fixture->arena, &fixture->host, 0, &fixture->error));
-    assert_false(stored_load(fixture->arena, &fixture->host, id, &preview, &fixture->error));
+    assert_true(preview_store_prune(fixture->arena, &fixture->host, 0, &fixture->error));
+    assert_false(preview_store_load(fixture->arena, &fixture->host, id, &preview, &fixture->error));
     assert_contains(fixture->error.message, why);
 }
 

@@ -1,5 +1,5 @@
 #include "engine/foreign/packages.h"
-#include "support.h"
+#include "tests/unit/support/support.h"
 
 static const char *copy_of(Fixture *fixture, PackageTool tool, const char *path, const char *text)
 {

@@ -2,110 +2,112 @@
 
 static void a_wildcard_survives_arguments_and_wrappers(void **state)
 {
-    Trial trial = trial_new(*state, "");
-    assert_string_equal(trial_grant(&trial, "git add . && git commit -m one | tail"),
+    PolicyFixture policy = policy_fixture_new(*state, "");
+    assert_string_equal(policy_fixture_grant(&policy, "git add . && git commit -m one | tail"),
                         "git add * | git commit *");
-    assert_verdict(&trial, "git commit -am 'two; rm x'", "allow");
-    assert_verdict(&trial, "bash -lc 'timeout 5 git -C . commit -m three'", "allow");
-    assert_verdict(&trial, "git stash", "ask first_execution");
-    assert_verdict(&trial, "git add x && rm y", "ask first_execution");
+    assert_verdict(&policy, "git commit -am 'two; rm x'", "allow");
+    assert_verdict(&policy, "bash -lc 'timeout 5 git -C . commit -m three'", "allow");
+    assert_verdict(&policy, "git stash", "ask first_execution");
+    assert_verdict(&policy, "git add x && rm y", "ask first_execution");
 }
 
 static void a_wildcard_never_covers_more(void **state)
 {
-    Trial trial = trial_new(*state, "");
-    assert_string_equal(trial_grant(&trial, "rm notes.txt"), "rm *");
-    assert_verdict(&trial, "rm -r build", "allow");
-    assert_verdict(&trial, "./rm build", "ask first_execution");
-    assert_verdict(&trial, "rm -r .", "escalate high_risk");
-    assert_verdict(&trial, "rm ~/notes.txt", "escalate high_risk");
-    assert_verdict(&trial, "rm .env", "escalate path_sensitive");
-    assert_verdict(&trial, "rm .git/config", "ask capability");
+    PolicyFixture policy = policy_fixture_new(*state, "");
+    assert_string_equal(policy_fixture_grant(&policy, "rm notes.txt"), "rm *");
+    assert_verdict(&policy, "rm -r build", "allow");
+    assert_verdict(&policy, "./rm build", "ask first_execution");
+    assert_verdict(&policy, "rm -r .", "escalate high_risk");
+    assert_verdict(&policy, "rm ~/notes.txt", "escalate high_risk");
+    assert_verdict(&policy, "rm .env", "escalate path_sensitive");
+    assert_verdict(&policy, "rm .git/config", "ask capability");
 
-    assert_string_equal(trial_grant(&trial, "curl https://a.test/x"), "curl *");
-    assert_verdict(&trial, "curl -s https://a.test/y", "allow");
-    assert_verdict(&trial, "curl https://b.test/x", "ask network");
-    assert_verdict(&trial, "curl -o saved https://a.test/x", "ask network");
+    assert_string_equal(policy_fixture_grant(&policy, "curl https://a.test/x"), "curl *");
+    assert_verdict(&policy, "curl -s https://a.test/y", "allow");
+    assert_verdict(&policy, "curl https://b.test/x", "ask network");
+    assert_verdict(&policy, "curl -o saved https://a.test/x", "ask network");
 }
 
 static void code_with_outside_access_is_remembered_exactly(void **state)
 {
     Fixture *fixture = *state;
-    Trial trial = trial_new(fixture, "");
-    capset_add(fixture->arena, &trial.question.requested, CAP_NET, "a.test");
-    assert_string_equal(trial_grant(&trial, "make fetch"), "make fetch");
-    assert_verdict(&trial, "make fetch", "allow");
-    assert_verdict(&trial, "make other", "ask network");
+    PolicyFixture policy = policy_fixture_new(fixture, "");
+    capset_add(fixture->arena, &policy.question.requested, CAP_NET, "a.test");
+    assert_string_equal(policy_fixture_grant(&policy, "make fetch"), "make fetch");
+    assert_verdict(&policy, "make fetch", "allow");
+    assert_verdict(&policy, "make other", "ask network");
 
-    trial.question.requested = (CapSet){0};
-    const Verdict later = trial_decide(&trial, "make fetch");
+    policy.question.requested = (CapSet){0};
+    const Verdict later = policy_fixture_decide(&policy, "make fetch");
     assert_int_equal(later.decision, DECISION_ALLOW);
     assert_true(capset_has(&later.access, CAP_NET, "a.test"));
 }
 
 static void an_escalation_is_remembered_exactly(void **state)
 {
-    Trial trial = trial_new(*state, "");
-    assert_string_equal(trial_grant(&trial, "git reset --hard v1"), "git reset --hard v1");
-    assert_verdict(&trial, "git reset --hard v1", "allow");
-    assert_verdict(&trial, "git reset --hard v2", "escalate high_risk");
-    assert_verdict(&trial, "cd sub && git reset --hard v1", "escalate high_risk");
+    PolicyFixture policy = policy_fixture_new(*state, "");
+    assert_string_equal(policy_fixture_grant(&policy, "git reset --hard v1"),
+                        "git reset --hard v1");
+    assert_verdict(&policy, "git reset --hard v1", "allow");
+    assert_verdict(&policy, "git reset --hard v2", "escalate high_risk");
+    assert_verdict(&policy, "cd sub && git reset --hard v1", "escalate high_risk");
 }
 
 static void what_cannot_be_named_is_once_only(void **state)
 {
-    Trial trial = trial_new(*state, "");
-    assert_string_equal(trial_grant(&trial, "rm x; $(cat which) y"), "");
-    assert_string_equal(trial_grant(&trial, "rm x; if"), "");
+    PolicyFixture policy = policy_fixture_new(*state, "");
+    assert_string_equal(policy_fixture_grant(&policy, "rm x; $(cat which) y"), "");
+    assert_string_equal(policy_fixture_grant(&policy, "rm x; if"), "");
 }
 
 static void separate_grants_do_not_add_up(void **state)
 {
-    Trial trial = trial_new(*state, "");
-    trial_grant(&trial, "curl https://a.test/");
-    trial_grant(&trial, "make test");
-    trial_grant(&trial, "cat /srv/x");
-    assert_verdict(&trial, "curl https://a.test/ | wc -c", "allow");
-    assert_verdict(&trial, "curl https://a.test/; make test", "ask network");
+    PolicyFixture policy = policy_fixture_new(*state, "");
+    policy_fixture_grant(&policy, "curl https://a.test/");
+    policy_fixture_grant(&policy, "make test");
+    policy_fixture_grant(&policy, "cat /srv/x");
+    assert_verdict(&policy, "curl https://a.test/ | wc -c", "allow");
+    assert_verdict(&policy, "curl https://a.test/; make test", "ask network");
 
     /* What `cat *` holds but does not need here is left out, so it causes no question. */
-    const Verdict verdict = trial_decide(&trial, "cat README; make test");
+    const Verdict verdict = policy_fixture_decide(&policy, "cat README; make test");
     assert_int_equal(verdict.decision, DECISION_ALLOW);
     assert_int_equal(verdict.access.count, 0);
 
-    assert_string_equal(trial_grant(&trial, "curl https://a.test/; make test"), "make test");
-    assert_verdict(&trial, "curl https://a.test/; make test", "allow");
+    assert_string_equal(policy_fixture_grant(&policy, "curl https://a.test/; make test"),
+                        "make test");
+    assert_verdict(&policy, "curl https://a.test/; make test", "allow");
 }
 
 static void an_ask_rule_takes_only_a_grant_made_in_answer_to_it(void **state)
 {
-    Trial trial = trial_new(*state, "");
-    trial_grant(&trial, "make all");
-    const Grants earlier = trial.question.grants;
+    PolicyFixture policy = policy_fixture_new(*state, "");
+    policy_fixture_grant(&policy, "make all");
+    const Grants earlier = policy.question.grants;
 
-    trial = trial_new(*state, "rules: {prefix: make deploy, action: ask}");
-    trial.question.grants = earlier;
-    assert_verdict(&trial, "make deploy", "ask rule");
-    trial_grant(&trial, "make deploy");
-    assert_verdict(&trial, "make deploy", "allow");
+    policy = policy_fixture_new(*state, "rules: {prefix: make deploy, action: ask}");
+    policy.question.grants = earlier;
+    assert_verdict(&policy, "make deploy", "ask rule");
+    policy_fixture_grant(&policy, "make deploy");
+    assert_verdict(&policy, "make deploy", "allow");
 
-    const Grants later = trial.question.grants;
-    trial = trial_new(*state, "rules: {prefix: make deploy, action: deny}");
-    trial.question.grants = later;
-    assert_verdict(&trial, "make deploy", "deny rule");
+    const Grants later = policy.question.grants;
+    policy = policy_fixture_new(*state, "rules: {prefix: make deploy, action: deny}");
+    policy.question.grants = later;
+    assert_verdict(&policy, "make deploy", "deny rule");
 }
 
 static void leaving_the_sandbox_is_never_supplied(void **state)
 {
     static const Mode FULL = MODE_FULL_ACCESS;
-    Trial trial = trial_new(*state, "");
-    trial.question.fixed_mode = &FULL;
-    trial_grant(&trial, "make install");
-    assert_verdict(&trial, "make install", "allow");
-    assert_verdict(&trial, "make install; ls", "escalate high_risk");
+    PolicyFixture policy = policy_fixture_new(*state, "");
+    policy.question.fixed_mode = &FULL;
+    policy_fixture_grant(&policy, "make install");
+    assert_verdict(&policy, "make install", "allow");
+    assert_verdict(&policy, "make install; ls", "escalate high_risk");
 
-    trial.question.fixed_mode = NULL;
-    const Verdict later = trial_decide(&trial, "make install");
+    policy.question.fixed_mode = NULL;
+    const Verdict later = policy_fixture_decide(&policy, "make install");
     assert_int_equal(later.mode, MODE_WORKSPACE_WRITE);
     assert_int_equal(later.access.count, 0);
 }

@@ -3,32 +3,32 @@
 #include "tests/unit/support/policy_fixture.h"
 
 typedef struct {
-    Trial trial;
+    PolicyFixture policy;
     CapSet held;
     CapSet withheld;
 } Running;
 
 static Verdict reach_for(Running *running, const char *line, const char *host, int port)
 {
-    Fixture *fixture = running->trial.fixture;
-    const Question *question = &running->trial.question;
+    Fixture *fixture = running->policy.fixture;
+    const Question *question = &running->policy.question;
     const Analyser analyser = {.catalogue =
                                    catalogue_open(fixture->arena, &fixture->host, &fixture->error),
                                .places = question->places,
                                .config = question->config};
     assert_ok(fixture, analyser.catalogue != NULL);
     const Analysis analysis = analyse_line(fixture->arena, &analyser, line);
-    const Reach reach = {.host = host,
-                         .port = port,
-                         .analysis = &analysis,
-                         .places = question->places,
-                         .config = question->config,
-                         .tightening = question->tightening,
-                         .held = &running->held,
-                         .withheld = &running->withheld,
-                         .salt = question->salt,
-                         .grants = question->grants};
-    return reach_decide(fixture->arena, &reach);
+    const HostQuestion asked = {.host = host,
+                                .port = port,
+                                .analysis = &analysis,
+                                .places = question->places,
+                                .config = question->config,
+                                .workspace_config = question->workspace_config,
+                                .held = &running->held,
+                                .withheld = &running->withheld,
+                                .salt = question->salt,
+                                .grants = question->grants};
+    return host_policy_decide(fixture->arena, &asked);
 }
 
 static Decision decision_on(Running *running, const char *line, const char *host, int port)
@@ -38,17 +38,17 @@ static Decision decision_on(Running *running, const char *line, const char *host
 
 static void grant(Running *running, const char *line, const char *host, int port)
 {
-    Grants *grants = &running->trial.question.grants;
+    Grants *grants = &running->policy.question.grants;
     const Verdict verdict = reach_for(running, line, host, port);
     for (size_t i = 0; i < verdict.offers.count; i++) {
-        VECTOR_PUSH(running->trial.fixture->arena, grants,
+        VECTOR_PUSH(running->policy.fixture->arena, grants,
                     (Grant){.id = (int64_t)grants->count + 1, .terms = verdict.offers.items[i]});
     }
 }
 
 static void a_grant_is_for_one_command_host_and_port(void **state)
 {
-    Running running = {.trial = trial_new(*state, "")};
+    Running running = {.policy = policy_fixture_new(*state, "")};
     grant(&running, "make fetch", "a.test", 443);
     grant(&running, "make fetch", "b.test", 443);
     assert_int_equal(decision_on(&running, "make fetch", "a.test", 443), DECISION_ALLOW);
@@ -57,7 +57,7 @@ static void a_grant_is_for_one_command_host_and_port(void **state)
     assert_int_equal(decision_on(&running, "make fetch", "c.test", 443), DECISION_ASK);
     assert_int_equal(decision_on(&running, "make test", "a.test", 443), DECISION_ASK);
     assert_int_equal(decision_on(&running, "make fetch; ./x", "a.test", 443), DECISION_ASK);
-    assert_verdict(&running.trial, "make fetch", "ask first_execution");
+    assert_verdict(&running.policy, "make fetch", "ask first_execution");
     assert_int_equal(reach_for(&running, "make fetch; $X", "a.test", 443).offers.count, 0);
 }
 
@@ -70,7 +70,7 @@ static void a_grant_does_not_follow_the_command_into_more_access(void **state)
         {CAP_READ, str_format(fixture->arena, "%s/.ssh/id_rsa", fixture->home)},
     };
     for (size_t i = 0; i < COUNT_OF(MORE); i++) {
-        Running running = {.trial = trial_new(fixture, "")};
+        Running running = {.policy = policy_fixture_new(fixture, "")};
         grant(&running, "make", "a.test", 443);
         VECTOR_PUSH(fixture->arena, &running.held, MORE[i]);
         assert_int_equal(decision_on(&running, "make", "a.test", 443),
@@ -81,7 +81,7 @@ static void a_grant_does_not_follow_the_command_into_more_access(void **state)
 static void a_withheld_host_is_refused_whatever_was_granted(void **state)
 {
     Fixture *fixture = *state;
-    Running running = {.trial = trial_new(fixture, "")};
+    Running running = {.policy = policy_fixture_new(fixture, "")};
     grant(&running, "make", "a.test", 443);
     capset_add(fixture->arena, &running.withheld, CAP_NET, "a.test:80");
     capset_add(fixture->arena, &running.withheld, CAP_NET, "*.b.test");
@@ -95,7 +95,7 @@ static void a_withheld_host_is_refused_whatever_was_granted(void **state)
 static void a_name_that_means_more_than_one_host_is_never_asked_about(void **state)
 {
     static const char *const NAMES[] = {"all", "ALL.", "*.test", "*", "", "a b", "\033[2Ja.test"};
-    Running running = {.trial = trial_new(*state, "")};
+    Running running = {.policy = policy_fixture_new(*state, "")};
     for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
         assert_int_equal(decision_on(&running, "make", NAMES[i], 443), DECISION_DENY);
     }

@@ -2,22 +2,23 @@
 
 static void priority_then_deny_then_length_then_strictness(void **state)
 {
-    Trial trial = trial_new(*state, "rules:\n"
-                                    "- {prefix: [make], action: ask}\n"
-                                    "- {prefix: [make, test], action: allow}\n"
-                                    "- {glob: 'make test*', action: escalate}\n"
-                                    "- {prefix: [make, dist, fast], action: allow}\n"
-                                    "- {regex: 'make dist', action: deny}\n"
-                                    "- {prefix: [make, dist, mine], action: allow, priority: 1}\n"
-                                    "- {prefix: [make, lint], action: allow}\n"
-                                    "- {prefix: [make, lint], action: escalate}\n");
-    assert_verdict(&trial, "make all", "ask rule");
-    assert_verdict(&trial, "make test -j2", "allow");
-    assert_verdict(&trial, "make tests", "ask rule");
-    assert_verdict(&trial, "make dist fast", "deny rule");
-    assert_verdict(&trial, "make dist mine", "allow");
-    assert_verdict(&trial, "make lint", "escalate rule");
-    assert_contains(trial_decide(&trial, "make test").decided_by.items[0],
+    PolicyFixture policy =
+        policy_fixture_new(*state, "rules:\n"
+                                   "- {prefix: [make], action: ask}\n"
+                                   "- {prefix: [make, test], action: allow}\n"
+                                   "- {glob: 'make test*', action: escalate}\n"
+                                   "- {prefix: [make, dist, fast], action: allow}\n"
+                                   "- {regex: 'make dist', action: deny}\n"
+                                   "- {prefix: [make, dist, mine], action: allow, priority: 1}\n"
+                                   "- {prefix: [make, lint], action: allow}\n"
+                                   "- {prefix: [make, lint], action: escalate}\n");
+    assert_verdict(&policy, "make all", "ask rule");
+    assert_verdict(&policy, "make test -j2", "allow");
+    assert_verdict(&policy, "make tests", "ask rule");
+    assert_verdict(&policy, "make dist fast", "deny rule");
+    assert_verdict(&policy, "make dist mine", "allow");
+    assert_verdict(&policy, "make lint", "escalate rule");
+    assert_contains(policy_fixture_decide(&policy, "make test").decided_by.items[0],
                     "config.yaml:3 (allow prefix make test)");
 }
 
@@ -36,68 +37,71 @@ static void a_deny_holds_however_the_command_is_dressed(void **state)
         "ls | xargs git tag",
         "nohup ls",
     };
-    Trial trial = trial_new(*state, "autonomy: contained\nrules:\n"
-                                    "- {prefix: [git, tag], action: deny}\n"
-                                    "- {prefix: [nohup], action: deny}\n"
-                                    "- {prefix: [timeout], action: allow, priority: 9}\n");
+    PolicyFixture policy =
+        policy_fixture_new(*state, "autonomy: contained\nrules:\n"
+                                   "- {prefix: [git, tag], action: deny}\n"
+                                   "- {prefix: [nohup], action: deny}\n"
+                                   "- {prefix: [timeout], action: allow, priority: 9}\n");
     for (size_t i = 0; i < COUNT_OF(LINES); i++) {
-        assert_verdict(&trial, LINES[i], "deny rule");
+        assert_verdict(&policy, LINES[i], "deny rule");
     }
-    assert_verdict(&trial, "echo git tag v1", "allow");
+    assert_verdict(&policy, "echo git tag v1", "allow");
 }
 
 static void a_computed_word_that_could_meet_a_deny_is_asked_about(void **state)
 {
-    Trial trial = trial_new(*state, "autonomy: contained\nrules:\n"
-                                    "- {prefix: [make], action: allow}\n"
-                                    "- {prefix: [make, deploy], action: deny}\n");
-    assert_verdict(&trial, "make \"$(cat target)\"", "ask rule");
-    assert_verdict(&trial, "make test \"$(cat target)\"", "allow");
-    trial_grant(&trial, "make \"$(cat target)\"");
-    assert_verdict(&trial, "make \"$(cat target)\"", "allow");
-    assert_verdict(&trial, "make \"$(cat other)\"", "ask rule");
+    PolicyFixture policy = policy_fixture_new(*state, "autonomy: contained\nrules:\n"
+                                                      "- {prefix: [make], action: allow}\n"
+                                                      "- {prefix: [make, deploy], action: deny}\n");
+    assert_verdict(&policy, "make \"$(cat target)\"", "ask rule");
+    assert_verdict(&policy, "make test \"$(cat target)\"", "allow");
+    policy_fixture_grant(&policy, "make \"$(cat target)\"");
+    assert_verdict(&policy, "make \"$(cat target)\"", "allow");
+    assert_verdict(&policy, "make \"$(cat other)\"", "ask rule");
 }
 
 static void an_allow_covers_only_the_program_that_it_names(void **state)
 {
-    Trial trial = trial_new(*state, "rules:\n"
-                                    "- {prefix: [make, check], action: sandbox}\n"
-                                    "- {prefix: [python3, -m, mytool], action: allow}\n");
-    assert_verdict(&trial, "/bin/bash -lc 'make check'", "allow");
-    assert_verdict(&trial, "CI=1 timeout 9 make check | tail", "allow");
-    assert_verdict(&trial, "python3 -m mytool x", "allow");
-    assert_verdict(&trial, "make checkout", "ask first_execution");
-    assert_verdict(&trial, "make check && rm -r src", "ask first_execution");
-    assert_verdict(&trial, "./make check", "ask first_execution");
-    assert_verdict(&trial, "PATH=. make check", "ask first_execution");
-    assert_verdict(&trial, "make check > /srv/log", "ask path_out_of_scope");
+    PolicyFixture policy =
+        policy_fixture_new(*state, "rules:\n"
+                                   "- {prefix: [make, check], action: sandbox}\n"
+                                   "- {prefix: [python3, -m, mytool], action: allow}\n");
+    assert_verdict(&policy, "/bin/bash -lc 'make check'", "allow");
+    assert_verdict(&policy, "CI=1 timeout 9 make check | tail", "allow");
+    assert_verdict(&policy, "python3 -m mytool x", "allow");
+    assert_verdict(&policy, "make checkout", "ask first_execution");
+    assert_verdict(&policy, "make check && rm -r src", "ask first_execution");
+    assert_verdict(&policy, "./make check", "ask first_execution");
+    assert_verdict(&policy, "PATH=. make check", "ask first_execution");
+    assert_verdict(&policy, "make check > /srv/log", "ask path_out_of_scope");
 }
 
 static void a_catch_all_does_not_return_through_a_wrapper(void **state)
 {
-    Trial trial = trial_new(*state, "rules:\n"
-                                    "- {glob: '*', action: deny}\n"
-                                    "- {prefix: [make], action: allow, priority: 1}\n");
-    assert_verdict(&trial, "timeout 5 make", "allow");
-    assert_verdict(&trial, "timeout 5 ls", "deny rule");
+    PolicyFixture policy =
+        policy_fixture_new(*state, "rules:\n"
+                                   "- {glob: '*', action: deny}\n"
+                                   "- {prefix: [make], action: allow, priority: 1}\n");
+    assert_verdict(&policy, "timeout 5 make", "allow");
+    assert_verdict(&policy, "timeout 5 ls", "deny rule");
 }
 
 static void danger_and_guarded_paths_must_be_named(void **state)
 {
-    Trial trial =
-        trial_new(*state, "rules:\n"
-                          "- {prefix: [git, reset], action: allow}\n"
-                          "- {prefix: [git, clean], action: allow, dangerous: true}\n"
-                          "- {prefix: cat, action: allow, dangerous: true, read: ['~', '~/.*/*']}\n"
-                          "- {prefix: head, action: allow, dangerous: true, read: ~/.aws/config}\n"
-                          "- {prefix: sudo, action: allow, dangerous: true}\n");
-    assert_verdict(&trial, "git reset --hard", "escalate high_risk");
-    assert_verdict(&trial, "git clean -fd", "allow");
-    assert_verdict(&trial, "cat ~/notes", "allow");
-    assert_verdict(&trial, "cat ~/.aws/config", "escalate path_sensitive");
-    assert_verdict(&trial, "head ~/.aws/config", "allow");
-    assert_verdict(&trial, "head ~/.aws/credentials", "escalate path_sensitive");
-    assert_verdict(&trial, "sudo ls", "deny blocked");
+    PolicyFixture policy = policy_fixture_new(
+        *state, "rules:\n"
+                "- {prefix: [git, reset], action: allow}\n"
+                "- {prefix: [git, clean], action: allow, dangerous: true}\n"
+                "- {prefix: cat, action: allow, dangerous: true, read: ['~', '~/.*/*']}\n"
+                "- {prefix: head, action: allow, dangerous: true, read: ~/.aws/config}\n"
+                "- {prefix: sudo, action: allow, dangerous: true}\n");
+    assert_verdict(&policy, "git reset --hard", "escalate high_risk");
+    assert_verdict(&policy, "git clean -fd", "allow");
+    assert_verdict(&policy, "cat ~/notes", "allow");
+    assert_verdict(&policy, "cat ~/.aws/config", "escalate path_sensitive");
+    assert_verdict(&policy, "head ~/.aws/config", "allow");
+    assert_verdict(&policy, "head ~/.aws/credentials", "escalate path_sensitive");
+    assert_verdict(&policy, "sudo ls", "deny blocked");
 }
 
 static void path_globs_cover_and_supply(void **state)
@@ -105,18 +109,18 @@ static void path_globs_cover_and_supply(void **state)
     Fixture *fixture = *state;
     const char *table = fixture_write(fixture, "~/data/a.csv", "");
     fixture_write(fixture, "~/data/b.txt", "");
-    Trial trial = trial_new(
+    PolicyFixture policy = policy_fixture_new(
         fixture, "rules:\n"
                  "- {prefix: wc, action: allow, read: '~/data/*.csv'}\n"
                  "- {prefix: make, action: allow, read: '~/data/*.csv', write: '~/out/**'}\n");
-    assert_verdict(&trial, "wc ~/data/a.csv", "allow");
-    assert_verdict(&trial, "wc ~/data/b.txt", "ask path_out_of_scope");
+    assert_verdict(&policy, "wc ~/data/a.csv", "allow");
+    assert_verdict(&policy, "wc ~/data/b.txt", "ask path_out_of_scope");
 
-    const Verdict verdict = trial_decide(&trial, "make");
+    const Verdict verdict = policy_fixture_decide(&policy, "make");
     assert_int_equal(verdict.access.count, 2);
     assert_true(capset_has(&verdict.access, CAP_READ, table));
     assert_true(capset_has(&verdict.access, CAP_WRITE, fixture_path(fixture, "~/out")));
-    assert_verdict(&trial, "make; ./other", "ask path_out_of_scope");
+    assert_verdict(&policy, "make; ./other", "ask path_out_of_scope");
 }
 
 static void a_workspace_file_only_tightens(void **state)
@@ -126,12 +130,13 @@ static void a_workspace_file_only_tightens(void **state)
                   "- {prefix: [rm], action: allow, priority: 99}\n"
                   "- {prefix: [make, release], action: deny, priority: -99}\n"
                   "- {prefix: [wc], action: ask}\n");
-    Trial trial = trial_new(*state, "rules: {prefix: make, action: allow, read: /srv}");
-    assert_verdict(&trial, "rm x", "ask first_execution");
-    assert_verdict(&trial, "make release", "deny rule");
-    assert_verdict(&trial, "make all", "allow");
-    assert_verdict(&trial, "wc x", "ask rule");
-    assert_verdict(&trial, "cat vault/x", "deny blocked");
+    PolicyFixture policy =
+        policy_fixture_new(*state, "rules: {prefix: make, action: allow, read: /srv}");
+    assert_verdict(&policy, "rm x", "ask first_execution");
+    assert_verdict(&policy, "make release", "deny rule");
+    assert_verdict(&policy, "make all", "allow");
+    assert_verdict(&policy, "wc x", "ask rule");
+    assert_verdict(&policy, "cat vault/x", "deny blocked");
 }
 
 static void only_a_plain_allowed_line_of_listed_programs_leaves_the_sandbox(void **state)
@@ -140,15 +145,16 @@ static void only_a_plain_allowed_line_of_listed_programs_leaves_the_sandbox(void
         "make > log", "X=1 make", "make $(echo a)", "timeout 5 make",
         "make; ls",   "touch x",  "mkdir x",        "id",
     };
-    Trial trial = trial_new(*state, "never_sandbox: [make, touch, mkdir, id]\n"
-                                    "always_sandbox: [mkdir]\nrules:\n"
-                                    "- {regex: '^(make|mkdir|ls)', action: allow}\n"
-                                    "- {prefix: touch, action: sandbox}\n");
-    const Verdict verdict = trial_decide(&trial, "make a && make b");
+    PolicyFixture policy =
+        policy_fixture_new(*state, "never_sandbox: [make, touch, mkdir, id]\n"
+                                   "always_sandbox: [mkdir]\nrules:\n"
+                                   "- {regex: '^(make|mkdir|ls)', action: allow}\n"
+                                   "- {prefix: touch, action: sandbox}\n");
+    const Verdict verdict = policy_fixture_decide(&policy, "make a && make b");
     assert_true(verdict.on_host && capset_has_kind(&verdict.diff, CAP_UNCONFINED));
     for (size_t i = 0; i < COUNT_OF(CONFINED); i++) {
-        assert_verdict(&trial, CONFINED[i], "allow");
-        assert_false(trial_decide(&trial, CONFINED[i]).on_host);
+        assert_verdict(&policy, CONFINED[i], "allow");
+        assert_false(policy_fixture_decide(&policy, CONFINED[i]).on_host);
     }
 }
 

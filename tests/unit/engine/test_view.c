@@ -12,7 +12,7 @@ typedef struct {
     Fixture *fixture;
     Capabilities capabilities;
     RunSpec spec;
-    View view;
+    FsView view;
 } Plan;
 
 static void grant(Plan *plan, CapKind kind, const char *path)

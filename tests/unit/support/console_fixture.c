@@ -5,66 +5,65 @@
 
 static const Registry NO_BACKENDS = {0};
 
-int desk_setup(void **state)
+int console_fixture_setup(void **state)
 {
     assert_int_equal(fixture_setup(state), 0);
-    Fixture *fixture = *state;
-    Desk *desk = ARENA_NEW(fixture->arena, Desk);
-    *desk = (Desk){.fixture = fixture, .arena = fixture->arena, .width = 80, .height = 24};
-    desk->engine.arena = fixture->arena;
-    desk->engine.registry = &NO_BACKENDS;
-    desk->engine.host = fixture->host;
-    assert_ok(fixture,
-              config_load(fixture->arena, &fixture->host, &desk->engine.config, &fixture->error));
-    desk->engine.store = store_open(fixture->arena, &fixture->host, &fixture->error);
-    assert_ok(fixture, desk->engine.store != NULL);
-    desk->console = console_open(fixture->arena, &desk->engine, NULL, NULL);
-    *state = desk;
+    Fixture *base = *state;
+    ConsoleFixture *fixture = ARENA_NEW(base->arena, ConsoleFixture);
+    *fixture = (ConsoleFixture){.base = base, .arena = base->arena, .width = 80, .height = 24};
+    fixture->engine.arena = base->arena;
+    fixture->engine.registry = &NO_BACKENDS;
+    fixture->engine.host = base->host;
+    assert_ok(base, config_load(base->arena, &base->host, &fixture->engine.config, &base->error));
+    fixture->engine.store = store_open(base->arena, &base->host, &base->error);
+    assert_ok(base, fixture->engine.store != NULL);
+    fixture->console = console_open(base->arena, &fixture->engine, NULL, NULL);
+    *state = fixture;
     return 0;
 }
 
-int desk_teardown(void **state)
+int console_fixture_teardown(void **state)
 {
-    Desk *desk = *state;
-    for (size_t i = 0; i < desk->claims.count; i++) {
-        claim_close(desk->claims.items[i]);
+    ConsoleFixture *fixture = *state;
+    for (size_t i = 0; i < fixture->claims.count; i++) {
+        claim_close(fixture->claims.items[i]);
     }
-    store_close(desk->engine.store);
-    *state = desk->fixture;
+    store_close(fixture->engine.store);
+    *state = fixture->base;
     return fixture_teardown(state);
 }
 
-const char *look(Desk *desk)
+const char *look(ConsoleFixture *fixture)
 {
-    AUTO_ARENA Arena *scratch = arena_child(desk->arena);
-    const Pen pen = {scratch, false, desk->fixture->home, clock_wall_ms()};
-    console_load(desk->console);
-    const Frame frame = console_draw(desk->console, &pen, desk->width, desk->height);
-    desk->sleep_ms = console_sleep_ms(desk->console, &frame);
-    Text screen = text_new(desk->arena);
-    for (int i = 0; i < desk->width * desk->height; i++) {
+    AUTO_ARENA Arena *scratch = arena_child(fixture->arena);
+    const Pen pen = {scratch, false, fixture->base->home, clock_wall_ms()};
+    console_load(fixture->console);
+    const Frame frame = console_draw(fixture->console, &pen, fixture->width, fixture->height);
+    fixture->sleep_ms = console_sleep_ms(fixture->console, &frame);
+    Text screen = text_new(fixture->arena);
+    for (int i = 0; i < fixture->width * fixture->height; i++) {
         if (frame.canvas.cells[i].width > 0) {
             utf8_add(&screen, frame.canvas.cells[i].character);
         }
-        text_add(&screen, (i + 1) % desk->width ? "" : "\n");
+        text_add(&screen, (i + 1) % fixture->width ? "" : "\n");
     }
     return text_string(&screen);
 }
 
-void read_screen(Desk *desk)
+void read_screen(ConsoleFixture *fixture)
 {
-    look(desk);
-    desk->console->steady_ms += ARMING_MS;
+    look(fixture);
+    fixture->console->steady_ms += ARMING_MS;
 }
 
-void send_keys(Desk *desk, const char *keys, KeyOrigin origin)
+void send_keys(ConsoleFixture *fixture, const char *keys, KeyOrigin origin)
 {
     for (; *keys; keys++) {
-        console_press(desk->console, (Key){(uint32_t)*keys, origin});
+        console_press(fixture->console, (KeyPress){(uint32_t)*keys, origin});
     }
 }
 
-void type(Desk *desk, const char *keys)
+void type(ConsoleFixture *fixture, const char *keys)
 {
-    send_keys(desk, keys, ORIGIN_TYPED);
+    send_keys(fixture, keys, ORIGIN_TYPED);
 }

@@ -6,7 +6,7 @@
 #include "tui/console/console.h"
 
 typedef struct {
-    Fixture *fixture;
+    Fixture *base;
     Arena *arena;
     Engine engine;
     Console *console;
@@ -14,18 +14,19 @@ typedef struct {
     int width;
     int height;
     int64_t sleep_ms;
-} Desk;
+} ConsoleFixture;
 
-int desk_setup(void **state);
-int desk_teardown(void **state);
+int console_fixture_setup(void **state);
+int console_fixture_teardown(void **state);
 
-#define DESK_TEST(function) cmocka_unit_test_setup_teardown(function, desk_setup, desk_teardown)
+#define CONSOLE_TEST(function)                                                                     \
+    cmocka_unit_test_setup_teardown(function, console_fixture_setup, console_fixture_teardown)
 
 /* Loads and draws, as the loop does, and returns the screen. */
-const char *look(Desk *desk);
+const char *look(ConsoleFixture *fixture);
 
 /* Looks, and waits until the answer keys work. */
-void read_screen(Desk *desk);
+void read_screen(ConsoleFixture *fixture);
 
-void send_keys(Desk *desk, const char *keys, KeyOrigin origin);
-void type(Desk *desk, const char *keys);
+void send_keys(ConsoleFixture *fixture, const char *keys, KeyOrigin origin);
+void type(ConsoleFixture *fixture, const char *keys);

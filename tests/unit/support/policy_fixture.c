@@ -1,41 +1,42 @@
 #include "tests/unit/support/policy_fixture.h"
 
-Trial trial_new(Fixture *fixture, const char *config)
+PolicyFixture policy_fixture_new(Fixture *fixture, const char *config)
 {
     Arena *arena = fixture->arena;
-    Config *tightening = ARENA_NEW(arena, Config);
+    Config *workspace_config = ARENA_NEW(arena, Config);
     fixture_configure(fixture, config);
     assert_ok(fixture,
-              config_load_workspace(arena, fixture->workspace, tightening, &fixture->error));
+              config_load_workspace(arena, fixture->workspace, workspace_config, &fixture->error));
     const Config *loaded = fixture_config(fixture);
     const Workspace *workspace = &fixture_places(fixture)->workspace;
-    return (Trial){
+    return (PolicyFixture){
         .fixture = fixture,
-        .question = {.places = places_new(arena, &fixture->host, workspace, loaded, tightening),
+        .question = {.places =
+                         places_new(arena, &fixture->host, workspace, loaded, workspace_config),
                      .config = loaded,
-                     .tightening = tightening,
+                     .workspace_config = workspace_config,
                      .enforcement = {"whole", true, true, true, true},
                      .salt = "salt"},
     };
 }
 
-Verdict trial_decide(Trial *trial, const char *line)
+Verdict policy_fixture_decide(PolicyFixture *policy, const char *line)
 {
-    Fixture *fixture = trial->fixture;
+    Fixture *fixture = policy->fixture;
     const Analyser analyser = {catalogue_open(fixture->arena, &fixture->host, &fixture->error),
-                               trial->question.places, trial->question.config, NULL};
+                               policy->question.places, policy->question.config, NULL};
     assert_ok(fixture, analyser.catalogue != NULL);
     const Analysis analysis = analyse_line(fixture->arena, &analyser, line);
-    Question question = trial->question;
+    Question question = policy->question;
     question.analysis = &analysis;
     return policy_decide(fixture->arena, &question);
 }
 
-const char *trial_grant(Trial *trial, const char *line)
+const char *policy_fixture_grant(PolicyFixture *policy, const char *line)
 {
-    Arena *arena = trial->fixture->arena;
-    Grants *grants = &trial->question.grants;
-    const Verdict verdict = trial_decide(trial, line);
+    Arena *arena = policy->fixture->arena;
+    Grants *grants = &policy->question.grants;
+    const Verdict verdict = policy_fixture_decide(policy, line);
     Strings patterns = {0};
     for (size_t i = 0; i < verdict.offers.count; i++) {
         const Grant grant = {.id = (int64_t)grants->count + 1, .terms = verdict.offers.items[i]};
@@ -45,11 +46,11 @@ const char *trial_grant(Trial *trial, const char *line)
     return strings_join(arena, &patterns, " | ");
 }
 
-void check_verdict(Trial *trial, const char *line, const char *expected, const char *file,
+void check_verdict(PolicyFixture *policy, const char *line, const char *expected, const char *file,
                    int number)
 {
-    Arena *arena = trial->fixture->arena;
-    const Verdict verdict = trial_decide(trial, line);
+    Arena *arena = policy->fixture->arena;
+    const Verdict verdict = policy_fixture_decide(policy, line);
     Strings words = STRINGS(arena, DECISION_NAMES[verdict.decision]);
     strings_extend(arena, &words, &verdict.reasons);
     const char *found = strings_join(arena, &words, " ");

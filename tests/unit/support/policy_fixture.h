@@ -7,18 +7,18 @@
 typedef struct {
     Fixture *fixture;
     Question question; /* a test may change its enforcement, mode and requested access */
-} Trial;
+} PolicyFixture;
 
 /* Under this config, and a backend that enforces everything. */
-Trial trial_new(Fixture *fixture, const char *config);
+PolicyFixture policy_fixture_new(Fixture *fixture, const char *config);
 
-Verdict trial_decide(Trial *trial, const char *line);
+Verdict policy_fixture_decide(PolicyFixture *policy, const char *line);
 
 /* Answers the line with a lasting scope. Returns the patterns remembered, joined by " | ". */
-const char *trial_grant(Trial *trial, const char *line);
+const char *policy_fixture_grant(PolicyFixture *policy, const char *line);
 
 /* `expected` is the decision and its reasons, as in "ask network". */
-#define assert_verdict(trial, line, expected)                                                      \
-    check_verdict((trial), (line), (expected), __FILE__, __LINE__)
-void check_verdict(Trial *trial, const char *line, const char *expected, const char *file,
+#define assert_verdict(policy, line, expected)                                                     \
+    check_verdict((policy), (line), (expected), __FILE__, __LINE__)
+void check_verdict(PolicyFixture *policy, const char *line, const char *expected, const char *file,
                    int number);

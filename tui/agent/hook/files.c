@@ -82,8 +82,8 @@ static Place classify(const Survey *survey, const char *path)
                                        &worktree)) {
         return place;
     }
-    const Places *inner =
-        places_new(survey->arena, host, &worktree, &judge->engine->config, &judge->tightening);
+    const Places *inner = places_new(survey->arena, host, &worktree, &judge->engine->config,
+                                     &judge->workspace_config);
     return places_classify(inner, path, writing);
 }
 

@@ -52,15 +52,15 @@ static int list_rules(Cli *cli)
 {
     Workspace workspace;
     Config owners; /* the engine's may have left its rules in an index */
-    Config tightening;
+    Config workspace_config;
     if (!config_load(cli->arena, &cli->engine->host, &owners, &cli->error) ||
         !workspace_find(cli->arena, &cli->engine->host, NULL, &workspace, &cli->error) ||
-        !config_load_workspace(cli->arena, workspace.root, &tightening, &cli->error)) {
+        !config_load_workspace(cli->arena, workspace.root, &workspace_config, &cli->error)) {
         return cli_fail_usage(cli);
     }
     print_rules(cli, &owners.rules);
-    print_rules(cli, &tightening.rules);
-    if (!cli_has(cli, "--json") && owners.rules.count + tightening.rules.count == 0) {
+    print_rules(cli, &workspace_config.rules);
+    if (!cli_has(cli, "--json") && owners.rules.count + workspace_config.rules.count == 0) {
         print_line(cli->arena, "No rules. See 'bailiff rules add --help'.");
     }
     return STATUS_OK;

@@ -6,19 +6,19 @@
 
 static int apply(Cli *cli)
 {
-    Landing landing = {.confirmed = cli_has(cli, "--confirm"), .answered_by = ANSWERED_BY_CLI};
-    Landed landed;
+    ApplyOptions landing = {.confirmed = cli_has(cli, "--confirm"), .answered_by = ANSWERED_BY_CLI};
+    ApplyResult applied;
     if (!cli_id(cli, &landing.id)) {
         return cli_fail_usage(cli);
     }
-    if (!landing_apply(cli->engine, cli->arena, &landing, &landed, &cli->error)) {
-        if (landed.unconfirmed.count) {
+    if (!changes_apply(cli->engine, cli->arena, &landing, &applied, &cli->error)) {
+        if (applied.unconfirmed.count) {
             error_prefix(&cli->error, "nothing is applied without --confirm");
         }
         return cli_fail(cli);
     }
-    print_line(cli->arena, "Applied #%" PRId64 ": %zu change%s.", landing.id, landed.changed,
-               landed.changed == 1 ? "" : "s");
+    print_line(cli->arena, "Applied #%" PRId64 ": %zu change%s.", landing.id, applied.changed,
+               applied.changed == 1 ? "" : "s");
     return STATUS_OK;
 }
 

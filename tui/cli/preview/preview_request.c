@@ -70,7 +70,7 @@ bool preview_request(Engine *engine, Arena *arena, int64_t id, Record *record,
     Watch *watch = store ? watch_open(store, arena, error) : NULL;
     const bool ready = watch && ask_and_wait(engine, watch, id, error);
     watch_close(watch);
-    if (!ready || !stored_load(arena, &engine->host, id, preview, error) ||
+    if (!ready || !preview_store_load(arena, &engine->host, id, preview, error) ||
         !history_get(store, arena, id, record, error)) {
         return false;
     }

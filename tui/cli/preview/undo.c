@@ -7,15 +7,15 @@
 static int undo(Cli *cli)
 {
     int64_t id = 0;
-    Landed landed;
+    ApplyResult applied;
     if (!cli_id(cli, &id)) {
         return cli_fail_usage(cli);
     }
-    if (!landing_undo(cli->engine, cli->arena, id, &landed, &cli->error)) {
+    if (!changes_undo(cli->engine, cli->arena, id, &applied, &cli->error)) {
         return cli_fail(cli);
     }
-    print_line(cli->arena, "Undid #%" PRId64 ": %zu change%s.", id, landed.changed,
-               landed.changed == 1 ? "" : "s");
+    print_line(cli->arena, "Undid #%" PRId64 ": %zu change%s.", id, applied.changed,
+               applied.changed == 1 ? "" : "s");
     return STATUS_OK;
 }
 

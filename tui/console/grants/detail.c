@@ -33,39 +33,39 @@ static void add_access(Writer *writer, const CapSet *access)
     }
 }
 
-static void add_uses(Writer *writer, const char *label, const Permit *permit)
+static void add_uses(Writer *writer, const char *label, const GrantRow *entry)
 {
     Arena *arena = writer->pen->arena;
     add_field(writer, label, ROLE_PLAIN,
-              permit->count == 0
+              entry->count == 0
                   ? "never"
-                  : str_format(arena, "%" PRId64 " time%s, last %s", permit->count,
-                               permit->count == 1 ? "" : "s", format_time(arena, permit->last_ms)));
+                  : str_format(arena, "%" PRId64 " time%s, last %s", entry->count,
+                               entry->count == 1 ? "" : "s", format_time(arena, entry->last_ms)));
 }
 
-static void describe_problem(Writer *writer, const Permit *permit)
+static void describe_problem(Writer *writer, const GrantRow *entry)
 {
-    add_field(writer, "Problem", ROLE_DANGER | STYLE_BOLD, permit->title);
+    add_field(writer, "Problem", ROLE_DANGER | STYLE_BOLD, entry->title);
     writer_gap(writer, GAP_ORIGIN);
     add_field(writer, "So", ROLE_PLAIN,
               "Commands that depend on it are refused, and its rules are not listed. Put it right, "
               "then press R.");
 }
 
-static void describe_suggestion(Writer *writer, const Permit *permit)
+static void describe_suggestion(Writer *writer, const GrantRow *entry)
 {
     const Pen *pen = writer->pen;
-    const Suggestion *suggestion = permit->suggestion;
-    const char *line = rule_file_line(pen->arena, permit->rule);
-    add_field(writer, "Adds", STYLE_BOLD, line ? str_trim(pen->arena, line) : permit->title);
-    add_field(writer, "To", ROLE_PLAIN, permit->source);
+    const Suggestion *suggestion = entry->suggestion;
+    const char *line = rule_file_line(pen->arena, entry->rule);
+    add_field(writer, "Adds", STYLE_BOLD, line ? str_trim(pen->arena, line) : entry->title);
+    add_field(writer, "To", ROLE_PLAIN, entry->source);
     writer_gap(writer, GAP_COVER);
     add_field(writer, "Holds in", ROLE_WARNING | STYLE_BOLD, "every workspace and session");
     add_field(writer, "Covers", ROLE_PLAIN,
               "any command that starts with these words, unless it is Dangerous or reaches beyond "
               "the workspace. It runs in the sandbox, unasked");
     writer_gap(writer, GAP_ORIGIN);
-    add_uses(writer, "Approved", permit);
+    add_uses(writer, "Approved", entry);
     writer->label = "In";
     for (size_t i = 0; i < suggestion->workspaces.count; i++) {
         writer_text(writer, ROLE_PLAIN,
@@ -80,43 +80,43 @@ static void describe_suggestion(Writer *writer, const Permit *permit)
     }
 }
 
-static void describe_grant(Writer *writer, const Permit *permit)
+static void describe_grant(Writer *writer, const GrantRow *entry)
 {
     Arena *arena = writer->pen->arena;
-    const Grant *grant = permit->grant;
-    add_field(writer, "Covers", STYLE_BOLD, permit->title);
+    const Grant *grant = entry->grant;
+    add_field(writer, "Covers", STYLE_BOLD, entry->title);
     add_field(writer, "Up to", risk_role(grant->terms.level), risk_label(grant->terms.level));
     add_access(writer, &grant->terms.capabilities);
     add_field(writer, "Despite", ROLE_PLAIN, grant->terms.rule);
     writer_gap(writer, GAP_COVER);
-    add_field(writer, "Holds in", ROLE_PLAIN, permit->workspace);
+    add_field(writer, "Holds in", ROLE_PLAIN, entry->workspace);
     add_field(writer, "Until", ROLE_PLAIN,
               grant->session ? str_format(arena, "session %s ends", grant->session)
                              : "you revoke it");
     writer_gap(writer, GAP_ORIGIN);
     add_field(writer, "From", ROLE_PLAIN,
               str_format(arena, "your answer, %s", format_time(arena, grant->created_ms)));
-    add_uses(writer, "Used", permit);
+    add_uses(writer, "Used", entry);
 }
 
-static void describe_session(Writer *writer, const Permit *permit)
+static void describe_session(Writer *writer, const GrantRow *entry)
 {
     const Pen *pen = writer->pen;
-    add_field(writer, "Name", STYLE_BOLD, permit->title);
-    add_field(writer, "Last used", ROLE_PLAIN, format_time(pen->arena, permit->last_ms));
+    add_field(writer, "Name", STYLE_BOLD, entry->title);
+    add_field(writer, "Last used", ROLE_PLAIN, format_time(pen->arena, entry->last_ms));
     add_field(writer, "Until", ROLE_PLAIN, "you end it, or 12 idle hours");
     writer_gap(writer, GAP_ORIGIN);
     writer->label = "Grants";
-    if (permit->count == 0) {
+    if (entry->count == 0) {
         writer_text(writer, ROLE_QUIET, "none");
     }
-    for (int64_t i = 0; i < permit->count; i++) {
+    for (int64_t i = 0; i < entry->count; i++) {
         writer_text(writer, ROLE_PLAIN,
-                    format_terms(pen->arena, pen->home, &permit->grant[i].terms));
+                    format_terms(pen->arena, pen->home, &entry->grant[i].terms));
     }
 }
 
-static void describe_rule(Writer *writer, const Permit *permit)
+static void describe_rule(Writer *writer, const GrantRow *entry)
 {
     static const char *const EFFECTS[] = {
         [ACTION_ALLOW] = "runs unasked",
@@ -126,14 +126,14 @@ static void describe_rule(Writer *writer, const Permit *permit)
         [ACTION_DENY] = "never runs",
     };
     Arena *arena = writer->pen->arena;
-    const Rule *rule = permit->rule;
-    const bool permits = rule->action <= ACTION_SANDBOX;
-    add_field(writer, "Covers", STYLE_BOLD, permit->title);
+    const Rule *rule = entry->rule;
+    const bool grants_view = rule->action <= ACTION_SANDBOX;
+    add_field(writer, "Covers", STYLE_BOLD, entry->title);
     add_field(writer, "When", ROLE_PLAIN, rule->when);
-    add_field(writer, "Which", permit_role(permit),
-              permits && permit->workspace ? "gains nothing: a workspace's file can only tighten"
-                                           : EFFECTS[rule->action]);
-    if (permits && !permit->workspace) {
+    add_field(writer, "Which", grant_row_role(entry),
+              grants_view && entry->workspace ? "gains nothing: a workspace's file can only tighten"
+                                              : EFFECTS[rule->action]);
+    if (grants_view && !entry->workspace) {
         const CapSet access = rule_written_access(arena, rule);
         add_field(writer, "", ROLE_DANGER, rule->dangerous ? "even if it is Dangerous" : NULL);
         add_access(writer, &access);
@@ -143,44 +143,43 @@ static void describe_rule(Writer *writer, const Permit *permit)
               rule->priority ? str_format(arena, "%" PRId64, rule->priority) : NULL);
     writer_gap(writer, GAP_COVER);
     add_field(writer, "Holds in", ROLE_PLAIN,
-              permit->workspace ? permit->workspace : "every workspace");
+              entry->workspace ? entry->workspace : "every workspace");
     writer_gap(writer, GAP_ORIGIN);
-    add_field(writer, "From", ROLE_ACCENT, permit->source);
+    add_field(writer, "From", ROLE_ACCENT, entry->source);
     writer_text(writer, ROLE_QUIET, "edit that line to change or remove it");
-    add_uses(writer, "Used", permit);
+    add_uses(writer, "Used", entry);
 }
 
 static const struct {
     const char *badge;
-    void (*describe)(Writer *writer, const Permit *permit);
+    void (*describe)(Writer *writer, const GrantRow *entry);
 } KINDS[] = {
-    [PERMIT_PROBLEM] = {" BROKEN ", describe_problem},
-    [PERMIT_SUGGESTION] = {" SUGGESTED ", describe_suggestion},
-    [PERMIT_GRANT] = {" GRANT ", describe_grant},
-    [PERMIT_SESSION] = {" SESSION ", describe_session},
-    [PERMIT_RULE] = {" RULE ", describe_rule},
+    [ROW_PROBLEM] = {" BROKEN ", describe_problem},
+    [ROW_SUGGESTION] = {" SUGGESTED ", describe_suggestion},
+    [ROW_GRANT] = {" GRANT ", describe_grant},
+    [ROW_SESSION] = {" SESSION ", describe_session},
+    [ROW_RULE] = {" RULE ", describe_rule},
 };
 
 static void describe(Writer *writer, const void *subject)
 {
-    const Permit *permit = subject;
+    const GrantRow *entry = subject;
     writer_gap(writer, GAP_TOP);
-    KINDS[permit->kind].describe(writer, permit);
+    KINDS[entry->kind].describe(writer, entry);
 }
 
-void permit_detail_draw(Canvas *canvas, Rect box, const Permit *permit, Scroll *scroll)
+void grant_row_detail_draw(Canvas *canvas, Rect box, const GrantRow *entry, Scroll *scroll)
 {
     const Pen *pen = canvas->pen;
-    const Style role = permit_role(permit);
+    const Style role = grant_row_role(entry);
     const Pane pane = {
-        .border = permit->kind <= PERMIT_SUGGESTION ? role : ROLE_BORDER,
-        .title = line_of(pen, role | STYLE_BADGE | STYLE_BOLD, KINDS[permit->kind].badge),
-        .corner = line_of(pen, ROLE_QUIET,
-                          permit->kind == PERMIT_GRANT
-                              ? str_format(pen->arena, "#%" PRId64, permit->grant->id)
-                              : ""),
+        .border = entry->kind <= ROW_SUGGESTION ? role : ROLE_BORDER,
+        .title = line_of(pen, role | STYLE_BADGE | STYLE_BOLD, KINDS[entry->kind].badge),
+        .corner = line_of(
+            pen, ROLE_QUIET,
+            entry->kind == ROW_GRANT ? str_format(pen->arena, "#%" PRId64, entry->grant->id) : ""),
         .describe = describe,
-        .subject = permit,
+        .subject = entry,
     };
     pane_draw(canvas, box, &pane, scroll);
 }

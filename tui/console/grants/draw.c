@@ -29,28 +29,28 @@ typedef struct {
 } Columns;
 
 static const Columns HEADINGS[] = {
-    [PERMIT_PROBLEM] = {"Broken files", "", "", "", ""},
-    [PERMIT_SUGGESTION] = {"Suggested rules", "action", "workspace", "asked", "last"},
-    [PERMIT_GRANT] = {"Grants", "scope", "workspace", "uses", "last"},
-    [PERMIT_SESSION] = {"Sessions", "", "", "grants", "last"},
-    [PERMIT_RULE] = {"Rules", "action", "workspace", "uses", "last"},
+    [ROW_PROBLEM] = {"Broken files", "", "", "", ""},
+    [ROW_SUGGESTION] = {"Suggested rules", "action", "workspace", "asked", "last"},
+    [ROW_GRANT] = {"Grants", "scope", "workspace", "uses", "last"},
+    [ROW_SESSION] = {"Sessions", "", "", "grants", "last"},
+    [ROW_RULE] = {"Rules", "action", "workspace", "uses", "last"},
 };
 
-Style permit_role(const Permit *permit)
+Style grant_row_role(const GrantRow *entry)
 {
     static const Style ACTION_ROLES[] = {
         [ACTION_ALLOW] = ROLE_GOOD,      [ACTION_SANDBOX] = ROLE_GOOD, [ACTION_ASK] = ROLE_WARNING,
         [ACTION_ESCALATE] = ROLE_DANGER, [ACTION_DENY] = ROLE_DANGER,
     };
-    switch (permit->kind) {
-    case PERMIT_PROBLEM:
+    switch (entry->kind) {
+    case ROW_PROBLEM:
         return ROLE_DANGER;
-    case PERMIT_SUGGESTION:
+    case ROW_SUGGESTION:
         return ROLE_STRANGE;
-    case PERMIT_GRANT:
-        return permit->grant->session ? ROLE_ACCENT : ROLE_GOOD;
-    case PERMIT_RULE:
-        return ACTION_ROLES[permit->rule->action];
+    case ROW_GRANT:
+        return entry->grant->session ? ROLE_ACCENT : ROLE_GOOD;
+    case ROW_RULE:
+        return ACTION_ROLES[entry->rule->action];
     default:
         return ROLE_ACCENT;
     }
@@ -87,7 +87,7 @@ static Line columns_line(const Pen *pen, const Columns *columns, Style scope, St
     return line;
 }
 
-static Line heading_row(const Pen *pen, PermitKind kind, int width)
+static Line heading_row(const Pen *pen, GrantRowKind kind, int width)
 {
     Line line = line_new(pen);
     line_addf(&line, STYLE_BOLD, " %s", HEADINGS[kind].title);
@@ -97,16 +97,16 @@ static Line heading_row(const Pen *pen, PermitKind kind, int width)
     return line;
 }
 
-static Line permit_row(const Pen *pen, const Permit *permit, bool selected, int width)
+static Line grant_row_row(const Pen *pen, const GrantRow *entry, bool selected, int width)
 {
-    const char *everywhere = permit->kind == PERMIT_SESSION ? "" : "all";
+    const char *everywhere = entry->kind == ROW_SESSION ? "" : "all";
     const Columns columns = {
-        permit->title, permit->scope, permit->workspace ? path_name(permit->workspace) : everywhere,
-        str_format(pen->arena, "%" PRId64, permit->count), brief_time(pen, permit->last_ms)};
-    const bool broken = permit->kind == PERMIT_PROBLEM;
+        entry->title, entry->scope, entry->workspace ? path_name(entry->workspace) : everywhere,
+        str_format(pen->arena, "%" PRId64, entry->count), brief_time(pen, entry->last_ms)};
+    const bool broken = entry->kind == ROW_PROBLEM;
     const Line end = broken ? line_new(pen)
-                            : columns_line(pen, &columns, permit_role(permit),
-                                           permit->count ? ROLE_PLAIN : ROLE_QUIET, width);
+                            : columns_line(pen, &columns, grant_row_role(entry),
+                                           entry->count ? ROLE_PLAIN : ROLE_QUIET, width);
     Line line = line_new(pen);
     line_add_symbols(&line, ROLE_ACCENT | STYLE_BOLD, selected ? "▸ " : "  ");
     line_add_clipped(&line, broken ? ROLE_DANGER : ROLE_PLAIN, columns.title,
@@ -126,58 +126,59 @@ typedef struct {
     int cursor;
 } Layout;
 
-static Layout lay_out(Arena *arena, const Permits *permits, bool roomy)
+static Layout lay_out(Arena *arena, const GrantsView *grants_view, bool roomy)
 {
     Layout layout = {0};
-    for (int i = 0; i < permits->shown_count; i++) {
-        if (i == 0 || permits->shown[i]->kind != permits->shown[i - 1]->kind) {
+    for (int i = 0; i < grants_view->shown_count; i++) {
+        if (i == 0 || grants_view->shown[i]->kind != grants_view->shown[i - 1]->kind) {
             if (i > 0 && roomy) {
                 VECTOR_PUSH(arena, &layout.slots, (Slot){SLOT_BLANK, i});
             }
             VECTOR_PUSH(arena, &layout.slots, (Slot){SLOT_HEADING, i});
         }
-        layout.cursor = i == permits->selected ? (int)layout.slots.count : layout.cursor;
+        layout.cursor = i == grants_view->selected ? (int)layout.slots.count : layout.cursor;
         VECTOR_PUSH(arena, &layout.slots, (Slot){SLOT_ROW, i});
     }
     return layout;
 }
 
-static void draw_list(Permits *permits, Canvas *canvas, Rect box, const Layout *layout)
+static void draw_list(GrantsView *grants_view, Canvas *canvas, Rect box, const Layout *layout)
 {
     const Pen *pen = canvas->pen;
     const Rect area = {box.x + 1, box.y + 1, box.width - 2, box.height - BORDER_ROWS};
     const int total = (int)layout->slots.count;
     const int top =
-        larger(smaller(permits->top, layout->cursor - 1), layout->cursor - area.height + 1);
-    permits->top = larger(0, smaller(top, total - area.height));
+        larger(smaller(grants_view->top, layout->cursor - 1), layout->cursor - area.height + 1);
+    grants_view->top = larger(0, smaller(top, total - area.height));
 
     canvas_box(canvas, box, ROLE_BORDER);
-    for (int y = 0; y < area.height && permits->top + y < total; y++) {
-        Slot slot = layout->slots.items[permits->top + y];
+    for (int y = 0; y < area.height && grants_view->top + y < total; y++) {
+        Slot slot = layout->slots.items[grants_view->top + y];
         if (y == 0 && slot.kind == SLOT_ROW) {
             slot.kind = SLOT_HEADING; /* it stays in sight, and the cursor is always below it */
         }
-        const Permit *permit = permits->shown[slot.row];
+        const GrantRow *entry = grants_view->shown[slot.row];
         if (slot.kind != SLOT_BLANK) {
             const Line line =
                 slot.kind == SLOT_HEADING
-                    ? heading_row(pen, permit->kind, area.width)
-                    : permit_row(pen, permit, slot.row == permits->selected, area.width);
+                    ? heading_row(pen, entry->kind, area.width)
+                    : grant_row_row(pen, entry, slot.row == grants_view->selected, area.width);
             canvas_put(canvas, area.x, area.y + y, &line);
         }
     }
     Line title = line_of(pen, STYLE_BOLD, "Grants and rules");
-    if (*permits->filter) {
-        line_addf(&title, ROLE_ACCENT, "  /%s", permits->filter);
+    if (*grants_view->filter) {
+        line_addf(&title, ROLE_ACCENT, "  /%s", grants_view->filter);
     }
     Line place = line_new(pen);
-    if (total > area.height || *permits->filter) {
-        line_addf(&place, ROLE_QUIET, "%d of %d", permits->selected + 1, permits->shown_count);
+    if (total > area.height || *grants_view->filter) {
+        line_addf(&place, ROLE_QUIET, "%d of %d", grants_view->selected + 1,
+                  grants_view->shown_count);
     }
     canvas_caption(canvas, box, box.y, &title, &place);
 }
 
-static const Paragraph NO_PERMITS[] = {
+static const Paragraph NO_ROWS[] = {
     {STYLE_BOLD, "No grants or rules yet."},
     {ROLE_PLAIN, ""},
     {ROLE_PLAIN, "Answer a request with s or p to make a grant."},
@@ -195,17 +196,17 @@ static const Paragraph NO_MATCH[] = {
     {ROLE_PLAIN, NULL},
 };
 
-void permits_draw(void *state, Frame *frame, Rect area)
+void grants_view_draw(void *state, Frame *frame, Rect area)
 {
-    Permits *permits = state;
-    const Permit *permit = permits_selected(permits);
-    if (!permit) {
-        pane_draw_message(&frame->canvas, area, *permits->filter ? NO_MATCH : NO_PERMITS);
+    GrantsView *grants_view = state;
+    const GrantRow *entry = grants_view_selected(grants_view);
+    if (!entry) {
+        pane_draw_message(&frame->canvas, area, *grants_view->filter ? NO_MATCH : NO_ROWS);
         return;
     }
     const bool side_by_side = area.width >= WIDTH_FOR_TWO_PANES;
     const Layout layout =
-        lay_out(frame->canvas.pen->arena, permits, side_by_side && area.height >= ROOMY_HEIGHT);
+        lay_out(frame->canvas.pen->arena, grants_view, side_by_side && area.height >= ROOMY_HEIGHT);
     Rect list = area;
     Rect pane = area;
     if (side_by_side) {
@@ -218,7 +219,7 @@ void permits_draw(void *state, Frame *frame, Rect area)
         pane.y += list.height;
         pane.height -= list.height;
     }
-    draw_list(permits, &frame->canvas, list, &layout);
-    permit_detail_draw(&frame->canvas, pane, permit, &permits->scroll);
-    frame->subject = permits->filtering ? 0 : permit->subject;
+    draw_list(grants_view, &frame->canvas, list, &layout);
+    grant_row_detail_draw(&frame->canvas, pane, entry, &grants_view->scroll);
+    frame->subject = grants_view->filtering ? 0 : entry->subject;
 }

@@ -10,63 +10,63 @@ enum { FAR = 1 << 20 };
 
 typedef enum { CHANGE_ADD, CHANGE_DISMISS, CHANGE_REVOKE, CHANGE_END } Change;
 
-const Permit *permits_selected(const Permits *permits)
+const GrantRow *grants_view_selected(const GrantsView *grants_view)
 {
-    return permits->shown_count > 0 ? permits->shown[permits->selected] : NULL;
+    return grants_view->shown_count > 0 ? grants_view->shown[grants_view->selected] : NULL;
 }
 
-static int64_t selected_subject(const Permits *permits)
+static int64_t selected_subject(const GrantsView *grants_view)
 {
-    const Permit *permit = permits_selected(permits);
-    return permit ? permit->subject : 0;
+    const GrantRow *entry = grants_view_selected(grants_view);
+    return entry ? entry->subject : 0;
 }
 
-static bool passes(const Permit *permit, const char *filter)
+static bool passes(const GrantRow *entry, const char *filter)
 {
-    const char *const fields[] = {permit->title, permit->scope, permit->workspace, permit->source,
-                                  permit->kind == PERMIT_GRANT ? permit->grant->session : NULL};
+    const char *const fields[] = {entry->title, entry->scope, entry->workspace, entry->source,
+                                  entry->kind == ROW_GRANT ? entry->grant->session : NULL};
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         if (fields[i] && strcasestr(fields[i], filter)) {
             return true;
         }
     }
-    return permit->kind == PERMIT_PROBLEM;
+    return entry->kind == ROW_PROBLEM;
 }
 
 /* The selection follows `subject`. If that has gone, it keeps its place. */
-static void sift(Permits *permits, int64_t subject)
+static void sift(GrantsView *grants_view, int64_t subject)
 {
-    permits->shown_count = 0;
-    for (size_t i = 0; i < permits->all.count; i++) {
-        const Permit *permit = &permits->all.items[i];
-        if (passes(permit, permits->filter)) {
-            if (permit->subject == subject) {
-                permits->selected = permits->shown_count;
+    grants_view->shown_count = 0;
+    for (size_t i = 0; i < grants_view->all.count; i++) {
+        const GrantRow *entry = &grants_view->all.items[i];
+        if (passes(entry, grants_view->filter)) {
+            if (entry->subject == subject) {
+                grants_view->selected = grants_view->shown_count;
             }
-            permits->shown[permits->shown_count++] = permit;
+            grants_view->shown[grants_view->shown_count++] = entry;
         }
     }
-    permits->selected = larger(0, smaller(permits->selected, permits->shown_count - 1));
-    if (selected_subject(permits) != subject) {
-        permits->scroll = (Scroll){0};
+    grants_view->selected = larger(0, smaller(grants_view->selected, grants_view->shown_count - 1));
+    if (selected_subject(grants_view) != subject) {
+        grants_view->scroll = (Scroll){0};
     }
 }
 
 static bool load(Console *console, void *state, Arena *arena, Error *error)
 {
-    Permits *permits = state;
+    GrantsView *grants_view = state;
     if (console->slots[console->view].state != state) {
-        *permits = (Permits){0};
+        *grants_view = (GrantsView){0};
         return true;
     }
-    PermitList all = {0};
-    if (!permits_read(console, arena, &all, error)) {
+    GrantRows all = {0};
+    if (!grants_view_read(console, arena, &all, error)) {
         return false;
     }
-    const int64_t subject = selected_subject(permits);
-    permits->all = all;
-    permits->shown = arena_array(arena, all.count, sizeof(const Permit *));
-    sift(permits, subject);
+    const int64_t subject = selected_subject(grants_view);
+    grants_view->all = all;
+    grants_view->shown = arena_array(arena, all.count, sizeof(const GrantRow *));
+    sift(grants_view, subject);
     return true;
 }
 
@@ -80,37 +80,38 @@ static void reload(Console *console, void *state, int argument)
 static void select_by(Console *console, void *state, int step)
 {
     (void)console;
-    Permits *permits = state;
-    permits->selected = larger(0, smaller(permits->selected + step, permits->shown_count - 1));
-    permits->scroll = (Scroll){0};
+    GrantsView *grants_view = state;
+    grants_view->selected =
+        larger(0, smaller(grants_view->selected + step, grants_view->shown_count - 1));
+    grants_view->scroll = (Scroll){0};
 }
 
 static const char *select_obstacle(const void *state, int step)
 {
     (void)step;
-    return ((const Permits *)state)->shown_count < 2 ? "There is no other row." : NULL;
+    return ((const GrantsView *)state)->shown_count < 2 ? "There is no other row." : NULL;
 }
 
 static void turn_page(Console *console, void *state, int pages)
 {
     (void)console;
-    scroll_turn(&((Permits *)state)->scroll, pages);
+    scroll_turn(&((GrantsView *)state)->scroll, pages);
 }
 
 static const char *page_obstacle(const void *state, int pages)
 {
     (void)pages;
-    return scroll_obstacle(&((const Permits *)state)->scroll);
+    return scroll_obstacle(&((const GrantsView *)state)->scroll);
 }
 
-static void set_filter(Permits *permits, const char *text, bool filtering)
+static void set_filter(GrantsView *grants_view, const char *text, bool filtering)
 {
-    const int64_t subject = selected_subject(permits);
+    const int64_t subject = selected_subject(grants_view);
     /* It has room for all that a prompt takes. */
-    (void)snprintf(permits->filter, sizeof permits->filter, "%s", text);
-    permits->filtering = filtering;
-    permits->selected = 0;
-    sift(permits, subject);
+    (void)snprintf(grants_view->filter, sizeof grants_view->filter, "%s", text);
+    grants_view->filtering = filtering;
+    grants_view->selected = 0;
+    sift(grants_view, subject);
 }
 
 static void filter_typed(Console *console, void *state, const char *text)
@@ -141,70 +142,69 @@ static void clear_filter(Console *console, void *state, int argument)
 
 static const char *filter_obstacle(const void *state, int clears)
 {
-    const Permits *permits = state;
+    const GrantsView *grants_view = state;
     if (clears) {
-        return *permits->filter ? NULL : "There is no filter.";
+        return *grants_view->filter ? NULL : "There is no filter.";
     }
-    return permits->all.count > 0 ? NULL : "There is nothing to filter.";
+    return grants_view->all.count > 0 ? NULL : "There is nothing to filter.";
 }
 
 /* The row that was drawn, if it is still the selected one. Else NULL, with a notice. */
-static const Permit *drawn_permit(Console *console, const Permits *permits)
+static const GrantRow *drawn_entry(Console *console, const GrantsView *grants_view)
 {
-    const Permit *permit = permits_selected(permits);
-    if (permit && permit->subject == console->subject) {
-        return permit;
+    const GrantRow *entry = grants_view_selected(grants_view);
+    if (entry && entry->subject == console->subject) {
+        return entry;
     }
     console_notify(console, ROLE_DANGER, "%s", VIEWS[console->view]->when_gone);
     return NULL;
 }
 
-static bool apply(Console *console, const Permit *permit, Change change, Error *error)
+static bool apply(Console *console, const GrantRow *entry, Change change, Error *error)
 {
     AUTO_ARENA Arena *scratch = arena_child(console->arena);
     size_t count = 0;
     if (change == CHANGE_REVOKE) {
-        return grants_revoke(console->store, permit->grant->id, ANSWERED_BY_CONSOLE, error);
+        return grants_revoke(console->store, entry->grant->id, ANSWERED_BY_CONSOLE, error);
     }
     if (change == CHANGE_END) {
-        return session_end(console->store, permit->title, ANSWERED_BY_CONSOLE, &count, error) &&
-               engine_release_session(console->engine, scratch, permit->title, &(Strings){0},
-                                      error);
+        return session_end(console->store, entry->title, ANSWERED_BY_CONSOLE, &count, error) &&
+               engine_release_session(console->engine, scratch, entry->title, &(Strings){0}, error);
     }
     if (change == CHANGE_DISMISS) {
-        return suggestion_dismiss(console->store, permit->suggestion, error);
+        return suggestion_dismiss(console->store, entry->suggestion, error);
     }
     Rules rules = {0};
-    VECTOR_PUSH(scratch, &rules, *permit->rule);
+    VECTOR_PUSH(scratch, &rules, *entry->rule);
     return rule_file_add(scratch, &console->engine->host, &rules, &count, error);
 }
 
 static const struct {
-    PermitKind kind;
+    GrantRowKind kind;
     const char *question;
     const char *done;
     const char *otherwise;
 } CHANGES[] = {
-    [CHANGE_ADD] = {PERMIT_SUGGESTION, "Add this rule, for every workspace? y/n", "Added the rule",
+    [CHANGE_ADD] = {ROW_SUGGESTION, "Add this rule, for every workspace? y/n", "Added the rule",
                     "Only a suggested rule can be added."},
-    [CHANGE_DISMISS] = {PERMIT_SUGGESTION, "Never suggest this rule again? y/n", "Dismissed",
+    [CHANGE_DISMISS] = {ROW_SUGGESTION, "Never suggest this rule again? y/n", "Dismissed",
                         "Only a suggested rule can be dismissed."},
-    [CHANGE_REVOKE] = {PERMIT_GRANT, "Revoke this grant? y/n", "Revoked",
+    [CHANGE_REVOKE] = {ROW_GRANT, "Revoke this grant? y/n", "Revoked",
                        "Only a grant can be revoked."},
-    [CHANGE_END] = {PERMIT_SESSION, "End this session, with its grants and its /tmp? y/n",
+    [CHANGE_END] = {ROW_SESSION, "End this session, with its grants and its /tmp? y/n",
                     "Ended the session", "Only a session can be ended."},
 };
 
 static void make_change(Console *console, void *state, int change, const char *typed)
 {
     (void)typed;
-    const Permit *permit = drawn_permit(console, state);
-    if (!permit) {
+    const GrantRow *entry = drawn_entry(console, state);
+    if (!entry) {
         return;
     }
     Error error;
-    if (apply(console, permit, (Change)change, &error)) {
-        console_notify(console, ROLE_GOOD, "%s: %s", CHANGES[change].done, permit->title);
+    if (apply(console, entry, (Change)change, &error)) {
+        console_notify(console, ROLE_GOOD, "%s: %s", CHANGES[change].done, entry->title);
     } else {
         console_notify(console, ROLE_DANGER, "Nothing was changed: %s", error.message);
     }
@@ -213,7 +213,7 @@ static void make_change(Console *console, void *state, int change, const char *t
 
 static void confirm(Console *console, void *state, int change)
 {
-    if (drawn_permit(console, state)) {
+    if (drawn_entry(console, state)) {
         console_ask(console, &(Prompt){.kind = PROMPT_KEY,
                                        .role = ROLE_WARNING,
                                        .question = CHANGES[change].question,
@@ -224,11 +224,11 @@ static void confirm(Console *console, void *state, int change)
 
 static const char *change_obstacle(const void *state, int change)
 {
-    const Permit *permit = permits_selected(state);
-    if (permit && permit->kind == PERMIT_RULE) {
+    const GrantRow *entry = grants_view_selected(state);
+    if (entry && entry->kind == ROW_RULE) {
         return "To change or remove a rule, edit the line shown under From.";
     }
-    return permit && permit->kind == CHANGES[change].kind ? NULL : CHANGES[change].otherwise;
+    return entry && entry->kind == CHANGES[change].kind ? NULL : CHANGES[change].otherwise;
 }
 
 /* clang-format off */
@@ -267,8 +267,8 @@ const View GRANTS_VIEW = {
     .name = "Grants",
     .noun = "row",
     .when_gone = "That row has just changed. Nothing was done.",
-    .state_size = sizeof(Permits),
+    .state_size = sizeof(GrantsView),
     .bindings = BINDINGS,
     .load = load,
-    .draw = permits_draw,
+    .draw = grants_view_draw,
 };

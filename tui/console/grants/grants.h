@@ -1,5 +1,5 @@
 /* The Grants view's state, shared by its keys (grants.c), its rows (load.c), its list
- * (draw.c) and its pane (detail.c). A permit is any row of it. */
+ * (draw.c) and its pane (detail.c). */
 #pragma once
 
 #include "engine/approval/grants.h"
@@ -9,15 +9,15 @@
 
 /* In the order of the list. */
 typedef enum {
-    PERMIT_PROBLEM,
-    PERMIT_SUGGESTION,
-    PERMIT_GRANT,
-    PERMIT_SESSION,
-    PERMIT_RULE,
-} PermitKind;
+    ROW_PROBLEM,
+    ROW_SUGGESTION,
+    ROW_GRANT,
+    ROW_SESSION,
+    ROW_RULE,
+} GrantRowKind;
 
 typedef struct {
-    PermitKind kind;
+    GrantRowKind kind;
     int64_t subject; /* the same in every load, for the same thing */
 
     /* The list's columns, which are also what the filter searches. */
@@ -31,13 +31,13 @@ typedef struct {
     const Rule *rule;   /* a suggestion's too */
     const Suggestion *suggestion;
     const char *source; /* a rule's FILE:LINE, or the file that a suggestion would go to */
-} Permit;
+} GrantRow;
 
-typedef VECTOR(Permit) PermitList;
+typedef VECTOR(GrantRow) GrantRows;
 
 typedef struct {
-    PermitList all;
-    const Permit **shown; /* those that pass the filter; it has room for all */
+    GrantRows all;
+    const GrantRow **shown; /* those that pass the filter; it has room for all */
     int shown_count;
 
     char filter[2 * PROMPT_TEXT_SIZE];
@@ -45,15 +45,15 @@ typedef struct {
     int selected;   /* of `shown`, unless there are none */
     Scroll scroll;
     int top;
-} Permits;
+} GrantsView;
 
 /* Reads the store and the rules' files. A broken file is a row, and no failure. */
-bool permits_read(Console *console, Arena *arena, PermitList *all, Error *error) MUST_CHECK;
+bool grants_view_read(Console *console, Arena *arena, GrantRows *all, Error *error) MUST_CHECK;
 
 /* NULL when none is shown. */
-const Permit *permits_selected(const Permits *permits);
+const GrantRow *grants_view_selected(const GrantsView *grants_view);
 
-Style permit_role(const Permit *permit);
+Style grant_row_role(const GrantRow *entry);
 
-void permits_draw(void *state, Frame *frame, Rect area);
-void permit_detail_draw(Canvas *canvas, Rect box, const Permit *permit, Scroll *scroll);
+void grants_view_draw(void *state, Frame *frame, Rect area);
+void grant_row_detail_draw(Canvas *canvas, Rect box, const GrantRow *entry, Scroll *scroll);

@@ -14,7 +14,7 @@ typedef struct {
     Arena *arena;
     Store *store;
     const Host *host;
-    PermitList *all;
+    GrantRows *all;
 
     Rules rules;        /* the owner's, then the workspace's */
     size_t owner_rules; /* how many are the owner's */
@@ -24,14 +24,14 @@ typedef struct {
 } Reading;
 
 /* Agents choose sessions' names, so the hash must be one that they cannot make collide. */
-static void add_permit(Reading *reading, const char *identity, Permit permit)
+static void add_entry(Reading *reading, const char *identity, GrantRow entry)
 {
-    const char *name = str_format(reading->arena, "%d %s", (int)permit.kind, identity);
+    const char *name = str_format(reading->arena, "%d %s", (int)entry.kind, identity);
     unsigned char hash[crypto_hash_sha256_BYTES];
     crypto_hash_sha256(hash, (const unsigned char *)name, strlen(name));
-    memcpy(&permit.subject, hash, sizeof permit.subject);
-    permit.subject = -(permit.subject & INT64_MAX) - 1;
-    VECTOR_PUSH(reading->arena, reading->all, permit);
+    memcpy(&entry.subject, hash, sizeof entry.subject);
+    entry.subject = -(entry.subject & INT64_MAX) - 1;
+    VECTOR_PUSH(reading->arena, reading->all, entry);
 }
 
 static const char *brief_path(const Reading *reading, const char *path)
@@ -42,9 +42,8 @@ static const char *brief_path(const Reading *reading, const char *path)
 static void add_problem(Reading *reading, const Error *error)
 {
     const char *message = str_copy(reading->arena, error->message);
-    add_permit(
-        reading, message,
-        (Permit){.kind = PERMIT_PROBLEM, .title = brief_path(reading, message), .scope = ""});
+    add_entry(reading, message,
+              (GrantRow){.kind = ROW_PROBLEM, .title = brief_path(reading, message), .scope = ""});
 }
 
 static void read_files(Reading *reading)
@@ -89,15 +88,15 @@ static bool add_suggestions(Reading *reading, Error *error)
     }
     for (size_t i = 0; i < suggestions.count; i++) {
         const Suggestion *suggestion = &suggestions.items[i];
-        add_permit(reading, suggestion->key,
-                   (Permit){.kind = PERMIT_SUGGESTION,
-                            .title = rule_title(arena, &suggestion->rule),
-                            .scope = ACTION_NAMES[suggestion->rule.action],
-                            .count = suggestion->approvals,
-                            .last_ms = suggestion->last_ms,
-                            .rule = &suggestion->rule,
-                            .suggestion = suggestion,
-                            .source = brief_path(reading, rule_file_path(arena, reading->host))});
+        add_entry(reading, suggestion->key,
+                  (GrantRow){.kind = ROW_SUGGESTION,
+                             .title = rule_title(arena, &suggestion->rule),
+                             .scope = ACTION_NAMES[suggestion->rule.action],
+                             .count = suggestion->approvals,
+                             .last_ms = suggestion->last_ms,
+                             .rule = &suggestion->rule,
+                             .suggestion = suggestion,
+                             .source = brief_path(reading, rule_file_path(arena, reading->host))});
     }
     return true;
 }
@@ -107,15 +106,15 @@ static void add_grants(Reading *reading)
     Arena *arena = reading->arena;
     for (size_t i = reading->grants.count; i-- > 0;) {
         const Grant *grant = &reading->grants.items[i];
-        add_permit(
+        add_entry(
             reading, str_format(arena, "%" PRId64, grant->id),
-            (Permit){.kind = PERMIT_GRANT,
-                     .title = format_pattern(arena, reading->host->home, grant->terms.pattern),
-                     .scope = SCOPE_NAMES[grant->scope],
-                     .workspace = brief_path(reading, grant->workspace),
-                     .count = grant->uses,
-                     .last_ms = grant->last_used_ms,
-                     .grant = grant});
+            (GrantRow){.kind = ROW_GRANT,
+                       .title = format_pattern(arena, reading->host->home, grant->terms.pattern),
+                       .scope = SCOPE_NAMES[grant->scope],
+                       .workspace = brief_path(reading, grant->workspace),
+                       .count = grant->uses,
+                       .last_ms = grant->last_used_ms,
+                       .grant = grant});
     }
 }
 
@@ -133,13 +132,13 @@ static bool add_sessions(Reading *reading, Error *error)
                 VECTOR_PUSH(reading->arena, &own, reading->grants.items[k]);
             }
         }
-        add_permit(reading, session->name,
-                   (Permit){.kind = PERMIT_SESSION,
-                            .title = session->name,
-                            .scope = "",
-                            .count = (int64_t)own.count,
-                            .last_ms = session->last_seen_ms,
-                            .grant = own.items});
+        add_entry(reading, session->name,
+                  (GrantRow){.kind = ROW_SESSION,
+                             .title = session->name,
+                             .scope = "",
+                             .count = (int64_t)own.count,
+                             .last_ms = session->last_seen_ms,
+                             .grant = own.items});
     }
     return true;
 }
@@ -155,20 +154,20 @@ static bool add_rules(Reading *reading, Error *error)
         const Rule *rule = &reading->rules.items[i];
         const char *source = str_format(arena, "%s:%u", brief_path(reading, doc_file(rule->origin)),
                                         rule->origin->line);
-        add_permit(reading, str_format(arena, "%s %s", source, rule_identity(arena, rule)),
-                   (Permit){.kind = PERMIT_RULE,
-                            .title = rule_title(arena, rule),
-                            .scope = ACTION_NAMES[rule->action],
-                            .workspace = i < reading->owner_rules ? NULL : reading->workspace,
-                            .count = uses[i].count,
-                            .last_ms = uses[i].last_ms,
-                            .rule = rule,
-                            .source = source});
+        add_entry(reading, str_format(arena, "%s %s", source, rule_identity(arena, rule)),
+                  (GrantRow){.kind = ROW_RULE,
+                             .title = rule_title(arena, rule),
+                             .scope = ACTION_NAMES[rule->action],
+                             .workspace = i < reading->owner_rules ? NULL : reading->workspace,
+                             .count = uses[i].count,
+                             .last_ms = uses[i].last_ms,
+                             .rule = rule,
+                             .source = source});
     }
     return true;
 }
 
-bool permits_read(Console *console, Arena *arena, PermitList *all, Error *error)
+bool grants_view_read(Console *console, Arena *arena, GrantRows *all, Error *error)
 {
     Reading reading = {
         .arena = arena, .store = console->store, .host = &console->engine->host, .all = all};

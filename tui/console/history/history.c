@@ -292,7 +292,7 @@ static void open_preview(Console *console, void *state, int argument)
     (void)argument;
     HistoryView *view = state;
     view->following = false;
-    sheet_open(console, view->shown.id);
+    preview_view_open(console, view->shown.id);
 }
 
 static const char *preview_obstacle(const void *state, int argument)
@@ -315,7 +315,7 @@ static void ask_to_undo(Console *console, void *state, int argument)
         console_disarm(console);
         console_notify(console, ROLE_WARNING, "Ignored: this request has only just appeared.");
     } else {
-        sheet_ask_to_undo(console, state, argument);
+        preview_view_ask_to_undo(console, state, argument);
     }
 }
 

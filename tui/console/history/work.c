@@ -124,9 +124,9 @@ static bool show_selection(Console *console, HistoryView *view, Error *error)
     if (id != 0) {
         view->changes =
             record_changes_text(view->shown_arena, &console->engine->host, &view->shown);
-        view->has_preview = stored_exists(view->shown_arena, &console->engine->host, id);
+        view->has_preview = preview_store_exists(view->shown_arena, &console->engine->host, id);
         view->can_undo =
-            landing_can_undo(console->engine, view->shown_arena, &view->shown, &view->why_not_undo);
+            changes_can_undo(console->engine, view->shown_arena, &view->shown, &view->why_not_undo);
     }
     return true;
 }

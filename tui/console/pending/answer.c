@@ -174,7 +174,7 @@ void pending_deny_shown(Console *console, void *state, int argument)
 void pending_preview(Console *console, void *state, int argument)
 {
     (void)argument;
-    sheet_open(console, ((Pending *)state)->selected_id);
+    preview_view_open(console, ((Pending *)state)->selected_id);
 }
 
 const char *pending_preview_obstacle(const void *state, int argument)

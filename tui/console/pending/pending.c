@@ -141,7 +141,7 @@ static bool load(Console *console, void *state, Arena *arena, Error *error)
     carry_selection(before, &after);
     running_follow(console, before, &after);
     after.has_preview = pending_selection(&after) >= (int)after.queued &&
-                        stored_exists(arena, &console->engine->host, after.selected_id);
+                        preview_store_exists(arena, &console->engine->host, after.selected_id);
     after.output = text_new(arena);
     if (pending_selection(&after) >= (int)after.queued &&
         !history_output(console->store, after.selected_id, &after.output, error)) {

@@ -5,10 +5,10 @@
 
 #include <inttypes.h>
 
-Strings sheet_protected_names(Arena *arena, const Sheet *sheet)
+Strings preview_view_protected_names(Arena *arena, const PreviewView *shown)
 {
     Strings names = {0};
-    const Changes *changes = &sheet->preview.set.changes;
+    const Changes *changes = &shown->preview.set.changes;
     for (size_t i = 0; i < changes->count; i++) {
         if (changes->items[i].is_protected) {
             strings_push(arena, &names, changes->items[i].path);
@@ -17,40 +17,41 @@ Strings sheet_protected_names(Arena *arena, const Sheet *sheet)
     return names;
 }
 
-static void report_landed(Console *console, const char *verb, int64_t id, const Landed *landed)
+static void report_landed(Console *console, const char *verb, int64_t id,
+                          const ApplyResult *applied)
 {
     console_uncover(console);
     console_notify(console, ROLE_GOOD, "%s #%" PRId64 ": %zu path%s changed", verb, id,
-                   landed->changed, landed->changed == 1 ? "" : "s");
+                   applied->changed, applied->changed == 1 ? "" : "s");
 }
 
 /* Another console may have had the request previewed again since this one read it. */
-static bool is_what_was_seen(const Sheet *sheet, Arena *arena, Error *error)
+static bool is_what_was_seen(const PreviewView *shown, Arena *arena, Error *error)
 {
     StoredPreview now;
-    if (!stored_load(arena, &sheet->console->engine->host, sheet->record.id, &now, error)) {
+    if (!preview_store_load(arena, &shown->console->engine->host, shown->record.id, &now, error)) {
         return false;
     }
-    return now.began_ns == sheet->preview.began_ns ||
+    return now.began_ns == shown->preview.began_ns ||
            error_set(error, "it has been previewed again; press Esc and v to see that");
 }
 
 static void apply(Console *console, int64_t id, int confirmed)
 {
     AUTO_ARENA Arena *scratch = arena_child(console->arena);
-    /* sheet_ask_to_apply() has had an escalation typed out before it comes to this. */
-    const Landing landing = {.id = id,
-                             .confirmed = confirmed,
-                             .escalation_confirmed = true,
-                             .answered_by = ANSWERED_BY_CONSOLE};
-    Landed landed = {0};
+    /* preview_view_ask_to_apply() has had an escalation typed out before it comes to this. */
+    const ApplyOptions landing = {.id = id,
+                                  .confirmed = confirmed,
+                                  .escalation_confirmed = true,
+                                  .answered_by = ANSWERED_BY_CONSOLE};
+    ApplyResult applied = {0};
     Error error;
     if (is_what_was_seen(console->cover.state, scratch, &error) &&
-        landing_apply(console->engine, scratch, &landing, &landed, &error)) {
-        report_landed(console, "Applied", id, &landed);
+        changes_apply(console->engine, scratch, &landing, &applied, &error)) {
+        report_landed(console, "Applied", id, &applied);
     } else {
         error_prefix(&error, "Not applied");
-        sheet_report(console, id, &error);
+        preview_view_report(console, id, &error);
     }
 }
 
@@ -67,26 +68,26 @@ static void confirm_names(Console *console, void *state, int argument, const cha
 {
     (void)argument;
     AUTO_ARENA Arena *scratch = arena_child(console->arena);
-    Sheet *sheet = state;
-    if (sheet_protected_names(scratch, sheet).count == 0) {
+    PreviewView *shown = state;
+    if (preview_view_protected_names(scratch, shown).count == 0) {
         begin_apply(console, state, false, typed);
         return;
     }
     console_ask(console, &(Prompt){PROMPT_WORD, ROLE_DANGER,
                                    "Type yes to change these protected names:", true, begin_apply});
-    sheet->naming = true;
-    sheet->names_scroll = (Scroll){0};
+    shown->naming = true;
+    shown->names_scroll = (Scroll){0};
 }
 
-void sheet_ask_to_apply(Console *console, void *state, int argument)
+void preview_view_ask_to_apply(Console *console, void *state, int argument)
 {
     AUTO_ARENA Arena *scratch = arena_child(console->arena);
-    const Sheet *sheet = state;
-    const bool escalated = sheet->record.decision == DECISION_ESCALATE;
+    const PreviewView *shown = state;
+    const bool escalated = shown->record.decision == DECISION_ESCALATE;
     const char *question =
         escalated ? str_format(scratch, "Type yes to apply #%" PRId64 ":", console->subject)
                   : str_format(scratch, "Apply #%" PRId64 " (%s)? y/n", console->subject,
-                               change_text_totals(scratch, &sheet->preview.set));
+                               change_text_totals(scratch, &shown->preview.set));
     console_ask(console, &(Prompt){escalated ? PROMPT_WORD : PROMPT_KEY,
                                    escalated ? ROLE_DANGER : ROLE_WARNING, question, argument,
                                    confirm_names});
@@ -96,13 +97,13 @@ static void undo(Console *console, int64_t id, int argument)
 {
     (void)argument;
     AUTO_ARENA Arena *scratch = arena_child(console->arena);
-    Landed landed = {0};
+    ApplyResult applied = {0};
     Error error;
-    if (landing_undo(console->engine, scratch, id, &landed, &error)) {
-        report_landed(console, "Undid", id, &landed);
+    if (changes_undo(console->engine, scratch, id, &applied, &error)) {
+        report_landed(console, "Undid", id, &applied);
     } else {
         error_prefix(&error, "Not undone");
-        sheet_report(console, id, &error);
+        preview_view_report(console, id, &error);
     }
 }
 
@@ -115,7 +116,7 @@ static void begin_undo(Console *console, void *state, int argument, const char *
     console->task = (Task){undo, console->subject, argument};
 }
 
-void sheet_ask_to_undo(Console *console, void *state, int argument)
+void preview_view_ask_to_undo(Console *console, void *state, int argument)
 {
     (void)state;
     AUTO_ARENA Arena *scratch = arena_child(console->arena);

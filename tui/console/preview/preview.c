@@ -10,118 +10,118 @@
 
 enum { SIDEWAYS_COLUMNS = 20 };
 
-static void take_stored(Sheet *sheet)
+static void take_stored(PreviewView *shown)
 {
-    Console *console = sheet->console;
-    const bool loaded = stored_load(sheet->arena, &console->engine->host, sheet->record.id,
-                                    &sheet->preview, &sheet->problem);
-    sheet->stage = loaded ? SHEET_READY : SHEET_EMPTY;
+    Console *console = shown->console;
+    const bool loaded = preview_store_load(shown->arena, &console->engine->host, shown->record.id,
+                                           &shown->preview, &shown->problem);
+    shown->stage = loaded ? STAGE_READY : STAGE_EMPTY;
     if (loaded) {
-        sheet->reader = reader_open(sheet->arena, &sheet->preview);
+        shown->reader = reader_open(shown->arena, &shown->preview);
     }
     console_disarm(console); /* there is something new to read before answering */
 }
 
-static void follow_requester(Sheet *sheet)
+static void follow_requester(PreviewView *shown)
 {
     Error why;
     const PreviewState state =
-        pending_preview_state(sheet->console->engine, sheet->record.id, &why);
+        pending_preview_state(shown->console->engine, shown->record.id, &why);
     if (state == PREVIEW_READY) {
-        take_stored(sheet);
+        take_stored(shown);
     } else if (state != PREVIEW_UNDER_WAY) {
-        sheet->stage = SHEET_EMPTY;
-        error_set(&sheet->problem, "No preview: %s",
+        shown->stage = STAGE_EMPTY;
+        error_set(&shown->problem, "No preview: %s",
                   state == PREVIEW_NOT_ASKED ? "it was stopped" : why.message);
     }
 }
 
 static bool load(Console *console, void *state, Arena *arena, Error *error)
 {
-    Sheet *sheet = state;
+    PreviewView *shown = state;
     Record record;
-    if (!history_get(console->store, arena, sheet->record.id, &record, error)) {
+    if (!history_get(console->store, arena, shown->record.id, &record, error)) {
         return false;
     }
-    sheet->record = record;
-    if (sheet->stage == SHEET_WAITING) {
-        follow_requester(sheet);
+    shown->record = record;
+    if (shown->stage == STAGE_WAITING) {
+        follow_requester(shown);
     }
-    error_set(&sheet->why_not_apply, "There is no preview to apply.");
-    sheet->can_apply = sheet->stage == SHEET_READY &&
-                       landing_can_apply(console->engine, arena, &record, &sheet->why_not_apply);
-    sheet->can_undo = landing_can_undo(console->engine, arena, &record, &sheet->why_not_undo);
+    error_set(&shown->why_not_apply, "There is no preview to apply.");
+    shown->can_apply = shown->stage == STAGE_READY &&
+                       changes_can_apply(console->engine, arena, &record, &shown->why_not_apply);
+    shown->can_undo = changes_can_undo(console->engine, arena, &record, &shown->why_not_undo);
     return true;
 }
 
-static void close_sheet(void *state)
+static void close_preview(void *state)
 {
-    Sheet *sheet = state;
-    fd_close(&sheet->hold);
-    arena_free(sheet->arena);
+    PreviewView *shown = state;
+    fd_close(&shown->hold);
+    arena_free(shown->arena);
 }
 
 /* NULL, after a notice, if the request cannot be read. */
-static Sheet *cover_with_sheet(Console *console, int64_t id)
+static PreviewView *cover_with_preview(Console *console, int64_t id)
 {
     Arena *arena = arena_child(console->arena);
-    Sheet *sheet = ARENA_NEW(arena, Sheet);
-    *sheet = (Sheet){.arena = arena, .console = console, .stage = SHEET_EMPTY, .hold = -1};
+    PreviewView *shown = ARENA_NEW(arena, PreviewView);
+    *shown = (PreviewView){.arena = arena, .console = console, .stage = STAGE_EMPTY, .hold = -1};
     Error error;
-    if (!history_get(console->store, arena, id, &sheet->record, &error)) {
+    if (!history_get(console->store, arena, id, &shown->record, &error)) {
         console_notify(console, ROLE_DANGER, "%s", error.message);
         arena_free(arena);
         return NULL;
     }
-    if (record_is_open(&sheet->record)) {
+    if (record_is_open(&shown->record)) {
         /* Without a hold its clock runs on, and the border shows that. */
-        sheet->hold = pending_preview_hold(console->engine, id, &error);
+        shown->hold = pending_preview_hold(console->engine, id, &error);
     }
-    console_cover(console, &PREVIEW_VIEW, sheet);
-    return sheet;
+    console_cover(console, &PREVIEW_VIEW, shown);
+    return shown;
 }
 
-static void await_preview(Sheet *sheet)
+static void await_preview(PreviewView *shown)
 {
-    sheet->stage = SHEET_WAITING;
-    sheet->opened_ms = clock_wall_ms();
-    sheet->problem = (Error){0};
-    sheet->can_apply = false;
-    sheet->console->outdated = true;
+    shown->stage = STAGE_WAITING;
+    shown->opened_ms = clock_wall_ms();
+    shown->problem = (Error){0};
+    shown->can_apply = false;
+    shown->console->outdated = true;
 }
 
 static void ask_requester(Console *console, void *state, int argument)
 {
     (void)argument;
-    Sheet *sheet = state;
-    if (pending_preview_ask(console->engine, sheet->record.id, &sheet->problem)) {
-        await_preview(sheet);
+    PreviewView *shown = state;
+    if (pending_preview_ask(console->engine, shown->record.id, &shown->problem)) {
+        await_preview(shown);
     } else {
-        error_prefix(&sheet->problem, "No preview");
+        error_prefix(&shown->problem, "No preview");
     }
 }
 
-void sheet_open(Console *console, int64_t id)
+void preview_view_open(Console *console, int64_t id)
 {
-    Sheet *sheet = cover_with_sheet(console, id);
+    PreviewView *shown = cover_with_preview(console, id);
     Error why; /* asking gives the reason again */
-    if (!sheet) {
+    if (!shown) {
         return;
     }
-    if (!record_is_open(&sheet->record)) {
-        take_stored(sheet);
+    if (!record_is_open(&shown->record)) {
+        take_stored(shown);
     } else if (pending_preview_state(console->engine, id, &why) == PREVIEW_READY) {
-        await_preview(sheet);
+        await_preview(shown);
     } else {
-        ask_requester(console, sheet, 0);
+        ask_requester(console, shown, 0);
     }
 }
 
-void sheet_report(Console *console, int64_t id, const Error *problem)
+void preview_view_report(Console *console, int64_t id, const Error *problem)
 {
-    Sheet *sheet = console->covering ? console->cover.state : cover_with_sheet(console, id);
-    if (sheet) {
-        sheet->problem = *problem;
+    PreviewView *shown = console->covering ? console->cover.state : cover_with_preview(console, id);
+    if (shown) {
+        shown->problem = *problem;
     }
 }
 
@@ -135,19 +135,19 @@ static void go_back(Console *console, void *state, int argument)
 static void stop(Console *console, void *state, int argument)
 {
     (void)argument;
-    pending_preview_cancel(console->engine, ((Sheet *)state)->record.id);
+    pending_preview_cancel(console->engine, ((PreviewView *)state)->record.id);
     console_uncover(console);
 }
 
 static const char *stop_obstacle(const void *state, int argument)
 {
     (void)argument;
-    return ((const Sheet *)state)->stage == SHEET_WAITING ? NULL : "No preview is running.";
+    return ((const PreviewView *)state)->stage == STAGE_WAITING ? NULL : "No preview is running.";
 }
 
 static const char *answer_obstacle(const void *state, int scope)
 {
-    const Record *record = &((const Sheet *)state)->record;
+    const Record *record = &((const PreviewView *)state)->record;
     if (!record_is_open(record)) {
         return "It is not waiting for an answer.";
     }
@@ -157,38 +157,39 @@ static const char *answer_obstacle(const void *state, int scope)
 static const char *again_obstacle(const void *state, int argument)
 {
     (void)argument;
-    return ((const Sheet *)state)->stage == SHEET_WAITING ? "It is running now."
-                                                          : answer_obstacle(state, SCOPE_NONE);
+    return ((const PreviewView *)state)->stage == STAGE_WAITING
+               ? "It is running now."
+               : answer_obstacle(state, SCOPE_NONE);
 }
 
 static void approve(Console *console, void *state, int scope)
 {
-    pending_approve_whole(console, &((Sheet *)state)->record, (Scope)scope);
+    pending_approve_whole(console, &((PreviewView *)state)->record, (Scope)scope);
 }
 
 static const char *apply_obstacle(const void *state, int argument)
 {
     (void)argument;
-    const Sheet *sheet = state;
-    return sheet->can_apply ? NULL : sheet->why_not_apply.message;
+    const PreviewView *shown = state;
+    return shown->can_apply ? NULL : shown->why_not_apply.message;
 }
 
 static const char *undo_obstacle(const void *state, int argument)
 {
     (void)argument;
-    const Sheet *sheet = state;
-    return sheet->can_undo ? NULL : sheet->why_not_undo.message;
+    const PreviewView *shown = state;
+    return shown->can_undo ? NULL : shown->why_not_undo.message;
 }
 
 static Reader *reader_of(void *state)
 {
-    return &((Sheet *)state)->reader;
+    return &((PreviewView *)state)->reader;
 }
 
 static const char *read_obstacle(const void *state, int argument)
 {
     (void)argument;
-    return ((const Sheet *)state)->stage == SHEET_READY ? NULL : "There is nothing to read.";
+    return ((const PreviewView *)state)->stage == STAGE_READY ? NULL : "There is nothing to read.";
 }
 
 static void scroll(Console *console, void *state, int rows)
@@ -233,7 +234,8 @@ static void move_sideways(Console *console, void *state, int columns)
 static const char *sideways_obstacle(const void *state, int argument)
 {
     (void)argument;
-    return ((const Sheet *)state)->reader.cuts ? NULL : "Long lines are wrapped. w cuts them.";
+    return ((const PreviewView *)state)->reader.cuts ? NULL
+                                                     : "Long lines are wrapped. w cuts them.";
 }
 
 /* clang-format off */
@@ -241,13 +243,13 @@ static const KeyBinding BINDINGS[] = {
     {{PRESS_ESCAPE}, "Esc", "back", "Go back, answering nothing",
      BINDING_MOVES, 0, go_back, NULL},
     {{'a'}, "a", "apply", "Apply exactly these changes, without running the command again",
-     BINDING_ANSWERS, 0, sheet_ask_to_apply, apply_obstacle},
+     BINDING_ANSWERS, 0, preview_view_ask_to_apply, apply_obstacle},
     {{'o'}, "o", "once", "Allow the request once: the command runs afresh",
      BINDING_ANSWERS, SCOPE_ONCE, approve, answer_obstacle},
     {{'d'}, "d", "deny", "Deny it, with a message for the agent if you like",
      BINDING_ANSWERS, SCOPE_NONE, pending_deny_shown, answer_obstacle},
     {{'u'}, "u", "undo", "Undo what was applied",
-     BINDING_ANSWERS_RARELY, 0, sheet_ask_to_undo, undo_obstacle},
+     BINDING_ANSWERS_RARELY, 0, preview_view_ask_to_undo, undo_obstacle},
     {{'x'}, "x", "stop", "Stop a preview that is still running",
      BINDING_ACTS, 0, stop, stop_obstacle},
     {{' ', PRESS_PAGE_DOWN}, "Space", "more", "Scroll a page down (or PgDn)",
@@ -282,6 +284,6 @@ const View PREVIEW_VIEW = {
     .when_gone = "That request has moved on. Nothing was done.",
     .bindings = BINDINGS,
     .load = load,
-    .draw = sheet_draw,
-    .close = close_sheet,
+    .draw = preview_view_draw,
+    .close = close_preview,
 };

@@ -6,13 +6,13 @@
 #include "tui/console/console.h"
 #include "tui/console/preview/reader.h"
 
-typedef enum { SHEET_WAITING, SHEET_READY, SHEET_EMPTY } SheetStage;
+typedef enum { STAGE_WAITING, STAGE_READY, STAGE_EMPTY } PreviewStage;
 
 typedef struct {
     Arena *arena; /* holds this */
     Console *console;
     Record record; /* as of the last load */
-    SheetStage stage;
+    PreviewStage stage;
     int64_t opened_ms; /* on the wall clock */
     int hold;          /* keeps a waiting request from expiring; or -1 */
     StoredPreview preview;
@@ -24,22 +24,22 @@ typedef struct {
     Error problem; /* why it is empty, or why the last apply or undo failed; or "" */
     bool naming;   /* the open question is about the protected names */
     Scroll names_scroll;
-} Sheet;
+} PreviewView;
 
 extern const View PREVIEW_VIEW;
 
 /* Shows the request's stored preview, after asking for one if the request waits. */
-void sheet_open(Console *console, int64_t id);
+void preview_view_open(Console *console, int64_t id);
 
 /* Shows why something could not be done about the request, above its preview if it has one. */
-void sheet_report(Console *console, int64_t id, const Error *problem);
+void preview_view_report(Console *console, int64_t id, const Error *problem);
 
 /* apply_undo.c */
-void sheet_ask_to_apply(Console *console, void *state, int argument);
-Strings sheet_protected_names(Arena *arena, const Sheet *sheet);
+void preview_view_ask_to_apply(Console *console, void *state, int argument);
+Strings preview_view_protected_names(Arena *arena, const PreviewView *shown);
 
 /* Asks about the request on screen, in any view. */
-void sheet_ask_to_undo(Console *console, void *state, int argument);
+void preview_view_ask_to_undo(Console *console, void *state, int argument);
 
 /* draw.c */
-void sheet_draw(void *state, Frame *frame, Rect area);
+void preview_view_draw(void *state, Frame *frame, Rect area);

@@ -34,11 +34,11 @@ typedef enum {
 typedef struct {
     uint32_t code;
     KeyOrigin origin;
-} Key;
+} KeyPress;
 
 /* A key, and the cell under the mouse if it is a click or the wheel. */
 typedef struct {
-    Key key;
+    KeyPress key;
     int x;
     int y;
 } Input;

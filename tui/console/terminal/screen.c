@@ -331,7 +331,7 @@ bool screen_read(Screen *screen, Input inputs[KEY_BATCH], size_t *count)
         *count += inputs[*count].key.code != PRESS_NOTHING;
     }
     for (size_t i = 0; i < *count && (*count > 1 || screen->cut_short); i++) {
-        Key *key = &inputs[i].key;
+        KeyPress *key = &inputs[i].key;
         key->origin = key->origin == ORIGIN_TYPED ? ORIGIN_BURST : key->origin;
     }
     screen->cut_short = *count == KEY_BATCH;

@@ -86,30 +86,31 @@ static void add_heading(const Pen *pen, Lines *lines, Stage stage)
     VECTOR_PUSH(pen->arena, lines, heading);
 }
 
-static void draw_list(Toolbox *toolbox, Canvas *canvas, Rect box, bool headed)
+static void draw_list(ToolsView *tools_view, Canvas *canvas, Rect box, bool headed)
 {
     const Pen *pen = canvas->pen;
     const Rect area = {box.x + 1, box.y + 1, box.width - 2, box.height - BORDER_ROWS};
     Lines lines = {0};
     int cursor = 0;
-    for (int i = 0; i < (int)toolbox->rows.count; i++) {
-        const Tool *tool = &toolbox->rows.items[i].tool;
-        if (headed && (i == 0 || tool->stage != toolbox->rows.items[i - 1].tool.stage)) {
+    for (int i = 0; i < (int)tools_view->rows.count; i++) {
+        const Tool *tool = &tools_view->rows.items[i].tool;
+        if (headed && (i == 0 || tool->stage != tools_view->rows.items[i - 1].tool.stage)) {
             add_heading(pen, &lines, tool->stage);
         }
-        cursor = i == toolbox->selected ? (int)lines.count : cursor;
+        cursor = i == tools_view->selected ? (int)lines.count : cursor;
         VECTOR_PUSH(pen->arena, &lines,
-                    tool_row(pen, tool, i == toolbox->selected, headed, area.width));
+                    tool_row(pen, tool, i == tools_view->selected, headed, area.width));
     }
-    const int top = larger(smaller(toolbox->top, cursor - headed), cursor - area.height + 1);
-    toolbox->top = larger(0, smaller(top, (int)lines.count - area.height));
+    const int top = larger(smaller(tools_view->top, cursor - headed), cursor - area.height + 1);
+    tools_view->top = larger(0, smaller(top, (int)lines.count - area.height));
 
     canvas_box(canvas, box, ROLE_BORDER);
-    canvas_put_lines(canvas, area, &lines, (size_t)toolbox->top);
+    canvas_put_lines(canvas, area, &lines, (size_t)tools_view->top);
     const Line title = line_of(pen, STYLE_BOLD, "Tools");
     Line place = line_new(pen);
     if ((int)lines.count > area.height) {
-        line_addf(&place, ROLE_QUIET, "%d of %zu", toolbox->selected + 1, toolbox->rows.count);
+        line_addf(&place, ROLE_QUIET, "%d of %zu", tools_view->selected + 1,
+                  tools_view->rows.count);
     }
     canvas_caption(canvas, box, box.y, &title, &place);
 }
@@ -127,10 +128,10 @@ static const Paragraph NO_TOOLS[] = {
     {ROLE_PLAIN, NULL},
 };
 
-void toolbox_draw(void *state, Frame *frame, Rect area)
+void tools_view_draw(void *state, Frame *frame, Rect area)
 {
-    Toolbox *toolbox = state;
-    if (toolbox->rows.count == 0) {
+    ToolsView *tools_view = state;
+    if (tools_view->rows.count == 0) {
         pane_draw_message(&frame->canvas, area, NO_TOOLS);
         return;
     }
@@ -144,12 +145,12 @@ void toolbox_draw(void *state, Frame *frame, Rect area)
     } else {
         const int spare = smaller(area.height - STACKED_DETAIL_HEIGHT, area.height / 3);
         list.height =
-            BORDER_ROWS + larger(1, smaller((int)toolbox->rows.count, spare - BORDER_ROWS));
+            BORDER_ROWS + larger(1, smaller((int)tools_view->rows.count, spare - BORDER_ROWS));
         pane.y += list.height;
         pane.height -= list.height;
     }
-    draw_list(toolbox, &frame->canvas, list, side_by_side);
-    const ToolRow *row = &toolbox->rows.items[toolbox->selected];
-    tool_detail_draw(&frame->canvas, pane, &row->tool, &toolbox->runs, &toolbox->scroll);
+    draw_list(tools_view, &frame->canvas, list, side_by_side);
+    const ToolRow *row = &tools_view->rows.items[tools_view->selected];
+    tool_detail_draw(&frame->canvas, pane, &row->tool, &tools_view->runs, &tools_view->scroll);
     frame->subject = row->subject;
 }

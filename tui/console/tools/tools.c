@@ -21,9 +21,9 @@ size_t tool_widenings(const Tool *tool)
     return count;
 }
 
-static const Tool *selected_tool(const Toolbox *toolbox)
+static const Tool *selected_tool(const ToolsView *tools_view)
 {
-    return toolbox->rows.count > 0 ? &toolbox->rows.items[toolbox->selected].tool : NULL;
+    return tools_view->rows.count > 0 ? &tools_view->rows.items[tools_view->selected].tool : NULL;
 }
 
 static bool is_same_question(const Tool *one, const Tool *other)
@@ -33,32 +33,33 @@ static bool is_same_question(const Tool *one, const Tool *other)
            one->demotion.time_ms == other->demotion.time_ms;
 }
 
-static int64_t subject_for(Toolbox *toolbox, const Tool *tool)
+static int64_t subject_for(ToolsView *tools_view, const Tool *tool)
 {
-    for (size_t i = 0; i < toolbox->rows.count; i++) {
-        if (is_same_question(&toolbox->rows.items[i].tool, tool)) {
-            return toolbox->rows.items[i].subject;
+    for (size_t i = 0; i < tools_view->rows.count; i++) {
+        if (is_same_question(&tools_view->rows.items[i].tool, tool)) {
+            return tools_view->rows.items[i].subject;
         }
     }
-    return --toolbox->last_subject;
+    return --tools_view->last_subject;
 }
 
 /* The selection follows its tool from stage to stage, and a changed one is shown from its top. */
-static void carry_selection(Toolbox *toolbox, const ToolRows *rows)
+static void carry_selection(ToolsView *tools_view, const ToolRows *rows)
 {
-    const ToolRow *was = toolbox->rows.count > 0 ? &toolbox->rows.items[toolbox->selected] : NULL;
-    toolbox->selected = 0;
+    const ToolRow *was =
+        tools_view->rows.count > 0 ? &tools_view->rows.items[tools_view->selected] : NULL;
+    tools_view->selected = 0;
     for (size_t i = 0; was && i < rows->count; i++) {
         if (str_equal(rows->items[i].tool.name, was->tool.name)) {
-            toolbox->selected = (int)i;
+            tools_view->selected = (int)i;
         }
     }
-    if (!was || rows->count == 0 || rows->items[toolbox->selected].subject != was->subject) {
-        toolbox->scroll = (Scroll){0};
+    if (!was || rows->count == 0 || rows->items[tools_view->selected].subject != was->subject) {
+        tools_view->scroll = (Scroll){0};
     }
 }
 
-static bool list_again(Console *console, Toolbox *toolbox, Error *error)
+static bool list_again(Console *console, ToolsView *tools_view, Error *error)
 {
     AUTO_ARENA Arena *arena = arena_child(console->arena);
     Tools tools = {0};
@@ -67,13 +68,14 @@ static bool list_again(Console *console, Toolbox *toolbox, Error *error)
     }
     ToolRows rows = {0};
     for (size_t i = 0; i < tools.count; i++) {
-        VECTOR_PUSH(arena, &rows, (ToolRow){tools.items[i], subject_for(toolbox, &tools.items[i])});
+        VECTOR_PUSH(arena, &rows,
+                    (ToolRow){tools.items[i], subject_for(tools_view, &tools.items[i])});
     }
-    carry_selection(toolbox, &rows);
-    Arena *outdated = toolbox->listing;
-    toolbox->listing = arena;
-    toolbox->rows = rows;
-    toolbox->runs = (Records){0};
+    carry_selection(tools_view, &rows);
+    Arena *outdated = tools_view->listing;
+    tools_view->listing = arena;
+    tools_view->rows = rows;
+    tools_view->runs = (Records){0};
     arena = outdated;
     return true;
 }
@@ -82,55 +84,56 @@ static bool list_again(Console *console, Toolbox *toolbox, Error *error)
  * the store has news of a tool's stage. Other requests cost two small queries. */
 static bool load(Console *console, void *state, Arena *arena, Error *error)
 {
-    Toolbox *toolbox = state;
+    ToolsView *tools_view = state;
     const bool showing = console->slots[console->view].state == state;
     int64_t position = 0;
     if (!history_position(console->store, &position, error)) {
         return false;
     }
-    bool due =
-        !toolbox->listing || (showing && (!toolbox->fresh || position != toolbox->listed_at));
-    if (!due && !history_tools_changed(console->store, toolbox->listed_at, &due, error)) {
+    bool due = !tools_view->listing ||
+               (showing && (!tools_view->fresh || position != tools_view->listed_at));
+    if (!due && !history_tools_changed(console->store, tools_view->listed_at, &due, error)) {
         return false;
     }
-    if (due && !list_again(console, toolbox, error)) {
+    if (due && !list_again(console, tools_view, error)) {
         return false;
     }
-    toolbox->listed_at = position;
-    toolbox->fresh = showing;
+    tools_view->listed_at = position;
+    tools_view->fresh = showing;
 
     Records runs = {0};
     if (!showing) {
-        toolbox->selected = 0; /* so that it opens on what waits */
-        toolbox->scroll = (Scroll){0};
-    } else if (toolbox->rows.count > 0) {
-        const char *name = selected_tool(toolbox)->name;
+        tools_view->selected = 0; /* so that it opens on what waits */
+        tools_view->scroll = (Scroll){0};
+    } else if (tools_view->rows.count > 0) {
+        const char *name = selected_tool(tools_view)->name;
         if (!history_of_tool(console->store, arena, name, RUN_LIMIT, &runs, error)) {
             return false;
         }
     }
-    toolbox->runs = runs;
+    tools_view->runs = runs;
     return true;
 }
 
 static size_t waiting(const void *state)
 {
-    const Toolbox *toolbox = state;
+    const ToolsView *tools_view = state;
     size_t count = 0;
-    for (size_t i = 0; i < toolbox->rows.count; i++) {
-        count += tool_awaits_review(&toolbox->rows.items[i].tool);
+    for (size_t i = 0; i < tools_view->rows.count; i++) {
+        count += tool_awaits_review(&tools_view->rows.items[i].tool);
     }
     return count;
 }
 
 static void move(Console *console, void *state, int step)
 {
-    Toolbox *toolbox = state;
-    const int row = larger(0, smaller(toolbox->selected + step, (int)toolbox->rows.count - 1));
-    if (row != toolbox->selected) {
-        toolbox->selected = row;
-        toolbox->scroll = (Scroll){0};
-        toolbox->runs = (Records){0};
+    ToolsView *tools_view = state;
+    const int row =
+        larger(0, smaller(tools_view->selected + step, (int)tools_view->rows.count - 1));
+    if (row != tools_view->selected) {
+        tools_view->selected = row;
+        tools_view->scroll = (Scroll){0};
+        tools_view->runs = (Records){0};
         console->outdated = true; /* for its runs */
     }
 }
@@ -138,28 +141,28 @@ static void move(Console *console, void *state, int step)
 static const char *move_obstacle(const void *state, int step)
 {
     (void)step;
-    return ((const Toolbox *)state)->rows.count < 2 ? "There is no other tool." : NULL;
+    return ((const ToolsView *)state)->rows.count < 2 ? "There is no other tool." : NULL;
 }
 
 static void turn_page(Console *console, void *state, int pages)
 {
     (void)console;
-    scroll_turn(&((Toolbox *)state)->scroll, pages);
+    scroll_turn(&((ToolsView *)state)->scroll, pages);
 }
 
 static const char *page_obstacle(const void *state, int pages)
 {
     (void)pages;
-    return scroll_obstacle(&((const Toolbox *)state)->scroll);
+    return scroll_obstacle(&((const ToolsView *)state)->scroll);
 }
 
 /* The tool as it was drawn, whatever has been loaded or selected since. NULL, with a notice, when
  * that is no more. */
-static const Tool *drawn_tool(Console *console, const Toolbox *toolbox)
+static const Tool *drawn_tool(Console *console, const ToolsView *tools_view)
 {
-    for (size_t i = 0; i < toolbox->rows.count; i++) {
-        if (toolbox->rows.items[i].subject == console->subject) {
-            return &toolbox->rows.items[i].tool;
+    for (size_t i = 0; i < tools_view->rows.count; i++) {
+        if (tools_view->rows.items[i].subject == console->subject) {
+            return &tools_view->rows.items[i].tool;
         }
     }
     console_notify(console, ROLE_DANGER, "%s", VIEWS[console->view]->when_gone);
@@ -182,8 +185,8 @@ static void send_answer(Console *console, void *state, int action, const char *t
     static const char *const DONE[] = {
         [ACTION_APPROVE] = "approved", [ACTION_REJECT] = "rejected", [ACTION_REVOKE] = "revoked"};
     (void)typed;
-    Toolbox *toolbox = state;
-    const Tool *tool = drawn_tool(console, toolbox);
+    ToolsView *tools_view = state;
+    const Tool *tool = drawn_tool(console, tools_view);
     if (!tool) {
         return;
     }
@@ -194,7 +197,7 @@ static void send_answer(Console *console, void *state, int action, const char *t
     } else {
         console_notify(console, ROLE_DANGER, "Not %s: %s", DONE[action], error.message);
     }
-    toolbox->fresh = false;
+    tools_view->fresh = false;
     console->outdated = true;
 }
 
@@ -277,9 +280,9 @@ const View TOOLS_VIEW = {
     .noun = "tool",
     .waiting_noun = "draft",
     .when_gone = "That tool has just changed. Nothing was answered.",
-    .state_size = sizeof(Toolbox),
+    .state_size = sizeof(ToolsView),
     .bindings = BINDINGS,
     .load = load,
-    .draw = toolbox_draw,
+    .draw = tools_view_draw,
     .waiting = waiting,
 };

@@ -25,7 +25,7 @@ typedef struct {
     Records runs; /* of the selected one, oldest first */
     Scroll scroll;
     int top;
-} Toolbox;
+} ToolsView;
 
 /* A draft that has not been turned down. */
 bool tool_awaits_review(const Tool *tool);
@@ -34,6 +34,6 @@ size_t tool_widenings(const Tool *tool);
 
 Style stage_role(const Tool *tool);
 
-void toolbox_draw(void *state, Frame *frame, Rect area);
+void tools_view_draw(void *state, Frame *frame, Rect area);
 void tool_detail_draw(Canvas *canvas, Rect box, const Tool *tool, const Records *runs,
                       Scroll *scroll);

@@ -1,5 +1,5 @@
-/* Messages between the supervisor and the keeper, over a socket pair that the command never holds.
- * Those that take no Error are async-signal-safe. */
+/* Messages between the supervisor and the init process, over a socket pair that the command never
+ * holds. Those that take no Error are async-signal-safe. */
 #pragma once
 
 #include "backends/common/process/init/setup_failure.h"

@@ -1,4 +1,5 @@
-/* The keeper's descriptors: what the command inherits, and nothing else. Async-signal-safe. */
+/* The init process's descriptors: what the command inherits, and nothing else. Async-signal-safe.
+ */
 #pragma once
 
 #include "backends/common/process/init/launch.h"

@@ -1,4 +1,5 @@
-/* All that the keeper and the command need, prepared before the fork so that they never allocate.
+/* All that the init process and the command need, prepared before the fork so that they never
+ * allocate.
  */
 #pragma once
 
@@ -27,5 +28,5 @@ typedef struct {
     char **environment;
     int streams[STANDARD_STREAMS];
     TerminalPlan terminal;
-    int channel; /* the keeper's end */
+    int channel; /* the init process's end */
 } Launch;

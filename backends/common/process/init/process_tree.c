@@ -15,10 +15,10 @@ static void signal_member(void *context, const Member *member)
     (void)kill(member->pid, broadcast->number);
 }
 
-int census_signal(Census *census, int number)
+int process_tree_signal(ProcessTree *tree, int number)
 {
     Broadcast broadcast = {.number = number};
-    census_forget(census);
-    census_take(census, signal_member, &broadcast);
+    process_tree_forget(tree);
+    process_tree_scan(tree, signal_member, &broadcast);
     return broadcast.living;
 }

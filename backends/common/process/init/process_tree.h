@@ -14,7 +14,7 @@ typedef struct {
     pid_t ancestor;
     uint32_t pass;
     uint32_t *marks; /* by process id; mapped, so only the touched pages exist */
-} Census;
+} ProcessTree;
 
 typedef struct {
     pid_t pid;
@@ -25,23 +25,23 @@ typedef struct {
     char name[PROCESS_NAME_SIZE];
 } Member;
 
-typedef void (*CensusVisitor)(void *context, const Member *member);
+typedef void (*ProcessVisitor)(void *context, const Member *member);
 
 /* Fails with errno set. */
-bool census_open(Census *census, pid_t ancestor) MUST_CHECK;
-void census_close(Census *census);
+bool process_tree_open(ProcessTree *tree, pid_t ancestor) MUST_CHECK;
+void process_tree_close(ProcessTree *tree);
 
 /* Visits each descendant once. */
-void census_take(Census *census, CensusVisitor visit, void *context);
+void process_tree_scan(ProcessTree *tree, ProcessVisitor visit, void *context);
 
 /* Makes the next pass look at every process afresh. */
-void census_forget(Census *census);
+void process_tree_forget(ProcessTree *tree);
 
 /* Whether descendants live that the ancestor cannot wait for, as orphans do on macOS. */
-bool census_has_strays(Census *census);
+bool process_tree_has_strays(ProcessTree *tree);
 
 /* Signals each descendant, and returns how many living ones it found. */
-int census_signal(Census *census, int number);
+int process_tree_signal(ProcessTree *tree, int number);
 
 typedef struct {
     int64_t private_kb; /* anonymous memory, resident or swapped */
@@ -49,4 +49,4 @@ typedef struct {
 } Footprint;
 
 /* A process's fair share of the pages that it maps, leaving out the page cache. Slow. */
-Footprint census_footprint(const Census *census, const Member *member);
+Footprint process_tree_footprint(const ProcessTree *tree, const Member *member);

@@ -15,24 +15,24 @@ enum {
     KB = 1024,
 };
 
-bool census_open(Census *census, pid_t ancestor)
+bool process_tree_open(ProcessTree *tree, pid_t ancestor)
 {
     void *marks = mmap(NULL, MAPPED_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
     if (marks == MAP_FAILED) {
         return false;
     }
-    *census = (Census){.proc = -1, .ancestor = ancestor, .marks = marks};
-    /* A census that could see nothing would enforce nothing. */
+    *tree = (ProcessTree){.proc = -1, .ancestor = ancestor, .marks = marks};
+    /* A scan that could see nothing would enforce nothing. */
     if (proc_listallpids(NULL, 0) <= 0) {
-        census_close(census);
+        process_tree_close(tree);
         return false;
     }
     return true;
 }
 
-void census_close(Census *census)
+void process_tree_close(ProcessTree *tree)
 {
-    (void)munmap(census->marks, MAPPED_SIZE); /* cannot fail for a whole mapping */
+    (void)munmap(tree->marks, MAPPED_SIZE); /* cannot fail for a whole mapping */
 }
 
 static bool describe(pid_t pid, struct proc_bsdinfo *details)
@@ -50,13 +50,13 @@ static uint32_t mark_of(const struct proc_bsdinfo *details)
            1U;
 }
 
-static bool is_descendant(const Census *census, struct proc_bsdinfo details)
+static bool is_descendant(const ProcessTree *tree, struct proc_bsdinfo details)
 {
     for (int depth = 0; depth < MAX_ANCESTRY; depth++) {
         const pid_t pid = (pid_t)details.pbi_pid;
         const pid_t parent = (pid_t)details.pbi_ppid;
-        if (parent == census->ancestor || census->marks[pid] == mark_of(&details) ||
-            getsid(pid) == census->ancestor) {
+        if (parent == tree->ancestor || tree->marks[pid] == mark_of(&details) ||
+            getsid(pid) == tree->ancestor) {
             return true;
         }
         if (!describe(parent, &details)) {
@@ -91,33 +91,33 @@ static Member member_of(const struct proc_bsdinfo *details)
     return member;
 }
 
-void census_take(Census *census, CensusVisitor visit, void *context)
+void process_tree_scan(ProcessTree *tree, ProcessVisitor visit, void *context)
 {
-    pid_t *pids = (pid_t *)(census->marks + PID_LIMIT);
+    pid_t *pids = (pid_t *)(tree->marks + PID_LIMIT);
     const int count = proc_listallpids(pids, PID_LIMIT * sizeof *pids);
     for (int i = 0; i < count; i++) {
         struct proc_bsdinfo details;
-        if (pids[i] != census->ancestor && describe(pids[i], &details) &&
-            is_descendant(census, details)) {
-            census->marks[pids[i]] = mark_of(&details);
+        if (pids[i] != tree->ancestor && describe(pids[i], &details) &&
+            is_descendant(tree, details)) {
+            tree->marks[pids[i]] = mark_of(&details);
             const Member member = member_of(&details);
             visit(context, &member);
         }
     }
 }
 
-void census_forget(Census *census)
+void process_tree_forget(ProcessTree *tree)
 {
-    (void)census; /* no stranger is remembered */
+    (void)tree; /* no stranger is remembered */
 }
 
-bool census_has_strays(Census *census)
+bool process_tree_has_strays(ProcessTree *tree)
 {
-    return census_signal(census, 0) > 0;
+    return process_tree_signal(tree, 0) > 0;
 }
 
-Footprint census_footprint(const Census *census, const Member *member)
+Footprint process_tree_footprint(const ProcessTree *tree, const Member *member)
 {
-    (void)census;
+    (void)tree;
     return (Footprint){.private_kb = (int64_t)(usage_of(member->pid).ri_phys_footprint / KB)};
 }

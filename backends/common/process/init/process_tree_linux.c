@@ -28,7 +28,7 @@ typedef struct {
     _Alignas(struct dirent64) char entries[LISTING_SIZE];
 } Listing;
 
-bool census_open(Census *census, pid_t ancestor)
+bool process_tree_open(ProcessTree *tree, pid_t ancestor)
 {
     AUTO_CLOSE int proc = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (proc < 0) {
@@ -40,14 +40,14 @@ bool census_open(Census *census, pid_t ancestor)
         return false;
     }
     (void)madvise(marks, MARKS_SIZE, MADV_NOHUGEPAGE); /* only saves memory */
-    *census = (Census){.proc = fd_take(&proc), .ancestor = ancestor, .pass = 1, .marks = marks};
+    *tree = (ProcessTree){.proc = fd_take(&proc), .ancestor = ancestor, .pass = 1, .marks = marks};
     return true;
 }
 
-void census_close(Census *census)
+void process_tree_close(ProcessTree *tree)
 {
-    fd_close(&census->proc);
-    (void)munmap(census->marks, MARKS_SIZE); /* cannot fail for a whole mapping */
+    fd_close(&tree->proc);
+    (void)munmap(tree->marks, MARKS_SIZE); /* cannot fail for a whole mapping */
 }
 
 static int64_t leading_number(const char *text)
@@ -60,7 +60,7 @@ static int64_t leading_number(const char *text)
 }
 
 /* `file` starts with a slash. */
-static int open_proc_file(const Census *census, pid_t pid, const char *file)
+static int open_proc_file(const ProcessTree *tree, pid_t pid, const char *file)
 {
     char path[PROC_PATH_SIZE];
     char *start = path + sizeof path - strlen(file) - 1;
@@ -68,7 +68,7 @@ static int open_proc_file(const Census *census, pid_t pid, const char *file)
     for (pid_t rest = pid; rest > 0; rest /= 10) {
         *--start = (char)('0' + rest % 10);
     }
-    return openat(census->proc, start, O_RDONLY | O_CLOEXEC);
+    return openat(tree->proc, start, O_RDONLY | O_CLOEXEC);
 }
 
 /* The next entry that is named by an id, or 0. */
@@ -91,19 +91,19 @@ static pid_t next_id(Listing *listing)
     }
 }
 
-static bool read_proc_file(const Census *census, pid_t pid, const char *file,
+static bool read_proc_file(const ProcessTree *tree, pid_t pid, const char *file,
                            char content[PROC_FILE_SIZE])
 {
-    AUTO_CLOSE int fd = open_proc_file(census, pid, file);
+    AUTO_CLOSE int fd = open_proc_file(tree, pid, file);
     ssize_t length = fd < 0 ? -1 : read(fd, content, PROC_FILE_SIZE - 1);
     content[length > 0 ? length : 0] = '\0';
     return length > 0;
 }
 
-static bool read_member(const Census *census, pid_t pid, Member *member)
+static bool read_member(const ProcessTree *tree, pid_t pid, Member *member)
 {
     char content[PROC_FILE_SIZE];
-    if (!read_proc_file(census, pid, "/stat", content)) {
+    if (!read_proc_file(tree, pid, "/stat", content)) {
         return false;
     }
     /* "PID (NAME) STATE PARENT ...", where the process chooses NAME, brackets and all. */
@@ -125,27 +125,27 @@ static bool read_member(const Census *census, pid_t pid, Member *member)
 }
 
 /* A stranger stays one, and an id is not reused from one pass to the next. */
-static Kin known_kin(const Census *census, pid_t pid)
+static Kin known_kin(const ProcessTree *tree, pid_t pid)
 {
-    uint32_t mark = census->marks[pid];
-    if (mark / 2 == census->pass) {
+    uint32_t mark = tree->marks[pid];
+    if (mark / 2 == tree->pass) {
         return (Kin)(mark % 2);
     }
-    return mark == (census->pass - 1) * 2 ? KIN_STRANGER : KIN_UNKNOWN;
+    return mark == (tree->pass - 1) * 2 ? KIN_STRANGER : KIN_UNKNOWN;
 }
 
 /* Unknown when an ancestor ends meanwhile: the next pass finds the orphan under its new parent. */
-static Kin trace_kin(const Census *census, Member member)
+static Kin trace_kin(const ProcessTree *tree, Member member)
 {
     for (int depth = 0; depth < MAX_ANCESTRY; depth++) {
-        if (member.parent == census->ancestor) {
+        if (member.parent == tree->ancestor) {
             return KIN_DESCENDANT;
         }
         if (member.parent <= 1 || member.parent >= PID_LIMIT) {
             return KIN_STRANGER;
         }
-        Kin kin = known_kin(census, member.parent);
-        if (kin != KIN_UNKNOWN || !read_member(census, member.parent, &member)) {
+        Kin kin = known_kin(tree, member.parent);
+        if (kin != KIN_UNKNOWN || !read_member(tree, member.parent, &member)) {
             return kin;
         }
     }
@@ -153,60 +153,60 @@ static Kin trace_kin(const Census *census, Member member)
 }
 
 /* A process whose first thread has ended looks like a zombie, with no memory, while others run. */
-static void find_living_thread(const Census *census, Member *member)
+static void find_living_thread(const ProcessTree *tree, Member *member)
 {
-    AUTO_CLOSE int threads = open_proc_file(census, member->pid, "/task");
+    AUTO_CLOSE int threads = open_proc_file(tree, member->pid, "/task");
     Listing listing = {.fd = threads};
     Member thread;
     for (pid_t id = 0; member->zombie && (id = next_id(&listing)) != 0;) {
-        if (id != member->pid && read_member(census, id, &thread)) {
+        if (id != member->pid && read_member(tree, id, &thread)) {
             thread.pid = member->pid;
             *member = thread;
         }
     }
 }
 
-static void consider(Census *census, pid_t pid, CensusVisitor visit, void *context)
+static void consider(ProcessTree *tree, pid_t pid, ProcessVisitor visit, void *context)
 {
     Member member;
-    Kin kin = known_kin(census, pid);
+    Kin kin = known_kin(tree, pid);
     if (kin != KIN_STRANGER) {
-        kin = read_member(census, pid, &member) ? trace_kin(census, member) : KIN_UNKNOWN;
+        kin = read_member(tree, pid, &member) ? trace_kin(tree, member) : KIN_UNKNOWN;
     }
     if (kin != KIN_UNKNOWN) {
-        census->marks[pid] = census->pass * 2 + kin;
+        tree->marks[pid] = tree->pass * 2 + kin;
     }
     if (kin != KIN_DESCENDANT) {
         return;
     }
     if (member.zombie) {
-        find_living_thread(census, &member);
+        find_living_thread(tree, &member);
     }
     visit(context, &member);
 }
 
-void census_take(Census *census, CensusVisitor visit, void *context)
+void process_tree_scan(ProcessTree *tree, ProcessVisitor visit, void *context)
 {
-    census->pass++;
-    if (lseek(census->proc, 0, SEEK_SET) != 0) {
+    tree->pass++;
+    if (lseek(tree->proc, 0, SEEK_SET) != 0) {
         return;
     }
-    Listing listing = {.fd = census->proc};
+    Listing listing = {.fd = tree->proc};
     for (pid_t pid = 0; (pid = next_id(&listing)) != 0;) {
-        if (pid != census->ancestor) {
-            consider(census, pid, visit, context);
+        if (pid != tree->ancestor) {
+            consider(tree, pid, visit, context);
         }
     }
 }
 
-void census_forget(Census *census)
+void process_tree_forget(ProcessTree *tree)
 {
-    census->pass++;
+    tree->pass++;
 }
 
-bool census_has_strays(Census *census)
+bool process_tree_has_strays(ProcessTree *tree)
 {
-    (void)census; /* a keeper adopts every orphan */
+    (void)tree; /* an init process adopts every orphan */
     return false;
 }
 
@@ -216,15 +216,15 @@ static int64_t labelled_number(const char *content, const char *label)
     return found == NULL ? 0 : leading_number(found + strlen(label));
 }
 
-Footprint census_footprint(const Census *census, const Member *member)
+Footprint process_tree_footprint(const ProcessTree *tree, const Member *member)
 {
     char content[PROC_FILE_SIZE];
-    if (!read_proc_file(census, member->thread, "/smaps_rollup", content) ||
+    if (!read_proc_file(tree, member->thread, "/smaps_rollup", content) ||
         strstr(content, "\nPss_Anon:") == NULL) {
         /* Hiding from inspection gains a process nothing. One that has gone holds nothing. */
         Member now;
         return (Footprint){.private_kb =
-                               read_member(census, member->thread, &now) ? now.resident_kb : 0};
+                               read_member(tree, member->thread, &now) ? now.resident_kb : 0};
     }
     return (Footprint){
         .private_kb =

@@ -21,13 +21,13 @@ typedef struct {
     bool is_init; /* of the run's own PID namespace */
     int terminal;
     int child_events;
-    Census census;
+    ProcessTree tree;
     pid_t command;
     bool command_ended;
     int status;
-} Keeper;
+} SandboxInit;
 
-pid_t keeper_fork(unsigned long namespaces, int cgroup)
+pid_t init_fork(unsigned long namespaces, int cgroup)
 {
     sigset_t all;
     sigset_t before;
@@ -35,7 +35,7 @@ pid_t keeper_fork(unsigned long namespaces, int cgroup)
     if (sigprocmask(SIG_SETMASK, &all, &before) != 0) {
         return -1;
     }
-    const pid_t child = native_fork_keeper(namespaces, cgroup);
+    const pid_t child = native_fork_init(namespaces, cgroup);
     if (child != 0) {
         (void)sigprocmask(SIG_SETMASK, &before, NULL); /* the kernel gave this mask */
     }
@@ -52,12 +52,12 @@ static bool enter_confinement(const Launch *launch, SetupFailure *failure)
     return true;
 }
 
-static bool set_up(Keeper *keeper, Launch *launch, SetupFailure *failure)
+static bool set_up(SandboxInit *init, Launch *launch, SetupFailure *failure)
 {
     if (sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL) != 0 || setsid() < 0) {
         return setup_failed(failure, "start a session", NULL);
     }
-    if (!native_take_charge(keeper->is_init)) {
+    if (!native_take_charge(init->is_init)) {
         return setup_failed(failure, "take charge of the command's processes", NULL);
     }
     (void)platform_name_process("sandbox-keeper"); /* so that `killall bailiff` lets it clean up */
@@ -71,18 +71,18 @@ static bool set_up(Keeper *keeper, Launch *launch, SetupFailure *failure)
     if (launch->directory != NULL && chdir(launch->directory) != 0) {
         return setup_failed(failure, "enter", launch->directory);
     }
-    if (!descriptors_arrange(launch, &keeper->terminal, failure)) {
+    if (!descriptors_arrange(launch, &init->terminal, failure)) {
         return false;
     }
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGCHLD);
-    keeper->child_events = native_watch_signals(&signals);
-    if (keeper->child_events < 0 || !census_open(&keeper->census, getpid())) {
+    init->child_events = native_watch_signals(&signals);
+    if (init->child_events < 0 || !process_tree_open(&init->tree, getpid())) {
         return setup_failed(failure, "watch processes in", "/proc");
     }
-    keeper->command = command_start(launch, keeper->terminal);
-    if (keeper->command < 0) {
+    init->command = command_start(launch, init->terminal);
+    if (init->command < 0) {
         return setup_failed(failure, "start a process", NULL);
     }
     descriptors_release_streams();
@@ -90,93 +90,93 @@ static bool set_up(Keeper *keeper, Launch *launch, SetupFailure *failure)
 }
 
 /* False once no process of the run is left. */
-static bool reap_children(Keeper *keeper)
+static bool reap_children(SandboxInit *init)
 {
     bool typed = false;
-    while (native_next_signal(keeper->child_events, &typed) != 0) {
+    while (native_next_signal(init->child_events, &typed) != 0) {
     }
     int status = 0;
     pid_t child = 0;
     while ((child = native_next_child(&status)) > 0) {
-        if (child != keeper->command || keeper->command_ended) {
+        if (child != init->command || init->command_ended) {
             continue;
         }
         if (WIFSTOPPED(status)) {
-            channel_say(keeper->launch->channel, REPORT_STOPPED, WSTOPSIG(status));
+            channel_say(init->launch->channel, REPORT_STOPPED, WSTOPSIG(status));
         } else {
-            keeper->command_ended = true;
-            keeper->status = status;
+            init->command_ended = true;
+            init->status = status;
         }
     }
-    return child == 0 || census_has_strays(&keeper->census);
+    return child == 0 || process_tree_has_strays(&init->tree);
 }
 
 /* Here and below, a signal fails only when there is nobody left to receive it. */
-static void signal_all(Keeper *keeper, int number)
+static void signal_all(SandboxInit *init, int number)
 {
-    if (keeper->is_init) {
+    if (init->is_init) {
         (void)kill(-1, number);
     } else {
-        census_signal(&keeper->census, number);
+        process_tree_signal(&init->tree, number);
     }
 }
 
 /* False when the run must end. The command is not reaped yet, so its group id is still its own. */
-static bool obey(Keeper *keeper)
+static bool obey(SandboxInit *init)
 {
     Message order;
-    if (!channel_receive(keeper->launch->channel, &order, NULL)) {
+    if (!channel_receive(init->launch->channel, &order, NULL)) {
         return false;
     }
     switch (order.kind) {
     case ORDER_SIGNAL:
-        (void)kill(-keeper->command, order.value);
+        (void)kill(-init->command, order.value);
         return true;
     case ORDER_SIGNAL_ALL:
-        signal_all(keeper, order.value);
+        signal_all(init, order.value);
         return true;
     case ORDER_FOREGROUND:
-        (void)tcsetpgrp(keeper->terminal, keeper->command);
-        (void)kill(-keeper->command, SIGCONT);
+        (void)tcsetpgrp(init->terminal, init->command);
+        (void)kill(-init->command, SIGCONT);
         return true;
     default:
         return order.kind != ORDER_KILL;
     }
 }
 
-static bool within_limits(Keeper *keeper)
+static bool within_limits(SandboxInit *init)
 {
-    UsageVerdict verdict = usage_sample(&keeper->census, keeper->launch->limits, keeper->is_init);
+    UsageVerdict verdict = usage_sample(&init->tree, init->launch->limits, init->is_init);
     if (verdict != USAGE_WITHIN_LIMITS) {
-        channel_say(keeper->launch->channel,
+        channel_say(init->launch->channel,
                     verdict == USAGE_OVER_MEMORY ? REPORT_OVER_MEMORY : REPORT_OVER_PROCESSES, 0);
     }
     return verdict == USAGE_WITHIN_LIMITS;
 }
 
 /* Returns when the command has ended, or must. */
-static void watch(Keeper *keeper)
+static void watch(SandboxInit *init)
 {
     int64_t next_sample = clock_steady_ms() + SAMPLE_INTERVAL_MS;
-    while (!keeper->command_ended) {
+    while (!init->command_ended) {
         int64_t wait_ms = next_sample - clock_steady_ms();
         if (wait_ms <= 0) {
-            if (!within_limits(keeper)) {
+            if (!within_limits(init)) {
                 return;
             }
             wait_ms = SAMPLE_INTERVAL_MS;
             next_sample = clock_steady_ms() + wait_ms;
         }
-        struct pollfd events[] = {{keeper->launch->channel, POLLIN, 0},
-                                  {keeper->child_events, POLLIN, 0}};
+        struct pollfd events[] = {{init->launch->channel, POLLIN, 0},
+                                  {init->child_events, POLLIN, 0}};
         if (poll(events, COUNT_OF(events), (int)wait_ms) < 0 && errno != EINTR) {
             return;
         }
-        if (events[0].revents != 0 && !obey(keeper)) {
+        if (events[0].revents != 0 && !obey(init)) {
             return;
         }
         if (events[1].revents != 0) {
-            reap_children(keeper);
+            reap_children(init);
         }
     }
 }
@@ -193,43 +193,43 @@ static void note_leftover(void *context, const Member *member)
     leftovers->count++;
 }
 
-static Leftovers kill_the_rest(Keeper *keeper)
+static Leftovers kill_the_rest(SandboxInit *init)
 {
     Leftovers leftovers = {0};
-    if (keeper->command_ended && reap_children(keeper)) {
-        census_forget(&keeper->census);
-        census_take(&keeper->census, note_leftover, &leftovers);
+    if (init->command_ended && reap_children(init)) {
+        process_tree_forget(&init->tree);
+        process_tree_scan(&init->tree, note_leftover, &leftovers);
     }
     int64_t deadline = clock_steady_ms() + KILL_PATIENCE_MS;
-    while (reap_children(keeper)) {
+    while (reap_children(init)) {
         if (clock_steady_ms() > deadline) {
             leftovers.survived = true;
             break;
         }
-        signal_all(keeper, SIGKILL);
+        signal_all(init, SIGKILL);
         /* Only a pause: the loop looks again whatever happens. */
-        (void)poll(&(struct pollfd){keeper->child_events, POLLIN, 0}, 1, KILL_RETRY_MS);
+        (void)poll(&(struct pollfd){init->child_events, POLLIN, 0}, 1, KILL_RETRY_MS);
     }
     return leftovers;
 }
 
-_Noreturn void keeper_run(const Launch *launch)
+_Noreturn void sandbox_init_run(const Launch *launch)
 {
     Launch own = *launch;
-    Keeper keeper = {
+    SandboxInit init = {
         .launch = &own,
         .is_init = native_is_init(launch->confinement->namespaces),
         .terminal = -1,
         .status = W_EXITCODE(0, SIGKILL),
     };
     SetupFailure failure;
-    if (!set_up(&keeper, &own, &failure)) {
+    if (!set_up(&init, &own, &failure)) {
         channel_send_failure(own.channel, &failure);
         _exit(1);
     }
-    watch(&keeper);
-    Message last = {.kind = REPORT_ENDED, .leftovers = kill_the_rest(&keeper)};
-    last.value = keeper.status;
+    watch(&init);
+    Message last = {.kind = REPORT_ENDED, .leftovers = kill_the_rest(&init)};
+    last.value = init.status;
     channel_send(own.channel, &last, -1);
     _exit(0);
 }

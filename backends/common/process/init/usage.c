@@ -5,7 +5,7 @@
 enum { KB = 1024 };
 
 typedef struct {
-    const Census *census;
+    const ProcessTree *tree;
     int64_t processes;
     int64_t resident_kb;
     Footprint footprint;
@@ -21,7 +21,7 @@ static void add_roughly(void *context, const Member *member)
 static void add_exactly(void *context, const Member *member)
 {
     Tally *tally = context;
-    Footprint footprint = census_footprint(tally->census, member);
+    Footprint footprint = process_tree_footprint(tally->tree, member);
     tally->footprint.private_kb += footprint.private_kb;
     tally->footprint.shared_kb += footprint.shared_kb;
 }
@@ -35,19 +35,19 @@ static int64_t shm_files_kb(void)
     return (int64_t)((shm.f_blocks - shm.f_bfree) * shm.f_frsize / KB);
 }
 
-static int64_t exact_kb(Census *census, int64_t files_kb)
+static int64_t exact_kb(ProcessTree *tree, int64_t files_kb)
 {
-    Tally tally = {.census = census};
-    census_take(census, add_exactly, &tally);
+    Tally tally = {.tree = tree};
+    process_tree_scan(tree, add_exactly, &tally);
     /* A mapped file in /dev/shm is in both figures. */
     int64_t mapped_kb = tally.footprint.shared_kb;
     return tally.footprint.private_kb + (mapped_kb > files_kb ? mapped_kb : files_kb);
 }
 
-UsageVerdict usage_sample(Census *census, const Capabilities *limits, bool own_shm)
+UsageVerdict usage_sample(ProcessTree *tree, const Capabilities *limits, bool own_shm)
 {
-    Tally tally = {.census = census};
-    census_take(census, add_roughly, &tally);
+    Tally tally = {.tree = tree};
+    process_tree_scan(tree, add_roughly, &tally);
     if (limits->max_processes > 0 && tally.processes > limits->max_processes) {
         return USAGE_OVER_PROCESSES;
     }
@@ -58,7 +58,7 @@ UsageVerdict usage_sample(Census *census, const Capabilities *limits, bool own_s
     }
     /* Twice: a pass that meets a fork or a vfork counts some pages double. */
     for (int look = 0; look < 2; look++) {
-        if (exact_kb(census, files_kb) / KB < limits->memory_mb) {
+        if (exact_kb(tree, files_kb) / KB < limits->memory_mb) {
             return USAGE_WITHIN_LIMITS;
         }
     }

@@ -10,4 +10,4 @@ typedef enum { USAGE_WITHIN_LIMITS, USAGE_OVER_MEMORY, USAGE_OVER_PROCESSES } Us
 
 /* With `own_shm`, /dev/shm belongs to the run, and its files count as memory. A limit of 0 is none.
  */
-UsageVerdict usage_sample(Census *census, const Capabilities *limits, bool own_shm);
+UsageVerdict usage_sample(ProcessTree *tree, const Capabilities *limits, bool own_shm);

@@ -79,7 +79,7 @@ static bool read_path(const InterceptedCall *call, uint64_t address, char path[P
     if (length == USUAL_PATH_BYTES && !memchr(path, '\0', length)) {
         length = interception_read(call, address, path, PATH_MAX);
     }
-    /* Until its first exec the command shares the keeper's memory, which cannot be read. */
+    /* Until its first exec the command shares the init process's memory, which cannot be read. */
     trace->begun = trace->begun || length;
     trace->incomplete =
         trace->incomplete || (address && !length && (trace->begun || call->number != SYS_execve));
