@@ -102,11 +102,11 @@ target_link_libraries(fill_history PRIVATE engine)
 
 # For the end-to-end tests: the program, with a wall clock that they can move.
 if(PLATFORM STREQUAL "linux")
-  add_executable(bailiff-shifted EXCLUDE_FROM_ALL tui/main.c tests/e2e/shifted_clock.c)
+  add_executable(bailiff-shifted EXCLUDE_FROM_ALL tui/main.c tests/e2e/support/shifted_clock.c)
   target_link_libraries(bailiff-shifted PRIVATE tui)
   target_link_options(bailiff-shifted PRIVATE LINKER:--wrap=clock_gettime,--wrap=time)
   # The conformance suite builds this itself. Here it gives the linter its flags.
-  add_library(conformance_tool OBJECT EXCLUDE_FROM_ALL tests/e2e/conformance_tool.c)
+  add_library(conformance_tool OBJECT EXCLUDE_FROM_ALL tests/e2e/support/conformance_tool.c)
 endif()
 
 if(BAILIFF_TESTS)

@@ -75,5 +75,6 @@ install(FILES ${PROJECT_BINARY_DIR}/bailiff.pc
 install(FILES engine/include/bailiff.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} COMPONENT library)
 
 # The tests build these against an installed copy. They are named here for the linter's sake.
-add_library(library_users OBJECT EXCLUDE_FROM_ALL examples/run.c tests/e2e/library_host.c)
+add_library(library_users OBJECT EXCLUDE_FROM_ALL examples/run.c
+  tests/e2e/support/library_host.c)
 target_include_directories(library_users PRIVATE engine/include)

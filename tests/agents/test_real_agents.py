@@ -1,8 +1,7 @@
 """The real agents, connected by `bailiff setup` and driven by a scripted model.
 
 Not part of the default suite. BAILIFF_AGENTS names a node_modules/.bin with claude, codex and
-gemini in it, and tests/e2e must be on PYTHONPATH. Each agent gets a scratch home, a dummy key and
-a network that has only loopback.
+gemini in it. Each agent gets a scratch home, a dummy key and a network that has only loopback.
 """
 
 import json
@@ -14,6 +13,7 @@ from pathlib import Path
 
 import pytest
 from box import Box, eventually
+from installed import BUILT
 from scripted_model import PORT
 
 URL = f"http://127.0.0.1:{PORT}"
@@ -87,8 +87,7 @@ class Gemini:
 def box():
     if os.geteuid() != 0:
         pytest.skip("only root can make the agent's network namespace")
-    built = os.environ.get("BAILIFF_BINARY") or Path(__file__).parents[2] / "build" / "bailiff"
-    with Box(Path(built).resolve()) as made:
+    with Box(BUILT) as made:
         made.env["PATH"] += f":{Path(shutil.which('node')).parent}"
         made.env.update(SHELL="/bin/bash", BAILIFF_SESSION=None)
         made.shell("git init -q")

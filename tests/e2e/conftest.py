@@ -7,17 +7,17 @@ from pathlib import Path
 
 import pytest
 from box import ORDINARY_UID, Box, remove_tree
+from installed import BUILD, BUILT
 
 
 @pytest.fixture(scope="session")
 def binary():
     """A copy that any user can run, away from the checkout."""
-    built = os.environ.get("BAILIFF_BINARY") or Path(__file__).parents[2] / "build" / "bailiff"
     directory = Path(tempfile.mkdtemp(prefix="bailiff-bin-", dir="/var/tmp"))
     directory.chmod(0o755)
-    for helper in Path(built).parent.glob("bailiff-e2b"):
+    for helper in BUILD.glob("bailiff-e2b"):
         shutil.copy(helper, directory)
-    yield Path(shutil.copy(built, directory / "bailiff"))
+    yield Path(shutil.copy(BUILT, directory / "bailiff"))
     remove_tree(directory)
 
 

@@ -1,4 +1,4 @@
-/* What only a clock can show. tests/e2e/test_tickets.py has the rest. */
+/* What only a clock can show. tests/e2e/agents/test_tickets.py has the rest. */
 #include "tests/unit/support/support.h"
 
 #include "engine/approval/claim.h"
