@@ -135,7 +135,7 @@ static Config defaults(const char *path, Autonomy autonomy)
 
 /* Whoever can write the config decides what runs. Group write is left alone: it is the usual
  * umask where each user has a group of their own. */
-bool config_check_ownership(const char *path, Error *error)
+static bool check_ownership(const char *path, Error *error)
 {
     struct stat status;
     if (stat(path, &status) != 0) {
@@ -152,28 +152,19 @@ bool config_check_ownership(const char *path, Error *error)
 
 const DocNode *config_load_trusted(Arena *arena, const char *path, Error *error)
 {
-    return config_check_ownership(path, error) ? doc_load(arena, path, true, error) : NULL;
-}
-
-const char *config_path(Arena *arena, const Host *host)
-{
-    return path_join(arena, host->config_directory, "config.yaml");
-}
-
-bool config_read(Arena *arena, const Host *host, const DocNode *root, Config *config, Error *error)
-{
-    *config = defaults(config_path(arena, host), AUTONOMY_ASK);
-    return read_settings(arena, root, config, error);
+    return check_ownership(path, error) ? doc_load(arena, path, true, error) : NULL;
 }
 
 bool config_load(Arena *arena, const Host *host, Config *config, Error *error)
 {
-    const DocNode *root = config_load_trusted(arena, config_path(arena, host), error);
-    if (!root || !config_read(arena, host, root, config, error)) {
-        return false;
-    }
-    root = config_load_trusted(arena, rule_file_path(arena, host), error);
-    return root && rules_read(arena, root, &config->rules, error);
+    *config = defaults(path_join(arena, host->config_directory, "config.yaml"), AUTONOMY_ASK);
+    const DocNode *root = config_load_trusted(arena, config->path, error);
+    const DocNode *more =
+        root ? config_load_trusted(arena, rule_file_path(arena, host), error) : NULL;
+    VECTOR_PRESIZE(arena, &config->rules,
+                   doc_item_count(doc_field(root, "rules")) + doc_item_count(more));
+    return more && read_settings(arena, root, config, error) &&
+           rules_read(arena, more, &config->rules, error);
 }
 
 bool config_load_workspace(Arena *arena, const char *workspace, Config *config, Error *error)

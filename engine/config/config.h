@@ -20,8 +20,6 @@ typedef struct {
 
 typedef VECTOR(HostPin) HostPins;
 
-typedef struct RuleIndex RuleIndex;
-
 typedef struct {
     const char *path; /* where it is, or would be */
     Autonomy autonomy;
@@ -43,18 +41,7 @@ typedef struct {
     Strings always_sandbox;
     Strings never_sandbox;
     Rules rules;
-    /* With one, `rules` has only those that name a backend: judge by policy_narrow(). Or NULL. */
-    const RuleIndex *index;
 } Config;
-
-const char *config_path(Arena *arena, const Host *host);
-
-/* Fails if someone else could have written the file. */
-bool config_check_ownership(const char *path, Error *error) MUST_CHECK;
-
-/* From the document of config.yaml. */
-bool config_read(Arena *arena, const Host *host, const DocNode *root, Config *config, Error *error)
-    MUST_CHECK;
 
 /* One of the owner's optional files, unless someone else could have written it. */
 const DocNode *config_load_trusted(Arena *arena, const char *path, Error *error) MUST_CHECK;

@@ -23,7 +23,7 @@ typedef struct {
 
 static void *allocate(size_t size, void *arena)
 {
-    return arena_alloc(arena, size);
+    return arena_buffer(arena, size);
 }
 
 static void leave_to_arena(void *memory, void *arena)

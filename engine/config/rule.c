@@ -105,27 +105,20 @@ static bool read_access(Arena *arena, const DocNode *node, Rule *rule, Error *er
            list_of_ports(arena, doc_field(node, "listen"), &rule->listen, error);
 }
 
-bool rule_read(Arena *arena, const DocNode *node, Rules *rules, Error *error)
+bool rules_read(Arena *arena, const DocNode *list, Rules *rules, Error *error)
 {
     static const char *const FIELDS[] = {
         "prefix", "glob", "regex", "action", "priority", "message", "dangerous", "read",
         "write",  "net",  "env",   "socket", "listen",   "when",    "backend",   NULL};
-    Rule rule = {.origin = node};
-    if (!doc_expect_fields(node, FIELDS, error) || !read_pattern(arena, node, &rule, error) ||
-        !read_condition(arena, node, &rule, error) || !read_action(node, &rule, error) ||
-        !read_access(arena, node, &rule, error)) {
-        return false;
-    }
-    VECTOR_PUSH(arena, rules, rule);
-    return true;
-}
-
-bool rules_read(Arena *arena, const DocNode *list, Rules *rules, Error *error)
-{
     for (size_t i = 0; i < doc_item_count(list); i++) {
-        if (!rule_read(arena, doc_item(list, i), rules, error)) {
+        const DocNode *node = doc_item(list, i);
+        Rule rule = {.origin = node};
+        if (!doc_expect_fields(node, FIELDS, error) || !read_pattern(arena, node, &rule, error) ||
+            !read_condition(arena, node, &rule, error) || !read_action(node, &rule, error) ||
+            !read_access(arena, node, &rule, error)) {
             return false;
         }
+        VECTOR_PUSH(arena, rules, rule);
     }
     return true;
 }

@@ -31,9 +31,6 @@ typedef struct {
 
 typedef VECTOR(Rule) Rules;
 
-/* Appends one rule. */
-bool rule_read(Arena *arena, const DocNode *node, Rules *rules, Error *error) MUST_CHECK;
-
 /* Appends the rules of a `rules:` list. */
 bool rules_read(Arena *arena, const DocNode *list, Rules *rules, Error *error) MUST_CHECK;
 

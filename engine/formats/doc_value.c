@@ -4,13 +4,15 @@
 #include "engine/base/text.h"
 #include "engine/base/utf8.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
 static int fold(char character)
 {
-    return character == '-' ? '_' : tolower((unsigned char)character);
+    if (character >= 'A' && character <= 'Z') {
+        return character - 'A' + 'a';
+    }
+    return character == '-' ? '_' : (unsigned char)character;
 }
 
 static int compare_names(const char *left, const char *right)
@@ -63,9 +65,11 @@ static bool fail_expected(const DocNode *node, const char *expected, Error *erro
 
 const DocNode *doc_field(const DocNode *map, const char *name)
 {
-    for (size_t i = 0; doc_kind(map) == DOC_MAP && i < doc_count(map); i++) {
-        if (doc_same_name(doc_key(doc_at(map, i)), name)) {
-            return doc_at(map, i);
+    const size_t count = doc_kind(map) == DOC_MAP ? doc_count(map) : 0;
+    for (size_t i = 0; i < count; i++) {
+        const DocNode *field = doc_at(map, i);
+        if (doc_same_name(doc_key(field), name)) {
+            return field;
         }
     }
     return NULL;

@@ -1,7 +1,6 @@
 #include "engine/pipeline/engine.h"
 
 #include "engine/approval/grants.h"
-#include "engine/config/cache.h"
 #include "engine/pipeline/landing.h"
 #include "engine/pipeline/selection.h"
 #include "engine/sandbox/scratch.h"
@@ -52,7 +51,7 @@ Engine *engine_open(Arena *arena, const Strings *environment, const char *cwd,
     engine->arena = arena;
     engine->registry = registry;
     const bool opened = host_describe(arena, environment, cwd, &engine->host, error) &&
-                        config_load_cached(arena, &engine->host, &engine->config, error) &&
+                        config_load(arena, &engine->host, &engine->config, error) &&
                         check_backend_names(engine, error) && adopt_backend_settings(engine, error);
     return opened ? engine : NULL;
 }

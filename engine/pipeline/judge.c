@@ -331,27 +331,23 @@ static void analyse_for_backend(Judge *judge, Arena *arena, const CommandText *c
     }
 }
 
-static bool pose_question(const Judge *judge, Arena *arena, Plan *plan, Question *question,
-                          Error *error)
+static Question question_about(const Judge *judge, Arena *arena, Plan *plan)
 {
-    *question = (Question){
+    Question question = {
         .analysis = &plan->analysis,
         .places = judge->places,
-        .config = policy_narrow(arena, &judge->engine->config, &plan->analysis, error),
+        .config = &judge->engine->config,
         .workspace_config = &judge->workspace_config,
         .fixed_mode = judge->request->mode,
         .requested = judge->requested,
         .tool = judge->tool,
     };
-    if (!question->config) {
-        return false;
-    }
     if (!plan->conditions.count) {
-        plan->conditions = policy_conditions(arena, question);
+        plan->conditions = policy_conditions(arena, &question);
         conditions_evaluate(arena, &plan->conditions, judge->session);
     }
-    question->conditions = plan->conditions;
-    return true;
+    question.conditions = plan->conditions;
+    return question;
 }
 
 static bool any_names_backend(const Rules *rules)
@@ -373,10 +369,7 @@ bool judge_command(Judge *judge, Arena *arena, const CommandText *command, Plan 
     if (is_builtin(judge) || !any_names_backend(&judge->engine->config.rules)) {
         return judge_again(judge, arena, plan, error);
     }
-    Question question;
-    if (!pose_question(judge, arena, plan, &question, error)) {
-        return false;
-    }
+    const Question question = question_about(judge, arena, plan);
     const Placement placement = policy_placement(arena, &question);
     if (placement.rule) {
         const Backend *ruled = NULL;
@@ -411,10 +404,7 @@ static bool needs_leave_for_backend(const Judge *judge, const Placement *placeme
 bool judge_again(Judge *judge, Arena *arena, Plan *plan, Error *error)
 {
     const unsigned guards = choose_backend(judge, arena, plan);
-    Question question;
-    if (!pose_question(judge, arena, plan, &question, error)) {
-        return false;
-    }
+    Question question = question_about(judge, arena, plan);
     question.enforcement = enforcement_of(judge, plan, guards);
     if (needs_leave_for_backend(judge, &plan->placement, guards)) {
         question.requested = (CapSet){0};

@@ -52,11 +52,6 @@ typedef struct {
     GrantOffers offers;
 } Verdict;
 
-/* The config for a Question about this line: one with an index gets the rules that can bear on it.
- */
-const Config *policy_narrow(Arena *arena, const Config *config, const Analysis *analysis,
-                            Error *error) MUST_CHECK;
-
 Verdict policy_decide(Arena *arena, const Question *question);
 
 /* What the owner's rules say of where a line runs. */

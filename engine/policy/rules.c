@@ -2,7 +2,6 @@
 
 #include "engine/base/path.h"
 #include "engine/base/path_glob.h"
-#include "engine/config/needle.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -50,12 +49,9 @@ static bool matches_spelling(Arena *arena, const Rule *rule, Spelling *spelling)
     if (rule->glob) {
         return fnmatch(rule->glob, spelling->joined, 0) == 0;
     }
-    /* A search that gave up counts against the command, whichever way the rule points, unless the
-     * command lacks text that every match has. */
+    /* A search that gave up counts against the command, whichever way the rule points. */
     const RegexResult result = regex_search(arena, rule->compiled, spelling->joined);
-    return result == REGEX_MATCH ||
-           (result == REGEX_GAVE_UP && !rule_permits(rule) &&
-            strstr(needle_fold(arena, spelling->joined), needle_of(arena, rule)));
+    return result == REGEX_MATCH || (result == REGEX_GAVE_UP && !rule_permits(rule));
 }
 
 /* A rule against a command holds in any spelling. One for it is judged by the first that its
@@ -117,24 +113,6 @@ static Contest contest_open(Arena *arena, const Rules *rules, const Part *part,
         layers[i] = (Layer){{wrapper}, 1, NULL};
     }
     return (Contest){arena, rules, part, conditions, layers, count};
-}
-
-const char *rules_spellings(Arena *arena, const Analysis *analysis, size_t most_bytes)
-{
-    Text all = text_new(arena);
-    for (size_t i = 0; i < analysis->parts.count; i++) {
-        const Contest contest = contest_open(arena, NULL, &analysis->parts.items[i], NULL);
-        for (Layer *layer = contest.layers; layer < contest.layers + contest.layer_count; layer++) {
-            for (size_t s = 0; s < layer->count; s++) {
-                text_add(&all, strings_join(arena, &layer->spellings[s].words, " "));
-                text_add_char(&all, '\n');
-            }
-            if (all.length > most_bytes) {
-                return NULL;
-            }
-        }
-    }
-    return text_string(&all);
 }
 
 static bool lost_elsewhere(const Contest *contest, const Rule *rule)

@@ -17,9 +17,6 @@ RuleMatch rules_match(Arena *arena, const Rules *rules, const Part *part,
 void rules_list_conditions(Arena *arena, const Rules *rules, const Analysis *analysis,
                            Conditions *conditions);
 
-/* Every way of writing the line's commands that a rule is tried on, or NULL beyond `most_bytes`. */
-const char *rules_spellings(Arena *arena, const Analysis *analysis, size_t most_bytes);
-
 /* True for `allow` and `sandbox`. NULL is no rule. */
 bool rule_permits(const Rule *rule);
 

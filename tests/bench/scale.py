@@ -94,7 +94,8 @@ def compare(bailiff: str, settings: dict[str, Path], time: Timer, command: list[
     medians = {name: statistics.median(times[name][WARM_UP_ROUNDS:]) for name in settings}
     print(f"  bailiff run -- {' '.join(command)}")
     for name, median in medians.items():
-        print(f"    {name:<28} median {median:6.2f} ms   ratio {median / medians['empty']:.2f}")
+        added, ratio = median - medians["empty"], median / medians["empty"]
+        print(f"    {name:<28} median {median:6.2f} ms   {added:+5.2f} ms   ratio {ratio:.2f}")
 
 
 def prepare(bailiff: str, root: Path, grant: Grant) -> dict[str, Path]:
@@ -128,4 +129,4 @@ def measure(bailiff: str, root: Path, grant: Grant, time: Timer) -> None:
     settings = prepare(bailiff, root, grant)
     for command in COMMANDS:
         compare(bailiff, settings, time, command)
-    print("  target: a ratio of at most 1.10")
+    print("  target: at most +2 ms with the rules, and otherwise a ratio of at most 1.10")

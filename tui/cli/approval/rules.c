@@ -51,16 +51,15 @@ static void print_rules(const Cli *cli, const Rules *rules)
 static int list_rules(Cli *cli)
 {
     Workspace workspace;
-    Config owners; /* the engine's may have left its rules in an index */
+    const Rules *own = &cli->engine->config.rules;
     Config workspace_config;
-    if (!config_load(cli->arena, &cli->engine->host, &owners, &cli->error) ||
-        !workspace_find(cli->arena, &cli->engine->host, NULL, &workspace, &cli->error) ||
+    if (!workspace_find(cli->arena, &cli->engine->host, NULL, &workspace, &cli->error) ||
         !config_load_workspace(cli->arena, workspace.root, &workspace_config, &cli->error)) {
         return cli_fail_usage(cli);
     }
-    print_rules(cli, &owners.rules);
+    print_rules(cli, own);
     print_rules(cli, &workspace_config.rules);
-    if (!cli_has(cli, "--json") && owners.rules.count + workspace_config.rules.count == 0) {
+    if (!cli_has(cli, "--json") && own->count + workspace_config.rules.count == 0) {
         print_line(cli->arena, "No rules. See 'bailiff rules add --help'.");
     }
     return STATUS_OK;
