@@ -1,9 +1,7 @@
 #include "backends/linux/backend.h"
 
 #include "backends/common/process/init/privileges.h"
-#include "backends/common/process/init/sandbox_init.h"
 #include "backends/common/process/supervisor.h"
-#include "backends/linux/forerunner.h"
 #include "backends/linux/namespaces.h"
 #include "backends/linux/net/egress.h"
 #include "backends/local/backend.h"
@@ -13,8 +11,6 @@ enum { STRENGTH = 100 };
 
 typedef struct {
     Namespaces namespaces;
-    HeadStart *head_start;
-    bool configured; /* known in the init process only */
     Root *root;
     unsigned filters;
 } Sandbox;
@@ -45,19 +41,10 @@ static void linux_gaps(Arena *arena, const Places *places, const Capabilities *c
     root_gaps(arena, places, capabilities, gaps);
 }
 
-static pid_t fork_init(void *context, int cgroup)
-{
-    Sandbox *sandbox = context;
-    const pid_t init = forerunner_fork_init(sandbox->head_start, cgroup);
-    sandbox->configured = init == 0;
-    return init >= 0 ? init : init_fork(NAMESPACE_FLAGS, cgroup);
-}
-
 static bool enter(const void *context, int channel, SetupFailure *failure)
 {
     const Sandbox *sandbox = context;
-    return (sandbox->configured || namespaces_configure(&sandbox->namespaces, failure)) &&
-           namespaces_enter(sandbox->root, channel, failure);
+    return namespaces_enter(&sandbox->namespaces, sandbox->root, channel, failure);
 }
 
 static bool restrict_command(const void *context, SetupFailure *failure)
@@ -71,7 +58,6 @@ static RunResult linux_execute(Arena *arena, const RunSpec *spec, const RunHooks
                                Error *error)
 {
     if (spec->capabilities->full_access) {
-        head_start_drop(spec->head_start);
         return LOCAL_BACKEND.execute(arena, spec, hooks, error);
     }
     Strings env_files = {0};
@@ -83,7 +69,6 @@ static RunResult linux_execute(Arena *arena, const RunSpec *spec, const RunHooks
     strings_extend(arena, &environment, &spec->environment);
     Sandbox sandbox = {
         .namespaces = namespaces_plan(arena),
-        .head_start = spec->head_start,
         .root = root_prepare(arena, spec, &environment, error),
         .filters = privileges_usual_filters(spec->capabilities),
     };
@@ -92,7 +77,6 @@ static RunResult linux_execute(Arena *arena, const RunSpec *spec, const RunHooks
     }
     Confinement confinement = {.context = &sandbox,
                                .namespaces = NAMESPACE_FLAGS,
-                               .forker = {fork_init, &sandbox},
                                .enter = enter,
                                .restrict_command = restrict_command};
     RunResult result = {.end = RUN_FAILED};
@@ -117,6 +101,5 @@ const Backend LINUX_BACKEND = {
     .available = linux_available,
     .guards = linux_guards,
     .gaps = linux_gaps,
-    .head_start = forerunner_start,
     .execute = linux_execute,
 };

@@ -2,13 +2,13 @@
 
 #include "backends/common/process/init/channel.h"
 #include "backends/common/process/init/sandbox_init.h"
-#include "backends/linux/quiet_call.h"
 #include "engine/base/file.h"
 
 #include <fcntl.h>
 #include <linux/sockios.h>
 #include <net/if.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -19,42 +19,27 @@ Namespaces namespaces_plan(Arena *arena)
                         .gid_map = str_format(arena, "%u %u 1", getegid(), getegid())};
 }
 
-/* Closes `fd`, and says whether the last call on it went well. Either may be a negated error. */
-static bool conclude(long fd, long result, SetupFailure cause, SetupFailure *failure)
-{
-    if (fd >= 0) {
-        quiet_call(SYS_close, fd, 0, 0);
-    }
-    if (result < 0) {
-        *failure = cause;
-        failure->number = (int)-result;
-    }
-    return result >= 0;
-}
-
 /* The kernel takes these whole or not at all. */
 static bool write_setting(const char *path, const char *value, SetupFailure *failure)
 {
-    const long fd = quiet_call(SYS_openat, AT_FDCWD, (long)path, O_WRONLY | O_CLOEXEC);
-    const long result = fd < 0 ? fd : quiet_call(SYS_write, fd, (long)value, (long)strlen(value));
-    return conclude(fd, result, (SetupFailure){"write", path, 0}, failure);
+    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CLOEXEC);
+    return (fd >= 0 && fd_write_all(fd, value, strlen(value))) ||
+           setup_failed(failure, "write", path);
+}
+
+static bool map_ids(const Namespaces *namespaces, SetupFailure *failure)
+{
+    return write_setting("/proc/self/uid_map", namespaces->uid_map, failure) &&
+           write_setting("/proc/self/setgroups", "deny", failure) &&
+           write_setting("/proc/self/gid_map", namespaces->gid_map, failure);
 }
 
 static bool raise_loopback(SetupFailure *failure)
 {
     struct ifreq loopback = {.ifr_name = "lo", .ifr_flags = IFF_UP | IFF_LOOPBACK | IFF_RUNNING};
-    const long fd = quiet_call(SYS_socket, AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    const long result = fd < 0 ? fd : quiet_call(SYS_ioctl, fd, SIOCSIFFLAGS, (long)&loopback);
-    return conclude(fd, result, (SetupFailure){"bring up the loopback interface", NULL, 0},
-                    failure);
-}
-
-bool namespaces_configure(const Namespaces *namespaces, SetupFailure *failure)
-{
-    return write_setting("/proc/self/uid_map", namespaces->uid_map, failure) &&
-           write_setting("/proc/self/setgroups", "deny", failure) &&
-           write_setting("/proc/self/gid_map", namespaces->gid_map, failure) &&
-           raise_loopback(failure);
+    AUTO_CLOSE int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    return (fd >= 0 && ioctl(fd, SIOCSIFFLAGS, &loopback) == 0) ||
+           setup_failed(failure, "bring up the loopback interface", NULL);
 }
 
 /* Called with no path, each says ENOENT unless an old kernel or a container's filter lacks it. */
@@ -72,8 +57,11 @@ static bool has_mount_calls(SetupFailure *failure)
 
 /* Creating namespaces proves little. AppArmor may have left them without privileges, and a
  * container that masks parts of /proc rules out mounting another. */
-static bool claim(int channel, SetupFailure *failure)
+static bool claim(const Namespaces *namespaces, int channel, SetupFailure *failure)
 {
+    if (!map_ids(namespaces, failure) || !raise_loopback(failure)) {
+        return false;
+    }
     /* Without hidepid, the command line of the first process would be public. */
     if (mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, "hidepid=ptraceable") !=
         0) {
@@ -91,9 +79,10 @@ static bool claim(int channel, SetupFailure *failure)
     return true;
 }
 
-bool namespaces_enter(const Root *root, int channel, SetupFailure *failure)
+bool namespaces_enter(const Namespaces *namespaces, const Root *root, int channel,
+                      SetupFailure *failure)
 {
-    return claim(channel, failure) && root_enter(root, failure);
+    return claim(namespaces, channel, failure) && root_enter(root, failure);
 }
 
 bool namespaces_probe(Arena *arena, Error *why)
@@ -107,7 +96,7 @@ bool namespaces_probe(Arena *arena, Error *why)
     pid_t child = init_fork(NAMESPACE_FLAGS, -1);
     if (child == 0) {
         SetupFailure failure;
-        if (!namespaces_configure(&namespaces, &failure) || !claim(ends[1], &failure)) {
+        if (!claim(&namespaces, ends[1], &failure)) {
             channel_send_failure(ends[1], &failure);
         }
         _exit(0);

@@ -1,7 +1,6 @@
 /* The `linux` backend's namespaces, from inside their first process.
  *
- *   namespaces_plan (parent) -> fork with NAMESPACE_FLAGS
- *   -> namespaces_configure -> namespaces_enter */
+ *   namespaces_plan (parent) -> fork with NAMESPACE_FLAGS -> namespaces_enter */
 #pragma once
 
 #include "backends/linux/root.h"
@@ -18,12 +17,11 @@ typedef struct {
 
 Namespaces namespaces_plan(Arena *arena);
 
-/* Maps the ids and brings up loopback. It makes only quiet calls (quiet_call.h). */
-bool namespaces_configure(const Namespaces *namespaces, SetupFailure *failure) MUST_CHECK;
-
-/* Sends the network as REPORT_NETWORK and enters `root`. See Confinement.enter. Async-signal-safe.
+/* Maps the ids, sends the network as REPORT_NETWORK and enters `root`. See Confinement.enter.
+ * Async-signal-safe.
  */
-bool namespaces_enter(const Root *root, int channel, SetupFailure *failure) MUST_CHECK;
+bool namespaces_enter(const Namespaces *namespaces, const Root *root, int channel,
+                      SetupFailure *failure) MUST_CHECK;
 
 /* Tries, in a child, every step on which a run would give up on this backend. */
 bool namespaces_probe(Arena *arena, Error *why) MUST_CHECK;

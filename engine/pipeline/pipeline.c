@@ -18,7 +18,6 @@ static bool carry_out(Run *run, Error *error)
         }
         /* The owner is never asked about a backend that has not been tried. */
         if (decision != DECISION_ALLOW) {
-            head_start_drop(run->head_start);
             if (selection_confirm(selection)) {
                 return run_ask(run, error);
             }
@@ -74,18 +73,6 @@ static bool see_tool_through(Run *run, Error *error)
            (run->record->outcome == OUTCOME_DENIED || carry_out(run, error));
 }
 
-/* Most requests are allowed, and run on the first candidate. */
-static void give_head_start(Run *run, const Engine *engine)
-{
-    Selection selection;
-    Error unreported; /* opening the judge meets the same failure */
-    if (selection_start(engine, run->arena, run->request->backend, &selection, &unreported) &&
-        selection.backend && selection.backend->head_start) {
-        run->expected = selection.backend;
-        run->head_start = selection.backend->head_start(run->arena, &engine->host);
-    }
-}
-
 typedef struct {
     Engine *engine;
     Run run;
@@ -95,7 +82,6 @@ static bool judge_and_run(Arena *arena, void *context, Error *error)
 {
     Passage *passage = context;
     Run *run = &passage->run;
-    give_head_start(run, passage->engine);
     run->judge = judge_open(passage->engine, arena, run->request, error);
     return run->judge &&
            (run->request->tool ? see_tool_through(run, error) : see_through(run, error));
@@ -107,7 +93,6 @@ bool pipeline_run(Engine *engine, Arena *arena, const Request *request, const Fr
     Passage passage = {engine, run_new(arena, request, frontend, record)};
     /* Under a guard of its own, or running out of memory would leave the request looking alive. */
     const bool succeeded = arena_guard(arena, judge_and_run, &passage, error);
-    head_start_drop(passage.run.head_start);
     claim_close(passage.run.claim);
     return succeeded;
 }

@@ -24,8 +24,6 @@ typedef struct {
     Judge *judge;
     ToolRun *tool; /* NULL for a command */
     Plan plan;
-    const Backend *expected; /* the backend that has the head start */
-    HeadStart *head_start;   /* or NULL */
     bool provisional; /* the plan was made without the store, and may not start until confirmed */
     bool defers;      /* it stops short of running, for a ticket */
     bool cleared;     /* and it got that far */

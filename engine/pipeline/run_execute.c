@@ -153,11 +153,6 @@ RunResult run_execute(Run *run, Error *error)
     const Action *action = run->request->action;
     RunSpec spec = run_spec(run, &run->record->capabilities);
     const RunHooks hooks = run_hooks(run);
-    if (run->plan.backend == run->expected && !(action && action->perform)) {
-        spec.head_start = run->head_start;
-    } else {
-        head_start_drop(run->head_start);
-    }
     if (action && action->perform) {
         return action_perform(arena, action, &spec, &hooks, error);
     }

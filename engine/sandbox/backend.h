@@ -16,19 +16,6 @@ typedef struct {
     const char *tmp;     /* in `scratch`, for the backend to make: takes the writes to /tmp */
 } PreviewLayers;
 
-/* See Backend.head_start. */
-typedef struct HeadStart {
-    void (*drop)(struct HeadStart *start);
-} HeadStart;
-
-/* Does nothing to NULL, or to one that was used or dropped. */
-static inline void head_start_drop(HeadStart *start)
-{
-    if (start) {
-        start->drop(start);
-    }
-}
-
 /* One run, fully decided. Everything is borrowed for the call. */
 typedef struct {
     const Places *places; /* its host gives the working directory */
@@ -51,7 +38,6 @@ typedef struct {
     int errors;
     Trace *trace;                 /* to fill in, or NULL. Only for a backend that `watches` */
     const PreviewLayers *preview; /* or NULL. Only for a backend that `previews` */
-    HeadStart *head_start;        /* or NULL */
 } RunSpec;
 
 typedef enum { STREAM_OUTPUT, STREAM_ERRORS } Stream;
@@ -164,11 +150,6 @@ struct Backend {
      * Asked before the owner is. NULL admits everything. */
     bool (*admits)(Arena *arena, const Places *places, const Capabilities *capabilities,
                    Error *why);
-
-    /* Optional. Begins work that any run would need, before the request is judged, or returns NULL.
-     * The caller gives it to this backend alone, as RunSpec.head_start, and drops it in any case
-     * before the arena goes. */
-    HeadStart *(*head_start)(Arena *arena, const Host *host);
 
     /* Runs the command to its end. Nothing that it started is left when this returns. */
     RunResult (*execute)(Arena *arena, const RunSpec *spec, const RunHooks *hooks, Error *error);

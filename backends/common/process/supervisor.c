@@ -31,10 +31,7 @@ static bool start_init(Supervision *supervision, Error *error)
     launch->channel = ends[1];
     unsigned long namespaces = launch->confinement->namespaces;
     supervision->cgroup = cgroup_create(run->arena, launch->limits);
-    const InitForker *forker = &launch->confinement->forker;
-    const int cgroup = supervision->cgroup.directory;
-    run->init =
-        forker->fork ? forker->fork(forker->context, cgroup) : init_fork(namespaces, cgroup);
+    run->init = init_fork(namespaces, supervision->cgroup.directory);
     if (run->init == 0) {
         fd_close(&run->channel);
         sandbox_init_run(launch);
@@ -62,7 +59,7 @@ static bool start_init(Supervision *supervision, Error *error)
     return usability == USABILITY_CONFIRMED;
 }
 
-static bool see_through(Arena *arena, void *context, Error *error)
+static bool start_and_attend(Arena *arena, void *context, Error *error)
 {
     Supervision *supervision = context;
     Supervised *run = &supervision->run;
@@ -129,7 +126,7 @@ static RunResult supervise_command(Arena *arena, const RunSpec *spec, const Stri
         return supervision.result;
     }
     /* Under a guard of its own, so that running out of memory still restores the terminal. */
-    if (!arena_guard(arena, see_through, &supervision, error) &&
+    if (!arena_guard(arena, start_and_attend, &supervision, error) &&
         supervision.result.end != RUN_UNAVAILABLE) {
         supervision.result.end = RUN_FAILED;
     }

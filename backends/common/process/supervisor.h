@@ -21,17 +21,10 @@ typedef struct {
     void *context;
 } NetworkTaker;
 
-/* In the supervisor: takes the place of init_fork. */
-typedef struct {
-    pid_t (*fork)(void *context, int cgroup);
-    void *context;
-} InitForker;
-
 /* The functions run after a fork, so they must be async-signal-safe. Either may be NULL. */
 typedef struct {
     const void *context;
     unsigned long namespaces;   /* CLONE_NEW* flags that the init process starts in */
-    InitForker forker;          /* optional */
     Interception *interception; /* or NULL */
     NetworkTaker network;       /* needed if `enter` makes that report */
 
