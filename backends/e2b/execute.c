@@ -191,11 +191,7 @@ RunResult e2b_execute(Arena *arena, const RunSpec *spec, const RunHooks *hooks, 
     if (!e2b_available(arena, host, error)) {
         return (RunResult){.end = RUN_UNAVAILABLE};
     }
-    if (hooks->launched) {
-        hooks->launched(hooks->context);
-    }
     Outing outing = {.arena = arena, .host = host, .spec = spec, .hooks = *hooks, .lease.lock = -1};
-    outing.hooks.launched = NULL;
     outing.hooks.starting = NULL;
     outing.helper = fleet_helper(arena, spec->places->host, error);
     RunResult result = {.end = RUN_FAILED};

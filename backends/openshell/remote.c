@@ -215,7 +215,6 @@ static RunResult run_command(const Remote *remote)
                                          str_format(arena, "%" PRId64, seconds), "--", "sh",
                                          there(remote, PARCEL "/command")));
     RunHooks hooks = *remote->hooks;
-    hooks.launched = NULL;
     hooks.starting = NULL;
     return client_supervise(arena, remote->spec, &argv, NULL, &hooks, remote->error);
 }
@@ -292,9 +291,6 @@ RunResult openshell_remote_execute(Arena *arena, const RunSpec *spec, const RunH
     const Host *host = spec->places->host;
     if (!openshell_remote_available(arena, host, error)) {
         return (RunResult){.end = RUN_UNAVAILABLE};
-    }
-    if (hooks->launched) {
-        hooks->launched(hooks->context);
     }
     /* The request is on record before any file leaves. */
     if (hooks->starting && !hooks->starting(hooks->context, error)) {

@@ -186,13 +186,3 @@ Capabilities capabilities_from_json(Arena *arena, const json_t *object)
         .toolchain_variables = json_get_bool(object, "toolchain_variables"),
     };
 }
-
-bool capabilities_equal(Arena *arena, const Capabilities *left, const Capabilities *right)
-{
-    json_t *first = capabilities_to_json(arena, left);
-    json_t *second = capabilities_to_json(arena, right);
-    const bool equal = json_equal(first, second);
-    json_decref(first);
-    json_decref(second);
-    return equal;
-}

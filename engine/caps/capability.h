@@ -65,6 +65,5 @@ typedef struct {
     bool toolchain_variables;      /* also pass those listed in data/environment.yaml */
 } Capabilities;
 
-bool capabilities_equal(Arena *arena, const Capabilities *left, const Capabilities *right);
 json_t *capabilities_to_json(Arena *arena, const Capabilities *capabilities);
 Capabilities capabilities_from_json(Arena *arena, const json_t *object);

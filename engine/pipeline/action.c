@@ -23,7 +23,6 @@ const Backend BUILTIN_BACKEND = {.name = "builtin", .guards = all_guards, .gaps 
 RunResult action_perform(Arena *arena, const Action *action, const RunSpec *spec,
                          const RunHooks *hooks, Error *error)
 {
-    hooks->launched(hooks->context);
     const int64_t start_ms = clock_steady_ms();
     if (!hooks->starting(hooks->context, error) ||
         !action->perform(action->context, arena, spec->places, error)) {

@@ -36,27 +36,6 @@ static bool carry_out(Run *run, Error *error)
     return false;
 }
 
-/* Opening the store takes as long as building a sandbox. So a command that is allowed without any
- * grant has its sandbox built meanwhile. Whatever goes wrong before its record is stored, nothing
- * has run, and the request starts again in the ordinary way. */
-static bool see_through(Run *run, Error *error)
-{
-    run->provisional = run->judge->has_grants && !run->judge->engine->store;
-    run->judge->has_grants = false;
-    if (run->provisional && run_decide(run, error) &&
-        run->plan.verdict.decision == DECISION_ALLOW && run->plan.backend) {
-        const RunResult result = run_execute(run, error);
-        if (run->claim) {
-            return run_finish(run, &result, error);
-        }
-        if (result.end == RUN_UNAVAILABLE && run->plan.backend == run->judge->selection.backend) {
-            selection_reject(&run->judge->selection, error->message);
-        }
-    }
-    run->provisional = false;
-    return run_open_store(run, error) && carry_out(run, error);
-}
-
 /* A grant only ever allows more, so what is allowed without any needs no store. */
 bool run_clear(Run *run, Error *error)
 {
@@ -83,8 +62,8 @@ static bool judge_and_run(Arena *arena, void *context, Error *error)
     Passage *passage = context;
     Run *run = &passage->run;
     run->judge = judge_open(passage->engine, arena, run->request, error);
-    return run->judge &&
-           (run->request->tool ? see_tool_through(run, error) : see_through(run, error));
+    return run->judge && (run->request->tool ? see_tool_through(run, error)
+                                             : run_open_store(run, error) && carry_out(run, error));
 }
 
 bool pipeline_run(Engine *engine, Arena *arena, const Request *request, const Frontend *frontend,

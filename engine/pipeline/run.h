@@ -24,10 +24,9 @@ typedef struct {
     Judge *judge;
     ToolRun *tool; /* NULL for a command */
     Plan plan;
-    bool provisional; /* the plan was made without the store, and may not start until confirmed */
-    bool defers;      /* it stops short of running, for a ticket */
-    bool cleared;     /* and it got that far */
-    bool kept;        /* what it removes has saved versions */
+    bool defers;  /* it stops short of running, for a ticket */
+    bool cleared; /* and it got that far */
+    bool kept;    /* what it removes has saved versions */
     BackgroundRun background;
     Replay previewed; /* the last preview that the owner asked for */
     bool applied;     /* and that was the answer */

@@ -12,29 +12,10 @@
 /* More than is stored, so that a secret across the cut is still recognised. */
 enum { KEPT_OUTPUT_BYTES = STORED_OUTPUT_BYTES + 8 * 1024 };
 
-/* Confirms a provisional plan, unless a grant adds to it or its session's /tmp has just gone. */
-static void on_launched(void *context)
-{
-    Run *run = context;
-    Plan plan = run->plan;
-    bool renewed = false;
-    Error error; /* the second attempt meets the same failure, and reports it */
-    if (run->provisional && run_open_store(run, &error) &&
-        session_resume(run->store, run->judge->session, &renewed, &error) && !renewed &&
-        judge_again(run->judge, run->arena, &plan, &error)) {
-        run->provisional =
-            plan.verdict.decision != DECISION_ALLOW ||
-            !capabilities_equal(run->arena, &plan.capabilities, &run->plan.capabilities);
-    }
-}
-
 /* The record is written while the sandbox is being built, and before the command can start. */
 static bool on_starting(void *context, Error *error)
 {
     Run *run = context;
-    if (run->provisional) {
-        return error_set(error, "the plan has changed");
-    }
     if (!run->claim && !run_store(run, OUTCOME_RUNNING, error)) {
         return false;
     }
@@ -134,7 +115,6 @@ RunSpec run_spec(const Run *run, const Capabilities *capabilities)
 RunHooks run_hooks(Run *run)
 {
     return (RunHooks){.context = run,
-                      .launched = on_launched,
                       .starting = on_starting,
                       .output = on_output,
                       .before_poll = before_poll,
@@ -145,8 +125,7 @@ RunHooks run_hooks(Run *run)
 RunResult run_execute(Run *run, Error *error)
 {
     Arena *arena = run->arena;
-    if (!run->provisional &&
-        !session_resume(run->store, run->judge->session, &(bool){false}, error)) {
+    if (!session_resume(run->store, run->judge->session, &(bool){false}, error)) {
         return (RunResult){.end = RUN_FAILED};
     }
     const Places *places = run->judge->places;

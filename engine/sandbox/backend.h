@@ -55,8 +55,6 @@ typedef enum { ADMIT_ALLOWED, ADMIT_REFUSED, ADMIT_WAITING } Admission;
 
 typedef struct {
     void *context;
-    /* Optional. Called as soon as the sandbox is under way, for work that can go on beside it. */
-    void (*launched)(void *context);
     /* Called once, when the backend is known to work here and before the command can start. The
      * sandbox may still be under construction meanwhile. False stops the run. */
     bool (*starting)(void *context, Error *error);

@@ -27,7 +27,8 @@ static void check_capabilities(Arena *arena, const Capabilities *capabilities)
     REQUIRE(!capabilities->full_access);
     json_auto_t *stored = capabilities_to_json(arena, capabilities);
     const Capabilities read_back = capabilities_from_json(arena, stored);
-    REQUIRE(capabilities_equal(arena, capabilities, &read_back));
+    json_auto_t *stored_again = capabilities_to_json(arena, &read_back);
+    REQUIRE(json_equal(stored, stored_again));
 }
 
 void fuzz_one(Arena *arena, void *prepared, const Text *input)

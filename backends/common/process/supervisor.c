@@ -49,9 +49,6 @@ static bool start_init(Supervision *supervision, Error *error)
     if (!native_spread(run->init)) {
         return error_errno(error, "cannot give the command all processors");
     }
-    if (run->hooks->launched != NULL) {
-        run->hooks->launched(run->hooks->context);
-    }
     Usability usability = channel_await_usable(run->channel, error);
     if (usability == USABILITY_REFUTED) {
         supervision->result.end = RUN_UNAVAILABLE;
