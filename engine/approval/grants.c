@@ -123,19 +123,6 @@ bool grants_find(Store *store, Arena *arena, const char *workspace, const char *
     return transaction_end(store, succeeded, error);
 }
 
-bool grants_list_keys(Store *store, Arena *arena, const char *workspace, Strings *keys,
-                      Error *error)
-{
-    Query query = QUERY(store, error,
-                        "SELECT DISTINCT key FROM grants WHERE workspace = ?"
-                        " AND typeof(key) = 'text' ORDER BY key",
-                        sql_text(workspace));
-    while (query_next(&query)) {
-        strings_push(arena, keys, query_copy(&query, arena, 0));
-    }
-    return query_end(&query);
-}
-
 bool grants_list(Store *store, Arena *arena, Grants *grants, Error *error)
 {
     /* What the owner has seen to be gone must not come back with a clock that is set back. */

@@ -59,7 +59,3 @@ enum { SESSION_NAME_DIGITS = 12 };
  * a word that starts with the name of its /tmp directory. Creates nothing. */
 const char *session_agent_directory(Arena *arena, const Host *host, const char *session);
 const char *session_agent_directory_of(Arena *arena, const Host *host, const char *word);
-
-/* Appends, in strcmp() order, every key for which grants_find() could find something. */
-bool grants_list_keys(Store *store, Arena *arena, const char *workspace, Strings *keys,
-                      Error *error) MUST_CHECK;

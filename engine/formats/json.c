@@ -168,7 +168,8 @@ const char *json_line(Arena *arena, const json_t *value)
     return text_string(&line);
 }
 
-size_t json_verbatim_length(const char *string)
+/* The length of the start of `string` that is ASCII and stands for itself between quotes. */
+static size_t verbatim_length(const char *string)
 {
     const unsigned char *bytes = (const unsigned char *)string;
     size_t length = 0;
@@ -184,7 +185,7 @@ static bool write_ordinary(Text *line, const char *string)
 {
     text_add_char(line, '"');
     for (;; string++) {
-        const size_t length = json_verbatim_length(string);
+        const size_t length = verbatim_length(string);
         text_add_bytes(line, string, length);
         string += length;
         if (*string == '\n') {

@@ -30,13 +30,6 @@ Strings json_get_strings(Arena *arena, const json_t *object, const char *key);
 int64_t json_get_number(const json_t *object, const char *key);
 bool json_get_bool(const json_t *object, const char *key);
 
-/* Quickly reads one field from the commonest kind of line: a small object of ASCII strings and
- * booleans. NULL for anything else, valid or not, which is then for Jansson to judge. */
-const char *json_flat_string(Arena *arena, const char *bytes, size_t length, const char *key);
-
-/* The length of the start of `string` that is ASCII and stands for itself between quotes. */
-size_t json_verbatim_length(const char *string);
-
 /* Appends a string, or null, as json_line() would write it. For output so frequent that building a
  * tree first would be most of its cost. */
 void json_write_string(Text *line, const char *string_or_null);

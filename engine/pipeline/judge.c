@@ -11,7 +11,6 @@
 #include "engine/session/requester.h"
 #include "engine/session/session_ports.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* What each step may allocate for one line. Nearly all of the work allocates, so this bounds its
@@ -145,38 +144,6 @@ static void list_keys(Arena *arena, void *context)
     work->keys = policy_grant_keys(arena, work->question->analysis, work->question->salt);
 }
 
-bool judge_survey_grants(Judge *judge, Arena *arena, Error *error)
-{
-    Engine *engine = judge->engine;
-    Strings *keys = ARENA_NEW(arena, Strings);
-    judge->surveyed_keys = keys;
-    if (engine->store || store_exists(arena, &engine->host)) {
-        Store *store = engine_store(engine, error);
-        if (!store ||
-            !grants_list_keys(store, arena, judge->places->workspace.owner, keys, error)) {
-            return false;
-        }
-    }
-    judge->has_grants = keys->count > 0;
-    return true;
-}
-
-static int compare_keys(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
-static Strings keys_among(Arena *arena, const Strings *keys, const Strings *sorted)
-{
-    Strings present = {0};
-    for (size_t i = 0; i < keys->count; i++) {
-        if (bsearch(&keys->items[i], sorted->items, sorted->count, sizeof(char *), compare_keys)) {
-            strings_push(arena, &present, keys->items[i]);
-        }
-    }
-    return present;
-}
-
 static bool load_grants(Judge *judge, Arena *arena, Question *question, Error *error)
 {
     if (!judge->has_grants || judge->tool) {
@@ -190,13 +157,6 @@ static bool load_grants(Judge *judge, Arena *arena, Question *question, Error *e
     KeysWork work = {.question = question};
     if (!arena_ration(arena, KEYS_QUOTA, list_keys, &work)) {
         question->salt = NULL; /* a line this large neither uses grants nor earns them */
-        return true;
-    }
-    if (judge->surveyed_keys) {
-        work.keys = keys_among(arena, &work.keys, judge->surveyed_keys);
-    }
-    if (!work.keys.count) {
-        question->salt = NULL; /* spares hashing every part again */
         return true;
     }
     return grants_find(store, arena, judge->places->workspace.owner, judge->session, &work.keys,

@@ -19,7 +19,6 @@ typedef struct {
     Selection unruled;       /* kept aside while that follows a rule */
     bool beyond_usual;       /* the request names a remote or weaker backend */
     bool has_grants; /* false keeps the store shut: there is none, or it is not needed yet */
-    const Strings *surveyed_keys; /* sorted; NULL without a survey */
 } Judge;
 
 typedef struct {
@@ -34,10 +33,6 @@ typedef struct {
 
 /* Lives in `arena`, and borrows the engine and the request. Fails on a bad option or file. */
 Judge *judge_open(Engine *engine, Arena *arena, const Request *request, Error *error) MUST_CHECK;
-
-/* For checking many commands: notes which grants exist, in `arena`, so that few commands need the
- * store. Until the next survey, a newer grant is not seen and a verdict may offer none. */
-bool judge_survey_grants(Judge *judge, Arena *arena, Error *error) MUST_CHECK;
 
 /* Decides for the selection's present backend. Fails only when the grants cannot be read. */
 bool judge_command(Judge *judge, Arena *arena, const CommandText *command, Plan *plan, Error *error)

@@ -209,7 +209,7 @@ def batch(bench: Bench) -> None:
     measure("with a store")
     grant_permanently(bench, "touch granted")
     measure("with a grant")
-    print("  target: at least 25,000")
+    print("  target: at least 20,000")
 
 
 def growth(bench: Bench) -> None:

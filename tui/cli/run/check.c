@@ -142,10 +142,6 @@ static const char *read_row(Arena *arena, const InputLine *line, Error *error)
         error_set(error, "it is longer than the limit of 1 MiB for a command");
         return NULL;
     }
-    const char *simple = json_flat_string(arena, line->bytes, line->length, "command");
-    if (simple) {
-        return simple;
-    }
     json_error_t problem;
     json_t *row =
         json_loadb(line->bytes, line->length, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &problem);
@@ -184,19 +180,10 @@ static int check_batch(Cli *cli, Judge *judge)
     LineReader reader = line_reader_new(cli->arena, STDIN_FILENO, LONGEST_BATCH_LINE, stdout);
     int status = STATUS_OK;
     InputLine line;
-    AUTO_ARENA Arena *survey = NULL;
-    size_t surveyed_at = 0;
     while (line_reader_next(&reader, &line) && !ferror(stdout)) {
-        /* Every row sees the grants that were made before it was sent. */
-        if (surveyed_at != reader.refills) {
-            surveyed_at = reader.refills;
-            arena_free(survey);
-            survey = arena_child(cli->arena);
-            if (!judge_survey_grants(judge, survey, &cli->error)) {
-                return cli_fail(cli);
-            }
-        }
         AUTO_ARENA Arena *scratch = arena_child(cli->arena);
+        /* Every row sees the grants that were made before it was sent, even in a new store. */
+        judge->has_grants = judge->has_grants || store_exists(scratch, &cli->engine->host);
         const CommandText command = {.line = read_row(scratch, &line, &cli->error)};
         if (!command.line) {
             error_prefix(&cli->error, "line %zu", line.number);

@@ -24,7 +24,6 @@ static void refill(LineReader *reader)
     }
     (void)fflush(reader->answers); /* its owner sees a failure through ferror */
 
-    reader->refills++;
     char chunk[READ_SIZE];
     const ssize_t length = read(reader->fd, chunk, sizeof chunk);
     if (length > 0) {

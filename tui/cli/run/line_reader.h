@@ -13,8 +13,7 @@ typedef struct {
     size_t next; /* in the buffer */
     size_t lines_read;
     bool ended;
-    bool failed;    /* errno says why */
-    size_t refills; /* how often it has read from `fd` */
+    bool failed; /* errno says why */
 } LineReader;
 
 /* Lent until the next line is read. */
