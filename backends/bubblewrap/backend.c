@@ -6,7 +6,7 @@
 #include "backends/common/process/init/sandbox_init.h"
 #include "backends/landlock/ruleset.h"
 #include "backends/linux/backend.h"
-#include "backends/linux/net/egress.h"
+#include "backends/linux/net/network.h"
 #include "backends/linux/root.h"
 #include "backends/local/backend.h"
 #include "engine/base/file.h"
@@ -105,12 +105,12 @@ static RunResult run_inside(Arena *arena, const RunSpec *spec, const Strings *en
 {
     Confinement confinement = {
         .context = sandbox, .enter = enter, .restrict_command = restrict_command};
-    Egress *egress = egress_prepare(arena, spec, hooks, &confinement, error);
-    if (egress == NULL) {
+    Network *network = network_prepare(arena, spec, hooks, &confinement, error);
+    if (network == NULL) {
         return (RunResult){.end = RUN_FAILED};
     }
     RunResult result = supervise(arena, spec, environment, &confinement, hooks, error);
-    egress_finish(egress, &result.notes);
+    network_finish(network, &result.notes);
     /* A mount that fails, as an earlier command could arrange, is no reason to settle for a weaker
      * sandbox. */
     if (result.end == RUN_UNAVAILABLE && bubblewrap_available(arena, spec->places->host, error)) {

@@ -3,7 +3,7 @@
 #include "backends/common/process/init/privileges.h"
 #include "backends/common/process/supervisor.h"
 #include "backends/linux/namespaces.h"
-#include "backends/linux/net/egress.h"
+#include "backends/linux/net/network.h"
 #include "backends/local/backend.h"
 #include "engine/sandbox/env_files.h"
 
@@ -80,10 +80,10 @@ static RunResult linux_execute(Arena *arena, const RunSpec *spec, const RunHooks
                                .enter = enter,
                                .restrict_command = restrict_command};
     RunResult result = {.end = RUN_FAILED};
-    Egress *egress = egress_prepare(arena, spec, hooks, &confinement, error);
-    if (egress != NULL) {
+    Network *network = network_prepare(arena, spec, hooks, &confinement, error);
+    if (network != NULL) {
         result = supervise(arena, spec, &environment, &confinement, hooks, error);
-        egress_finish(egress, &result.notes);
+        network_finish(network, &result.notes);
     }
     root_finish(sandbox.root, &result.notes);
     env_files_finish(arena, spec, &env_files, &result.notes);

@@ -1,6 +1,5 @@
-/* The name server in the namespace. It answers at every address, whatever resolv.conf names. */
-#include "backends/linux/net/dns_wire.h"
-#include "backends/linux/net/egress_state.h"
+#include "backends/linux/net/dns_server.h"
+
 #include "engine/base/file.h"
 
 #include <arpa/nameser.h>
@@ -10,25 +9,9 @@ typedef union {
     struct cmsghdr alignment;
 } Arrival;
 
-static uint32_t resolve(Egress *egress, DnsQuery *query)
-{
-    if (query->code == DNS_OK && !names_is_host(query->name)) {
-        query->code = DNS_NO_SUCH_NAME;
-    }
-    if (query->code != DNS_OK || !query->wants_address) {
-        return 0;
-    }
-    const uint32_t address = names_address(&egress->names, query->name);
-    if (address == 0) {
-        query->code = DNS_FAILED;
-    } else if (egress->blind && address != INADDR_LOOPBACK) {
-        listeners_leave_open(egress, endpoint_v4(address, 0));
-    }
-    return address;
-}
-
 static bool answer_query(void *context, int fd)
 {
+    const DnsServer *server = context;
     uint8_t message[DNS_MESSAGE_SIZE];
     SocketAddress client;
     Arrival arrival;
@@ -42,7 +25,7 @@ static bool answer_query(void *context, int fd)
     const ssize_t length = recvmsg(fd, &header, 0);
     DnsQuery query;
     if (length > 0 && dns_parse(message, (size_t)length, &query)) {
-        const uint32_t address = resolve(context, &query);
+        const uint32_t address = server->resolve(server->context, &query);
         content.iov_len = dns_reply(message, &query, address);
         /* Handing `arrival` back makes the reply come from the address that was asked. */
         (void)sendmsg(fd, &header, MSG_NOSIGNAL); /* a resolver asks again */
@@ -50,10 +33,10 @@ static bool answer_query(void *context, int fd)
     return true;
 }
 
-static bool serve_at(Egress *egress, Endpoint wildcard)
+static bool serve_at(DnsServer *server, const Netns *netns, Gateway *gateway, Endpoint wildcard)
 {
     const int family = endpoint_family(&wildcard);
-    AUTO_CLOSE int fd = netns_socket(&egress->netns, family, SOCK_DGRAM, 0);
+    AUTO_CLOSE int fd = netns_socket(netns, family, SOCK_DGRAM, 0);
     if (fd < 0 || !socket_enable(fd, IPPROTO_IP, IP_FREEBIND)) {
         return false;
     }
@@ -64,12 +47,13 @@ static bool serve_at(Egress *egress, Endpoint wildcard)
     if (!tells_arrival || !endpoint_bind(fd, &wildcard)) {
         return false;
     }
-    gateway_watch(egress->gateway, fd_take(&fd), answer_query, egress);
+    gateway_watch(gateway, fd_take(&fd), answer_query, server);
     return true;
 }
 
-bool egress_serve_dns(Egress *egress)
+bool dns_serve(DnsServer *server, const Netns *netns, Gateway *gateway)
 {
-    serve_at(egress, (Endpoint){in6addr_any, NS_DEFAULTPORT}); /* where the kernel has IPv6 */
-    return serve_at(egress, endpoint_v4(INADDR_ANY, NS_DEFAULTPORT));
+    serve_at(server, netns, gateway,
+             (Endpoint){in6addr_any, NS_DEFAULTPORT}); /* where the kernel has IPv6 */
+    return serve_at(server, netns, gateway, endpoint_v4(INADDR_ANY, NS_DEFAULTPORT));
 }

@@ -8,13 +8,12 @@
 
 #include "backends/common/process/supervisor.h"
 
-typedef struct Egress Egress;
+typedef struct Network Network;
 
-/* Publishes the run's ports, and fills in the
- * confinement's gateway, interception and network. The result lives in the arena; after success,
- * always finish it. */
-Egress *egress_prepare(Arena *arena, const RunSpec *spec, const RunHooks *hooks,
-                       Confinement *confinement, Error *error) MUST_CHECK;
+/* Publishes the run's ports, and fills in the confinement's gateway, interception and network. The
+ * result lives in the arena; after success, always finish it. */
+Network *network_prepare(Arena *arena, const RunSpec *spec, const RunHooks *hooks,
+                         Confinement *confinement, Error *error) MUST_CHECK;
 
 /* Once the run is over. What the command should know of is appended to `notes`. */
-void egress_finish(Egress *egress, Strings *notes);
+void network_finish(Network *network, Strings *notes);
