@@ -45,13 +45,6 @@ const char *places_expand_glob(Arena *arena, const Places *places, const char *w
     return written[fixed] ? path_join(arena, glob, written + fixed) : glob;
 }
 
-bool places_lacks(const Places *places, const char *path)
-{
-    const char *home = places->host->home;
-    return path_within(home, path) && !str_equal(home, path) &&
-           shelf_lacks(&places->home_names, path_below(home, path));
-}
-
 static Strings bundled(Arena *arena, const char *name)
 {
     return bundle_strings(arena, doc_get(bundle_find("data/paths.yaml"), name));
@@ -77,8 +70,7 @@ static Strings guarded_globs(Arena *arena, const Places *places, const char *nam
     for (size_t i = 0; i < listed.count; i++) {
         const char *glob = path_expand_home(arena, home_glob, listed.items[i]);
         strings_push(arena, &globs, glob);
-        if (!path_within("~", listed.items[i]) ||
-            shelf_lacks(&places->home_names, path_below("~", listed.items[i]))) {
+        if (!path_within("~", listed.items[i])) {
             continue;
         }
         const char *resolved = places_expand_glob(arena, places, listed.items[i]);
@@ -103,10 +95,6 @@ static void add_readable(Arena *arena, Places *places, const Strings *paths, Str
     const char *home = places->host->home;
     for (size_t i = 0; i < paths->count; i++) {
         const char *path = paths->items[i];
-        if (places_lacks(places, path)) {
-            strings_push(arena, &places->readable, path);
-            continue;
-        }
         const char *resolved = path_within(home, path)
                                    ? path_resolve_below(arena, home, path_below(home, path))
                                    : path_resolve(arena, path);
@@ -174,7 +162,6 @@ Places *places_new(Arena *arena, const Host *host, const Workspace *workspace, c
     Places *places = ARENA_NEW(arena, Places);
     places->host = host;
     places->workspace = *workspace;
-    places->home_names = shelf_list(arena, host->home);
     places->private_tmp = true;
     places->devices = bundled(arena, "devices");
     places->caches = under_home(arena, places, bundled(arena, "caches"));

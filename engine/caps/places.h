@@ -3,7 +3,6 @@
 #pragma once
 
 #include "engine/caps/capability.h"
-#include "engine/caps/shelf.h"
 #include "engine/config/config.h"
 #include "engine/workspace/workspace.h"
 
@@ -22,7 +21,6 @@ typedef enum {
 typedef struct {
     const Host *host;
     Workspace workspace;
-    Shelf home_names;
     Strings system;          /* readable trees, as listed: they may be links, or be missing */
     Strings toolchains;      /* the same, for the owner's toolchains and git identity */
     Strings readable;        /* both of those, resolved */
@@ -51,9 +49,6 @@ Places *places_new(Arena *arena, const Host *host, const Workspace *workspace, c
  * and resolves links. places_expand_glob does the same for the part before the first wildcard. */
 const char *places_expand(Arena *arena, const Places *places, const char *written);
 const char *places_expand_glob(Arena *arena, const Places *places, const char *written);
-
-/* True for a path under the home directory that was certainly not there when `places` was made. */
-bool places_lacks(const Places *places, const char *path);
 
 /* What a resolved path is, for reading or for writing. */
 Place places_classify(const Places *places, const char *path, bool writing);

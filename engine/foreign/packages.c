@@ -83,7 +83,7 @@ static bool read_file(Reading *reading, const char *path, const char *copy)
         [TOOL_GO] = settings_parse_lines,
     };
     Arena *arena = reading->arena;
-    if (places_lacks(reading->places, path) || !file_exists(path)) {
+    if (!file_exists(path)) {
         return false;
     }
     const char *source = path_resolve(arena, path);

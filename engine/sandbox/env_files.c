@@ -20,13 +20,10 @@ static const char *mark_of(Arena *arena, const Host *host, const char *path)
     return str_format(arena, "%s/closed/%s", host->state_directory, hex);
 }
 
-typedef bool IndexSearch(Arena *arena, const char *git_directory, const char *path);
-
-static bool is_in_index(Arena *arena, const Workspace *workspace, const char *path,
-                        IndexSearch *search)
+static bool is_in_index(Arena *arena, const Workspace *workspace, const char *path)
 {
     return workspace->git_directory && path_within(workspace->root, path) &&
-           search(arena, workspace->git_directory, path_below(workspace->root, path));
+           git_index_tracks(arena, workspace->git_directory, path_below(workspace->root, path));
 }
 
 static bool is_secret(Arena *arena, const Places *places, const char *path)
@@ -35,7 +32,7 @@ static bool is_secret(Arena *arena, const Places *places, const char *path)
     if (stat(path, &status) != 0 || S_ISDIR(status.st_mode)) {
         return false; /* a directory of this name is a virtual environment */
     }
-    return !is_in_index(arena, &places->workspace, path, git_index_tracks) ||
+    return !is_in_index(arena, &places->workspace, path) ||
            file_exists(mark_of(arena, places->host, path));
 }
 
@@ -69,36 +66,18 @@ bool env_files_find(Arena *arena, const Places *places, Strings *paths, Error *e
            (str_equal(cwd, root) || find_in(arena, places, cwd, paths, error));
 }
 
-/* Leave to write the workspace itself does not reach its git directory. */
-static bool could_write_index(const Workspace *workspace, const CapSet *access)
-{
-    const char *git = workspace->git_directory;
-    for (size_t i = 0; git && i < access->count; i++) {
-        const char *tree = access->items[i].value;
-        if (access->items[i].kind == CAP_WRITE &&
-            (path_within(git, tree) ||
-             (path_within(tree, git) && !str_equal(tree, workspace->root)))) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* The run may have made the repository too. */
-static bool has_entered_an_index(Arena *arena, const Places *places, const CapSet *access,
-                                 const char *path)
+static bool has_entered_an_index(Arena *arena, const Places *places, const char *path)
 {
-    IndexSearch *search =
-        could_write_index(&places->workspace, access) ? git_index_may_track : git_index_tracks;
     Host beside = *places->host;
     beside.cwd = path_parent(arena, path);
     Workspace nearest;
     Error ignored;
-    return is_in_index(arena, &places->workspace, path, search) ||
+    return is_in_index(arena, &places->workspace, path) ||
            (workspace_find(arena, &beside, NULL, &nearest, &ignored) &&
             !(str_equal(nearest.root, places->workspace.root) &&
               str_equal(nearest.git_directory, places->workspace.git_directory)) &&
-            is_in_index(arena, &nearest, path, git_index_may_track));
+            is_in_index(arena, &nearest, path));
 }
 
 static const char *keep_closed(Arena *arena, const char *path, const char *mark)
@@ -122,7 +101,7 @@ void env_files_finish(Arena *arena, const RunSpec *spec, const Strings *before, 
     for (size_t i = 0; i < before->count; i++) {
         const char *path = before->items[i];
         const char *mark = mark_of(arena, spec->places->host, path);
-        if (!has_entered_an_index(arena, spec->places, access, path)) {
+        if (!has_entered_an_index(arena, spec->places, path)) {
             (void)unlink(mark); /* there is seldom one, and one that stays only closes */
         } else if (!file_exists(mark) && !capset_has(access, CAP_READ, path) &&
                    !capset_has(access, CAP_WRITE, path)) {
@@ -138,7 +117,7 @@ static bool is_in_previewed_index(Arena *arena, const char *root, const char *up
     for (const char *top = path; path_within(root, top) && !str_equal(top, root);) {
         top = path_parent(arena, top);
         const char *git = str_format(arena, "%s/%s/.git", upper, path_below(root, top));
-        if (git_index_may_track(arena, git, path_below(top, path))) {
+        if (git_index_tracks(arena, git, path_below(top, path))) {
             return true;
         }
     }
@@ -153,7 +132,7 @@ bool env_files_check_preview(Arena *arena, const Places *places, const char *upp
     }
     for (size_t i = 0; i < secrets.count; i++) {
         const char *path = secrets.items[i];
-        if (!is_in_index(arena, &places->workspace, path, git_index_tracks) &&
+        if (!is_in_index(arena, &places->workspace, path) &&
             is_in_previewed_index(arena, places->workspace.root, upper, path)) {
             return error_set(error,
                              "the command puts %s in git's index, which would open it to later "

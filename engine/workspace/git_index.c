@@ -22,11 +22,10 @@ enum {
     ALIGNMENT = 8,
     EXTENSION_HEADER_SIZE = 8,
     BUFFER_SIZE = 16384,
-    PROBE_SIZE = 2048,
     LONGEST_COUNTED_NAME = 0xfff,
 };
 
-/* Reads in pieces: entries are sorted, so a search needs little of a huge index. */
+/* Reads in pieces: entries are sorted, so a search ends where its path would be. */
 typedef struct {
     int fd;
     size_t next;
@@ -125,58 +124,6 @@ static bool take_entry(Index *index, uint32_t *mode)
            take(index, fixed, ALIGNMENT - 1 - (size + index->name_length) % ALIGNMENT);
 }
 
-/* The name of the regular file whose entry starts here, or NULL. A mode, and a length that fits the
- * name, do not occur together elsewhere in what git writes. */
-static const char *name_at(const unsigned char *entry, size_t room, size_t hash_size)
-{
-    static const uint32_t MODES[] = {S_IFREG | 0644, S_IFREG | 0755};
-    const size_t fixed = STAT_SIZE + hash_size + 2;
-    if (room <= fixed) {
-        return NULL;
-    }
-    const uint32_t mode = big_endian(entry + MODE_OFFSET);
-    const char *name = (const char *)entry + fixed;
-    const size_t length = strnlen(name, room - fixed);
-    const bool fits = length && length < room - fixed && counts_name(entry + fixed - 2, length);
-    return fits && (mode == MODES[0] || mode == MODES[1]) ? name : NULL;
-}
-
-/* Where an entry soon after `offset` starts, if it sorts before `path`; else 0. */
-static off_t probe(const Index *index, off_t offset, const char *path)
-{
-    unsigned char bytes[PROBE_SIZE];
-    const ssize_t length = pread(index->fd, bytes, sizeof bytes, offset);
-    for (ssize_t at = 0; at < length; at += ALIGNMENT) {
-        const char *name = name_at(bytes + at, (size_t)(length - at), index->hash_size);
-        if (name) {
-            return strcmp(name, path) < 0 ? offset + at : 0;
-        }
-    }
-    return 0;
-}
-
-/* Bisects to an entry shortly before `path`. A probe that finds nothing only makes it start
- * earlier. The entries' count then overshoots, and what follows them fails to read as one. */
-static bool skip_towards(Index *index, const char *path)
-{
-    struct stat status;
-    if (fstat(index->fd, &status) != 0) {
-        return false;
-    }
-    off_t low = HEADER_SIZE;
-    for (off_t high = status.st_size; high - low > BUFFER_SIZE;) {
-        const off_t middle = low + (high - low) / 2 / ALIGNMENT * ALIGNMENT;
-        const off_t before = probe(index, middle, path);
-        low = before ? before : low;
-        high = before ? high : middle;
-    }
-    if (low == HEADER_SIZE) {
-        return true;
-    }
-    index->next = index->length;
-    return lseek(index->fd, low, SEEK_SET) == low;
-}
-
 /* A split index keeps most entries in a second file. */
 static bool has_shared_index(Arena *arena, const char *git_directory)
 {
@@ -206,7 +153,7 @@ static const char *take_shared_name(Arena *arena, Index *index)
 
 /* With `shared`, it reads to the end for the name of a split index's second file. */
 static bool file_tracks(Arena *arena, const char *file, size_t hash_size, const char *path,
-                        bool bisects, const char **shared)
+                        const char **shared)
 {
     AUTO_CLOSE int fd = open(file, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | O_NOFOLLOW);
     Index index = {.fd = fd, .hash_size = hash_size};
@@ -216,9 +163,6 @@ static bool file_tracks(Arena *arena, const char *file, size_t hash_size, const 
         return false;
     }
     index.version = big_endian(header + 4);
-    if (bisects && !shared && index.version != PREFIX_VERSION && !skip_towards(&index, path)) {
-        return false;
-    }
     for (uint32_t left = big_endian(header + 8); left; left--) {
         uint32_t mode = 0;
         if (!take_entry(&index, &mode)) {
@@ -236,7 +180,7 @@ static bool file_tracks(Arena *arena, const char *file, size_t hash_size, const 
     return false;
 }
 
-static bool search(Arena *arena, const char *git_directory, const char *path, bool bisects)
+bool git_index_tracks(Arena *arena, const char *git_directory, const char *path)
 {
     /* The index does not say which hash it uses. Read with the wrong size, it has no such name. */
     static const size_t HASH_SIZES[] = {SHA1_SIZE, SHA256_SIZE};
@@ -244,21 +188,11 @@ static bool search(Arena *arena, const char *git_directory, const char *path, bo
     const bool is_split = has_shared_index(arena, git_directory);
     for (size_t i = 0; i < COUNT_OF(HASH_SIZES); i++) {
         const char *shared = NULL;
-        if (file_tracks(arena, file, HASH_SIZES[i], path, bisects, is_split ? &shared : NULL) ||
+        if (file_tracks(arena, file, HASH_SIZES[i], path, is_split ? &shared : NULL) ||
             (shared && file_tracks(arena, path_join(arena, git_directory, shared), HASH_SIZES[i],
-                                   path, bisects, NULL))) {
+                                   path, NULL))) {
             return true;
         }
     }
     return false;
-}
-
-bool git_index_tracks(Arena *arena, const char *git_directory, const char *path)
-{
-    return search(arena, git_directory, path, true);
-}
-
-bool git_index_may_track(Arena *arena, const char *git_directory, const char *path)
-{
-    return search(arena, git_directory, path, true) || search(arena, git_directory, path, false);
 }

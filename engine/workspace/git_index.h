@@ -7,7 +7,3 @@
  * tree. A path that ends with a slash stands for the first file below it. An index that cannot be
  * read tracks nothing. */
 bool git_index_tracks(Arena *arena, const char *git_directory, const char *path);
-
-/* For an index that a command may have written to mislead the quick search: also reads every entry
- * up to `path`. */
-bool git_index_may_track(Arena *arena, const char *git_directory, const char *path);

@@ -83,6 +83,13 @@ static void add_git_files(Openings *openings)
     add_ambient(openings, &paths);
 }
 
+/* Whether the home directory holds the path's first component, such as ~/.cargo. */
+static bool starts_in_home(Arena *arena, const char *home, const char *path)
+{
+    const char *below = path_below(home, path);
+    return file_exists(path_join(arena, home, str_copy_n(arena, below, strcspn(below, "/"))));
+}
+
 static void add_private(Openings *openings)
 {
     const RunSpec *spec = openings->spec;
@@ -95,7 +102,8 @@ static void add_private(Openings *openings)
     for (size_t i = 0; spec->workspace_cache && i < places->caches.count; i++) {
         /* Each costs a mount. A run that only reads starts no tool's first download. */
         const char *path = places->caches.items[i];
-        if (only_reads && places_lacks(places, path) && !str_equal(path_name(path), ".cache")) {
+        if (only_reads && !str_equal(path_name(path), ".cache") &&
+            !starts_in_home(openings->arena, places->host->home, path)) {
             continue;
         }
         add_made(

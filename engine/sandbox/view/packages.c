@@ -161,8 +161,7 @@ static void add_cache(Additions *additions, const PackageCache *cache)
                        .origin = ORIGIN_PRIVATE,
                        .shape = SHAPE_DIRECTORY};
     /* A link in the workspace could lead anywhere that a command chose. */
-    if (!places_lacks(places, cache->source) && file_is_directory(cache->source) &&
-        !path_within(places->workspace.root, cache->source)) {
+    if (file_is_directory(cache->source) && !path_within(places->workspace.root, cache->source)) {
         const char *owners = path_resolve(additions->arena, cache->source);
         if (may_show(places, owners)) {
             add_layers(additions, &entry, owners);
