@@ -4,7 +4,7 @@ import os
 import subprocess
 
 import pytest
-from support.processes import report, use
+from processes import report, use
 
 KINDS = ["user", "mnt", "pid", "ipc", "uts", "net"]
 NAMESPACES = [f"/proc/self/ns/{kind}" for kind in KINDS]
