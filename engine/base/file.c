@@ -1,6 +1,7 @@
 #include "engine/base/file.h"
 
 #include "engine/base/path.h"
+#include "engine/base/utf8.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -86,6 +87,20 @@ bool file_read(const char *path, size_t limit, Text *content, Error *error)
         return error_errno(error, "cannot read %s (the limit is %zu bytes)", path, limit);
     }
     return error_errno(error, "cannot read %s", path);
+}
+
+bool file_read_text(const char *path, size_t limit, Text *content, Error *error)
+{
+    if (!file_read(path, limit, content, error)) {
+        return false;
+    }
+    const char *start = text_string(content);
+    const size_t mark = (size_t)(utf8_skip_mark(start) - start);
+    if (mark) {
+        memmove(content->bytes, start + mark, content->length - mark);
+        text_truncate(content, content->length - mark);
+    }
+    return true;
 }
 
 bool file_exists(const char *path)

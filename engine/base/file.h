@@ -22,6 +22,9 @@ bool fd_read_all(int fd, size_t limit, Text *content) MUST_CHECK;
 /* Appends a regular file. On failure errno tells a missing file (ENOENT) from the rest. */
 bool file_read(const char *path, size_t limit, Text *content, Error *error) MUST_CHECK;
 
+/* The same into an empty `content`, for a file that people edit: without its byte order mark. */
+bool file_read_text(const char *path, size_t limit, Text *content, Error *error) MUST_CHECK;
+
 /* Replaces the file in one step, with its mode and owner: a crash leaves the old or the new. */
 bool file_replace(Arena *arena, const char *path, const Text *content, Error *error) MUST_CHECK;
 

@@ -74,53 +74,27 @@ bool utf8_has_odd_space(const char *string_or_null)
     return false;
 }
 
-bool utf8_is_utf16(const char *bytes, size_t length)
+const char *utf8_skip_mark(const char *string)
 {
-    if (length < 2) {
-        return false;
+    return string + (str_starts_with(string, UTF8_MARK) ? strlen(UTF8_MARK) : 0);
+}
+
+const char *utf8_find_fault(const char *bytes, size_t length, size_t *line)
+{
+    *line = 1;
+    if (length >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0)) {
+        return "it is UTF-16; save it as UTF-8";
     }
-    const bool is_ascii = (unsigned char)bytes[0] < 0x80 && (unsigned char)bytes[1] < 0x80;
-    return is_ascii ? !bytes[0] != !bytes[1]
-                    : memcmp(bytes, "\xfe\xff", 2) == 0 || memcmp(bytes, "\xff\xfe", 2) == 0;
-}
-
-static uint32_t utf16_unit(const Text *content, size_t at, bool big_endian)
-{
-    const unsigned char *bytes = (const unsigned char *)content->bytes + at;
-    return (uint32_t)bytes[!big_endian] << 8 | bytes[big_endian];
-}
-
-/* A lone surrogate or an odd byte comes out as invalid UTF-8. */
-static Text from_utf16(Arena *arena, const Text *content, bool big_endian)
-{
-    Text text = text_new(arena);
-    for (size_t at = 0; at + 1 < content->length; at += 2) {
-        uint32_t character = utf16_unit(content, at, big_endian);
-        const uint32_t next =
-            at + 3 < content->length ? utf16_unit(content, at + 2, big_endian) : 0;
-        if ((character & 0xfc00) == 0xd800 && (next & 0xfc00) == 0xdc00) {
-            character = 0x10000 + ((character & 0x3ff) << 10 | (next & 0x3ff));
-            at += 2;
-        }
-        utf8_add(&text, character);
-    }
-    text_add(&text, content->length % 2 ? "\xff" : "");
-    return text;
-}
-
-const char *utf8_from_file(Arena *arena, const Text *content)
-{
-    const char *start = text_string(content);
-    const bool big_endian = *start == '\xfe' || *start == '\0';
-    const bool is_utf16 = utf8_is_utf16(start, content->length);
-    const Text text = is_utf16 ? from_utf16(arena, content, big_endian) : *content;
-    const char *bytes = text_string(&text);
     uint32_t character = 0;
-    for (size_t at = 0, size; at < text.length; at += size) {
-        size = utf8_decode(bytes + at, text.length - at, &character);
-        if (size == 0 || character == 0) {
-            return NULL;
+    for (size_t at = 0, size; at < length; at += size) {
+        size = utf8_decode(bytes + at, length - at, &character);
+        if (size == 0) {
+            return "it is not UTF-8 text; save it as that";
         }
+        if (character == 0) {
+            return "it is not UTF-8 text: it holds a NUL, as UTF-16 does; save it as UTF-8";
+        }
+        *line += character == '\n';
     }
-    return bytes + (str_starts_with(bytes, "\xef\xbb\xbf") ? 3 : 0);
+    return NULL;
 }

@@ -15,9 +15,11 @@ void utf8_add(Text *text, uint32_t character);
 size_t utf8_odd_space_size(const char *string);
 bool utf8_has_odd_space(const char *string_or_null);
 
-/* By the first two bytes, as in YAML: a byte order mark, or an ASCII character and a NUL. */
-bool utf8_is_utf16(const char *bytes, size_t length);
+/* The byte order mark, with which editors on Windows start a file. */
+#define UTF8_MARK "\xef\xbb\xbf"
 
-/* A text file's content as UTF-8 without a byte order mark, from UTF-8 or UTF-16. NULL when it is
- * neither, or holds a NUL. */
-const char *utf8_from_file(Arena *arena, const Text *content);
+/* For the start of a stream, or of bytes that must also be kept whole. See file_read_text(). */
+const char *utf8_skip_mark(const char *string);
+
+/* NULL for UTF-8 without a NUL. Otherwise the cause and its remedy, and `line` is where it is. */
+const char *utf8_find_fault(const char *bytes, size_t length, size_t *line);

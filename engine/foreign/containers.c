@@ -40,7 +40,7 @@ static json_t *load(Arena *arena, const char *path)
 {
     Text content = text_new(arena);
     Error unreadable;
-    return file_read(path, BYTES_PER_MB, &content, &unreadable)
+    return file_read_text(path, BYTES_PER_MB, &content, &unreadable)
                ? json_loads(text_string(&content), 0, NULL)
                : NULL;
 }

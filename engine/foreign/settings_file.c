@@ -9,14 +9,9 @@ enum { LARGEST_FILE = 4 << 20 };
 
 const char *settings_file_text(Arena *arena, const char *path)
 {
-    static const char MARK[] = "\xef\xbb\xbf";
     Text content = text_new(arena);
     Error ignored;
-    if (!file_read(path, LARGEST_FILE, &content, &ignored)) {
-        return NULL;
-    }
-    const char *text = text_string(&content);
-    return str_starts_with(text, MARK) ? text + strlen(MARK) : text;
+    return file_read_text(path, LARGEST_FILE, &content, &ignored) ? text_string(&content) : NULL;
 }
 
 /* The next line that is neither blank nor a comment, or NULL. */

@@ -155,7 +155,7 @@ static void search_file(Search *search, const char *file, const char *base, bool
     Text content = text_new(arena);
     Error unreadable; /* ssh has no settings from such a file either */
     if (search->route.files.count >= MOST_FILES ||
-        !file_read(file, LARGEST_FILE, &content, &unreadable)) {
+        !file_read_text(file, LARGEST_FILE, &content, &unreadable)) {
         return;
     }
     strings_push(arena, &search->route.files, file);

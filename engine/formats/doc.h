@@ -27,8 +27,8 @@ typedef struct {
     uint32_t content; /* the text, or the first child */
 } DocNode;
 
-/* Reads UTF-8 or UTF-16 and expands anchors and merge keys. A syntax error, a duplicate key or a
- * passed limit gives NULL and "file:line: cause". */
+/* Reads UTF-8, or UTF-16 with its byte order mark, and expands anchors and merge keys. A syntax
+ * error, a duplicate key or a passed limit gives NULL and "file:line: cause". */
 const DocNode *doc_parse(Arena *arena, const char *file, const char *bytes, size_t length,
                          Error *error) MUST_CHECK;
 

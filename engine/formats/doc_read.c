@@ -68,16 +68,27 @@ static size_t line_at_offset(const Reader *reader, size_t offset)
     return line;
 }
 
+static bool fail_encoding(Reader *reader, const char *problem)
+{
+    size_t line = 0;
+    const char *fault = utf8_find_fault(reader->bytes, reader->length, &line);
+    if (fault && reader->parser.encoding == YAML_UTF8_ENCODING) {
+        return fail_at(reader, line, fault);
+    }
+    return fail_at(reader, line_at_offset(reader, reader->parser.problem_offset),
+                   str_format(reader->arena, "%s; save the file as UTF-8", problem));
+}
+
 static bool fail_syntax(Reader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
     const char *problem = parser->problem ? parser->problem : "out of memory";
     if (parser->error == YAML_READER_ERROR) {
-        return fail_at(reader, line_at_offset(reader, parser->problem_offset),
-                       str_format(reader->arena, "%s; save the file as UTF-8", problem));
+        return fail_encoding(reader, problem);
     }
     size_t line = parser->problem_mark.line + 1;
-    const char *hint = doc_hint(str_copy_n(reader->arena, reader->bytes, reader->length), &line);
+    const char *text = str_copy_n(reader->arena, reader->bytes, reader->length);
+    const char *hint = doc_hint(utf8_skip_mark(text), &line);
     if (hint) {
         return fail_at(reader, line, hint);
     }
@@ -371,30 +382,12 @@ static const DocNode *flatten(Arena *arena, const Reader *reader, const Draft *r
     return nodes;
 }
 
-static bool decode_utf16(Reader *reader)
-{
-    if (!utf8_is_utf16(reader->bytes, reader->length)) {
-        return true;
-    }
-    Text content = text_new(reader->arena);
-    text_add_bytes(&content, reader->bytes, reader->length);
-    const char *decoded = utf8_from_file(reader->arena, &content);
-    if (!decoded) {
-        return fail_at(reader, 1, "it starts as UTF-16, but is not; save the file as UTF-8");
-    }
-    reader->bytes = decoded;
-    reader->length = strlen(decoded);
-    return true;
-}
-
 /* libyaml compares each with all before it, and gives no event until it has read them all. */
-static bool limit_directives(Reader *reader)
+static bool limit_directives(Reader *reader, const char *tag, size_t size)
 {
-    static const char TAG[] = "%TAG";
     const char *end = reader->bytes + reader->length;
     size_t count = 0;
-    for (const char *at = reader->bytes; (at = memmem(at, (size_t)(end - at), TAG, strlen(TAG)));
-         at++) {
+    for (const char *at = reader->bytes; (at = memmem(at, (size_t)(end - at), tag, size)); at++) {
         if (++count > MAX_DIRECTIVES) {
             return fail_at(reader, line_at_offset(reader, (size_t)(at - reader->bytes)),
                            "more %TAG directives than the limit of 100");
@@ -406,10 +399,13 @@ static bool limit_directives(Reader *reader)
 const DocNode *doc_parse(Arena *arena, const char *file, const char *bytes, size_t length,
                          Error *error)
 {
+    static const char TAG[] = "%TAG";
+    static const char TAG_IN_UTF16[] = "%\0T\0A\0G"; /* in either byte order */
     AUTO_ARENA Arena *scratch = arena_child(arena);
     Reader reader = {
         .arena = scratch, .file = file, .bytes = bytes, .length = length, .error = error};
-    if (!decode_utf16(&reader) || !limit_directives(&reader)) {
+    if (!limit_directives(&reader, TAG, sizeof TAG - 1) ||
+        !limit_directives(&reader, TAG_IN_UTF16, sizeof TAG_IN_UTF16 - 1)) {
         return NULL;
     }
     if (!yaml_parser_initialize(&reader.parser)) {

@@ -173,13 +173,12 @@ static void search_file(Search *search, const char *file)
     Text section = text_new(search->arena);
     Error unreadable; /* git has no settings from such a file either */
     if (strings_contain(&search->files, file) ||
-        !file_read(file, LARGEST_FILE, &content, &unreadable)) {
+        !file_read_text(file, LARGEST_FILE, &content, &unreadable)) {
         return;
     }
     strings_push(search->arena, &search->files, file);
 
     const char *at = text_string(&content);
-    at += str_starts_with(at, "\xef\xbb\xbf") ? 3 : 0;
     while (*(at += strspn(at, " \t\r\n"))) {
         if (*at == '[') {
             at = read_section(at, &section);

@@ -24,7 +24,8 @@ static Strings signed_in_hosts(const Call *call)
     Text content = text_new(arena);
     Error unreadable;
     Strings hosts = {0};
-    if (!file_read(settings_file(call, "hosts.yml"), LARGEST_HOSTS_FILE, &content, &unreadable)) {
+    if (!file_read_text(settings_file(call, "hosts.yml"), LARGEST_HOSTS_FILE, &content,
+                        &unreadable)) {
         return hosts;
     }
     const Strings lines = strings_split(arena, text_string(&content), '\n');

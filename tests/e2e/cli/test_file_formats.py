@@ -177,9 +177,11 @@ def through_anchors(text):
     return text.replace("action: sandbox", "action: &a sandbox\n  message: *a")
 
 
-ENCODINGS = {
+MARKED = {
     "utf-16le": lambda text: ("\ufeff" + text).encode("utf-16-le"),
     "utf-16be": lambda text: ("\ufeff" + text).encode("utf-16-be"),
+}
+ENCODINGS = MARKED | {
     "utf-16le-unmarked": lambda text: text.encode("utf-16-le"),
     "utf-16be-unmarked": lambda text: text.encode("utf-16-be"),
 }
@@ -189,7 +191,7 @@ SAME = {
     "bom": (lambda text: "\ufeff" + text, FORMATS),
     "crlf": (replacing(("\n", "\r\n")), FORMATS),
     "no-last-newline": (str.rstrip, FORMATS),
-    **{name: (encode, YAML + ["claude", "codex"]) for name, encode in ENCODINGS.items()},
+    **{name: (encode, YAML) for name, encode in MARKED.items()},
     "tab-before-value": (replacing(("([:=]) ", "\\1\t")), FORMATS),
     "tab-indent": (replacing(("^ +", "\t")), JSON + ["codex"]),
     "comments": (replacing((r"\A", "# café\n"), ("(?<=.)$", " # why: this")), YAML + ["codex"]),
@@ -266,9 +268,42 @@ def test_a_second_document_is_refused(box, name):
     assert_refused(result, name, text.count("\n") + 2, "a second document")
 
 
+@pytest.mark.parametrize(
+    "name, encoding",
+    [(name, code) for name in FORMATS for code in ENCODINGS if name not in YAML or code not in MARKED],
+)
+def test_other_utf16_is_refused(box, name, encoding):
+    result, _ = use(box, name, ENCODINGS[encoding](FORMATS[name].text))
+    assert_refused(result, name, 1, "UTF-16.*save it as UTF-8")
+
+
 @pytest.mark.parametrize("encoding", ENCODINGS)
-def test_setup_leaves_utf16_alone(box, encoding):
-    assert_refused(use(box, "setup", ENCODINGS[encoding](CLAUDE))[0], "setup", 1, "UTF-16")
+def test_a_batch_in_utf16_is_refused(box, encoding):
+    rows = box.write("rows", ENCODINGS[encoding]('{"command": "ls"}'))
+    result = box.finish(box.start("check", "--batch", stdin=rows.open("rb")))
+    assert result.returncode == 1 and "UTF-16" in result.stderr
+
+
+def test_a_byte_order_mark_is_not_blamed_for_another_fault(box):
+    result, _ = use(box, "config", "\ufeffautonomy: a: b\n")
+    assert_refused(result, "config", 1, "mapping values")
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"], ids=["clean", "bom"])
+@pytest.mark.parametrize(
+    "path, text, line",
+    [
+        ("~/.gitconfig", '[remote "far"]\nurl = https://far.test/a\n', "git fetch far"),
+        ("~/.ssh/config", "Host a\nHostName a.test\nHost box\nHostName far.test\n", "git fetch box:a"),
+        ("~/.npmrc", "registry=https://far.test/\n", "npm install"),
+        ("~/.config/uv/uv.toml", 'index-url = "https://far.test/simple"\n', "uv pip install a"),
+        ("~/.config/gh/hosts.yml", "far.test:\n    user: me\n", "gh pr list"),
+    ],
+    ids=["git", "ssh", "npm", "uv", "gh"],
+)
+def test_other_programs_settings_are_read_past_a_mark(box, path, text, line, mark):
+    box.write(path, mark + text)
+    assert any(host.startswith("far.test:") for host in box.check(line)["needs"]["net"])
 
 
 @pytest.mark.parametrize("name", FORMATS)
@@ -339,6 +374,10 @@ BEYOND = {
     "alias-bomb": (chain(20, "[X, X, X, X, X, X, X, X, X]"), "200,000 values"),
     "merge-bomb": (chain(5, "[X, X, X, X, X, X, X, X, X]") + "\nb:\n" + "- <<: *a5\n" * 50000, "200,000"),
     "directives": ("".join(f"%TAG !{i}! b\n" for i in range(60000)) + "---", "limit of 100"),
+    "directives-in-utf-16": (
+        "".join(f"%TAG !{i}! b\n" for i in range(30000)).encode("utf-16"),
+        "limit of 100",
+    ),
     "deep": ("[" * 500000, "limit of 32"),
     "deep-by-alias": (chain(40, "[X]"), "limit of 32"),
     "anchors": ("".join(f"- &a{i} x\n" for i in range(2000)), "limit of 1,000"),

@@ -99,7 +99,7 @@ def test_rules_added_at_once_all_arrive(box):
     assert len(box.json("rules", "list")) == 20
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_importing_claude_code_settings(box, encoding):
     box.write("settings.json", json.dumps(CLAUDE, indent=1).replace("\n", "\r\n").encode(encoding))
     result = box.bailiff("rules", "import", "settings.json")
@@ -135,7 +135,7 @@ def test_importing_codex_rules(box, line_end):
         ("s.json", "{}", 'no "permissions"'),
         ("a.rules", 'prefix_rule(pattern=["ls"])\nprefix_rule(pattern=["a)\n', "a.rules:2:"),
         ("a.txt", "some notes\n", "neither"),
-        ("a.rules", b"\xff\x00", "not text"),
+        ("a.rules", b"\xff\x00", "not UTF-8 text"),
     ],
 )
 def test_a_broken_import_adds_nothing(box, name, content, cause):

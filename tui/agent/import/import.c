@@ -30,30 +30,17 @@ static const char *with_line_feeds(Arena *arena, const char *text)
     return copy;
 }
 
-static size_t first_invalid_line(const Text *content)
-{
-    size_t line = 1;
-    uint32_t character = 0;
-    for (size_t at = 0, size; at < content->length; at += size) {
-        size = utf8_decode(content->bytes + at, content->length - at, &character);
-        if (size == 0 || character == 0) {
-            break;
-        }
-        line += character == '\n';
-    }
-    return line;
-}
-
 bool import_rules(Arena *arena, const Host *host, const char *path, Import *import, Error *error)
 {
     Text content = text_new(arena);
-    if (!file_read(path, DOC_MAX_BYTES, &content, error)) {
+    if (!file_read_text(path, DOC_MAX_BYTES, &content, error)) {
         return false;
     }
-    const char *text = utf8_from_file(arena, &content);
-    if (!text) {
-        return error_set(error, "%s:%zu: it is not text in UTF-8 or UTF-16", path,
-                         first_invalid_line(&content));
+    const char *text = text_string(&content);
+    size_t line = 0;
+    const char *fault = utf8_find_fault(text, content.length, &line);
+    if (fault) {
+        return error_set(error, "%s:%zu: %s", path, line, fault);
     }
     text = strchr(text, '\n') ? text : with_line_feeds(arena, text);
     const bool is_json = text[strspn(text, " \t\r\n")] == '{' || str_ends_with(path, ".json");

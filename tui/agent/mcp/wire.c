@@ -1,10 +1,11 @@
 #include "tui/agent/mcp/wire.h"
 
+#include "engine/base/utf8.h"
+
 #include <string.h>
 
 static void deliver(const McpFramer *framer, McpReceiver receive, void *context)
 {
-    static const char BOM[] = "\xef\xbb\xbf";
     AUTO_ARENA Arena *scratch = arena_child(framer->line.arena);
     if (framer->too_long) {
         receive(context, NULL,
@@ -12,7 +13,7 @@ static void deliver(const McpFramer *framer, McpReceiver receive, void *context)
         return;
     }
     const char *line = text_string(&framer->line);
-    size_t start = str_starts_with(line, BOM) ? strlen(BOM) : 0;
+    size_t start = (size_t)(utf8_skip_mark(line) - line);
     start += strspn(line + start, " \t\r");
     if (start == framer->line.length) {
         return;

@@ -13,8 +13,6 @@
 
 enum { LARGEST_FILE = 8 << 20, DEADLINE_S = 600 };
 
-static const char MARK[] = "\xef\xbb\xbf";
-
 typedef struct {
     const char *directory; /* in the home directory, and in a project */
     const char *file;
@@ -50,13 +48,11 @@ const char *settings_own_program(Arena *arena, Error *error)
         error_errno(error, "cannot find this program's own path");
         return NULL;
     }
-    Text path = text_new(arena);
-    text_add(&path, resolved);
-    const char *program = utf8_from_file(arena, &path);
-    if (!program) {
+    if (utf8_find_fault(resolved, strlen(resolved), &(size_t){0})) {
         error_set(error, "this program's path, %s, is not UTF-8; install it elsewhere", resolved);
+        return NULL;
     }
-    return program;
+    return str_copy(arena, resolved);
 }
 
 static const char *named_directory(Arena *arena, const Host *host, const char *variable,
@@ -99,8 +95,7 @@ static bool check_member(const JsonSource *source, const JsonSpan *object, const
 bool settings_parse(Arena *arena, const Agent *agent, const char *path, const char *bytes,
                     Settings *settings, Error *error)
 {
-    const char *text = bytes ? bytes : "";
-    text += str_starts_with(text, MARK) ? strlen(MARK) : 0;
+    const char *text = utf8_skip_mark(bytes ? bytes : "");
     *settings = (Settings){
         agent, path, bytes, {arena, path, text, DIALECTS[agent->kind].allows_comments, NULL}};
     JsonSource *source = &settings->source;
@@ -115,31 +110,15 @@ bool settings_parse(Arena *arena, const Agent *agent, const char *path, const ch
            check_member(source, span_member(root, "hooks"), agent->event, SPAN_ARRAY, error);
 }
 
-static bool check_encoding(const char *path, const Text *content, Error *error)
-{
-    const char *bytes = text_string(content);
-    if (utf8_is_utf16(bytes, content->length)) {
-        return error_set(error, "%s:1: it is UTF-16; save it as UTF-8", path);
-    }
-    const JsonSource source = {.name = path, .text = bytes};
-    uint32_t character = 0;
-    for (size_t at = 0, size; at < content->length; at += size) {
-        size = utf8_decode(bytes + at, content->length - at, &character);
-        if (size == 0 || character == 0) {
-            return source_reject(&source, bytes + at, "it is not UTF-8 text; save it as that",
-                                 error);
-        }
-    }
-    return true;
-}
-
 bool settings_read(Arena *arena, const Agent *agent, const char *path, Settings *settings,
                    Error *error)
 {
     Text content = text_new(arena);
     if (file_read(path, LARGEST_FILE, &content, error)) {
-        return check_encoding(path, &content, error) &&
-               settings_parse(arena, agent, path, text_string(&content), settings, error);
+        size_t line = 0;
+        const char *fault = utf8_find_fault(text_string(&content), content.length, &line);
+        return fault ? error_set(error, "%s:%zu: %s", path, line, fault)
+                     : settings_parse(arena, agent, path, text_string(&content), settings, error);
     }
     if (errno != ENOENT) {
         return false;
@@ -148,19 +127,23 @@ bool settings_read(Arena *arena, const Agent *agent, const char *path, Settings 
                              : settings_parse(arena, agent, path, NULL, settings, error);
 }
 
+static bool is_marked(const Settings *settings)
+{
+    return settings->bytes && settings->bytes != settings->source.text;
+}
+
 bool settings_has_bad_mark(const Settings *settings)
 {
-    return settings->bytes && str_starts_with(settings->bytes, MARK) &&
-           !dialect_of(settings)->allows_mark;
+    return is_marked(settings) && !dialect_of(settings)->allows_mark;
 }
 
 /* Parses after every edit, so that a faulty one can never reach the file. */
 static bool revise(Settings *settings, const char *text, Error *error)
 {
     Arena *arena = settings->source.arena;
-    const bool is_marked = settings->bytes && str_starts_with(settings->bytes, MARK);
     return settings_parse(arena, settings->agent, settings->path,
-                          str_format(arena, "%s%s", is_marked ? MARK : "", text), settings, error);
+                          str_format(arena, "%s%s", is_marked(settings) ? UTF8_MARK : "", text),
+                          settings, error);
 }
 
 /* Unquotes the first word, and moves past it. */

@@ -1,6 +1,7 @@
 #include "engine/base/escape.h"
 #include "engine/base/path.h"
 #include "engine/base/quantity.h"
+#include "engine/base/utf8.h"
 #include "engine/pipeline/judge.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/output.h"
@@ -148,7 +149,8 @@ static const char *read_row(Arena *arena, const InputLine *line, Error *error)
     const json_t *field = json_object_get(row, "command");
     const char *command = json_as_string(arena, field);
     if (!row) {
-        error_set(error, "not JSON: %s", problem.text);
+        const char *fault = utf8_find_fault(line->bytes, line->length, &(size_t){0});
+        error_set(error, "not JSON: %s", fault ? fault : problem.text);
     } else if (!command) {
         error_set(error, "expected an object with a \"command\" string");
     } else if (strlen(json_string_value(field)) != json_string_length(field)) {

@@ -1,5 +1,7 @@
 #include "tui/cli/run/line_reader.h"
 
+#include "engine/base/utf8.h"
+
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -58,12 +60,10 @@ static bool take_line(LineReader *reader, InputLine *line)
 
 bool line_reader_next(LineReader *reader, InputLine *line)
 {
-    static const char BOM[] = "\xef\xbb\xbf";
     while (take_line(reader, line)) {
-        if (line->number == 1 && str_starts_with(line->bytes, BOM)) {
-            line->bytes += strlen(BOM);
-            line->length -= strlen(BOM);
-        }
+        const char *start = line->number == 1 ? utf8_skip_mark(line->bytes) : line->bytes;
+        line->length -= (size_t)(start - line->bytes);
+        line->bytes = start;
         if (line->too_long || strspn(line->bytes, " \t\r") < line->length) {
             return true;
         }
