@@ -18,13 +18,9 @@ Signature claim_sign_question(const Claim *claim)
     const Record *record = claim->record;
     AUTO_ARENA Arena *scratch = arena_child(claim->arena);
     json_auto_t *capabilities = capabilities_to_json(scratch, &record->capabilities);
-    Signer signer;
-    signer_start(&signer, &claim->store->key, "question");
-    signer_add_number(&signer, record->id);
-    signer_add_string(&signer, record->command);
-    signer_add_string(&signer, record->cwd);
-    signer_add_string(&signer, json_line(scratch, capabilities));
-    return signer_finish(&signer);
+    return KEY_SIGN(&claim->store->key, "question", signed_number(record->id),
+                    signed_string(record->command), signed_string(record->cwd),
+                    signed_string(json_line(scratch, capabilities)));
 }
 
 bool claim_is_answered_as_it_is(const Claim *claim, const char *answer)

@@ -19,15 +19,9 @@ enum { ID, EVENT, TIME, USES, LAST_USED, WORKSPACE, SESSION, MAC, TERMS, LAST_SE
 static Signature sign_grant(const Store *store, const Grant *grant, int64_t event,
                             const char *terms)
 {
-    Signer signer;
-    signer_start(&signer, &store->key, "grant");
-    signer_add_number(&signer, grant->id);
-    signer_add_number(&signer, event);
-    signer_add_number(&signer, grant->created_ms);
-    signer_add_string(&signer, grant->workspace);
-    signer_add_string(&signer, grant->session);
-    signer_add_string(&signer, terms);
-    return signer_finish(&signer);
+    return KEY_SIGN(&store->key, "grant", signed_number(grant->id), signed_number(event),
+                    signed_number(grant->created_ms), signed_string(grant->workspace),
+                    signed_string(grant->session), signed_string(terms));
 }
 
 /* False when the row is not signed. */

@@ -14,7 +14,7 @@ typedef struct {
 /* Keyed, because a rule may spell out a secret. */
 static CounterNames names_for(const Store *store, Arena *arena, const char *identity)
 {
-    const Signature hash = key_sign(&store->key, "rule", identity, strlen(identity));
+    const Signature hash = KEY_SIGN(&store->key, "rule", signed_string(identity));
     const char *hex = signature_to_hex(arena, &hash);
     return (CounterNames){str_format(arena, "rule_uses:%s", hex),
                           str_format(arena, "rule_last_used:%s", hex)};

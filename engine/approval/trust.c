@@ -14,12 +14,8 @@ enum { NAME, APPROVAL, STATE, MAC, REVOKED };
 
 static Signature sign_row(const Store *store, const Trust *trust, const char *state)
 {
-    Signer signer;
-    signer_start(&signer, &store->key, "tool");
-    signer_add_string(&signer, trust->name);
-    signer_add_number(&signer, trust->approval);
-    signer_add_string(&signer, state);
-    return signer_finish(&signer);
+    return KEY_SIGN(&store->key, "tool", signed_string(trust->name), signed_number(trust->approval),
+                    signed_string(state));
 }
 
 static json_t *pairs_of_lines(Arena *arena, const ToolLines *lines)

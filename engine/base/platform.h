@@ -36,6 +36,9 @@ bool platform_name_process(const char *name);
 /* Keeps debuggers out of this process, and its memory out of core files. Async-signal-safe. */
 bool platform_hide_memory(void) MUST_CHECK;
 
+/* A forked child gets nothing at the place of this mapping. */
+bool platform_keep_from_children(void *mapping, size_t size) MUST_CHECK;
+
 typedef struct {
     const char *name; /* in the arena */
     int64_t parent;

@@ -4,9 +4,11 @@
 
 #include <copyfile.h>
 #include <libproc.h>
+#include <mach/vm_inherit.h>
 #include <malloc/malloc.h>
 #include <stdlib.h>
 #include <sys/event.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
@@ -119,6 +121,11 @@ bool platform_hide_memory(void)
     }
     core.rlim_cur = 0;
     return setrlimit(RLIMIT_CORE, &core) == 0 && ptrace(DENY_ATTACH, 0, NULL, 0) == 0;
+}
+
+bool platform_keep_from_children(void *mapping, size_t size)
+{
+    return minherit(mapping, size, VM_INHERIT_NONE) == 0;
 }
 
 bool platform_describe_process(Arena *arena, int64_t pid, Process *process)

@@ -59,6 +59,11 @@ bool platform_hide_memory(void)
     return prctl(PR_SET_DUMPABLE, 0) == 0;
 }
 
+bool platform_keep_from_children(void *mapping, size_t size)
+{
+    return madvise(mapping, size, MADV_DONTFORK) == 0;
+}
+
 bool platform_describe_process(Arena *arena, int64_t pid, Process *process)
 {
     Text stat = text_new(arena);

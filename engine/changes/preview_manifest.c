@@ -15,12 +15,8 @@ typedef struct {
 
 static Signature sign(const Key *key, int64_t id, Rest body)
 {
-    Signer signer;
-    signer_start(&signer, key, "preview");
-    signer_add_number(&signer, MANIFEST_VERSION);
-    signer_add_number(&signer, id);
-    signer_add_bytes(&signer, body.bytes, body.length);
-    return signer_finish(&signer);
+    return KEY_SIGN(key, "preview", signed_number(MANIFEST_VERSION), signed_number(id),
+                    signed_bytes(body.bytes, body.length));
 }
 
 static json_t *node_to_json(Arena *arena, const Node *node)

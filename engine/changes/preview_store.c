@@ -111,7 +111,7 @@ static void keep_end(Arena *arena, Text *stream, bool *cut)
 
 bool preview_store_seal(Arena *arena, const Places *places, StoredPreview *preview, Error *error)
 {
-    Key key;
+    AUTO_KEY Key key = {0};
     if (!store_load_key(arena, places->host, &key, error) ||
         !scan_overlay(arena, places, preview->set.files, preview->began_ns, &preview->set, error) ||
         !tree_remove(preview->work, error)) {
@@ -149,7 +149,7 @@ bool preview_store_load(Arena *arena, const Host *host, int64_t id, StoredPrevie
     }
     AUTO_ARENA Arena *scratch = arena_child(arena);
     Text manifest = text_new(scratch);
-    Key key;
+    AUTO_KEY Key key = {0};
     return file_read(manifest_in(scratch, preview->directory), MANIFEST_LIMIT, &manifest, error) &&
            store_load_key(scratch, host, &key, error) &&
            preview_manifest_decode(arena, &key, &manifest, preview, error);

@@ -51,20 +51,18 @@ const char *ticket_path(Arena *arena, const Host *host, const char *word)
 static bool sign(Arena *arena, const Host *host, const char *word, const CommandText *command,
                  const char *body, Signature *signature, Error *error)
 {
-    Key key;
+    AUTO_KEY Key key = {0};
     if (!store_load_key(arena, host, &key, error)) {
         return false;
     }
-    Signer signer;
-    signer_start(&signer, &key, "ticket");
-    sodium_memzero(&key, sizeof key);
-    signer_add_string(&signer, word);
-    signer_add_string(&signer, body);
-    signer_add_string(&signer, command->line);
+    VECTOR(SignedField) fields = {0};
+    VECTOR_PUSH(arena, &fields, signed_string(word));
+    VECTOR_PUSH(arena, &fields, signed_string(body));
+    VECTOR_PUSH(arena, &fields, signed_string(command->line));
     for (size_t i = 0; !command->line && i < command->argv.count; i++) {
-        signer_add_string(&signer, command->argv.items[i]);
+        VECTOR_PUSH(arena, &fields, signed_string(command->argv.items[i]));
     }
-    *signature = signer_finish(&signer);
+    *signature = key_sign(&key, "ticket", fields.items, fields.count);
     return true;
 }
 

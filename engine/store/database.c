@@ -209,6 +209,10 @@ static sqlite3_stmt *prepare(Store *store, const char *sql)
 
 Query query_start(Store *store, Error *error, const char *sql, const SqlValue *values)
 {
+    if (store->key.bytes && !key_is_loaded(&store->key)) {
+        error_set(error, "the store was opened before a fork, which leaves its key behind");
+        return (Query){.store = store, .error = error, .failed = true};
+    }
     Query query = {.store = store, .statement = prepare(store, sql), .error = error};
     query.failed = !query.statement;
     for (int i = 0; !query.failed && values[i].type; i++) {

@@ -6,16 +6,10 @@
 
 static Signature sign_event(const Store *store, const Event *event)
 {
-    Signer signer;
-    signer_start(&signer, &store->key, "event");
-    signer_add_number(&signer, event->seq);
-    signer_add_number(&signer, event->time_ms);
-    signer_add_string(&signer, event->kind);
-    signer_add_number(&signer, event->request);
-    signer_add_number(&signer, event->previous);
-    signer_add_bytes(&signer, event->link.bytes, sizeof event->link.bytes);
-    signer_add_string(&signer, event->body);
-    return signer_finish(&signer);
+    return KEY_SIGN(
+        &store->key, "event", signed_number(event->seq), signed_number(event->time_ms),
+        signed_string(event->kind), signed_number(event->request), signed_number(event->previous),
+        signed_bytes(event->link.bytes, sizeof event->link.bytes), signed_string(event->body));
 }
 
 bool event_last(Store *store, int64_t *seq, Signature *mac, Error *error)

@@ -45,7 +45,7 @@ const char *request_main_program(const Record *record)
 const char *request_sign_output(const Store *store, Arena *arena, const Text *output)
 {
     const Signature signature =
-        key_sign(&store->key, "output", text_string(output), output->length);
+        KEY_SIGN(&store->key, "output", signed_bytes(text_string(output), output->length));
     return signature_to_hex(arena, &signature);
 }
 

@@ -49,7 +49,7 @@ bool store_claim_directory(Arena *arena, const Host *host, Error *error)
 /* Lets the store recognise its key, and gives away nothing about it. */
 static int64_t key_check(const Key *key)
 {
-    const Signature signature = key_sign(key, "key check", "", 0);
+    const Signature signature = KEY_SIGN(key, "key check", signed_string(""));
     int64_t check = 0;
     for (size_t i = 0; i < sizeof check - 1; i++) {
         check = check << CHAR_BIT | signature.bytes[i];
@@ -168,7 +168,7 @@ static bool connect_store(Arena *arena, void *context, Error *error)
         !counter_get(store, COUNTER_LAST_GRANT, &store->last_grant_at_open, error)) {
         return false;
     }
-    const Signature salt = key_sign(&store->key, "salt", "", 0);
+    const Signature salt = KEY_SIGN(&store->key, "salt", signed_string(""));
     store->salt = signature_to_hex(arena, &salt);
     return true;
 }
@@ -215,7 +215,7 @@ void store_close(Store *store)
 {
     if (store) {
         database_disconnect(store);
-        sodium_memzero(&store->key, sizeof store->key);
+        key_unload(&store->key);
     }
 }
 

@@ -1,5 +1,6 @@
 /* The one SQLite file that holds the queue, the grants and the history, and the key that signs
- * them. Any number of processes share it; a Store belongs to one thread. */
+ * them. Any number of processes share it; a Store belongs to one thread, and a forked child must
+ * open its own. */
 #pragma once
 
 #include "engine/config/host.h"

@@ -1,6 +1,7 @@
 #include "backends/common/process/native.h"
 
 #include "backends/common/process/init/sandbox_init.h"
+#include "engine/store/key.h"
 
 #include <linux/sched.h>
 #include <sched.h>
@@ -24,7 +25,7 @@ bool native_sees_processes(Error *why)
            error_errno(why, "limits need /proc, so mount it; cannot read /proc/self/stat");
 }
 
-pid_t native_fork_init(unsigned long namespaces, int cgroup)
+static pid_t clone_init(unsigned long namespaces, int cgroup)
 {
     if (cgroup >= 0) {
         struct clone_args arguments = {.flags = namespaces | CLONE_INTO_CGROUP,
@@ -35,6 +36,14 @@ pid_t native_fork_init(unsigned long namespaces, int cgroup)
         }
     }
     return (pid_t)syscall(SYS_clone, namespaces, 0, 0, 0, 0);
+}
+
+pid_t native_fork_init(unsigned long namespaces, int cgroup)
+{
+    signing_pause();
+    const pid_t child = clone_init(namespaces, cgroup);
+    signing_resume();
+    return child;
 }
 
 void init_reap(pid_t init)

@@ -64,7 +64,7 @@ static bool set_up(SandboxInit *init, Launch *launch, SetupFailure *failure)
     if (!enter_confinement(launch, failure)) {
         return false;
     }
-    /* This is a copy of the supervisor, with its environment and its keys. */
+    /* This is a copy of the supervisor, with the secrets in its environment. */
     if (!platform_hide_memory()) {
         return setup_failed(failure, "hide the supervisor's memory", NULL);
     }
