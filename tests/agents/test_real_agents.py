@@ -86,7 +86,7 @@ class Gemini:
 @pytest.fixture
 def box():
     if os.geteuid() != 0:
-        pytest.skip("only root can make the agent's network namespace")
+        pytest.skip("needs root, for the agent's network namespace")
     with Box(BUILT) as made:
         made.env["PATH"] += f":{Path(shutil.which('node')).parent}"
         made.env.update(SHELL="/bin/bash", BAILIFF_SESSION=None)

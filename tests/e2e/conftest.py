@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from box import ORDINARY_UID, Box, remove_tree
 from installed import BUILD, BUILT
+from small_disk import SmallDisk
 
 
 @pytest.fixture(scope="session")
@@ -33,6 +34,13 @@ def each_box(binary, request):
     """A scratch machine, once as root and once as an ordinary user."""
     is_root = os.geteuid() == 0
     if request.param == "root" and not is_root:
-        pytest.skip("the tests are not running as root")
+        pytest.skip("needs root")
     with Box(binary, uid=ORDINARY_UID if is_root and request.param == "user" else None) as made:
+        yield made
+
+
+@pytest.fixture
+def small_disk(binary):
+    with SmallDisk(binary) as made:
+        made.mount()
         yield made

@@ -8,10 +8,11 @@ import signal
 import pytest
 from box import Box, eventually
 from processes import start, states_of, unique_sleep, use
+from providers.bubblewrap import PROVIDER
 from scripts import assert_stopped, works
 
 BWRAP = shutil.which("bwrap", path="/usr/bin:/bin")
-pytestmark = pytest.mark.skipif(BWRAP is None, reason="bwrap is not installed")
+pytestmark = pytest.mark.skipif(bool(PROVIDER.missing()), reason=str(PROVIDER.missing()))
 
 STATUS = "grep -E '^(Cap(Prm|Eff|Bnd)|NoNewPrivs|Seccomp):' "
 
@@ -24,8 +25,6 @@ def wrapped(each_box):
 
 def with_bwrap_replaced(box, replacement, *arguments):
     """Runs bailiff in a mount namespace of its own, where that file is in bwrap's place."""
-    if os.geteuid() != 0:
-        pytest.skip("only a bwrap of root's is used, and the tests are not running as root")
     line = f'mount --bind {replacement} {BWRAP} && exec bailiff "$@"'
     return box.execute(["unshare", "--mount", "sh", "-c", line, "sh", *arguments])
 

@@ -7,10 +7,13 @@ import time
 import pytest
 from box import eventually
 from processes import Terminal, script, states_of, unique_sleep, use
+from providers import bubblewrap
 
 
 @pytest.fixture(params=["linux", "bubblewrap", "landlock"])
 def terminal(each_box, request):
+    if request.param == "bubblewrap" and (reason := bubblewrap.PROVIDER.missing()):
+        pytest.skip(reason)
     use(each_box, request.param)
     with Terminal(each_box) as made:
         modes = made.modes()

@@ -18,7 +18,8 @@ def package(binary):
     """The package, unpacked: its files, and its control files in DEBIAN/."""
     with Box(binary) as scratch:
         scratch.root.chmod(0o755)
-        identity = {"GIT_CONFIG_GLOBAL": str(scratch.home / ".gitconfig")}
+        scratch.shell("git init -q")  # so that the checkout's own git settings play no part
+        identity = {"HOME": str(scratch.home), "GIT_DIR": str(scratch.path(".git"))}
         script = SOURCES / "packaging/deb.sh"
         deb = output_of(script, BUILD, scratch.root, env={**os.environ, **identity}).strip()
         output_of("dpkg-deb", "--raw-extract", deb, scratch.root / "unpacked")

@@ -16,7 +16,7 @@ for address in ("", name):
 """
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="renaming the machine needs root")
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to rename the machine")
 @pytest.mark.parametrize("entry", ["", "127.0.1.1 desk", "192.0.2.7 desk"])
 @pytest.mark.parametrize("search", ["", "search corp.test"])
 def test_the_machines_name_leads_to_the_commands_own_server(box, entry, search):

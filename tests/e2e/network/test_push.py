@@ -132,7 +132,7 @@ class AccountBox(Box):
 @pytest.fixture(params=[0, ACCOUNT], ids=["root", "user"])
 def over_ssh(binary, request):
     if os.geteuid() != 0 or not os.path.exists("/usr/sbin/sshd"):
-        pytest.skip("giving ssh a scratch account needs root and sshd")
+        pytest.skip("needs root and sshd, to give ssh a scratch account")
     with AccountBox(binary, request.param) as box:
         port, server = free_port(), box.outside
         box.mkdir("~/.ssh")

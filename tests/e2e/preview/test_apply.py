@@ -95,7 +95,7 @@ def test_a_large_file_keeps_its_holes(box):
     assert status.st_size == 3 * 2**30 + 4 and status.st_blocks < 1000
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="only root can restore another user's file")
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to restore another user's file")
 def test_root_keeps_ownership(box):
     os.chown(box.write("theirs", "old"), ORDINARY_UID, ORDINARY_UID)
     original = snapshot(box.workspace)

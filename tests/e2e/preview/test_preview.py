@@ -10,7 +10,7 @@ import socket
 import pytest
 from box import ORDINARY_UID, Box, eventually
 
-needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can set this up")
+needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to set this up")
 
 
 def preview(box, line, *flags, **options):

@@ -79,7 +79,7 @@ def test_what_was_not_granted_cannot_be_read(each_box, backend, abi):
 @pytest.mark.parametrize("backend", ["linux", pytest.param("landlock", marks=needs_landlock)])
 def test_root_cannot_open_what_it_owns_in_the_system(box, backend):
     if os.geteuid() != 0:
-        pytest.skip("the tests are not running as root")
+        pytest.skip("needs root")
     assert_stopped(box, [": < /etc/shadow"], "--backend", backend)
     assert works(box, "id -un", "--backend", backend) == "root\n"
 

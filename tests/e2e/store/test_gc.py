@@ -7,7 +7,6 @@ import time
 import pytest
 from agents import StandIn
 from database import tamper
-from small_disk import small_disk  # noqa: F401
 from trees import preview, succeed
 
 MB = 1024 * 1024

@@ -9,7 +9,6 @@ from contextlib import closing
 import pytest
 from agents import StandIn
 from box import ORDINARY_UID, Box
-from small_disk import small_disk  # noqa: F401
 from tmux import Tmux
 
 
@@ -193,7 +192,7 @@ def test_a_database_moved_aside_does_not_haunt_the_next(box):
     assert list(box.state.glob("bailiff.db-wal.*"))
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a directory away")
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to give a directory away")
 def test_another_users_directory_is_refused(box):
     os.chown(box.mkdir(box.state), ORDINARY_UID, ORDINARY_UID)
     assert_refused(echo(box), "belongs to another user")

@@ -36,10 +36,3 @@ class SmallDisk(Box):
 
     def make_room(self):
         (self.state / "filler").unlink()
-
-
-@pytest.fixture
-def small_disk(binary):
-    with SmallDisk(binary) as box:
-        box.mount()
-        yield box

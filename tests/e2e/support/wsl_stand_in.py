@@ -35,7 +35,7 @@ os._exit(service.recv(1)[0])
 
 def missing():
     if os.geteuid() != 0:
-        return "the stand-in for wsl.exe needs root, to have a distro with two users"
+        return "needs root, for the stand-in for wsl.exe to have a distro with two users"
     absent = [name for name in ("bwrap", "busybox", "nsenter") if not shutil.which(name)]
     return f"the stand-in for wsl.exe needs {', '.join(absent)}" if absent else None
 

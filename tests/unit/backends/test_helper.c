@@ -1,9 +1,6 @@
 #include "backends/common/process/helper.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
-
-#include <cmocka.h>
+#include "tests/unit/support/support.h"
 
 /* The test's own program stands for a stranger's file beside the host application. */
 static void only_bailiff_itself_looks_beside_its_program(void **state)

@@ -1,8 +1,11 @@
 /* What the backends promise the engine, where no command line can ask for it. */
 #include "tests/unit/support/support.h"
 
+#include "backends/bubblewrap/backend.h"
 #include "backends/common/process/cgroup.h"
-#include "backends/registry.h"
+#include "backends/landlock/backend.h"
+#include "backends/linux/backend.h"
+#include "backends/local/backend.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 
@@ -16,6 +19,15 @@ typedef struct {
     int starts;
     Text output;
 } Observer;
+
+static const Backend *const BACKENDS[] = {&LOCAL_BACKEND, &LINUX_BACKEND, &LANDLOCK_BACKEND,
+                                          &BUBBLEWRAP_BACKEND};
+
+/* The last needs root: in the tests' user namespace, bwrap does not appear to be root's. */
+static size_t backend_count(void)
+{
+    return COUNT_OF(BACKENDS) - (geteuid() == 0 ? 0 : 1);
+}
 
 static bool on_starting(void *context, Error *error)
 {
@@ -61,8 +73,8 @@ static RunResult run_python(Fixture *fixture, const Backend *backend, Observer *
 static void nothing_runs_when_the_start_is_refused(void **state)
 {
     Fixture *fixture = *state;
-    for (size_t i = 0; i < BUILT_IN_BACKENDS.count; i++) {
-        const Backend *backend = BUILT_IN_BACKENDS.backends[i];
+    for (size_t i = 0; i < backend_count(); i++) {
+        const Backend *backend = BACKENDS[i];
         const char *source = str_format(fixture->arena, "open('%s', 'w')", backend->name);
         const char *trace = fixture_path(fixture, backend->name);
 
@@ -88,8 +100,8 @@ static void without_fork_threads_still_work(void **state)
                                  "              lambda: os.posix_spawnp('true', ['true'], {})):\n"
                                  "    try: start(); print('process')\n"
                                  "    except PermissionError: pass\n";
-    for (size_t i = 0; i < BUILT_IN_BACKENDS.count; i++) {
-        const Backend *backend = BUILT_IN_BACKENDS.backends[i];
+    for (size_t i = 0; i < backend_count(); i++) {
+        const Backend *backend = BACKENDS[i];
         if (backend->strength == 0) {
             continue;
         }

@@ -7,6 +7,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+void skip_unless_ci(const char *file, int line)
+{
+    const char *ci = getenv("CI");
+    if (ci && str_equal(ci, "true")) {
+        print_error("unexpected skip\n");
+        _fail(file, line);
+    }
+    _skip(file, line);
+}
+
 void check_contains(const char *haystack, const char *needle, const char *file, int line)
 {
     if (!haystack || !strstr(haystack, needle)) {

@@ -10,6 +10,11 @@
 
 #include <cmocka.h>
 
+/* No skip of a unit test is expected, so under CI=true it is a failure. */
+#undef skip
+#define skip() skip_unless_ci(__FILE__, __LINE__)
+void skip_unless_ci(const char *file, int line);
+
 /* A scratch machine for one test. It is removed afterwards. */
 typedef struct {
     Arena *arena;

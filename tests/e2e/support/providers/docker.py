@@ -88,7 +88,7 @@ class Docker(Provider):
         if not (shutil.which("podman") and Path(BUSYBOX).exists()):
             return "podman and busybox-static are not installed"
         if os.geteuid() != 0:
-            return "Podman needs root here, to apply limits"
+            return "needs root, for Podman to apply limits"
         if subprocess.run(["unshare", "-mnpf", "true"], check=False).returncode != 0:
             return "this machine does not let root make containers"
         return None
