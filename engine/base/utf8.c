@@ -89,7 +89,7 @@ const char *utf8_find_fault(const char *bytes, size_t length, size_t *line)
     for (size_t at = 0, size; at < length; at += size) {
         size = utf8_decode(bytes + at, length - at, &character);
         if (size == 0) {
-            return "it is not UTF-8 text; save it as that";
+            return "it is not UTF-8 text; save the file as UTF-8";
         }
         if (character == 0) {
             return "it is not UTF-8 text: it holds a NUL, as UTF-16 does; save it as UTF-8";
