@@ -1,5 +1,4 @@
 /* The requester's side: bailiff_check() and bailiff_run(). */
-#include "engine/approval/live.h"
 #include "engine/base/escape.h"
 #include "engine/pipeline/judge.h"
 #include "engine/pipeline/pipeline.h"
@@ -85,7 +84,7 @@ static void pass_output(void *context, Stream stream, const char *bytes, size_t 
     thread_state_enter(&runner->call->thread_state);
 
     Error error;
-    if (runner->stopped && !live_stop(runner->call->engine->store, runner->record.id, &error)) {
+    if (runner->stopped && !queue_stop(runner->call->engine->store, runner->record.id, &error)) {
         error_prefix(&error, "the command could not be stopped");
         note_warning(runner, error.message);
     }

@@ -1,8 +1,11 @@
 #include "engine/approval/claim_state.h"
 
-#include "engine/approval/background.h"
+#include "engine/approval/grant_rows.h"
+#include "engine/approval/live/background.h"
+#include "engine/approval/live/reap.h"
+#include "engine/approval/live/request_state.h"
 #include "engine/approval/rule_uses.h"
-#include "engine/approval/steps.h"
+#include "engine/approval/sessions.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/store/record_form.h"

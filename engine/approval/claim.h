@@ -9,7 +9,7 @@
  * The caller's Record stays unmasked; what is stored is masked. */
 #pragma once
 
-#include "engine/approval/live.h"
+#include "engine/approval/live/live.h"
 #include "engine/approval/queue.h"
 
 enum { STORED_OUTPUT_BYTES = 64 * 1024 };
@@ -54,12 +54,6 @@ bool claim_move_deadline(Claim *claim, int64_t deadline_ms, Error *error) MUST_C
  * stand in for an answer, and the record's capabilities are stored again; it then fails if a
  * denial came first. What the owner withheld is taken out of the record's capabilities. */
 bool claim_start(Claim *claim, const GrantIds *settled_by, Error *error) MUST_CHECK;
-
-/* Long enough for an agent's own prompt, and for the commands that it runs first. */
-enum { HOLD_MS = 60 * 60 * 1000 };
-
-/* False for 0, and when the clock has gone back so far that the time left is unknown. */
-bool hold_is_current(int64_t until_ms, int64_t now_ms);
 
 /* As claim_start(), but the record stays pending, out of the queue, and outlives this process. It
  * expires after HOLD_MS, or with its session. */

@@ -1,6 +1,8 @@
 #include "engine/approval/claim_state.h"
 
-#include "engine/approval/steps.h"
+#include "engine/approval/grant_rows.h"
+#include "engine/approval/lifetimes.h"
+#include "engine/approval/live/reap.h"
 #include "engine/base/clock.h"
 #include "engine/store/record_form.h"
 
@@ -67,11 +69,6 @@ bool claim_start(Claim *claim, const GrantIds *settled_by, Error *error)
     }
     claim->stored = claim->record->outcome = OUTCOME_RUNNING;
     return true;
-}
-
-bool hold_is_current(int64_t until_ms, int64_t now_ms)
-{
-    return now_ms < until_ms && until_ms - now_ms < (int64_t)HOLD_MS * 2;
 }
 
 bool claim_hold(Claim *claim, const GrantIds *settled_by, Error *error)

@@ -1,7 +1,6 @@
 #include "engine/approval/claim_state.h"
 
-#include "engine/approval/previewing.h"
-#include "engine/approval/steps.h"
+#include "engine/approval/live/previewing.h"
 #include "engine/base/clock.h"
 #include "engine/store/record_form.h"
 #include "engine/store/wake_fifo.h"

@@ -1,6 +1,6 @@
 #include "engine/approval/missed.h"
 
-#include "engine/approval/steps.h"
+#include "engine/approval/grant_rows.h"
 #include "engine/base/clock.h"
 #include "engine/policy/policy.h"
 

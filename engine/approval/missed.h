@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/store/history.h"
+#include "engine/store/requests.h"
 
 /* Requests with the same command, workspace and needs. */
 typedef struct {
@@ -18,3 +19,7 @@ bool missed_list(Store *store, Arena *arena, Misses *misses, Error *error) MUST_
 
 /* Dismisses an expired request, and with it the earlier ones that it repeats. */
 bool missed_dismiss(Store *store, int64_t id, Error *error) MUST_CHECK;
+
+/* The same as a step of the caller's write transaction. */
+bool request_dismiss(Store *store, Arena *arena, const StoredRequest *request, Error *error)
+    MUST_CHECK;

@@ -1,158 +1,16 @@
 #include "engine/approval/queue.h"
 
-#include "engine/approval/background.h"
-#include "engine/approval/claim.h"
-#include "engine/approval/live.h"
-#include "engine/approval/previewing.h"
-#include "engine/approval/steps.h"
-#include "engine/base/clock.h"
-#include "engine/base/file.h"
-#include "engine/base/path.h"
+#include "engine/approval/grant_rows.h"
+#include "engine/approval/live/live.h"
+#include "engine/approval/live/reap.h"
+#include "engine/approval/live/request_state.h"
+#include "engine/approval/missed.h"
+#include "engine/approval/sessions.h"
 #include "engine/store/masking/secrets.h"
 #include "engine/store/record_form.h"
 #include "engine/store/wake_fifo.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-
-enum { DECIMAL = 10 };
-
-const char *request_fifo(const Store *store, Arena *arena, int64_t id)
-{
-    return str_format(arena, "%s/%" PRId64, store->requesters, id);
-}
-
-bool requests_live(Store *store, Arena *arena, Numbers *ids, Error *error)
-{
-    return query_all(QUERY(store, error, "SELECT id FROM requests WHERE " IS_LIVE " ORDER BY id"),
-                     arena, ids);
-}
-
-void requests_wake_all(Store *store, Arena *arena)
-{
-    Numbers ids = {0};
-    Error unreported; /* the grant is made; a waiter that misses it can still be answered */
-    if (requests_live(store, arena, &ids, &unreported)) {
-        for (size_t i = 0; i < ids.count; i++) {
-            wake_fifo_notify(request_fifo(store, arena, ids.items[i]));
-        }
-    }
-}
-
-static bool find_dead(Store *store, Arena *arena, Numbers *live, Numbers *dead, Error *error)
-{
-    if (!requests_live(store, arena, live, error)) {
-        return false;
-    }
-    for (size_t i = 0; i < live->count; i++) {
-        if (!wake_fifo_is_abandoned(request_fifo(store, arena, live->items[i]))) {
-            continue;
-        }
-        StoredRequest request;
-        if (!request_load(store, arena, live->items[i], &request, error)) {
-            return false;
-        }
-        if (!hold_is_current(request.record.held_until_ms, clock_wall_ms())) {
-            VECTOR_PUSH(arena, dead, live->items[i]);
-        }
-    }
-    return true;
-}
-
-static bool end_dead_request(Store *store, Arena *arena, int64_t id, Error *error)
-{
-    StoredRequest request;
-    if (!request_load(store, arena, id, &request, error)) {
-        return false;
-    }
-    Record *record = &request.record;
-    if (record->held_until_ms) {
-        record->outcome = OUTCOME_EXPIRED;
-        record->message = "it was approved, but the agent never ran it";
-    } else if (outcome_is_live(record->outcome)) { /* else only the index says so: keep the truth */
-        record->outcome = OUTCOME_INTERRUPTED;
-        record->message = "the process that made the request died";
-    }
-    live_withdraw(store, id);
-    previewing_withdraw(store, id);
-    background_withdraw(store, arena, record);
-    wake_fifo_remove(request_fifo(store, arena, id));
-    return request_change(store, arena, id, EVENT_ENDED, record_end_to_stored(arena, record),
-                          error);
-}
-
-bool requests_release(Store *store, Arena *arena, const char *session, Error *error)
-{
-    Numbers ids = {0};
-    bool released =
-        query_all(QUERY(store, error, "SELECT id FROM requests WHERE " IS_LIVE " AND session = ?",
-                        sql_text(session)),
-                  arena, &ids);
-    for (size_t i = 0; released && i < ids.count; i++) {
-        StoredRequest request;
-        released =
-            request_load(store, arena, ids.items[i], &request, error) &&
-            (!request.record.held_until_ms || end_dead_request(store, arena, ids.items[i], error));
-    }
-    return released;
-}
-
-static bool is_among(const Numbers *ids, int64_t id)
-{
-    for (size_t i = 0; i < ids->count; i++) {
-        if (ids->items[i] == id) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* What a process left that died before its request was stored, or just after it had ended. The name
- * of each file beside a wake FIFO begins with the request's id. */
-static void remove_strays(const Store *store, Arena *arena, const Numbers *live)
-{
-    Strings names = {0};
-    Error postponed;
-    const bool listed = directory_list(arena, store->requesters, &names, &postponed);
-    for (size_t i = 0; listed && i < names.count; i++) {
-        const int64_t id = strtoll(names.items[i], NULL, DECIMAL);
-        if (!is_among(live, id) && wake_fifo_is_abandoned(request_fifo(store, arena, id))) {
-            wake_fifo_remove(path_join(arena, store->requesters, names.items[i]));
-        }
-    }
-}
-
-bool requests_reap(Store *store, Arena *arena, Error *error)
-{
-    Numbers live = {0};
-    Numbers dead = {0};
-    bool reaped = find_dead(store, arena, &live, &dead, error);
-    if (reaped) {
-        remove_strays(store, arena, &live);
-    }
-    for (size_t i = 0; reaped && i < dead.count; i++) {
-        reaped = end_dead_request(store, arena, dead.items[i], error);
-    }
-    return reaped;
-}
-
-bool queue_reap(Store *store, Error *error)
-{
-    /* Look first without the write lock: usually there is nothing to do. */
-    AUTO_ARENA Arena *scratch = arena_child(store->arena);
-    Numbers dead = {0};
-    if (!find_dead(store, scratch, &(Numbers){0}, &dead, error)) {
-        return false;
-    }
-    return dead.count == 0 || (transaction_begin_write(store, error) &&
-                               transaction_end(store, requests_reap(store, scratch, error), error));
-}
-
-static bool is_waiting(const StoredRequest *request)
-{
-    return request->genuine && request->record.outcome == OUTCOME_PENDING && !request->approved &&
-           !request->previewed;
-}
 
 static bool load_waiting(Store *store, Arena *arena, Records *pending, Error *error)
 {
@@ -165,7 +23,7 @@ static bool load_waiting(Store *store, Arena *arena, Records *pending, Error *er
     }
     for (size_t i = 0; i < found.count; i++) {
         const StoredRequest request = found.items[i];
-        if (is_waiting(&request)) {
+        if (request_is_waiting(&request)) {
             VECTOR_PUSH(arena, pending, request.record);
         }
     }
@@ -176,41 +34,6 @@ bool queue_pending(Store *store, Arena *arena, Records *pending, Error *error)
 {
     return queue_reap(store, error) && transaction_begin_read(store, error) &&
            transaction_end(store, load_waiting(store, arena, pending, error), error);
-}
-
-static const char *why_not_waiting(const StoredRequest *request)
-{
-    if (!request->genuine) {
-        return "its record was altered; run `bailiff audit verify`";
-    }
-    if (request->previewed) {
-        return "its preview has been applied";
-    }
-    switch (request->record.outcome) {
-    case OUTCOME_PENDING:
-        return "it has already been approved";
-    case OUTCOME_RUNNING:
-        return "it is already running";
-    case OUTCOME_DENIED:
-        return "it has already been denied";
-    case OUTCOME_EXPIRED:
-        return "it has expired";
-    case OUTCOME_INTERRUPTED:
-        return "it was interrupted";
-    default:
-        return "it has already ended";
-    }
-}
-
-bool request_check_waiting(const StoredRequest *request, Error *error)
-{
-    const int64_t id = request->record.id;
-    if (!is_waiting(request)) {
-        return error_set(error, "request #%" PRId64 " is not waiting: %s", id,
-                         why_not_waiting(request));
-    }
-    return !request->reserved_by ||
-           error_set(error, "the preview of request #%" PRId64 " is being applied", id);
 }
 
 static bool lasts(const Answer *answer)
@@ -360,4 +183,18 @@ bool queue_grant_afterwards(Store *store, int64_t id, const Answer *answer, Erro
         sessions_clean_up(store, scratch);
     }
     return true;
+}
+
+bool queue_stop(Store *store, int64_t id, Error *error)
+{
+    AUTO_ARENA Arena *scratch = arena_child(store->arena);
+    Record record;
+    if (!queue_reap(store, error) || !history_get(store, scratch, id, &record, error)) {
+        return false;
+    }
+    if (record.outcome != OUTCOME_RUNNING) {
+        return error_set(error, "request #%" PRId64 " is not running: it %s", id,
+                         record.outcome == OUTCOME_PENDING ? "has not started" : "has ended");
+    }
+    return live_order_stop(store, id) || error_errno(error, "cannot reach request #%" PRId64, id);
 }

@@ -1,4 +1,4 @@
-/* The owner's side of the queue: what waits, and answering it. */
+/* The owner's side of the queue: what waits, answering it, and stopping what runs. */
 #pragma once
 
 #include "engine/approval/narrowing.h"
@@ -6,9 +6,6 @@
 
 /* The requests that wait for an answer, oldest first. Calls queue_reap() first. */
 bool queue_pending(Store *store, Arena *arena, Records *pending, Error *error) MUST_CHECK;
-
-/* Ends, as interrupted, every pending or running record whose process has died. */
-bool queue_reap(Store *store, Error *error) MUST_CHECK;
 
 typedef struct {
     bool approved;
@@ -32,3 +29,7 @@ const char *queue_why_not_grantable(const Record *record);
  * waits. The request keeps its outcome. `answer` is an approval with a lasting scope. */
 bool queue_grant_afterwards(Store *store, int64_t id, const Answer *answer, Error *error)
     MUST_CHECK;
+
+/* Tells a running request to end its whole tree, and does not wait for that. Fails, saying why,
+ * for one that is not running. */
+bool queue_stop(Store *store, int64_t id, Error *error) MUST_CHECK;

@@ -1,60 +1,26 @@
-/* Sessions, their private directories, and the sweep that ends the idle ones. */
-#include "engine/approval/background.h"
-#include "engine/approval/steps.h"
+#include "engine/approval/sessions.h"
+
+#include "engine/approval/grant_rows.h"
+#include "engine/approval/lifetimes.h"
+#include "engine/approval/live/background.h"
+#include "engine/approval/live/reap.h"
+#include "engine/approval/session_paths.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/store/events.h"
 #include "engine/store/retention.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 enum {
     MINUTE_MS = 60 * MS_PER_SECOND,
     TOUCH_INTERVAL_MS = MINUTE_MS,
     SWEEP_INTERVAL_MS = 60 * MINUTE_MS,
-    IDLE_LIMIT_MS = 12 * 60 * MINUTE_MS,
-    CLOCK_TOLERANCE_MS = 5 * MINUTE_MS, /* a correction this small is no jump */
     SESSIONS_PER_SWEEP = 16,
-    WORKSPACE_NAME_DIGITS = 32,
 };
-
-static const char *hashed_directory(Arena *arena, const Host *host, const char *parent,
-                                    const char *name, int digits)
-{
-    Signature hash;
-    crypto_hash_sha256(hash.bytes, (const unsigned char *)name, strlen(name));
-    return str_format(arena, "%s/%s/%.*s", host->state_directory, parent, digits,
-                      signature_to_hex(arena, &hash));
-}
-
-const char *session_tmp_directory(Arena *arena, const Host *host, const char *session)
-{
-    return hashed_directory(arena, host, "tmp", session, SESSION_NAME_DIGITS);
-}
-
-const char *session_agent_directory_of(Arena *arena, const Host *host, const char *word)
-{
-    return str_format(arena, "%s/tmp/%.*s.agent", host->state_directory, SESSION_NAME_DIGITS, word);
-}
-
-const char *session_agent_directory(Arena *arena, const Host *host, const char *session)
-{
-    const char *name = path_name(session_tmp_directory(arena, host, session));
-    return session_agent_directory_of(arena, host, name);
-}
-
-const char *workspace_cache_directory(Arena *arena, const Host *host, const char *workspace)
-{
-    return hashed_directory(arena, host, "cache", workspace, WORKSPACE_NAME_DIGITS);
-}
-
-bool session_is_idle(int64_t last_seen_ms, int64_t now_ms)
-{
-    return last_seen_ms <= now_ms - IDLE_LIMIT_MS || last_seen_ms > now_ms + CLOCK_TOLERANCE_MS;
-}
 
 /* Removing a large tree would hold the write lock for too long, so it is only renamed here. */
 static bool set_aside(Arena *arena, const char *tmp, int64_t event, Error *error)
@@ -228,9 +194,9 @@ static bool sweep(Store *store, Arena *arena, int64_t now, bool *ended, Error *e
         const int64_t last_seen = query_number(&query, 1);
         if (session_is_idle(last_seen, now)) {
             strings_push(arena, &idle, query_copy(&query, arena, 0));
-        } else if (last_seen + IDLE_LIMIT_MS < next) {
+        } else if (last_seen + SESSION_IDLE_MS < next) {
             /* The first request after that moment makes the end final, whatever the clock does. */
-            next = last_seen + IDLE_LIMIT_MS;
+            next = last_seen + SESSION_IDLE_MS;
         }
     }
     bool succeeded = query_end(&query);

@@ -1,7 +1,8 @@
 #include "engine/approval/watch.h"
 
-#include "engine/approval/claim.h"
-#include "engine/approval/steps.h"
+#include "engine/approval/lifetimes.h"
+#include "engine/approval/live/reap.h"
+#include "engine/approval/live/request_state.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/platform.h"

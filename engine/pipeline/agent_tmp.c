@@ -1,6 +1,6 @@
 #include "engine/pipeline/agent_tmp.h"
 
-#include "engine/approval/grants.h"
+#include "engine/approval/session_paths.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/quantity.h"

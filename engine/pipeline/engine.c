@@ -1,6 +1,6 @@
 #include "engine/pipeline/engine.h"
 
-#include "engine/approval/grants.h"
+#include "engine/approval/session_paths.h"
 #include "engine/pipeline/landing.h"
 #include "engine/pipeline/selection.h"
 #include "engine/sandbox/scratch.h"

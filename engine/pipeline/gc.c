@@ -1,7 +1,8 @@
 #include "engine/pipeline/gc.h"
 
-#include "engine/approval/claim.h"
-#include "engine/approval/steps.h"
+#include "engine/approval/lifetimes.h"
+#include "engine/approval/session_paths.h"
+#include "engine/approval/sessions.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
@@ -9,6 +10,7 @@
 #include "engine/changes/preview_store.h"
 #include "engine/sandbox/cache_lock.h"
 #include "engine/sandbox/scratch.h"
+#include "engine/store/database.h"
 #include "engine/store/retention_clock.h"
 
 #include <sys/stat.h>

@@ -1,6 +1,7 @@
 #include "engine/pipeline/judge.h"
 
 #include "engine/approval/grants.h"
+#include "engine/approval/session_paths.h"
 #include "engine/base/clock.h"
 #include "engine/base/quantity.h"
 #include "engine/pipeline/agent_tmp.h"

@@ -1,7 +1,7 @@
 #include "engine/pipeline/landing.h"
 
-#include "engine/approval/queue.h"
-#include "engine/approval/reservation.h"
+#include "engine/approval/live/reap.h"
+#include "engine/approval/live/reservation.h"
 #include "engine/base/file.h"
 #include "engine/changes/apply.h"
 #include "engine/changes/backups.h"

@@ -1,8 +1,10 @@
 #include "engine/pipeline/pending_preview.h"
 
-#include "engine/approval/previewing.h"
-#include "engine/approval/queue.h"
+#include "engine/approval/live/preview_order.h"
+#include "engine/approval/live/previewing.h"
+#include "engine/approval/live/reap.h"
 #include "engine/changes/preview_store.h"
+#include "engine/store/history.h"
 
 #include <inttypes.h>
 

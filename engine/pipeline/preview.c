@@ -1,6 +1,6 @@
 #include "engine/pipeline/preview.h"
 
-#include "engine/approval/grants.h"
+#include "engine/approval/sessions.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/pipeline/preview_notes.h"

@@ -2,8 +2,8 @@
  */
 #include "engine/pipeline/run.h"
 
-#include "engine/approval/background.h"
-#include "engine/approval/grants.h"
+#include "engine/approval/live/background.h"
+#include "engine/approval/sessions.h"
 #include "engine/base/clock.h"
 
 enum {

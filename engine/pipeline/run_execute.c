@@ -1,6 +1,7 @@
 #include "engine/pipeline/run.h"
 
-#include "engine/approval/grants.h"
+#include "engine/approval/session_paths.h"
+#include "engine/approval/sessions.h"
 #include "engine/base/file.h"
 #include "engine/caps/variables.h"
 #include "engine/risk/implied_needs/container_needs.h"

@@ -2,7 +2,7 @@
  * expiring meanwhile, and standing in for the run once the preview has been applied. */
 #include "engine/pipeline/run.h"
 
-#include "engine/approval/previewing.h"
+#include "engine/approval/live/previewing.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/pipeline/landing.h"

@@ -1,6 +1,7 @@
 #include "engine/pipeline/running.h"
 
-#include "engine/approval/live.h"
+#include "engine/approval/live/live.h"
+#include "engine/approval/live/reap.h"
 #include "engine/approval/queue.h"
 #include "engine/base/clock.h"
 #include "engine/session/session_ports.h"
@@ -82,7 +83,8 @@ bool running_show(Engine *engine, Arena *arena, const char *session, int64_t id,
 bool running_stop(Engine *engine, Arena *arena, const char *session, int64_t id, Error *error)
 {
     Record record;
-    if (!find(engine, arena, session, id, &record, error) || !live_stop(engine->store, id, error)) {
+    if (!find(engine, arena, session, id, &record, error) ||
+        !queue_stop(engine->store, id, error)) {
         return false;
     }
     const int64_t deadline_ms = clock_steady_ms() + STOP_PATIENCE_MS;

@@ -3,6 +3,7 @@
 #include "engine/pipeline/ticket.h"
 
 #include "engine/approval/grants.h"
+#include "engine/approval/lifetimes.h"
 #include "engine/base/clock.h"
 #include "engine/pipeline/run.h"
 #include "engine/pipeline/ticket_file.h"

@@ -1,7 +1,7 @@
 #include "engine/pipeline/ticket_file.h"
 
-#include "engine/approval/claim.h"
-#include "engine/approval/grants.h"
+#include "engine/approval/lifetimes.h"
+#include "engine/approval/session_paths.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"

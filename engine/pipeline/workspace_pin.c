@@ -1,6 +1,7 @@
 #include "engine/pipeline/workspace_pin.h"
 
-#include "engine/approval/grants.h"
+#include "engine/approval/session_paths.h"
+#include "engine/approval/sessions.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 

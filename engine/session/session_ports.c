@@ -1,5 +1,6 @@
 #include "engine/session/session_ports.h"
 
+#include "engine/approval/session_paths.h"
 #include "engine/base/file.h"
 #include "engine/config/address.h"
 

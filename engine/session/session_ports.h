@@ -2,7 +2,7 @@
  * loopback, so naming one is no request for the host's. */
 #pragma once
 
-#include "engine/approval/background.h"
+#include "engine/approval/live/background.h"
 #include "engine/risk/analysis.h"
 
 Strings session_ports_of_run(Arena *arena, const Host *host, const char *session, int64_t id);

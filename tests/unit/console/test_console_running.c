@@ -113,11 +113,11 @@ static void only_a_running_request_can_be_stopped(void **state)
     Error *error = &fixture->base->error;
     submit(fixture, "rm a", OUTCOME_PENDING);
     claim_close(submit(fixture, "make", OUTCOME_RUNNING));
-    assert_false(live_stop(fixture->engine.store, 1, error));
+    assert_false(queue_stop(fixture->engine.store, 1, error));
     assert_contains(error->message, "has not started");
-    assert_false(live_stop(fixture->engine.store, 2, error));
+    assert_false(queue_stop(fixture->engine.store, 2, error));
     assert_contains(error->message, "has ended");
-    assert_false(live_stop(fixture->engine.store, 3, error));
+    assert_false(queue_stop(fixture->engine.store, 3, error));
     assert_contains(error->message, "no request #3");
 }
 

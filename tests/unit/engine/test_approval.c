@@ -2,6 +2,8 @@
 
 #include "engine/approval/claim.h"
 #include "engine/approval/grants.h"
+#include "engine/approval/session_paths.h"
+#include "engine/approval/sessions.h"
 #include "engine/approval/watch.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"

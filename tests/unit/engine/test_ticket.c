@@ -2,7 +2,9 @@
 #include "tests/unit/support/support.h"
 
 #include "engine/approval/claim.h"
-#include "engine/approval/grants.h"
+#include "engine/approval/lifetimes.h"
+#include "engine/approval/live/reap.h"
+#include "engine/approval/session_paths.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/pipeline/ticket_file.h"

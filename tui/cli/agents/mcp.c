@@ -1,5 +1,5 @@
 #include "backends/registry.h"
-#include "engine/approval/background.h"
+#include "engine/approval/live/background.h"
 #include "engine/workspace/workspace.h"
 #include "tui/agent/mcp/server.h"
 #include "tui/cli/commands.h"

@@ -1,4 +1,4 @@
-#include "engine/approval/grants.h"
+#include "engine/approval/sessions.h"
 #include "engine/session/requester.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/output.h"

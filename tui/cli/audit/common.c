@@ -1,4 +1,4 @@
-#include "engine/approval/queue.h"
+#include "engine/approval/live/reap.h"
 #include "tui/cli/audit/audit.h"
 #include "tui/cli/output.h"
 #include "tui/moment.h"

@@ -1,6 +1,7 @@
 /* The Grants view: what is settled without a question, and what could be. */
 #include "tui/console/grants/grants.h"
 
+#include "engine/approval/sessions.h"
 #include "engine/config/rule_file.h"
 
 #include <stdio.h>

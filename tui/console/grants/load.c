@@ -1,6 +1,7 @@
 #include "tui/console/grants/grants.h"
 
 #include "engine/approval/rule_uses.h"
+#include "engine/approval/sessions.h"
 #include "engine/base/path.h"
 #include "engine/config/rule_file.h"
 #include "engine/workspace/workspace.h"

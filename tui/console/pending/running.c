@@ -1,6 +1,7 @@
 #include "tui/console/pending/running.h"
 
-#include "engine/approval/live.h"
+#include "engine/approval/live/live.h"
+#include "engine/approval/queue.h"
 #include "engine/base/clock.h"
 #include "tui/format.h"
 
@@ -27,7 +28,7 @@ static void stop(Console *console, void *state, int argument, const char *typed)
     (void)typed;
     const int64_t id = ((const Pending *)state)->stopping_id;
     Error error;
-    if (live_stop(console->store, id, &error)) {
+    if (queue_stop(console->store, id, &error)) {
         console_notify(console, ROLE_WARNING, "Told #%" PRId64 " to stop", id);
     } else {
         console_notify(console, ROLE_DANGER, "Not stopped: %s", error.message);

@@ -7,11 +7,7 @@
 
 enum { LIVE_TAIL_BYTES = 8 * 1024, LIVE_INTERVAL_MS = 100 };
 
-/* Tells a running request to end its whole tree, and does not wait for that. Fails, saying why,
- * for one that is not running. */
-bool live_stop(Store *store, int64_t id, Error *error) MUST_CHECK;
-
-/* The same without looking at the store. Fails with errno set. */
+/* As queue_stop(), without looking at the store. Fails with errno set. */
 bool live_order_stop(const Store *store, int64_t id);
 
 /* Appends the masked end of the output, as last published, and asks for the next. Every Watch wakes

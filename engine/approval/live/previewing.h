@@ -6,11 +6,10 @@
 
 #include <stdint.h>
 
-/* The owner's side: see pipeline/pending_preview.h. */
-bool previewing_order(Store *store, int64_t id, Error *error) MUST_CHECK;
-void previewing_cancel(const Store *store, int64_t id);
-int previewing_hold(Store *store, int64_t id, Error *error) MUST_CHECK;
+#define PREVIEW_ORDER_FILE "order"
+#define PREVIEW_READING_FILE "reading" /* locked while the owner reads the preview */
 
+void previewing_cancel(const Store *store, int64_t id);
 bool previewing_is_ordered(const Store *store, int64_t id);
 bool previewing_is_held(const Store *store, int64_t id);
 
@@ -21,6 +20,8 @@ void previewing_report(const Store *store, int64_t id, OrderEnd end, const char 
 
 /* How the last order ended. ORDER_DONE also when there was none, and then `why` is not set. */
 OrderEnd previewing_last_end(const Store *store, int64_t id, Error *why);
+
+void previewing_forget_end(const Store *store, Arena *arena, int64_t id);
 
 /* Once the request no longer waits: removes these files, and a preview that was left unfinished. */
 void previewing_withdraw(const Store *store, int64_t id);

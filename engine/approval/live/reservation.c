@@ -1,8 +1,8 @@
-#include "engine/approval/reservation.h"
+#include "engine/approval/live/reservation.h"
 
-#include "engine/approval/previewing.h"
-#include "engine/approval/queue.h"
-#include "engine/approval/steps.h"
+#include "engine/approval/live/previewing.h"
+#include "engine/approval/live/reap.h"
+#include "engine/approval/live/request_state.h"
 #include "engine/store/record_form.h"
 #include "engine/store/wake_fifo.h"
 

@@ -11,10 +11,6 @@ bool background_stop_all(Store *store, Arena *arena, const char *session, Error 
 bool background_session_is_busy(Store *store, Arena *arena, const char *session, bool *busy,
                                 Error *error) MUST_CHECK;
 
-/* Holds a socket PORT.PID for each port on which the session's runs listen, PID being that of the
- * run's supervisor. It goes when the session ends. Creates nothing. */
-const char *session_ports_directory(Arena *arena, const Host *host, const char *session);
-
 /* Notes that this process supervises that run. */
 bool background_claim(Arena *arena, const Host *host, const char *session, int64_t id, Error *error)
     MUST_CHECK;

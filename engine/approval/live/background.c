@@ -1,7 +1,7 @@
-#include "engine/approval/background.h"
+#include "engine/approval/live/background.h"
 
-#include "engine/approval/grants.h"
-#include "engine/approval/live.h"
+#include "engine/approval/live/live.h"
+#include "engine/approval/session_paths.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/store/requests.h"
@@ -56,11 +56,6 @@ bool background_session_is_busy(Store *store, Arena *arena, const char *session,
         *busy = *busy || !runs_in_background(&live.items[i]);
     }
     return true;
-}
-
-const char *session_ports_directory(Arena *arena, const Host *host, const char *session)
-{
-    return path_join(arena, session_agent_directory(arena, host, session), "ports");
 }
 
 static const char *claim_path(Arena *arena, const Host *host, const char *session, int64_t id)
