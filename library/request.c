@@ -92,10 +92,9 @@ bool request_import(Arena *arena, const BailiffRequest *given, BailiffRequest *k
         .workspace = known->workspace,
         .session = known->session,
         .purpose = known->purpose,
-        .wait_ms = known->wait_ms,
-        .wait_given = true,
+        .wait = {.ms = known->wait_ms, .given = true},
     };
-    return import_command(arena, known, &request->command, error) &&
+    return import_command(arena, known, &request->subject.command, error) &&
            import_mode(arena, known->mode, request, error) &&
            import_access(arena, known->access, &request->access, error) &&
            check_name("backend", known->backend, error) &&

@@ -1,7 +1,6 @@
 /* The requester's side: bailiff_check() and bailiff_run(). */
-#include "engine/base/escape.h"
-#include "engine/pipeline/judge.h"
 #include "engine/pipeline/pipeline.h"
+#include "engine/pipeline/recorder.h"
 #include "library/call.h"
 #include "library/report.h"
 #include "library/request.h"
@@ -16,26 +15,6 @@ typedef struct {
     bool stopped;
 } Runner;
 
-static Record describe_plan(const Judge *judge, Arena *arena, const Plan *plan)
-{
-    const CommandText *command = &judge->request->command;
-    return (Record){
-        .command = command->line ? command->line : escape_shell_words(arena, &command->argv),
-        .cwd = judge->engine->host.cwd,
-        .session = judge->session,
-        .purpose = judge->request->purpose,
-        .risk = plan->analysis.level,
-        .decision = plan->verdict.decision,
-        .reasons = plan->verdict.reasons,
-        .explanation = plan->verdict.explanation,
-        .diff = plan->verdict.diff,
-        .backend = plan->backend ? plan->backend->name : NULL,
-        .gaps = judge_gaps(judge, arena, plan),
-        .exit_code = NO_EXIT_CODE,
-        .duration_ms = NO_DURATION,
-    };
-}
-
 static bool check(Call *call, const void *arguments, Error *error)
 {
     BailiffRequest given;
@@ -44,16 +23,13 @@ static bool check(Call *call, const void *arguments, Error *error)
         !call_open_engine(call, given.cwd, error)) {
         return false;
     }
-    Judge *judge = judge_open(call->engine, call->arena, &request, error);
-    if (!judge) {
+    const Checker *checker = pipeline_checker(call->engine, call->arena, &request, error);
+    const Plan *plan =
+        checker ? pipeline_check(checker, call->arena, &request.subject.command, error) : NULL;
+    if (!plan) {
         return false;
     }
-    selection_confirm(&judge->selection);
-    Plan plan;
-    if (!judge_command(judge, call->arena, &request.command, &plan, error)) {
-        return false;
-    }
-    const Record record = describe_plan(judge, call->arena, &plan);
+    const Record record = record_from_plan(call->arena, plan);
     call->report = report_new(call->reports, &record);
     return true;
 }

@@ -1,4 +1,5 @@
-"""Fails when an include runs against the layering, or the engine reaches for the process."""
+"""Fails when an include runs against the layering, the engine reaches for the process, or a command
+can reach a backend by a second route."""
 
 import re
 import sys
@@ -14,6 +15,9 @@ PROGRAMS = ("tui/", "backends/e2b/helper/")  # these own their process
 PUBLIC_HEADER = "engine/include/bailiff.h"
 INCLUDE = re.compile(r'^\s*#\s*include\s+"([^"]+)"')
 PROCESS_WIDE = re.compile(r"(?<![\w.>])(exit|abort|getenv|printf|puts)\(|<n?curses\.h>")
+EXECUTE = re.compile(r"(->|\.)execute\(")
+# The second is a backend that runs another on its copy of the workspace.
+EXECUTE_CALLERS = ("engine/pipeline/execute.c", "backends/openshell/mirror.c")
 
 
 def layer_of(path: str) -> int:
@@ -34,6 +38,9 @@ def faults_in(file: Path) -> Iterator[str]:
             yield f"{name}:{number}: the public header is installed alone"
         if not name.startswith(PROGRAMS) and PROCESS_WIDE.search(line):
             yield f"{name}:{number}: only tui/ may exit, print or read the environment"
+    calls = len(EXECUTE.findall(file.read_text(encoding="utf-8")))
+    if calls > (name in EXECUTE_CALLERS):
+        yield f"{name}: only execute() may call Backend.execute, in one place"
 
 
 def main() -> int:

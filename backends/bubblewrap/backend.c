@@ -8,9 +8,7 @@
 #include "backends/linux/backend.h"
 #include "backends/linux/net/network.h"
 #include "backends/linux/root.h"
-#include "backends/local/backend.h"
 #include "engine/base/file.h"
-#include "engine/sandbox/env_files.h"
 
 #include <unistd.h>
 
@@ -74,9 +72,6 @@ static void bubblewrap_gaps(Arena *arena, const Places *places, const Capabiliti
                             Strings *gaps)
 {
     LINUX_BACKEND.gaps(arena, places, capabilities, gaps);
-    if (capabilities != NULL && capabilities->full_access) {
-        return;
-    }
     if (landlock_abi(places->host) < LANDLOCK_ABI_SCOPES) {
         strings_push(arena, gaps, "it can stop its keeper, and so escape all limits but time");
     }
@@ -144,21 +139,12 @@ static RunResult run_planned(Arena *arena, const RunSpec *spec, BwrapPlan *plan,
 static RunResult bubblewrap_execute(Arena *arena, const RunSpec *spec, const RunHooks *hooks,
                                     Error *error)
 {
-    if (spec->capabilities->full_access) {
-        return LOCAL_BACKEND.execute(arena, spec, hooks, error);
-    }
     BwrapPlan plan;
     if (!plan_open(arena, &plan, error)) {
         return (RunResult){.end = RUN_UNAVAILABLE};
     }
-    Strings env_files = {0};
-    if (capset_has_kind(&spec->capabilities->access, CAP_WRITE) &&
-        !env_files_find(arena, spec->places, &env_files, error)) {
-        return (RunResult){.end = RUN_FAILED};
-    }
     RunResult result = run_planned(arena, spec, &plan, hooks, error);
     plan_close(&plan, &result.notes);
-    env_files_finish(arena, spec, &env_files, &result.notes);
     return result;
 }
 

@@ -2,7 +2,6 @@
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/sandbox/env_files.h"
 #include "engine/sandbox/environment.h"
 #include "engine/sandbox/protect.h"
 #include "engine/sandbox/scratch.h"
@@ -189,10 +188,6 @@ bool mounts_prepare(Arena *arena, const RunSpec *spec, const char *scratch, Moun
                     Strings *environment, Error *error)
 {
     *mounts = (Mounts){.arena = arena, .spec = spec, .scratch = scratch};
-    if (capset_has_kind(&spec->capabilities->access, CAP_WRITE) &&
-        !env_files_find(arena, spec->places, &mounts->env_files, error)) {
-        return false;
-    }
     if (!scratch_claim_own(arena, spec, error) || !plan_view(mounts, error) ||
         !scratch_make_private(arena, &mounts->view, error)) {
         return false;
@@ -237,5 +232,4 @@ void mounts_finish(Mounts *mounts, Strings *notes)
     stage_finish(mounts->stage, notes);
     restore_links(mounts, notes);
     protect_finish(mounts->arena, mounts->spec, &mounts->view.guarded, notes);
-    env_files_finish(mounts->arena, mounts->spec, &mounts->env_files, notes);
 }

@@ -14,7 +14,6 @@ typedef struct {
     const char *scratch; /* holds the masks */
     FsView view;
     Stage *stage;
-    Strings env_files;
     VECTOR(GuardedLink) links;
     Strings arguments; /* for the client's `create` */
 } Mounts;

@@ -44,10 +44,6 @@ static void socket_gaps(Arena *arena, int abi, const Capabilities *capabilities,
 static void landlock_gaps(Arena *arena, const Places *places, const Capabilities *capabilities,
                           Strings *gaps)
 {
-    if (capabilities != NULL && capabilities->full_access) {
-        LOCAL_BACKEND.gaps(arena, places, capabilities, gaps);
-        return;
-    }
     int abi = landlock_abi(places->host);
     access_gaps(arena, places, capabilities, gaps);
     socket_gaps(arena, abi, capabilities, gaps);
@@ -90,9 +86,6 @@ static bool restrict_command(const void *context, SetupFailure *failure)
 static RunResult landlock_execute(Arena *arena, const RunSpec *spec, const RunHooks *hooks,
                                   Error *error)
 {
-    if (spec->capabilities->full_access) {
-        return LOCAL_BACKEND.execute(arena, spec, hooks, error);
-    }
     if (!landlock_available(arena, spec->places->host, error)) {
         return (RunResult){.end = RUN_UNAVAILABLE};
     }

@@ -4,8 +4,6 @@
 #include "backends/common/process/supervisor.h"
 #include "backends/linux/namespaces.h"
 #include "backends/linux/net/network.h"
-#include "backends/local/backend.h"
-#include "engine/sandbox/env_files.h"
 
 enum { STRENGTH = 100 };
 
@@ -31,16 +29,6 @@ static unsigned linux_guards(const Host *host)
            GUARD_LIMITS;
 }
 
-static void linux_gaps(Arena *arena, const Places *places, const Capabilities *capabilities,
-                       Strings *gaps)
-{
-    if (capabilities != NULL && capabilities->full_access) {
-        LOCAL_BACKEND.gaps(arena, places, capabilities, gaps);
-        return;
-    }
-    root_gaps(arena, places, capabilities, gaps);
-}
-
 static bool enter(const void *context, int channel, SetupFailure *failure)
 {
     const Sandbox *sandbox = context;
@@ -57,14 +45,6 @@ static bool restrict_command(const void *context, SetupFailure *failure)
 static RunResult linux_execute(Arena *arena, const RunSpec *spec, const RunHooks *hooks,
                                Error *error)
 {
-    if (spec->capabilities->full_access) {
-        return LOCAL_BACKEND.execute(arena, spec, hooks, error);
-    }
-    Strings env_files = {0};
-    if (!spec->preview && capset_has_kind(&spec->capabilities->access, CAP_WRITE) &&
-        !env_files_find(arena, spec->places, &env_files, error)) {
-        return (RunResult){.end = RUN_FAILED};
-    }
     Strings environment = {0};
     strings_extend(arena, &environment, &spec->environment);
     Sandbox sandbox = {
@@ -86,7 +66,6 @@ static RunResult linux_execute(Arena *arena, const RunSpec *spec, const RunHooks
         network_finish(network, &result.notes);
     }
     root_finish(sandbox.root, &result.notes);
-    env_files_finish(arena, spec, &env_files, &result.notes);
     return result;
 }
 
@@ -100,6 +79,6 @@ const Backend LINUX_BACKEND = {
     .previews = true,
     .available = linux_available,
     .guards = linux_guards,
-    .gaps = linux_gaps,
+    .gaps = root_gaps,
     .execute = linux_execute,
 };

@@ -6,7 +6,6 @@
 #include "backends/local/backend.h"
 #include "backends/seatbelt/profile.h"
 #include "engine/base/file.h"
-#include "engine/sandbox/env_files.h"
 #include "engine/sandbox/environment.h"
 #include "engine/sandbox/protect.h"
 #include "engine/sandbox/scratch.h"
@@ -47,10 +46,7 @@ static unsigned seatbelt_guards(const Host *host)
 static void seatbelt_gaps(Arena *arena, const Places *places, const Capabilities *capabilities,
                           Strings *gaps)
 {
-    if (capabilities != NULL && capabilities->full_access) {
-        LOCAL_BACKEND.gaps(arena, places, capabilities, gaps);
-        return;
-    }
+    (void)places;
     if (capabilities == NULL || capset_has_kind(&capabilities->access, CAP_WRITE)) {
         strings_push(arena, gaps, PROTECT_GAP);
         strings_push(arena, gaps, "a single outside file cannot be replaced by renaming");
@@ -206,14 +202,11 @@ RunResult seatbelt_run(Arena *arena, const char *launcher, const RunSpec *spec,
                        const RunHooks *hooks, Error *error)
 {
     Sandbox sandbox = {.arena = arena, .launcher = launcher, .spec = spec};
-    Strings env_files = {0};
-    if (!env_files_find(arena, spec->places, &env_files, error) ||
-        !prepare_files(&sandbox, error)) {
+    if (!prepare_files(&sandbox, error)) {
         return (RunResult){.end = RUN_FAILED};
     }
     RunResult result = run_prepared(&sandbox, hooks, error);
     protect_finish(arena, spec, &sandbox.view.guarded, &result.notes);
-    env_files_finish(arena, spec, &env_files, &result.notes);
     return result;
 }
 
@@ -222,9 +215,6 @@ static RunResult seatbelt_execute(Arena *arena, const RunSpec *spec, const RunHo
 {
     if (!seatbelt_available(arena, spec->places->host, error)) {
         return (RunResult){.end = RUN_UNAVAILABLE};
-    }
-    if (spec->capabilities->full_access) {
-        return LOCAL_BACKEND.execute(arena, spec, hooks, error);
     }
     return seatbelt_run(arena, SANDBOX_EXEC, spec, hooks, error);
 }

@@ -139,10 +139,9 @@ bool session_touch(Store *store, Arena *arena, const char *session, bool *ended,
     return last_seen > now - TOUCH_INTERVAL_MS || mark_seen(store, session, now, error);
 }
 
-bool session_resume(Store *store, const char *session, bool *renewed, Error *error)
+bool session_resume(Store *store, const char *session, Error *error)
 {
     int64_t last_seen = 0;
-    *renewed = false;
     if (!read_last_seen(store, session, &last_seen, error)) {
         return false;
     }
@@ -152,7 +151,6 @@ bool session_resume(Store *store, const char *session, bool *renewed, Error *err
         !(session_is_idle(last_seen, now) || session_is_idle(last_seen, now + MINUTE_MS))) {
         return true;
     }
-    *renewed = true;
     return session_keep_alive(store, session, error);
 }
 

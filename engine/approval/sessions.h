@@ -5,9 +5,8 @@
 #include "engine/store/store.h"
 
 /* Call it before using the session's /tmp. It ends a session that has gone idle now, rather than
- * when the request is stored, which would take that directory from under the command. `renewed`
- * says whether the directory may have been removed. */
-bool session_resume(Store *store, const char *session, bool *renewed, Error *error) MUST_CHECK;
+ * when the request is stored, which would take that directory from under the command. */
+bool session_resume(Store *store, const char *session, Error *error) MUST_CHECK;
 
 /* Notes that the session is in use, as storing a request does. One that had gone idle ends first.
  */

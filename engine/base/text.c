@@ -206,3 +206,16 @@ const char *str_nearest(const char *const *table, const char *typed)
     }
     return nearest;
 }
+
+void text_add_keeping_tail(Text *tail, size_t kept, const char *bytes, size_t length)
+{
+    if (length >= kept) {
+        bytes += length - kept;
+        length = kept;
+        text_truncate(tail, 0);
+    } else if (tail->length + length > kept * 3) {
+        memmove(tail->bytes, tail->bytes + tail->length - kept, kept);
+        text_truncate(tail, kept);
+    }
+    text_add_bytes(tail, bytes, length);
+}

@@ -19,6 +19,10 @@ void text_add_bytes(Text *text, const char *bytes, size_t length);
 void text_add_char(Text *text, char character);
 void text_addf(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_addv(Text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+/* Appends, and may drop all but the last `kept` bytes, so that a stream's end takes bounded memory.
+ */
+void text_add_keeping_tail(Text *tail, size_t kept, const char *bytes, size_t length);
+
 void text_truncate(Text *text, size_t length);
 
 /* Lends the content: it changes when the buffer does. */

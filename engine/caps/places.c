@@ -161,6 +161,8 @@ Places *places_new(Arena *arena, const Host *host, const Workspace *workspace, c
 {
     Places *places = ARENA_NEW(arena, Places);
     places->host = host;
+    places->config = config;
+    places->workspace_config = workspace_config;
     places->workspace = *workspace;
     places->private_tmp = true;
     places->devices = bundled(arena, "devices");
@@ -181,4 +183,13 @@ Places *places_new(Arena *arena, const Host *host, const Workspace *workspace, c
         add_globs(arena, places, &workspace_config->denied_paths, &places->denied);
     }
     return places;
+}
+
+Places *places_of_agent_worktree(Arena *arena, const Places *places, const char *path)
+{
+    Workspace worktree;
+    return workspace_find_agent_worktree(arena, places->host, &places->workspace, path, &worktree)
+               ? places_new(arena, places->host, &worktree, places->config,
+                            places->workspace_config)
+               : NULL;
 }

@@ -20,6 +20,8 @@ typedef enum {
 
 typedef struct {
     const Host *host;
+    const Config *config;
+    const Config *workspace_config; /* or NULL */
     Workspace workspace;
     Strings system;          /* readable trees, as listed: they may be links, or be missing */
     Strings toolchains;      /* the same, for the owner's toolchains and git identity */
@@ -41,9 +43,12 @@ typedef struct {
     bool plain_workspace;    /* no glob of `sensitive` or `startup` reaches into it */
 } Places;
 
-/* `tightening` is the workspace's own config, or NULL. The result borrows `host`. */
+/* `workspace_config` may be NULL. The result borrows the host and both configs. */
 Places *places_new(Arena *arena, const Host *host, const Workspace *workspace, const Config *config,
                    const Config *workspace_config) NEVER_NULL;
+
+/* Those of the agent's linked worktree of this workspace that holds `path`, or NULL. */
+Places *places_of_agent_worktree(Arena *arena, const Places *places, const char *path);
 
 /* Expands a leading ~, ${WORKSPACE} or ${PROJECT_ROOT}, takes a relative path from the workspace,
  * and resolves links. places_expand_glob does the same for the part before the first wildcard. */

@@ -11,7 +11,7 @@ typedef struct {
     const char *config_directory;    /* config.yaml and the owner's additions to data/ */
     const char *state_directory;     /* the database, the key, private /tmp and caches */
     const DocNode *backend_settings; /* the config's, or NULL: see backend_settings.h */
-    const char *workspace;           /* the latest request's, or NULL */
+    const char *workspace;           /* in a request's own copy; else NULL */
     bool embedded; /* the process is another program, and its signals and children are its own */
 } Host;
 

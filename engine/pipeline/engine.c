@@ -1,21 +1,21 @@
 #include "engine/pipeline/engine.h"
 
 #include "engine/approval/session_paths.h"
-#include "engine/pipeline/landing.h"
-#include "engine/pipeline/selection.h"
+#include "engine/pipeline/plan/selection.h"
+#include "engine/preview/apply_undo.h"
 #include "engine/sandbox/scratch.h"
 
 static bool check_backend_names(const Engine *engine, Error *error)
 {
     const Rules *rules = &engine->config.rules;
     for (size_t i = 0; i < rules->count; i++) {
-        if (!selection_check_rule(engine, &rules->items[i], error)) {
+        if (!backend_check_rule(engine->arena, engine->registry, &rules->items[i], error)) {
             return doc_fail(doc_field(rules->items[i].origin, "backend"), error, "%s",
                             error->message);
         }
     }
     const Backend *backend = NULL;
-    return selection_find(engine, engine->config.backend, &backend, error) ||
+    return backend_find(engine->arena, engine->registry, engine->config.backend, &backend, error) ||
            doc_fail(engine->config.backend_setting, error, "%s", error->message);
 }
 
@@ -61,22 +61,31 @@ Store *engine_store(Engine *engine, Error *error)
     if (!engine->store) {
         engine->store = store_open(engine->arena, &engine->host, error);
         if (engine->store) {
-            changes_recover(engine);
+            changes_recover(engine->store);
         }
         scratch_sweep(engine->arena, &engine->host);
     }
     return engine->store;
 }
 
+bool engine_store_if_made(Engine *engine, Arena *arena, Store **store, Error *error)
+{
+    const bool made = engine->store || store_exists(arena, &engine->host);
+    *store = made ? engine_store(engine, error) : NULL;
+    return !made || *store;
+}
+
 const Backend *engine_backend(Engine *engine, Error *why)
 {
-    Selection selection;
-    if (!selection_start(engine, engine->arena, NULL, &selection, why)) {
+    Arena *arena = engine->arena;
+    BackendChoice choice;
+    if (!backend_choice_read(arena, engine->registry, &engine->host, engine->config.backend, NULL,
+                             &choice, why)) {
         return NULL;
     }
-    selection_confirm(&selection);
+    const Selection selection = probes_find_usable(arena, &(Probes){0}, &choice);
     if (!selection.backend) {
-        error_set(why, "%s", selection_failure(&selection));
+        error_set(why, "%s", selection_failure(arena, &selection));
     }
     return selection.backend;
 }

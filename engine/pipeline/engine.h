@@ -23,6 +23,9 @@ Engine *engine_open(Arena *arena, const Strings *environment, const char *cwd,
 /* Lends the store, and opens it on first use. */
 Store *engine_store(Engine *engine, Error *error) MUST_CHECK;
 
+/* The same for a reader, which makes none: `*store` is NULL when there is none yet. */
+bool engine_store_if_made(Engine *engine, Arena *arena, Store **store, Error *error) MUST_CHECK;
+
 /* The backend that a run would get, found by trying. NULL, with the reason, when there is none. */
 const Backend *engine_backend(Engine *engine, Error *why) MUST_CHECK;
 

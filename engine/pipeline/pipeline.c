@@ -1,77 +1,251 @@
+/*   check    context -> plan
+ *   run      context -> plan -> clear -> execute -> record
+ *   issue    context -> plan -> clear -> ticket
+ *   redeem   ticket -> context -> plan -> revalidate -> execute -> record
+ *   preview  context -> plan -> restrict to an overlay -> execute -> record */
 #include "engine/pipeline/pipeline.h"
 
-#include "engine/pipeline/run.h"
+#include "engine/pipeline/clear.h"
+#include "engine/pipeline/context.h"
+#include "engine/pipeline/execute.h"
+#include "engine/pipeline/preview.h"
+#include "engine/pipeline/ticket.h"
+#include "engine/store/history.h"
 
-/* Each turn decides for one backend, and goes round again when that one proves unavailable. */
-static bool carry_out(Run *run, Error *error)
+struct Checker {
+    const Context *context;
+    Probes probes;
+};
+
+/* The arguments of one composition. */
+typedef struct {
+    Engine *engine;
+    const Request *request;
+    const Frontend *frontend;
+    Recorder recorder;
+    union {
+        const char **issued;
+        const Ticket *redeemed;
+        StoredPreview *preview;
+    };
+} Call;
+
+bool pipeline_locate(Engine *engine, Arena *arena, const Request *request, Location *location,
+                     Error *error)
 {
-    Selection *selection = &run->judge->selection;
-    while (run_decide(run, error)) {
-        const Decision decision = run->plan.verdict.decision;
-        if (decision == DECISION_DENY) {
-            return run_store(run, OUTCOME_DENIED, error);
+    const Context *context = context_open(engine, arena, request, error);
+    if (context) {
+        *location = (Location){context->session, &context->analyser};
+    }
+    return context != NULL;
+}
+
+Checker *pipeline_checker(Engine *engine, Arena *arena, const Request *request, Error *error)
+{
+    Checker *checker = ARENA_NEW(arena, Checker);
+    checker->context = context_open(engine, arena, request, error);
+    if (!checker->context) {
+        return NULL;
+    }
+    probes_find_usable(arena, &checker->probes, &checker->context->backends);
+    return checker;
+}
+
+const Plan *pipeline_check(const Checker *checker, Arena *arena, const CommandText *command,
+                           Error *error)
+{
+    const Context *context = context_for_command(arena, checker->context, command);
+    Store *grants = NULL;
+    return engine_store_if_made(context->engine, arena, &grants, error)
+               ? plan_make(arena, context, &checker->probes, grants, error)
+               : NULL;
+}
+
+/* The owner is never asked about a backend that has not been tried. An allowed command tries its
+ * own, by running. */
+static const Plan *plan_to_clear(Arena *arena, const Context *context, Probes *probes, Error *error)
+{
+    Store *grants = engine_store(context->engine, error);
+    const Plan *plan = grants ? plan_make(arena, context, probes, grants, error) : NULL;
+    while (plan && plan_needs_owner(plan) && !probes_try(arena, probes, &plan->selection)) {
+        plan = plan_make(arena, context, probes, grants, error);
+    }
+    return plan;
+}
+
+static bool finish(Call *call, const RunResult *result, Error *error)
+{
+    frontend_report_ctrl_c(call->frontend, result);
+    return recorder_finish(&call->recorder, result, error);
+}
+
+static bool run(Arena *arena, void *arguments, Error *error)
+{
+    Call *call = arguments;
+    const Context *context = context_open(call->engine, arena, call->request, error);
+    /* It goes round again only when a backend proves unavailable before anything is recorded. */
+    for (Probes probes = {0}; context;) {
+        const Plan *plan = plan_to_clear(arena, context, &probes, error);
+        Cleared cleared;
+        if (!plan || !clear_plan(arena, plan, CLEAR_TO_RUN, call->frontend, &call->recorder,
+                                 &cleared, error)) {
+            return false;
         }
-        if (!run->plan.backend) {
-            error_set(error, "%s, so nothing ran; see 'bailiff doctor'",
-                      selection_failure(selection));
-            return run_fail(run, error);
-        }
-        /* The owner is never asked about a backend that has not been tried. */
-        if (decision != DECISION_ALLOW) {
-            if (selection_confirm(selection)) {
-                return run_ask(run, error);
-            }
-            continue;
-        }
-        if (run->defers) {
-            run->cleared = true;
+        if (!cleared.clearance) {
+            frontend_replay(call->frontend, &cleared.applied);
             return true;
         }
-        const RunResult result = run_execute(run, error);
-        if (result.end != RUN_UNAVAILABLE || run->plan.backend != selection->backend) {
-            return run_finish(run, &result, error);
+        const RunResult result =
+            execute(arena, cleared.clearance, call->frontend, &call->recorder, error);
+        if (result.end != RUN_UNAVAILABLE || call->recorder.claim ||
+            plan->backend != plan->selection.backend) {
+            return finish(call, &result, error);
         }
-        selection_reject(selection, error->message);
+        probes_note_failure(arena, &probes, plan->backend, error->message);
     }
     return false;
 }
 
-/* A grant only ever allows more, so what is allowed without any needs no store. */
-bool run_clear(Run *run, Error *error)
+static bool issue(Arena *arena, void *arguments, Error *error)
 {
-    run->defers = true;
-    run->judge->has_grants = false;
-    run->cleared =
-        run_decide(run, error) && run->plan.verdict.decision == DECISION_ALLOW && run->plan.backend;
-    return run->cleared || (run_open_store(run, error) && carry_out(run, error));
+    Call *call = arguments;
+    const Context *context = context_open(call->engine, arena, call->request, error);
+    Probes probes = {0};
+    /* A grant only ever allows more, so what is allowed without any needs no store. */
+    const Plan *plan = context ? plan_make(arena, context, &probes, NULL, error) : NULL;
+    if (plan && !plan_is_allowed(plan)) {
+        plan = plan_to_clear(arena, context, &probes, error);
+    }
+    Cleared cleared;
+    if (!plan ||
+        !clear_plan(arena, plan, CLEAR_TO_HOLD, call->frontend, &call->recorder, &cleared, error)) {
+        return false;
+    }
+    if (!cleared.clearance && !cleared.applied.id) {
+        return true;
+    }
+    *call->issued = ticket_issue(arena, context, cleared.clearance, &cleared.applied, error);
+    return *call->issued || (call->recorder.claim && recorder_fail(&call->recorder, error));
 }
 
-static bool see_tool_through(Run *run, Error *error)
+static bool redeem(Arena *arena, void *arguments, Error *error)
 {
-    return run_tool_prepare(run, error) &&
-           (run->record->outcome == OUTCOME_DENIED || carry_out(run, error));
+    Call *call = arguments;
+    Recorder *recorder = &call->recorder;
+    const Approval *approval = &call->redeemed->approval;
+    if (!recorder_resume(recorder, &call->request->subject.command, approval, error)) {
+        return false;
+    }
+    const Context *context = context_open(call->engine, arena, call->request, error);
+    if (!context) {
+        return recorder_fail(recorder, error);
+    }
+    Probes probes = {0};
+    probes_find_named(arena, &probes, &context->backends, recorder->record->backend);
+    const Plan *plan = plan_make(arena, context, &probes, call->engine->store, error);
+    const Clearance *clearance = NULL;
+    if (!plan || !revalidate(arena, plan, approval, recorder, &clearance, error) ||
+        !recorder_start(recorder, error)) {
+        return recorder_fail(recorder, error);
+    }
+    const RunResult result = execute(arena, clearance, call->frontend, recorder, error);
+    return finish(call, &result, error);
 }
 
-typedef struct {
-    Engine *engine;
-    Run run;
-} Passage;
-
-static bool judge_and_run(Arena *arena, void *context, Error *error)
+/* Nothing runs: the request ended when its preview was applied. */
+static bool replay(Arena *arena, void *arguments, Error *error)
 {
-    Passage *passage = context;
-    Run *run = &passage->run;
-    run->judge = judge_open(passage->engine, arena, run->request, error);
-    return run->judge && (run->request->tool ? see_tool_through(run, error)
-                                             : run_open_store(run, error) && carry_out(run, error));
+    Call *call = arguments;
+    const Replay *applied = &call->redeemed->applied;
+    Store *store = engine_store(call->engine, error);
+    if (!store || !history_get(store, arena, applied->id, call->recorder.record, error)) {
+        return error_prefix(error, "the command's changes were applied from a preview");
+    }
+    frontend_replay(call->frontend, applied);
+    return true;
+}
+
+static bool preview(Arena *arena, void *arguments, Error *error)
+{
+    Call *call = arguments;
+    Recorder *recorder = &call->recorder;
+    const Checker *checker = pipeline_checker(call->engine, arena, call->request, error);
+    Store *grants = checker ? engine_store(call->engine, error) : NULL;
+    const Plan *plan =
+        grants ? plan_make(arena, checker->context, &checker->probes, grants, error) : NULL;
+    if (!plan) {
+        return false;
+    }
+    if (plan->verdict.decision == DECISION_DENY) {
+        recorder_describe(recorder, plan);
+        return recorder_store(recorder, OUTCOME_DENIED, error);
+    }
+    recorder_describe(recorder, plan_for_preview(arena, plan));
+    if (!preview_possible(arena, plan, error)) {
+        return recorder_fail(recorder, error);
+    }
+    if (!recorder_start(recorder, error)) {
+        return false;
+    }
+    const RunResult result =
+        preview_perform(arena, plan, call->frontend, recorder, call->preview, error);
+    return finish(call, &result, error);
+}
+
+/* Under a guard of its own, or running out of memory would leave the request looking alive. */
+static bool perform(Arena *arena, bool (*composition)(Arena *, void *, Error *), Call call,
+                    Record *record, Error *error)
+{
+    call.recorder = recorder_new(call.engine, arena, record);
+    const bool succeeded = arena_guard(arena, composition, &call, error);
+    claim_close(call.recorder.claim);
+    return succeeded;
 }
 
 bool pipeline_run(Engine *engine, Arena *arena, const Request *request, const Frontend *frontend,
                   Record *record, Error *error)
 {
-    Passage passage = {engine, run_new(arena, request, frontend, record)};
-    /* Under a guard of its own, or running out of memory would leave the request looking alive. */
-    const bool succeeded = arena_guard(arena, judge_and_run, &passage, error);
-    claim_close(passage.run.claim);
+    const Call call = {.engine = engine, .request = request, .frontend = frontend};
+    return perform(arena, run, call, record, error);
+}
+
+bool pipeline_preview(Engine *engine, Arena *arena, const Request *request,
+                      const Frontend *frontend, Record *record, StoredPreview *stored, Error *error)
+{
+    *stored = (StoredPreview){0};
+    const Call call = {
+        .engine = engine, .request = request, .frontend = frontend, .preview = stored};
+    return perform(arena, preview, call, record, error);
+}
+
+bool pipeline_issue_ticket(Engine *engine, Arena *arena, const Request *request,
+                           const Frontend *frontend, Record *record, const char **ticket,
+                           Error *error)
+{
+    *ticket = NULL;
+    if (request->subject.kind != SUBJECT_COMMAND || request->origin != ORIGIN_AGENT) {
+        return error_set(error, "only an agent's command can have a ticket");
+    }
+    const Call call = {
+        .engine = engine, .request = request, .frontend = frontend, .issued = ticket};
+    return perform(arena, issue, call, record, error);
+}
+
+/* A command that policy allowed left nothing but its ticket, and is judged and recorded now. */
+bool pipeline_redeem_ticket(Engine *engine, Arena *arena, const char *ticket,
+                            const CommandText *command, const Frontend *frontend, Record *record,
+                            Error *error)
+{
+    *record = UNDESCRIBED_RECORD;
+    Ticket held;
+    Engine *issuers = ticket_redeem(engine, arena, ticket, command, &held, error);
+    if (!issuers) {
+        return false;
+    }
+    const Call call = {
+        .engine = issuers, .request = &held.request, .frontend = frontend, .redeemed = &held};
+    const bool succeeded = perform(
+        arena, held.applied.id ? replay : (held.approval.id ? redeem : run), call, record, error);
+    engine_close(issuers);
     return succeeded;
 }

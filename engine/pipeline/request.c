@@ -1,12 +1,18 @@
 #include "engine/pipeline/request.h"
 
 #include "engine/base/clock.h"
+#include "engine/base/escape.h"
 #include "engine/base/path.h"
 #include "engine/config/address.h"
 #include "engine/config/lists.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
+
+const char *command_text(Arena *arena, const CommandText *command)
+{
+    return command->line ? command->line : escape_shell_words(arena, &command->argv);
+}
 
 static bool resolve_path(Arena *arena, const Host *host, Capability *capability, Error *error)
 {

@@ -77,9 +77,9 @@ static void put_request(Arena *arena, json_t *fields, const Request *request)
     json_put_string(arena, fields, "workspace", request->workspace);
     json_put_string(arena, fields, "session", request->session);
     json_put_string(arena, fields, "purpose", request->purpose);
-    json_put_number(arena, fields, "wait_ms", request->wait_ms);
-    json_put_bool(arena, fields, "wait_given", request->wait_given);
-    json_put_number(arena, fields, "caller_limit_ms", request->caller_limit_ms);
+    json_put_number(arena, fields, "wait_ms", request->wait.ms);
+    json_put_bool(arena, fields, "wait_given", request->wait.given);
+    json_put_number(arena, fields, "caller_limit_ms", request->wait.caller_limit_ms);
     json_put_bool(arena, fields, "watch", request->watch);
 }
 
@@ -92,7 +92,7 @@ static Request get_request(Arena *arena, const json_t *fields, const CommandText
         *mode = (Mode)str_index(MODE_NAMES, mode_name);
     }
     return (Request){
-        .command = *command,
+        .subject.command = *command,
         .mode = mode,
         .access = capset_from_json(arena, json_object_get(fields, "access")),
         .timeout_ms = json_get_number(fields, "timeout_ms"),
@@ -101,13 +101,13 @@ static Request get_request(Arena *arena, const json_t *fields, const CommandText
         .backend = json_get_string(arena, fields, "backend"),
         .workspace = json_get_string(arena, fields, "workspace"),
         .session = json_get_string(arena, fields, "session"),
-        .pins_workspace = true,
+        .origin = ORIGIN_AGENT,
         .watch = json_is_true(json_object_get(fields, "watch")),
         .purpose = json_get_string(arena, fields, "purpose"),
-        .wait_ms = json_get_number(fields, "wait_ms"),
-        .wait_given = json_get_bool(fields, "wait_given"),
-        .is_ticket = true,
-        .caller_limit_ms = json_get_number(fields, "caller_limit_ms"),
+        .wait = {.ms = json_get_number(fields, "wait_ms"),
+                 .given = json_get_bool(fields, "wait_given"),
+                 .only_during_run = true,
+                 .caller_limit_ms = json_get_number(fields, "caller_limit_ms")},
     };
 }
 
@@ -183,12 +183,12 @@ bool ticket_write(Arena *arena, const Host *host, const char *word, const Ticket
     if (ticket->approval.id) {
         put_approval(arena, fields, &ticket->approval);
     }
-    if (ticket->replay.id) {
-        put_replay(arena, fields, &ticket->replay);
+    if (ticket->applied.id) {
+        put_replay(arena, fields, &ticket->applied);
     }
     const char *body = json_line(arena, fields);
     Signature signature;
-    if (!sign(arena, host, word, &ticket->request.command, body, &signature, error)) {
+    if (!sign(arena, host, word, &ticket->request.subject.command, body, &signature, error)) {
         return false;
     }
     /* Not synced: nobody has the word until this returns, and a crash costs only the ticket. */
@@ -230,7 +230,7 @@ bool ticket_read(Arena *arena, const Host *host, const char *word, const Command
     json_auto_t *fields = json_loads(body, 0, NULL);
     *ticket = (Ticket){.request = get_request(arena, fields, command),
                        .variables = json_get_strings(arena, fields, "variables"),
-                       .replay = get_replay(arena, fields),
+                       .applied = get_replay(arena, fields),
                        .expires_ms = json_get_number(fields, "expires_ms")};
     if (json_get_number(fields, "id")) {
         ticket->approval = get_approval(arena, fields);

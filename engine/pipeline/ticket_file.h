@@ -1,25 +1,15 @@
-/* A ticket at rest: a signed file that goes with its session. Private to pipeline/. */
+/* A ticket's form: a signed file that goes with its session. */
 #pragma once
 
-#include "engine/pipeline/replay.h"
-#include "engine/pipeline/request.h"
-#include "engine/policy/verdict.h"
-
-/* What the owner's answer was about. */
-typedef struct {
-    int64_t id; /* of the record; 0 when nobody was asked, and there is none yet */
-    const char *cwd;
-    Capabilities capabilities;
-    Decision decision; /* what policy said once the answer was in */
-    GrantIds grants;   /* that it rests on */
-} Approval;
+#include "engine/pipeline/frontend.h"
+#include "engine/pipeline/recorder.h"
 
 typedef struct {
     Request request;    /* its command is signed, and not stored */
     Strings variables;  /* those of the issuer's that ticket_holds_variable() */
     int64_t expires_ms; /* on the wall clock */
     Approval approval;
-    Replay replay; /* its id and streams, when the request has ended by its preview */
+    Replay applied; /* its id and streams, when the request has ended by its preview */
 } Ticket;
 
 /* True for a NAME=value that says where Bailiff's files are, or is Bailiff's own. */

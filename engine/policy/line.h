@@ -24,7 +24,7 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
-    const Question *question;
+    const PolicyQuestion *question;
     const Places *places;
     VECTOR(Item) items;
     Mode mode;
@@ -45,7 +45,7 @@ typedef struct {
 } Ruling;
 
 /* needs.c */
-Line line_gather(Arena *arena, const Question *question);
+Line line_gather(Arena *arena, const PolicyQuestion *question);
 Place line_place_of(const Line *line, const Capability *need);
 bool line_shares_host_network(const Line *line, const CapSet *needs);
 

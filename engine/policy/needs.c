@@ -124,7 +124,7 @@ static void add_named(Line *line, Item *item, const Capability *need)
 
 static Item gather_item(Line *line, const Part *part)
 {
-    const Question *question = line->question;
+    const PolicyQuestion *question = line->question;
     const Conditions *conditions = &question->conditions;
     const RuleMatch owners = rules_match(line->arena, &question->config->rules, part, conditions);
     const RuleMatch workspaces =
@@ -249,7 +249,7 @@ static const Grant *find_trust(const Line *line)
     return NULL;
 }
 
-Line line_gather(Arena *arena, const Question *question)
+Line line_gather(Arena *arena, const PolicyQuestion *question)
 {
     static const Part NO_COMMAND = {.program = "", .reason = "does nothing"};
     Line line = {.arena = arena, .question = question, .places = question->places};

@@ -12,7 +12,7 @@ static const char *explain_conflict(Arena *arena, const Rule *first, const Rule 
         rule_citation(arena, first), first->backend, rule_citation(arena, second), second->backend);
 }
 
-Placement policy_placement(Arena *arena, const Question *question)
+Placement policy_placement(Arena *arena, const PolicyQuestion *question)
 {
     const Analysis *analysis = question->analysis;
     Placement placement = {0};

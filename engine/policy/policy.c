@@ -259,7 +259,7 @@ static Verdict refuse(Arena *arena, const char *why)
                      .answered_by = ANSWERED_BY_POLICY};
 }
 
-Conditions policy_conditions(Arena *arena, const Question *question)
+Conditions policy_conditions(Arena *arena, const PolicyQuestion *question)
 {
     const Analysis *analysis = question->analysis;
     Conditions conditions = {0};
@@ -270,7 +270,7 @@ Conditions policy_conditions(Arena *arena, const Question *question)
     return conditions;
 }
 
-Verdict policy_decide(Arena *arena, const Question *question)
+Verdict policy_decide(Arena *arena, const PolicyQuestion *question)
 {
     if (question->analysis->refusal) {
         return refuse(arena, question->analysis->refusal);

@@ -15,7 +15,8 @@ typedef struct {
     bool guards_protected_names; /* or the owner has accepted that it does not */
 } Enforcement;
 
-/* A run of a tool that the owner has approved. Its access is in the Question's `requested`. */
+/* A run of a tool that the owner has approved. Its access is in the PolicyQuestion's `requested`.
+ */
 typedef struct {
     Capabilities capabilities;
     const char *trial;  /* how far its trial has got; NULL once it is verified */
@@ -34,7 +35,7 @@ typedef struct {
     Conditions conditions; /* those of policy_conditions(), evaluated */
     Grants grants;         /* of this workspace and session */
     const char *salt;      /* of the grants' keys; NULL when no grant is to be read or offered */
-} Question;
+} PolicyQuestion;
 
 typedef struct {
     Decision decision;
@@ -52,7 +53,7 @@ typedef struct {
     GrantOffers offers;
 } Verdict;
 
-Verdict policy_decide(Arena *arena, const Question *question);
+Verdict policy_decide(Arena *arena, const PolicyQuestion *question);
 
 /* What the owner's rules say of where a line runs. */
 typedef struct {
@@ -63,10 +64,10 @@ typedef struct {
 } Placement;
 
 /* Reads only the question's analysis, config and conditions. */
-Placement policy_placement(Arena *arena, const Question *question);
+Placement policy_placement(Arena *arena, const PolicyQuestion *question);
 
 /* The distinct conditions of the rules whose patterns match the line, the owner's first. */
-Conditions policy_conditions(Arena *arena, const Question *question);
+Conditions policy_conditions(Arena *arena, const PolicyQuestion *question);
 
 /* The keys of every grant that could bear on the line. */
 Strings policy_grant_keys(Arena *arena, const Analysis *analysis, const char *salt);

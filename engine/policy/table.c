@@ -240,7 +240,7 @@ static bool is_tools_own(const Line *line, const Capability *need)
  * ask, or the host's network. */
 static Ruling tools_ruling(const Line *line, const Item *item)
 {
-    const Question *question = line->question;
+    const PolicyQuestion *question = line->question;
     Ruling ruling = {0};
     if (question->config->autonomy == AUTONOMY_DENY && !rule_allows(line, item)) {
         check_autonomy(line, item, question->config, AUTONOMY_DENY, &ruling);

@@ -51,6 +51,13 @@ typedef struct {
     bool answered;   /* one has been settled: put what waits to `admit` again */
 } PollRequest;
 
+static inline void poll_request_wake_by(PollRequest *request, int64_t wait_ms)
+{
+    if (request->wait_ms < 0 || wait_ms < request->wait_ms) {
+        request->wait_ms = wait_ms;
+    }
+}
+
 typedef enum { ADMIT_ALLOWED, ADMIT_REFUSED, ADMIT_WAITING } Admission;
 
 typedef struct {
@@ -149,7 +156,8 @@ struct Backend {
     bool (*admits)(Arena *arena, const Places *places, const Capabilities *capabilities,
                    Error *why);
 
-    /* Runs the command to its end. Nothing that it started is left when this returns. */
+    /* Runs the command to its end. Nothing that it started is left when this returns. Only a
+     * backend without isolation is given full access. */
     RunResult (*execute)(Arena *arena, const RunSpec *spec, const RunHooks *hooks, Error *error);
 
     /* The rest are optional, and are called whether or not it is available. */

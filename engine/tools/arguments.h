@@ -1,4 +1,4 @@
-/* A tool's argv for one run. Private to pipeline/. */
+/* A tool's argv for one run. */
 #pragma once
 
 #include "engine/manifest/bindings.h"

@@ -73,14 +73,14 @@ static void check_settings(Arena *arena, const Agent *agent, const char *path)
 static void check_command(Arena *arena, const Host *host, const char *line)
 {
     static const char *const OPEN_TO_AGENTS[] = {"check", "ps", "stop", NULL};
-    Request request = {.wait_ms = DEFAULT_WAIT_MS};
+    Request request = {.wait.ms = DEFAULT_WAIT_MS};
     Strings subcommand = {0};
     if (hook_command_read(arena, host, line, &request, &subcommand)) {
         return;
     }
-    REQUIRE(request.command.line);
+    REQUIRE(request.subject.command.line);
     REQUIRE(!request.backend && !request.workspace && !request.session);
-    REQUIRE(request.wait_ms <= DEFAULT_WAIT_MS);
+    REQUIRE(request.wait.ms <= DEFAULT_WAIT_MS);
     REQUIRE(!subcommand.count || str_index(OPEN_TO_AGENTS, subcommand.items[0]) >= 0);
 }
 

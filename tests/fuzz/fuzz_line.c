@@ -85,7 +85,7 @@ static void check_part(const Part *part, const Verdict *verdict, size_t length)
 static Verdict decide(Arena *arena, const Analyser *analyser, const Analysis *analysis)
 {
     static const Config NO_WORKSPACE_CONFIG = {.autonomy = AUTONOMY_CONTAINED};
-    const Question question = {
+    const PolicyQuestion question = {
         .analysis = analysis,
         .places = analyser->places,
         .config = analyser->config,

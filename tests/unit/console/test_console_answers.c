@@ -5,7 +5,7 @@
 #include "engine/approval/missed.h"
 #include "engine/base/path.h"
 #include "engine/caps/mode.h"
-#include "engine/pipeline/withholding.h"
+#include "engine/pipeline/clear/withholding.h"
 #include "tui/console/mouse.h"
 #include "tui/console/pending/pending.h"
 

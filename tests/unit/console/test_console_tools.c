@@ -1,8 +1,8 @@
 /* The Tools view's state and keys, on real manifests. */
 #include "tests/unit/support/console_fixture.h"
 
+#include "engine/admin/tools.h"
 #include "engine/base/file.h"
-#include "engine/pipeline/tools.h"
 
 #include <locale.h>
 #include <string.h>

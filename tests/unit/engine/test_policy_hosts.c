@@ -11,7 +11,7 @@ typedef struct {
 static Verdict reach_for(Running *running, const char *line, const char *host, int port)
 {
     Fixture *fixture = running->policy.fixture;
-    const Question *question = &running->policy.question;
+    const PolicyQuestion *question = &running->policy.question;
     const Analyser analyser = {.catalogue =
                                    catalogue_open(fixture->arena, &fixture->host, &fixture->error),
                                .places = question->places,

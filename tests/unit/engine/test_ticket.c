@@ -23,13 +23,13 @@ static void a_ticket_is_good_only_for_its_time(void **state)
 
     const int64_t left_ms[] = {HOLD_MS, -1, (int64_t)HOLD_MS * 3 /* the clock went back */};
     for (size_t i = 0; i < COUNT_OF(left_ms); i++) {
-        const Ticket issued = {.request.command.line = "ls",
+        const Ticket issued = {.request.subject.command.line = "ls",
                                .expires_ms = clock_wall_ms() + left_ms[i]};
         const char *word = ticket_new_word(arena, host, "s");
         assert_ok(fixture, ticket_write(arena, host, word, &issued, error));
         Ticket found;
-        assert_int_equal(ticket_read(arena, host, word, &issued.request.command, &found, error),
-                         i == 0);
+        assert_int_equal(
+            ticket_read(arena, host, word, &issued.request.subject.command, &found, error), i == 0);
     }
     assert_contains(error->message, "expired");
 }

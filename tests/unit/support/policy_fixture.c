@@ -27,7 +27,7 @@ Verdict policy_fixture_decide(PolicyFixture *policy, const char *line)
                                policy->question.places, policy->question.config, NULL};
     assert_ok(fixture, analyser.catalogue != NULL);
     const Analysis analysis = analyse_line(fixture->arena, &analyser, line);
-    Question question = policy->question;
+    PolicyQuestion question = policy->question;
     question.analysis = &analysis;
     return policy_decide(fixture->arena, &question);
 }

@@ -6,7 +6,7 @@
 
 typedef struct {
     Fixture *fixture;
-    Question question; /* a test may change its enforcement, mode and requested access */
+    PolicyQuestion question; /* a test may change its enforcement, mode and requested access */
 } PolicyFixture;
 
 /* Under this config, and a backend that enforces everything. */

@@ -107,8 +107,8 @@ static bool anchor_paths(Cli *cli, const ShellCommand *command)
 
 static bool read_flags(Cli *cli, Request *request)
 {
-    Request asked = {.wait_ms = request->wait_ms};
-    if (!request_read_options(cli, &asked) || !cli_duration_ms(cli, "--wait", &asked.wait_ms)) {
+    Request asked = {.wait.ms = request->wait.ms};
+    if (!request_read_options(cli, &asked) || !cli_duration_ms(cli, "--wait", &asked.wait.ms)) {
         return false;
     }
     request->mode = asked.mode;
@@ -119,8 +119,8 @@ static bool read_flags(Cli *cli, Request *request)
     if (asked.timeout_ms || request->background) {
         request->timeout_ms = asked.timeout_ms;
     }
-    request->wait_ms = asked.wait_ms < request->wait_ms ? asked.wait_ms : request->wait_ms;
-    request->wait_given = request->wait_given || cli_has(cli, "--wait");
+    request->wait.ms = asked.wait.ms < request->wait.ms ? asked.wait.ms : request->wait.ms;
+    request->wait.given = request->wait.given || cli_has(cli, "--wait");
     request->purpose = cli_has(cli, "--reason") ? cli_value(cli, "--reason") : request->purpose;
     return true;
 }
@@ -171,7 +171,7 @@ static bool unwrap(Cli *cli, const char *line, const ShellCommand *command, Requ
         return false;
     }
     const Span cut = {words->items[0].span.start, words->items[own_words - 1].span.end};
-    request->command.line = splice(cli->arena, line, cut, inner.line);
+    request->subject.command.line = splice(cli->arena, line, cut, inner.line);
     return true;
 }
 
@@ -208,7 +208,7 @@ static const char *read_subcommand(Arena *arena, const Subcommand *row, const Sh
 const char *hook_command_read(Arena *arena, const Host *host, const char *line, Request *request,
                               Strings *subcommand)
 {
-    request->command = (CommandText){.line = line};
+    request->subject.command = (CommandText){.line = line};
     if (!strstr(line, "bailiff")) {
         return NULL;
     }

@@ -1,10 +1,11 @@
 #include "tui/agent/hook/decide.h"
 
+#include "engine/admin/running.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/pipeline/agent_tmp.h"
-#include "engine/pipeline/running.h"
-#include "engine/pipeline/ticket.h"
+#include "engine/pipeline/pipeline.h"
+#include "engine/pipeline/refusal.h"
+#include "engine/session/agent_tmp.h"
 #include "tui/agent/hook/answer.h"
 #include "tui/agent/hook/command.h"
 #include "tui/agent/hook/files.h"
@@ -25,7 +26,6 @@ typedef struct {
     Request request;
     Frontend frontend;
     Record record;
-    const char *refusal; /* of the way that the line uses `bailiff run` */
     int status;
 } Hook;
 
@@ -39,52 +39,22 @@ static int announce_wait(void *context, const Record *record)
 
 static const char *explain_refusal(const Hook *hook)
 {
-    Arena *arena = hook->arena;
-    const Record *record = &hook->record;
-    if (record->outcome == OUTCOME_EXPIRED) {
-        return str_format(arena,
-                          "Bailiff: request %" PRId64 " expired unanswered (%s); nothing ran. It "
-                          "was not refused: ask the user to open the console by running 'bailiff' "
-                          "in another terminal, then try the same again.",
-                          record->id, record->explanation);
-    }
-    if (record->outcome == OUTCOME_INTERRUPTED) {
-        return str_format(arena, "Bailiff: request %" PRId64 " was interrupted; nothing ran.",
-                          record->id);
-    }
-    if (record->decision != DECISION_DENY) {
-        return str_format(arena,
-                          "Bailiff: request %" PRId64 " was denied by the owner%s%s. Nothing ran. "
-                          "Do not try it in another form; follow what the owner says, or ask.",
-                          record->id, record->message ? ": " : "",
-                          record->message ? record->message : "");
-    }
-    const char *advice = "Repeating it will not help; if the task needs it, tell the user.";
-    if (hook->refusal) {
+    const char *advice = NULL;
+    if (hook->request.subject.refusal) {
         advice = "To ask for more access, write: bailiff run --net HOST --read PATH --write PATH "
                  "--reason 'WHY' -c 'LINE'";
-    } else if (hook->call->use == USE_SEARCH) {
-        advice = "Search a narrower directory, or use grep in the shell, which skips closed paths.";
+    } else if (hook->call->use == USE_SEARCH && hook->record.outcome == OUTCOME_DENIED) {
+        advice = "Search a narrower directory, or use grep in the shell, which skips closed paths";
     }
-    return str_format(arena, "Bailiff: request %" PRId64 " denied: %s. Nothing ran. %s", record->id,
-                      record->explanation, advice);
-}
-
-static Analysis analyse_refused(void *context, Arena *arena, const Analyser *analyser)
-{
-    const Hook *hook = context;
-    Analysis analysis = analyse_line(arena, analyser, hook->call->command);
-    analysis.refusal = hook->refusal;
-    return analysis;
+    return str_format(hook->arena, "Bailiff: %s",
+                      record_explain(hook->arena, &hook->record, advice));
 }
 
 /* Through the pipeline, so that the owner finds it in the history. */
 static bool refuse_command(Hook *hook, Error *error)
 {
-    const Action action = {.context = hook, .analyse = analyse_refused};
-    Request request = hook->request;
-    request.action = &action;
-    if (!pipeline_run(hook->engine, hook->arena, &request, &hook->frontend, &hook->record, error)) {
+    if (!pipeline_run(hook->engine, hook->arena, &hook->request, &hook->frontend, &hook->record,
+                      error)) {
         return false;
     }
     hook->status = hook_answer_deny(hook->arena, explain_refusal(hook));
@@ -99,13 +69,15 @@ static int64_t usual_timeout_ms(const Hook *hook)
     return hook->call->timeout_ms < most ? hook->call->timeout_ms : most;
 }
 
-/* Opening the judge pins the workspace, which the subcommand then finds through the session. */
+/* Locating the request pins the workspace, which the subcommand then finds through the session. */
 static bool pass_to_bailiff(Hook *hook, const Strings *words, Error *error)
 {
     Arena *arena = hook->arena;
-    const Judge *judge = judge_open(hook->engine, arena, &hook->request, error);
+    Location here;
     const char *line =
-        judge ? rewrite_subcommand(arena, &hook->engine->host, words, judge->session, error) : NULL;
+        pipeline_locate(hook->engine, arena, &hook->request, &here, error)
+            ? rewrite_subcommand(arena, &hook->engine->host, words, here.session, error)
+            : NULL;
     if (!line) {
         return false;
     }
@@ -126,7 +98,7 @@ static const char *explain_with_advice(const Hook *hook)
 {
     const char *refusal = explain_refusal(hook);
     return running_kill_failed(&hook->record)
-               ? str_format(hook->arena, "%s Note that %s.", refusal, KILL_ADVICE)
+               ? str_format(hook->arena, "%s. Note that %s.", refusal, KILL_ADVICE)
                : refusal;
 }
 
@@ -138,20 +110,21 @@ static bool decide_command(Hook *hook, Error *error)
     request->background = hook->call->background;
     request->timeout_ms = request->background ? 0 : usual_timeout_ms(hook);
     Strings subcommand = {0};
-    hook->refusal = hook_command_read(arena, host, hook->call->command, request, &subcommand);
-    if (hook->refusal) {
+    request->subject.refusal =
+        hook_command_read(arena, host, hook->call->command, request, &subcommand);
+    if (request->subject.refusal) {
         return refuse_command(hook, error);
     }
     if (subcommand.count) {
         return pass_to_bailiff(hook, &subcommand, error);
     }
     if (!request->background) {
-        request->caller_limit_ms =
+        request->wait.caller_limit_ms =
             hook->call->timeout_ms ? hook->call->timeout_ms : USUAL_TOOL_TIMEOUT_MS;
     }
     const char *ticket = NULL;
-    if (!ticket_issue(hook->engine, arena, request, &hook->frontend, &hook->record, &ticket,
-                      error)) {
+    if (!pipeline_issue_ticket(hook->engine, arena, request, &hook->frontend, &hook->record,
+                               &ticket, error)) {
         return false;
     }
     if (!ticket) {
@@ -159,7 +132,7 @@ static bool decide_command(Hook *hook, Error *error)
         return true;
     }
     const char *line =
-        rewrite_line(arena, host, &request->command, ticket, choose_rewrite(hook), error);
+        rewrite_line(arena, host, &request->subject.command, ticket, choose_rewrite(hook), error);
     if (!line) {
         return false;
     }
@@ -167,13 +140,14 @@ static bool decide_command(Hook *hook, Error *error)
     return true;
 }
 
-static bool share_tmp_files(const Hook *hook, const Judge *judge, Error *error)
+static bool share_tmp_files(const Hook *hook, const Location *here, Error *error)
 {
     const HookCall *call = hook->call;
     for (size_t i = 0; i < call->targets.count; i++) {
         const char *path =
             hook_files_locate(hook->arena, &hook->engine->host, call->targets.items[i].path);
-        if (!agent_tmp_share(judge, hook->arena, path, call->use == USE_WRITE, error)) {
+        if (!agent_tmp_share(hook->arena, here->analyser->places, here->session, path,
+                             call->use == USE_WRITE, error)) {
             return false;
         }
     }
@@ -184,13 +158,13 @@ static bool decide_files(Hook *hook, Error *error)
 {
     Arena *arena = hook->arena;
     Request *request = &hook->request;
-    const Judge *judge = judge_open(hook->engine, arena, request, error);
-    if (!judge) {
+    Location here;
+    if (!pipeline_locate(hook->engine, arena, request, &here, error)) {
         return false;
     }
-    judge->places->private_tmp = false; /* the agent's tools see the host's */
-    hook_files_prepare(arena, judge, hook->agent, hook->call, request);
-    if (request->action) {
+    const bool guarded = hook_files_prepare(arena, here.analyser->places, hook->agent, hook->call,
+                                            &request->subject);
+    if (guarded) {
         if (!pipeline_run(hook->engine, arena, request, &hook->frontend, &hook->record, error)) {
             return false;
         }
@@ -199,10 +173,10 @@ static bool decide_files(Hook *hook, Error *error)
             return true;
         }
     }
-    if (!share_tmp_files(hook, judge, error)) {
+    if (!share_tmp_files(hook, &here, error)) {
         return false;
     }
-    hook->status = request->action ? hook_answer_approved() : hook_answer_abstain();
+    hook->status = guarded ? hook_answer_approved() : hook_answer_abstain();
     return true;
 }
 
@@ -228,11 +202,9 @@ bool hook_decide(Engine *engine, const Agent *agent, const HookCall *call, int64
         .agent = agent,
         .call = call,
         .request = {.session = call->session,
-                    .pins_workspace = true,
+                    .origin = ORIGIN_AGENT,
                     .purpose = call->description,
-                    .wait_ms = wait_ms,
-                    .answer_by_ms = answer_by_ms,
-                    .wait_given = wait_given},
+                    .wait = {.ms = wait_ms, .given = wait_given, .answer_by_ms = answer_by_ms}},
         .frontend = {.input = -1, .output = -1, .errors = -1, .on_waiting = announce_wait},
     };
     hook.frontend.context = &hook;

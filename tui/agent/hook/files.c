@@ -20,7 +20,6 @@ static const char *const NOTEBOOKS[AGENT_COUNT][3] = {
 
 typedef struct {
     Arena *arena;
-    const Judge *judge;
     const Places *places;
     const Agent *agent;
     const HookCall *call;
@@ -72,19 +71,12 @@ static bool is_own_program(const char *path)
 /* A linked worktree under .claude holds no settings but its own. */
 static Place classify(const Survey *survey, const char *path)
 {
-    const Judge *judge = survey->judge;
-    const Host *host = survey->places->host;
     const bool writing = survey->kind == CAP_WRITE;
     const Place place = places_classify(survey->places, path, writing);
-    Workspace worktree;
-    if (place > PLACE_PROTECTED ||
-        !workspace_find_agent_worktree(survey->arena, host, &survey->places->workspace, path,
-                                       &worktree)) {
-        return place;
-    }
-    const Places *inner = places_new(survey->arena, host, &worktree, &judge->engine->config,
-                                     &judge->workspace_config);
-    return places_classify(inner, path, writing);
+    const Places *inner = place > PLACE_PROTECTED
+                              ? NULL
+                              : places_of_agent_worktree(survey->arena, survey->places, path);
+    return inner ? places_classify(inner, path, writing) : place;
 }
 
 static void weigh(Survey *survey, const char *path)
@@ -238,13 +230,15 @@ static bool leave_to_agent(void *context, Arena *arena, const Places *places, Er
     return true;
 }
 
-void hook_files_prepare(Arena *arena, const Judge *judge, const Agent *agent, const HookCall *call,
-                        Request *request)
+bool hook_files_prepare(Arena *arena, const Places *usual, const Agent *agent, const HookCall *call,
+                        Subject *subject)
 {
+    Places *places = ARENA_NEW(arena, Places);
+    *places = *usual;
+    places->private_tmp = false; /* the agent's tools see the host's */
     Survey *survey = ARENA_NEW(arena, Survey);
     *survey = (Survey){.arena = arena,
-                       .judge = judge,
-                       .places = judge->places,
+                       .places = places,
                        .agent = agent,
                        .call = call,
                        .kind = call->use == USE_WRITE ? CAP_WRITE : CAP_READ};
@@ -257,7 +251,7 @@ void hook_files_prepare(Arena *arena, const Judge *judge, const Agent *agent, co
         }
     }
     if (!survey->guarded.count) {
-        return;
+        return false;
     }
     const Strings paths = capset_values(arena, &survey->guarded, survey->kind);
     survey->words = STRINGS(arena, call->tool);
@@ -268,6 +262,6 @@ void hook_files_prepare(Arena *arena, const Judge *judge, const Agent *agent, co
                        .analyse = analyse,
                        .perform = leave_to_agent,
                        .touches = {survey->kind, survey->worst_path}};
-    request->command = (CommandText){.line = survey->line};
-    request->action = action;
+    *subject = (Subject){SUBJECT_FILE_ACCESS, {.line = survey->line}, .action = action};
+    return true;
 }

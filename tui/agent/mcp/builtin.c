@@ -2,9 +2,9 @@
 
 #include "engine/base/clock.h"
 #include "engine/base/escape.h"
-#include "engine/pipeline/file_access.h"
-#include "engine/pipeline/judge.h"
-#include "engine/pipeline/snippet.h"
+#include "engine/pipeline/pipeline.h"
+#include "engine/pipeline/subjects/file_access.h"
+#include "engine/pipeline/subjects/snippet.h"
 #include "tui/agent/mcp/running.h"
 #include "tui/agent/mcp/schema.h"
 #include "tui/agent/mcp/wire.h"
@@ -55,7 +55,7 @@ static bool read_options(McpCall *call)
 
 static json_t *run_command(McpCall *call)
 {
-    call->request.command.line = get_string(call, "command");
+    call->request.subject.command.line = get_string(call, "command");
     mcp_call_run(call);
     return mcp_call_result(call);
 }
@@ -63,23 +63,21 @@ static json_t *run_command(McpCall *call)
 static json_t *check_command(McpCall *call)
 {
     Arena *arena = call->arena;
-    call->request.command.line = get_string(call, "command");
-    Judge *judge = judge_open(call->engine, arena, &call->request, &call->error);
-    if (!judge) {
-        return mcp_call_failure(call);
-    }
-    selection_confirm(&judge->selection);
-    Plan plan;
-    if (!judge_command(judge, arena, &call->request.command, &plan, &call->error)) {
+    call->request.subject.command.line = get_string(call, "command");
+    const Checker *checker = pipeline_checker(call->engine, arena, &call->request, &call->error);
+    const Plan *plan =
+        checker ? pipeline_check(checker, arena, &call->request.subject.command, &call->error)
+                : NULL;
+    if (!plan) {
         return mcp_call_failure(call);
     }
     json_t *fields = json_new_object(arena);
-    json_put_bool(arena, fields, "parsed", plan.analysis.parsed);
-    json_put_string(arena, fields, "risk", RISK_NAMES[plan.analysis.level]);
-    json_put_string(arena, fields, "decision", DECISION_NAMES[plan.verdict.decision]);
-    json_put_strings(arena, fields, "reasons", &plan.verdict.reasons);
-    json_put_string(arena, fields, "explanation", plan.verdict.explanation);
-    json_put(arena, fields, "adds", capset_to_json(arena, &plan.verdict.diff));
+    json_put_bool(arena, fields, "parsed", plan->analysis.parsed);
+    json_put_string(arena, fields, "risk", RISK_NAMES[plan->analysis.level]);
+    json_put_string(arena, fields, "decision", DECISION_NAMES[plan->verdict.decision]);
+    json_put_strings(arena, fields, "reasons", &plan->verdict.reasons);
+    json_put_string(arena, fields, "explanation", plan->verdict.explanation);
+    json_put(arena, fields, "adds", capset_to_json(arena, &plan->verdict.diff));
     json_t *result = mcp_result(arena, json_line(arena, fields), false);
     json_put(arena, result, "structuredContent", fields);
     return result;

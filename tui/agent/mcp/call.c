@@ -1,8 +1,9 @@
 #include "tui/agent/mcp/call.h"
 
+#include "engine/admin/running.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/pipeline/running.h"
+#include "engine/pipeline/refusal.h"
 #include "engine/session/requester.h"
 #include "tui/format.h"
 
@@ -22,9 +23,8 @@ bool mcp_call_open(McpCall *call, const char *cwd)
     }
     call->request = (Request){.workspace = settings->workspace,
                               .session = settings->session,
-                              .pins_workspace = true,
-                              .wait_ms = settings->wait_ms,
-                              .wait_given = settings->wait_given};
+                              .origin = ORIGIN_AGENT,
+                              .wait = {.ms = settings->wait_ms, .given = settings->wait_given}};
     call->engine =
         engine_open(arena, &host->environment, directory, settings->registry, &call->error);
     return call->engine ||
@@ -119,24 +119,6 @@ bool mcp_call_run(McpCall *call)
     return record->outcome == OUTCOME_SUCCESS;
 }
 
-static const char *explain_refusal(Arena *arena, const Record *record)
-{
-    if (record->outcome == OUTCOME_EXPIRED) {
-        return str_format(arena,
-                          "request %" PRId64 " needs the owner's approval (%s) and expired "
-                          "unanswered; nothing ran. It was not refused: ask the user to open the "
-                          "console ('bailiff'), then call again",
-                          record->id, record->explanation);
-    }
-    const bool by_policy = record->decision == DECISION_DENY;
-    const char *why = by_policy ? record->explanation : record->message;
-    return str_format(arena,
-                      "request %" PRId64 " was denied by %s%s%s. Nothing ran. Do not repeat it or "
-                      "work around the refusal; if the task needs it, tell the user",
-                      record->id, by_policy ? "policy" : "the owner", why ? ": " : "",
-                      why ? why : "");
-}
-
 static const char *explain_ending(Arena *arena, const Record *record)
 {
     switch (record->outcome) {
@@ -149,7 +131,7 @@ static const char *explain_ending(Arena *arena, const Record *record)
                           record->id);
     case OUTCOME_DENIED:
     case OUTCOME_EXPIRED:
-        return explain_refusal(arena, record);
+        return record_explain(arena, record, NULL);
     case OUTCOME_TIMEOUT:
         return str_format(arena, "timed out after %s; %s asks for longer",
                           format_duration(arena, record->capabilities.timeout_ms),

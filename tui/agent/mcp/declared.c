@@ -1,8 +1,8 @@
 #include "tui/agent/mcp/declared.h"
 
+#include "engine/admin/tools.h"
 #include "engine/approval/watch.h"
 #include "engine/base/file.h"
-#include "engine/pipeline/tools.h"
 #include "tui/agent/mcp/schema.h"
 #include "tui/agent/mcp/wire.h"
 
@@ -66,7 +66,8 @@ static bool add_parameter(McpCall *call, const char *name, const json_t *value)
                          "characters as each value",
                          name);
     }
-    strings_push(arena, &call->request.parameters, str_format(arena, "%s=%s", name, text));
+    strings_push(arena, &call->request.subject.tool.parameters,
+                 str_format(arena, "%s=%s", name, text));
     return true;
 }
 
@@ -100,7 +101,8 @@ json_t *mcp_declared_call(McpCall *call, const char *name)
     if (!trust.name) {
         return NULL;
     }
-    call->request.tool = trust.name;
+    call->request.subject.kind = SUBJECT_TOOL;
+    call->request.subject.tool.name = trust.name;
     if (!read_parameters(call)) {
         return mcp_call_failure(call);
     }

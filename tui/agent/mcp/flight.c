@@ -22,7 +22,7 @@ typedef struct {
 } Order;
 
 /* In the worker. An empty object stands for an unknown tool. */
-static void carry_out(Arena *arena, void *context, int reports)
+static void perform_call(Arena *arena, void *context, int reports)
 {
     const Order *order = context;
     McpCall call = {.arena = arena,
@@ -80,7 +80,7 @@ void mcp_flight_start(McpServer *server, const McpReply *reply, const McpMessage
             scratch, "[bailiff: %d calls are under way; nothing ran. Call again when one ends]",
             MCP_MOST_CALLS);
         mcp_answer(server, reply, mcp_result(scratch, why, true));
-    } else if (mcp_worker_start(&flight->worker, carry_out, &order, &error)) {
+    } else if (mcp_worker_start(&flight->worker, perform_call, &order, &error)) {
         occupy(flight, server, reply, message->progress_token);
     } else {
         mcp_refuse(server, reply, RPC_INTERNAL_ERROR, error.message);

@@ -1,6 +1,6 @@
 #include "tui/agent/mcp/running.h"
 
-#include "engine/pipeline/running.h"
+#include "engine/admin/running.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* `bailiff backend`: looking at the backends, and looking after what they keep. */
+#include "engine/admin/profile.h"
 #include "engine/base/escape.h"
-#include "engine/pipeline/judge.h"
-#include "engine/pipeline/profile.h"
+#include "engine/pipeline/pipeline.h"
 #include "tui/cli/admin/backend_report.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/confirm.h"
@@ -14,7 +14,9 @@
 static const Backend *named_backend(Cli *cli)
 {
     const Backend *backend = NULL;
-    if (selection_find(cli->engine, cli->operands.items[0], &backend, &cli->error) && !backend) {
+    if (backend_find(cli->arena, cli->engine->registry, cli->operands.items[0], &backend,
+                     &cli->error) &&
+        !backend) {
         error_set(&cli->error, "name one backend; 'bailiff backend list' shows them");
     }
     return backend;
@@ -24,8 +26,10 @@ static const Backend *named_backend(Cli *cli)
 static const Places *find_places(Cli *cli)
 {
     static const Request PLAIN_REQUEST = {0};
-    const Judge *judge = judge_open(cli->engine, cli->arena, &PLAIN_REQUEST, &cli->error);
-    return judge ? judge->places : NULL;
+    Location here;
+    return pipeline_locate(cli->engine, cli->arena, &PLAIN_REQUEST, &here, &cli->error)
+               ? here.analyser->places
+               : NULL;
 }
 
 static int list(Cli *cli)
@@ -160,7 +164,8 @@ static bool read_profiled(Cli *cli, Request *request)
     if (cli_has(cli, "--backend")) {
         return error_set(&cli->error, "name the backend once, without --backend");
     }
-    return request_read_command(cli, &request->command) && request_read_options(cli, request);
+    return request_read_command(cli, &request->subject.command) &&
+           request_read_options(cli, request);
 }
 
 /* Its backslashes are the profile's own syntax, so they are not doubled. */

@@ -1,5 +1,5 @@
 #include "engine/base/file.h"
-#include "engine/pipeline/judge.h"
+#include "engine/pipeline/pipeline.h"
 #include "engine/risk/catalogue/examples.h"
 #include "tui/cli/admin/backend_report.h"
 #include "tui/cli/admin/doctor_agents.h"
@@ -43,16 +43,15 @@ static bool examine(Cli *cli, Report *report)
 {
     static const Request PLAIN_REQUEST = {0};
     Engine *engine = cli->engine;
-    const Judge *judge =
-        engine ? judge_open(engine, cli->arena, &PLAIN_REQUEST, &cli->error) : NULL;
-    if (!judge) {
+    Location here;
+    if (!engine || !pipeline_locate(engine, cli->arena, &PLAIN_REQUEST, &here, &cli->error)) {
         note_problem(cli, report);
         return false;
     }
     report->config = engine->config.path;
     report->state = engine->host.state_directory;
-    const Examples examples = examples_of_owner(cli->arena, judge->analyser.catalogue);
-    report->problems = examples_run(cli->arena, &judge->analyser, &examples);
+    const Examples examples = examples_of_owner(cli->arena, here.analyser->catalogue);
+    report->problems = examples_run(cli->arena, here.analyser, &examples);
     if (!engine_store(engine, &cli->error)) {
         note_problem(cli, report);
     }
@@ -63,11 +62,12 @@ static bool examine(Cli *cli, Report *report)
         note_problem(cli, report);
     }
     for (size_t i = 0; i < engine->registry->count; i++) {
-        VECTOR_PUSH(cli->arena, &report->backends,
-                    backend_examine(cli->arena, judge->places, engine->registry->backends[i]));
+        VECTOR_PUSH(
+            cli->arena, &report->backends,
+            backend_examine(cli->arena, here.analyser->places, engine->registry->backends[i]));
     }
     check_rules_backends(cli, report);
-    report->agents = agent_links_examine(cli->arena, judge->places, &report->problems);
+    report->agents = agent_links_examine(cli->arena, here.analyser->places, &report->problems);
     return true;
 }
 

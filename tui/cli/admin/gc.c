@@ -1,4 +1,4 @@
-#include "engine/pipeline/gc.h"
+#include "engine/admin/gc.h"
 #include "engine/base/quantity.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/output.h"

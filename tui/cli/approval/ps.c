@@ -1,5 +1,5 @@
+#include "engine/admin/running.h"
 #include "engine/base/clock.h"
-#include "engine/pipeline/running.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/output.h"
 #include "tui/cli/run/request_options.h"

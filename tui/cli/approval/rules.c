@@ -1,6 +1,6 @@
 #include "engine/base/path.h"
 #include "engine/config/rule_file.h"
-#include "engine/pipeline/selection.h"
+#include "engine/pipeline/plan/selection.h"
 #include "engine/workspace/workspace.h"
 #include "tui/agent/import/import.h"
 #include "tui/cli/commands.h"
@@ -128,7 +128,7 @@ static bool read_rule(Cli *cli, Rule *rule)
         .listen = cli_values(cli, "--listen"),
     };
     return read_priority(cli, &rule->priority) && rule_file_check(cli->arena, rule, &cli->error) &&
-           selection_check_rule(cli->engine, rule, &cli->error);
+           backend_check_rule(cli->arena, cli->engine->registry, rule, &cli->error);
 }
 
 static int add_rule(Cli *cli)

@@ -1,4 +1,4 @@
-#include "engine/pipeline/running.h"
+#include "engine/admin/running.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/output.h"
 #include "tui/cli/run/request_options.h"

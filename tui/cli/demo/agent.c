@@ -1,9 +1,9 @@
 #include "tui/cli/demo/demo.h"
 
 #include "backends/registry.h"
+#include "engine/admin/tools.h"
 #include "engine/approval/watch.h"
 #include "engine/base/platform.h"
-#include "engine/pipeline/tools.h"
 
 #include <errno.h>
 #include <fcntl.h>

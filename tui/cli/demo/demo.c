@@ -3,9 +3,9 @@
 #include "tui/cli/demo/demo.h"
 
 #include "backends/registry.h"
+#include "engine/admin/tools.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/pipeline/tools.h"
 #include "engine/store/history.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/output.h"

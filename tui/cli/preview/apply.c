@@ -1,4 +1,4 @@
-#include "engine/pipeline/landing.h"
+#include "engine/preview/apply_undo.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/output.h"
 
@@ -6,18 +6,19 @@
 
 static int apply(Cli *cli)
 {
-    ApplyOptions landing = {.confirmed = cli_has(cli, "--confirm"), .answered_by = ANSWERED_BY_CLI};
-    ApplyResult applied;
-    if (!cli_id(cli, &landing.id)) {
+    ApplyOptions options = {.confirmed = cli_has(cli, "--confirm"), .answered_by = ANSWERED_BY_CLI};
+    ApplyResult applied = {0};
+    if (!cli_id(cli, &options.id)) {
         return cli_fail_usage(cli);
     }
-    if (!changes_apply(cli->engine, cli->arena, &landing, &applied, &cli->error)) {
+    Store *store = engine_store(cli->engine, &cli->error);
+    if (!store || !changes_apply(store, cli->arena, &options, &applied, &cli->error)) {
         if (applied.unconfirmed.count) {
             error_prefix(&cli->error, "nothing is applied without --confirm");
         }
         return cli_fail(cli);
     }
-    print_line(cli->arena, "Applied #%" PRId64 ": %zu change%s.", landing.id, applied.changed,
+    print_line(cli->arena, "Applied #%" PRId64 ": %zu change%s.", options.id, applied.changed,
                applied.changed == 1 ? "" : "s");
     return STATUS_OK;
 }

@@ -143,7 +143,8 @@ static int run(Cli *cli)
         return run_for_request(cli);
     }
     Request request = {.purpose = cli_value(cli, "--reason")};
-    if (!request_read_command(cli, &request.command) || !request_read_options(cli, &request)) {
+    if (!request_read_command(cli, &request.subject.command) ||
+        !request_read_options(cli, &request)) {
         return cli_fail_usage(cli);
     }
     CtrlC ctrl_c = CTRL_C_NONE;

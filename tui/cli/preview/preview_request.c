@@ -1,7 +1,8 @@
 #include "tui/cli/preview/preview_request.h"
 
+#include "engine/approval/live/previewing.h"
 #include "engine/approval/watch.h"
-#include "engine/pipeline/pending_preview.h"
+#include "engine/preview/pending_preview.h"
 #include "engine/store/history.h"
 
 #include <inttypes.h>
@@ -31,19 +32,19 @@ static bool catch_signals(sigset_t *sleeping, Error *error)
            error_errno(error, "cannot block signals");
 }
 
-static bool await_preview(Engine *engine, Watch *watch, int64_t id, const sigset_t *sleeping,
+static bool await_preview(Store *store, Watch *watch, int64_t id, const sigset_t *sleeping,
                           Error *error)
 {
-    PreviewState state = pending_preview_state(engine, id, error);
+    PreviewState state = pending_preview_state(store, id, error);
     while (state == PREVIEW_UNDER_WAY) {
         WatchEvents events;
         if (!watch_wait(watch, -1, -1, sleeping, &events, error)) {
             return false;
         }
         if (interrupted) {
-            pending_preview_cancel(engine, id);
+            previewing_cancel(store, id);
         }
-        state = pending_preview_state(engine, id, error);
+        state = pending_preview_state(store, id, error);
     }
     if (state == PREVIEW_NOT_ASKED) {
         return error_set(error, "the preview was cancelled, and request #%" PRId64 " waits on", id);
@@ -51,14 +52,14 @@ static bool await_preview(Engine *engine, Watch *watch, int64_t id, const sigset
     return state == PREVIEW_READY;
 }
 
-static bool ask_and_wait(Engine *engine, Watch *watch, int64_t id, Error *error)
+static bool ask_and_wait(Store *store, Watch *watch, int64_t id, Error *error)
 {
     sigset_t sleeping;
     if (!catch_signals(&sleeping, error)) {
         return false;
     }
-    const bool ready = pending_preview_ask(engine, id, error) &&
-                       await_preview(engine, watch, id, &sleeping, error);
+    const bool ready =
+        pending_preview_ask(store, id, error) && await_preview(store, watch, id, &sleeping, error);
     (void)sigprocmask(SIG_SETMASK, &sleeping, NULL); /* it has worked once */
     return ready;
 }
@@ -68,7 +69,7 @@ bool preview_request(Engine *engine, Arena *arena, int64_t id, Record *record,
 {
     Store *store = engine_store(engine, error);
     Watch *watch = store ? watch_open(store, arena, error) : NULL;
-    const bool ready = watch && ask_and_wait(engine, watch, id, error);
+    const bool ready = watch && ask_and_wait(store, watch, id, error);
     watch_close(watch);
     if (!ready || !preview_store_load(arena, &engine->host, id, preview, error) ||
         !history_get(store, arena, id, record, error)) {

@@ -1,4 +1,4 @@
-#include "engine/pipeline/landing.h"
+#include "engine/preview/apply_undo.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/output.h"
 
@@ -11,7 +11,8 @@ static int undo(Cli *cli)
     if (!cli_id(cli, &id)) {
         return cli_fail_usage(cli);
     }
-    if (!changes_undo(cli->engine, cli->arena, id, &applied, &cli->error)) {
+    Store *store = engine_store(cli->engine, &cli->error);
+    if (!store || !changes_undo(store, cli->arena, id, &applied, &cli->error)) {
         return cli_fail(cli);
     }
     print_line(cli->arena, "Undid #%" PRId64 ": %zu change%s.", id, applied.changed,

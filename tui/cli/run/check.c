@@ -1,8 +1,6 @@
-#include "engine/base/escape.h"
-#include "engine/base/path.h"
 #include "engine/base/quantity.h"
 #include "engine/base/utf8.h"
-#include "engine/pipeline/judge.h"
+#include "engine/pipeline/pipeline.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/output.h"
 #include "tui/cli/run/line_reader.h"
@@ -15,29 +13,6 @@
 
 /* A command of the largest size, with every byte escaped, and room for other fields. */
 enum { LONGEST_BATCH_LINE = 8 * BYTES_PER_MB };
-
-/* What the parts name, less what every command has, then what the flags and the mode add. */
-static CapSet all_needs(const Judge *judge, Arena *arena, const Plan *plan)
-{
-    CapSet needs = {0};
-    for (size_t i = 0; i < plan->analysis.parts.count; i++) {
-        const Part *part = &plan->analysis.parts.items[i];
-        for (size_t n = 0; n < part->needs.count; n++) {
-            const Capability *need = &part->needs.items[n];
-            if (!path_within_any(&judge->places->devices, need->value)) {
-                VECTOR_PUSH(arena, &needs, *need);
-            }
-        }
-        if (part->writes_workspace) {
-            VECTOR_PUSH(arena, &needs, (Capability){CAP_WRITE, judge->places->workspace.root});
-        }
-    }
-    for (size_t i = 0; i < judge->requested.count; i++) {
-        VECTOR_PUSH(arena, &needs, judge->requested.items[i]);
-    }
-    capset_sort_unique(&needs);
-    return needs;
-}
 
 /* `before` is the punctuation and the key. */
 static void write_string(Text *line, const char *before, const char *string_or_null)
@@ -80,14 +55,12 @@ static void write_parts(Text *line, const Analysis *analysis)
 }
 
 /* Written directly, because a tree of values would cost a batch a fifth of its speed. */
-static void print_as_json(const Judge *judge, Arena *arena, const CommandText *command,
-                          const Plan *plan)
+static void print_as_json(Arena *arena, const CommandText *command, const Plan *plan)
 {
     const Verdict *verdict = &plan->verdict;
-    const CapSet needs = all_needs(judge, arena, plan);
+    const CapSet needs = plan_needs(arena, plan);
     Text line = text_new(arena);
-    write_string(&line, "{\"command\":",
-                 command->line ? command->line : escape_shell_words(arena, &command->argv));
+    write_string(&line, "{\"command\":", command_text(arena, command));
     text_add(&line, plan->analysis.parsed ? ",\"parsed\":true" : ",\"parsed\":false");
     write_string(&line, ",\"risk\":", RISK_NAMES[plan->analysis.level]);
     write_string(&line, ",\"decision\":", DECISION_NAMES[verdict->decision]);
@@ -100,7 +73,7 @@ static void print_as_json(const Judge *judge, Arena *arena, const CommandText *c
     (void)puts(text_string(&line)); /* main() checks stdout at the end */
 }
 
-static void print_for_people(const Judge *judge, Arena *arena, const Plan *plan)
+static void print_for_people(Arena *arena, const Plan *plan)
 {
     const Verdict *verdict = &plan->verdict;
     print_line(arena, "%s, %s%s%s", RISK_NAMES[plan->analysis.level],
@@ -115,24 +88,24 @@ static void print_for_people(const Judge *judge, Arena *arena, const Plan *plan)
     for (size_t i = 0; i < verdict->diff.count; i++) {
         const Capability *added = &verdict->diff.items[i];
         print_line(arena, "  + %-8s %s", CAP_KIND_NAMES[added->kind],
-                   format_capability(arena, judge->engine->host.home, added));
+                   format_capability(arena, plan->places->host->home, added));
     }
     for (size_t i = 0; verdict->decision == DECISION_ALLOW && i < verdict->decided_by.count; i++) {
         print_line(arena, "  %-10s %s", "by", verdict->decided_by.items[i]);
     }
 }
 
-static bool check_one(Judge *judge, Arena *arena, const CommandText *command, bool json,
+static bool check_one(const Checker *checker, Arena *arena, const CommandText *command, bool json,
                       Error *error)
 {
-    Plan plan;
-    if (!judge_command(judge, arena, command, &plan, error)) {
+    const Plan *plan = pipeline_check(checker, arena, command, error);
+    if (!plan) {
         return false;
     }
     if (json) {
-        print_as_json(judge, arena, command, &plan);
+        print_as_json(arena, command, plan);
     } else {
-        print_for_people(judge, arena, &plan);
+        print_for_people(arena, plan);
     }
     return true;
 }
@@ -177,21 +150,19 @@ static void reject_row(Arena *arena, const Error *error)
     print_notice(arena, "%s", error->message);
 }
 
-static int check_batch(Cli *cli, Judge *judge)
+static int check_batch(Cli *cli, const Checker *checker)
 {
     LineReader reader = line_reader_new(cli->arena, STDIN_FILENO, LONGEST_BATCH_LINE, stdout);
     int status = STATUS_OK;
     InputLine line;
     while (line_reader_next(&reader, &line) && !ferror(stdout)) {
         AUTO_ARENA Arena *scratch = arena_child(cli->arena);
-        /* Every row sees the grants that were made before it was sent, even in a new store. */
-        judge->has_grants = judge->has_grants || store_exists(scratch, &cli->engine->host);
         const CommandText command = {.line = read_row(scratch, &line, &cli->error)};
         if (!command.line) {
             error_prefix(&cli->error, "line %zu", line.number);
             reject_row(scratch, &cli->error);
             status = STATUS_FAILED;
-        } else if (!check_one(judge, scratch, &command, true, &cli->error)) {
+        } else if (!check_one(checker, scratch, &command, true, &cli->error)) {
             return cli_fail(cli);
         }
     }
@@ -204,27 +175,27 @@ static int check_batch(Cli *cli, Judge *judge)
 
 static int check(Cli *cli)
 {
-    Request request = {.pins_workspace = cli_has(cli, "--as-agent")};
+    Request request = {.origin = cli_has(cli, "--as-agent") ? ORIGIN_AGENT : ORIGIN_OWNER};
     const bool batch = cli_has(cli, "--batch");
     if (batch && (cli_has(cli, "-c") || cli->operands.count)) {
         error_set(&cli->error, "--batch reads its commands from stdin, and takes no other");
         return cli_fail_usage(cli);
     }
-    if ((!batch && !request_read_command(cli, &request.command)) ||
+    if ((!batch && !request_read_command(cli, &request.subject.command)) ||
         !request_read_options(cli, &request)) {
         return cli_fail_usage(cli);
     }
-    Judge *judge = judge_open(cli->engine, cli->arena, &request, &cli->error);
-    if (!judge) {
+    const Checker *checker = pipeline_checker(cli->engine, cli->arena, &request, &cli->error);
+    if (!checker) {
         return cli_fail_usage(cli);
     }
-    selection_confirm(&judge->selection);
     if (batch) {
-        return check_batch(cli, judge);
+        return check_batch(cli, checker);
     }
     const bool json = cli_has(cli, "--json");
-    return check_one(judge, cli->arena, &request.command, json, &cli->error) ? STATUS_OK
-                                                                             : cli_fail(cli);
+    return check_one(checker, cli->arena, &request.subject.command, json, &cli->error)
+               ? STATUS_OK
+               : cli_fail(cli);
 }
 
 static const Option OPTIONS[] = {

@@ -1,5 +1,5 @@
 #include "engine/base/file.h"
-#include "engine/pipeline/snippet.h"
+#include "engine/pipeline/subjects/snippet.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/run/request_options.h"
 #include "tui/cli/run/runner.h"

@@ -1,5 +1,5 @@
 #include "engine/base/file.h"
-#include "engine/pipeline/file_access.h"
+#include "engine/pipeline/subjects/file_access.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/output.h"
 #include "tui/cli/run/request_options.h"
@@ -31,7 +31,7 @@ static void print_entry(Cli *cli, const DirectEntry *entry)
     print_json(arena, object);
 }
 
-static int carry_out(Cli *cli, FileOperation operation)
+static int access_file(Cli *cli, FileOperation operation)
 {
     Request request = {0};
     FileAccess access = {
@@ -62,17 +62,17 @@ static int carry_out(Cli *cli, FileOperation operation)
 
 static int read_file(Cli *cli)
 {
-    return carry_out(cli, FILE_READ);
+    return access_file(cli, FILE_READ);
 }
 
 static int write_file(Cli *cli)
 {
-    return carry_out(cli, FILE_WRITE);
+    return access_file(cli, FILE_WRITE);
 }
 
 static int list_directory(Cli *cli)
 {
-    return carry_out(cli, FILE_LIST);
+    return access_file(cli, FILE_LIST);
 }
 
 static const Option OPTIONS[] = {PLACE_OPTIONS, ASKING_OPTIONS, {0}};

@@ -54,8 +54,8 @@ static int run(Cli *cli)
     }
     Request request = {.background = cli_has(cli, "--background"),
                        .watch = cli_has(cli, "--watch")};
-    if (!request_read_command(cli, &request.command) || !request_read_options(cli, &request) ||
-        !runner_read_options(cli, &request)) {
+    if (!request_read_command(cli, &request.subject.command) ||
+        !request_read_options(cli, &request) || !runner_read_options(cli, &request)) {
         return cli_fail_usage(cli);
     }
     return runner_run(cli, &request);

@@ -1,9 +1,9 @@
 #include "tui/cli/run/runner.h"
 
+#include "engine/admin/running.h"
 #include "engine/base/file.h"
 #include "engine/base/quantity.h"
-#include "engine/pipeline/running.h"
-#include "engine/pipeline/ticket.h"
+#include "engine/pipeline/refusal.h"
 #include "engine/session/requester.h"
 #include "tui/cli/output.h"
 #include "tui/cli/run/prompt.h"
@@ -88,7 +88,7 @@ static int announce_wait(void *context, const Record *record)
                  "request %" PRId64 " (%s: %s) waits up to %s for the owner, who answers in the "
                  "console ('bailiff') or with 'bailiff approve %" PRId64 "%s'",
                  record->id, RISK_NAMES[record->risk], record->explanation,
-                 format_duration(arena, runner->request->wait_ms), record->id,
+                 format_duration(arena, runner->request->wait.ms), record->id,
                  escalated ? " --confirm" : "");
     if (runner->cli->engine->config.prompt_on_tty && !escalated) {
         runner->terminal = prompt_open(arena, runner->cli->engine->host.home, record);
@@ -134,34 +134,16 @@ void runner_pass_on_ctrl_c(CtrlC how)
     }
 }
 
-static void report_refusal(const Runner *runner, const Record *record)
-{
-    Arena *arena = runner->cli->arena;
-    if (record->outcome == OUTCOME_EXPIRED && runner->ticket) {
-        print_notice(arena,
-                     "request %" PRId64 " needs the owner after all (%s); nothing ran. Give the "
-                     "original command again, beginning with cd if it is for another directory",
-                     record->id, record->explanation);
-    } else if (record->outcome == OUTCOME_EXPIRED) {
-        print_notice(arena,
-                     "request %" PRId64
-                     " expired unanswered (%s); nothing ran. It was not refused: "
-                     "run it again when the owner can answer in the console ('bailiff')",
-                     record->id, record->explanation);
-    } else if (record->decision == DECISION_DENY) {
-        print_notice(arena, "request %" PRId64 " denied: %s", record->id, record->explanation);
-    } else {
-        print_notice(arena, "request %" PRId64 " denied by the owner%s%s", record->id,
-                     record->message ? ": " : "", record->message ? record->message : "");
-    }
-}
-
 /* Says what there is to say, and returns the exit status. */
 static int report(const Runner *runner, const Record *record)
 {
     Arena *arena = runner->cli->arena;
     if (record->outcome == OUTCOME_DENIED || record->outcome == OUTCOME_EXPIRED) {
-        report_refusal(runner, record);
+        const char *advice = runner->ticket && record->outcome == OUTCOME_EXPIRED
+                                 ? "it needs the owner after all, so give the original command "
+                                   "again, beginning with cd if it is for another directory"
+                                 : NULL;
+        print_notice(arena, "%s", record_explain(arena, record, advice));
         return STATUS_REFUSED;
     }
     if (record->outcome == OUTCOME_TIMEOUT) {
@@ -265,14 +247,14 @@ static void detach(void *context, const Record *record)
 
 bool runner_read_options(Cli *cli, Request *request)
 {
-    request->wait_ms = DEFAULT_WAIT_MS;
-    request->wait_given = cli_has(cli, "--wait");
+    request->wait.ms = DEFAULT_WAIT_MS;
+    request->wait.given = cli_has(cli, "--wait");
     request->purpose = cli_value(cli, "--reason");
-    return cli_duration_ms(cli, "--wait", &request->wait_ms);
+    return cli_duration_ms(cli, "--wait", &request->wait.ms);
 }
 
-static int see_through(Cli *cli, const Request *request, const char *ticket, int directory_fd,
-                       Detachment *detachment)
+static int run_and_report(Cli *cli, const Request *request, const char *ticket, int directory_fd,
+                          Detachment *detachment)
 {
     Runner runner = {
         .cli = cli,
@@ -304,8 +286,8 @@ static int see_through(Cli *cli, const Request *request, const char *ticket, int
     }
     Record record;
     const bool ran =
-        ticket ? ticket_redeem(cli->engine, cli->arena, ticket, &request->command, &frontend,
-                               &record, &cli->error)
+        ticket ? pipeline_redeem_ticket(cli->engine, cli->arena, ticket, &request->subject.command,
+                                        &frontend, &record, &cli->error)
                : pipeline_run(cli->engine, cli->arena, request, &frontend, &record, &cli->error);
     fd_close(&runner.terminal);
     for (size_t i = 0; i < record.notes.count; i++) {
@@ -326,7 +308,7 @@ static int see_through(Cli *cli, const Request *request, const char *ticket, int
 static int start(Cli *cli, const Request *request, const char *ticket, int directory_fd)
 {
     if (!cli_has(cli, "--background")) {
-        return see_through(cli, request, ticket, directory_fd, NULL);
+        return run_and_report(cli, request, ticket, directory_fd, NULL);
     }
     Request named = *request;
     named.session = requester_session(cli->arena, &cli->engine->host, request->session);
@@ -335,7 +317,7 @@ static int start(Cli *cli, const Request *request, const char *ticket, int direc
     if (!detach_begin(&detachment, STDERR_FILENO + 1, &cli->error)) {
         return cli_fail(cli);
     }
-    return detachment.in_child ? see_through(cli, &named, ticket, -1, &detachment)
+    return detachment.in_child ? run_and_report(cli, &named, ticket, -1, &detachment)
                                : detachment.status;
 }
 
@@ -346,5 +328,5 @@ int runner_run(Cli *cli, const Request *request)
 
 int runner_redeem(Cli *cli, const char *ticket, const CommandText *command, int directory_fd)
 {
-    return start(cli, &(Request){.command = *command}, ticket, directory_fd);
+    return start(cli, &(Request){.subject.command = *command}, ticket, directory_fd);
 }

@@ -1,5 +1,5 @@
+#include "engine/admin/tools.h"
 #include "engine/base/path.h"
-#include "engine/pipeline/tools.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/output.h"
 #include "tui/cli/run/request_options.h"
@@ -169,7 +169,8 @@ static int revoke_approval(Cli *cli)
 
 static int run(Cli *cli)
 {
-    Request request = {.tool = cli->operands.items[0], .parameters = cli_values(cli, "-p")};
+    Request request = {
+        .subject = {.kind = SUBJECT_TOOL, .tool = {cli->operands.items[0], cli_values(cli, "-p")}}};
     if (!request_read_options(cli, &request) || !runner_read_options(cli, &request)) {
         return cli_fail_usage(cli);
     }

@@ -1,5 +1,5 @@
 #include "engine/manifest/manifest.h"
-#include "engine/pipeline/learn.h"
+#include "engine/tools/learn.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/run/request_options.h"
 #include "tui/cli/run/runner.h"
@@ -32,7 +32,7 @@ static bool never_started(const Record *record, const Observation *seen)
 
 static int learn(Cli *cli)
 {
-    Request request = {.command.argv = cli->operands, .watch = true};
+    Request request = {.subject.command.argv = cli->operands, .watch = true};
     const char *name = NULL;
     if (!read_name(cli, &name) || !request_read_options(cli, &request) ||
         !runner_read_options(cli, &request)) {
@@ -45,7 +45,9 @@ static int learn(Cli *cli)
         error_set(&cli->error, "nothing was learned, since no whole run was watched");
         return cli_fail(cli);
     }
-    const char *manifest = learn_manifest(cli->arena, name, &request, &record, &seen, &cli->error);
+    const WatchedCommand watched = {name, cli->operands, request.purpose, request.timeout_ms,
+                                    request.memory_mb};
+    const char *manifest = learn_manifest(cli->arena, &watched, &record, &seen, &cli->error);
     if (!manifest) {
         return cli_fail(cli);
     }

@@ -1,7 +1,7 @@
 /* All that the History view reads, a few milliseconds at a time, the most urgent first. */
 #include "engine/base/path.h"
 #include "engine/changes/preview_store.h"
-#include "engine/pipeline/landing.h"
+#include "engine/preview/apply_undo.h"
 #include "tui/console/history/history.h"
 #include "tui/console/record_text.h"
 
@@ -126,7 +126,7 @@ static bool show_selection(Console *console, HistoryView *view, Error *error)
             record_changes_text(view->shown_arena, &console->engine->host, &view->shown);
         view->has_preview = preview_store_exists(view->shown_arena, &console->engine->host, id);
         view->can_undo =
-            changes_can_undo(console->engine, view->shown_arena, &view->shown, &view->why_not_undo);
+            changes_can_undo(console->store, view->shown_arena, &view->shown, &view->why_not_undo);
     }
     return true;
 }

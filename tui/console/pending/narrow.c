@@ -1,6 +1,6 @@
 #include "tui/console/pending/narrow.h"
 
-#include "engine/pipeline/withholding.h"
+#include "engine/pipeline/clear/withholding.h"
 
 void checklist_open(Checklist *list, Arena *parent, const Record *record)
 {

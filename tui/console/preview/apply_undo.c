@@ -1,7 +1,7 @@
 /* Applying and undoing. Each is asked about, announced, and only then carried out. */
 #include "tui/console/preview/preview.h"
 
-#include "engine/pipeline/landing.h"
+#include "engine/preview/apply_undo.h"
 
 #include <inttypes.h>
 
@@ -40,14 +40,14 @@ static void apply(Console *console, int64_t id, int confirmed)
 {
     AUTO_ARENA Arena *scratch = arena_child(console->arena);
     /* preview_view_ask_to_apply() has had an escalation typed out before it comes to this. */
-    const ApplyOptions landing = {.id = id,
+    const ApplyOptions options = {.id = id,
                                   .confirmed = confirmed,
                                   .escalation_confirmed = true,
                                   .answered_by = ANSWERED_BY_CONSOLE};
     ApplyResult applied = {0};
     Error error;
     if (is_what_was_seen(console->cover.state, scratch, &error) &&
-        changes_apply(console->engine, scratch, &landing, &applied, &error)) {
+        changes_apply(console->store, scratch, &options, &applied, &error)) {
         report_landed(console, "Applied", id, &applied);
     } else {
         error_prefix(&error, "Not applied");
@@ -99,7 +99,7 @@ static void undo(Console *console, int64_t id, int argument)
     AUTO_ARENA Arena *scratch = arena_child(console->arena);
     ApplyResult applied = {0};
     Error error;
-    if (changes_undo(console->engine, scratch, id, &applied, &error)) {
+    if (changes_undo(console->store, scratch, id, &applied, &error)) {
         report_landed(console, "Undid", id, &applied);
     } else {
         error_prefix(&error, "Not undone");

@@ -1,10 +1,12 @@
 /* The preview's life and its keys. The requester runs the command; this only asks and looks. */
 #include "tui/console/preview/preview.h"
 
+#include "engine/approval/live/preview_order.h"
+#include "engine/approval/live/previewing.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
-#include "engine/pipeline/landing.h"
-#include "engine/pipeline/pending_preview.h"
+#include "engine/preview/apply_undo.h"
+#include "engine/preview/pending_preview.h"
 #include "engine/store/history.h"
 #include "tui/console/pending/keys.h"
 
@@ -25,8 +27,7 @@ static void take_stored(PreviewView *shown)
 static void follow_requester(PreviewView *shown)
 {
     Error why;
-    const PreviewState state =
-        pending_preview_state(shown->console->engine, shown->record.id, &why);
+    const PreviewState state = pending_preview_state(shown->console->store, shown->record.id, &why);
     if (state == PREVIEW_READY) {
         take_stored(shown);
     } else if (state != PREVIEW_UNDER_WAY) {
@@ -49,8 +50,8 @@ static bool load(Console *console, void *state, Arena *arena, Error *error)
     }
     error_set(&shown->why_not_apply, "There is no preview to apply.");
     shown->can_apply = shown->stage == STAGE_READY &&
-                       changes_can_apply(console->engine, arena, &record, &shown->why_not_apply);
-    shown->can_undo = changes_can_undo(console->engine, arena, &record, &shown->why_not_undo);
+                       changes_can_apply(console->store, arena, &record, &shown->why_not_apply);
+    shown->can_undo = changes_can_undo(console->store, arena, &record, &shown->why_not_undo);
     return true;
 }
 
@@ -75,7 +76,7 @@ static PreviewView *cover_with_preview(Console *console, int64_t id)
     }
     if (record_is_open(&shown->record)) {
         /* Without a hold its clock runs on, and the border shows that. */
-        shown->hold = pending_preview_hold(console->engine, id, &error);
+        shown->hold = previewing_hold(console->store, id, &error);
     }
     console_cover(console, &PREVIEW_VIEW, shown);
     return shown;
@@ -94,7 +95,7 @@ static void ask_requester(Console *console, void *state, int argument)
 {
     (void)argument;
     PreviewView *shown = state;
-    if (pending_preview_ask(console->engine, shown->record.id, &shown->problem)) {
+    if (pending_preview_ask(console->store, shown->record.id, &shown->problem)) {
         await_preview(shown);
     } else {
         error_prefix(&shown->problem, "No preview");
@@ -110,7 +111,7 @@ void preview_view_open(Console *console, int64_t id)
     }
     if (!record_is_open(&shown->record)) {
         take_stored(shown);
-    } else if (pending_preview_state(console->engine, id, &why) == PREVIEW_READY) {
+    } else if (pending_preview_state(console->store, id, &why) == PREVIEW_READY) {
         await_preview(shown);
     } else {
         ask_requester(console, shown, 0);
@@ -135,7 +136,7 @@ static void go_back(Console *console, void *state, int argument)
 static void stop(Console *console, void *state, int argument)
 {
     (void)argument;
-    pending_preview_cancel(console->engine, ((PreviewView *)state)->record.id);
+    previewing_cancel(console->store, ((PreviewView *)state)->record.id);
     console_uncover(console);
 }
 

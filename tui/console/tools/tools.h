@@ -2,7 +2,7 @@
  * (detail.c). */
 #pragma once
 
-#include "engine/pipeline/tools.h"
+#include "engine/admin/tools.h"
 #include "engine/store/record.h"
 #include "tui/console/console.h"
 #include "tui/console/pane.h"
