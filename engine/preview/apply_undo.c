@@ -79,7 +79,7 @@ static bool append_event(Store *store, const Journal *journal, Error *error)
         return false;
     }
     json_t *fields = event_fields(arena, &request.record);
-    json_put_string(arena, fields, "options", LANDING_NAMES[goal_of(journal)]);
+    json_put_string(arena, fields, "landing", LANDING_NAMES[goal_of(journal)]);
     return request_change(store, arena, journal->id, applying ? EVENT_APPLIED : EVENT_UNDONE,
                           fields, error);
 }
