@@ -10,6 +10,7 @@ import pytest
 from box import Box, eventually
 from help_text import bailiff_arguments, command_names, options_of
 from installed import SOURCES
+from providers import bubblewrap
 from servers import free_port, http_server, pins
 
 # Commands that a test cannot run, and why. Their words are still checked.
@@ -98,6 +99,8 @@ def without_ids(text):
 
 @pytest.mark.parametrize("example", [e for e in SHELL_EXAMPLES if runnable(e)], ids=str)
 def test_a_shell_example_runs_as_written(shop, example):
+    if "--backend bubblewrap" in example.text and (reason := bubblewrap.PROVIDER.missing()):
+        pytest.skip(reason)
     box, host_port = shop
     for file in manual.examples("yaml", pages=[example.page]):
         if file_name_of(file) in example.text:

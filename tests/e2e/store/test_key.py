@@ -12,7 +12,7 @@ from box import eventually
 from hook_calls import allowed, approved
 from processes import every_backend, unique_sleep
 
-pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="only root can read that memory")
+pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to read that memory")
 
 LARGEST_MAPPING = 256 << 20  # the larger ones are the sanitizers'
 
