@@ -1,4 +1,4 @@
-# libbailiff, shared and static, with its pkg-config and CMake package files. Both are made from one
+# libbailiff, shared and static, with its pkg-config and CMake package files. Each is made from one
 # object, linked from those that the program uses, in which only the public functions are global.
 include(CMakePackageConfigHelpers)
 
@@ -29,24 +29,38 @@ list(FILTER PARTIAL_FLAGS INCLUDE REGEX "^-(flto|m)")
 if(PARTIAL_FLAGS MATCHES "-flto" AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
   list(APPEND PARTIAL_FLAGS -flinker-output=nolto-rel)
 endif()
-set(OBJECTS $<TARGET_OBJECTS:library_api> $<TARGET_OBJECTS:reader>)
-add_custom_command(OUTPUT libbailiff.o
-                   COMMAND ${CMAKE_C_COMPILER} ${PARTIAL_FLAGS} -r -nostdlib -o libbailiff-whole.o
-                           ${OBJECTS} ${ARCHIVES}
-                   COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=bailiff_*
-                           libbailiff-whole.o libbailiff.o
-                   BYPRODUCTS libbailiff-whole.o
-                   DEPENDS library_api reader ${OBJECTS} ${ARCHIVES}
-                   COMMAND_EXPAND_LISTS VERBATIM)
+# Each carries the program for the gateway's children. The shared library's uses the system's C
+# library, and the static one's needs nothing.
+foreach(kind shared static)
+  add_executable(gateway_${kind} library/gateway/main.c)
+  target_link_libraries(gateway_${kind} PRIVATE backends)
+  target_link_options(gateway_${kind} PRIVATE -s)
+  set(IMAGE ${PROJECT_BINARY_DIR}/gateway_${kind})
+  add_library(gateway_image_${kind} OBJECT library/gateway/program_linux.c)
+  target_compile_definitions(gateway_image_${kind} PRIVATE GATEWAY_IMAGE="${IMAGE}")
+  target_compile_options(gateway_image_${kind} PRIVATE -fno-lto) # its symbols are in assembly
+  add_dependencies(gateway_image_${kind} gateway_shared gateway_static)
+  set_property(SOURCE library/gateway/program_linux.c APPEND PROPERTY OBJECT_DEPENDS ${IMAGE})
+
+  set(OBJECTS $<TARGET_OBJECTS:library_api> $<TARGET_OBJECTS:reader>
+              $<TARGET_OBJECTS:gateway_image_${kind}>)
+  add_custom_command(OUTPUT libbailiff-${kind}.o
+                     COMMAND ${CMAKE_C_COMPILER} ${PARTIAL_FLAGS} -r -nostdlib -o libbailiff-${kind}-whole.o
+                             ${OBJECTS} ${ARCHIVES}
+                     COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=bailiff_*
+                             libbailiff-${kind}-whole.o libbailiff-${kind}.o
+                     BYPRODUCTS libbailiff-${kind}-whole.o
+                     DEPENDS library_api reader gateway_image_${kind} ${OBJECTS} ${ARCHIVES}
+                     COMMAND_EXPAND_LISTS VERBATIM)
+endforeach()
+link_statically_if_possible(gateway_static)
 
 set(VERSION_SCRIPT ${PROJECT_SOURCE_DIR}/cmake/bailiff.map)
-add_library(library_static STATIC ${PROJECT_BINARY_DIR}/libbailiff.o)
-add_library(library_shared SHARED ${PROJECT_BINARY_DIR}/libbailiff.o)
-add_dependencies(library_shared library_static) # or Make would write the object twice at once
+add_library(library_static STATIC ${PROJECT_BINARY_DIR}/libbailiff-static.o)
+add_library(library_shared SHARED ${PROJECT_BINARY_DIR}/libbailiff-shared.o)
 target_link_libraries(library_static INTERFACE ${STATIC_FLAGS})
 target_link_libraries(library_shared PRIVATE ${SHARED_FLAGS})
-# nodelete, because an abandoned look-up of a name can outlast dlclose.
-target_link_options(library_shared PRIVATE LINKER:--version-script=${VERSION_SCRIPT} LINKER:-z,nodelete
+target_link_options(library_shared PRIVATE LINKER:--version-script=${VERSION_SCRIPT}
                     $<$<NOT:$<BOOL:${BAILIFF_SANITIZE}>>:LINKER:--no-undefined>)
 set_target_properties(library_static library_shared PROPERTIES OUTPUT_NAME bailiff LINKER_LANGUAGE C)
 set_target_properties(library_static PROPERTIES EXPORT_NAME static)

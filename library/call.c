@@ -2,6 +2,7 @@
 
 #include "backends/registry.h"
 #include "engine/base/text.h"
+#include "library/gateway/program.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -93,6 +94,7 @@ bool call_open_engine(Call *call, const char *cwd, Error *error)
         engine_open(call->arena, &call->bailiff->environment, directory, &BUILT_IN_BACKENDS, error);
     if (call->engine) {
         call->engine->host.embedded = true;
+        call->engine->host.gateway_program = gateway_program_find;
     }
     return call->engine != NULL;
 }

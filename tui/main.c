@@ -1,4 +1,5 @@
 /* Finds the subcommand, opens the engine for it, and turns its result into an exit status. */
+#include "backends/common/gateway/child/main.h"
 #include "backends/registry.h"
 #include "tui/agent/hook/answer.h"
 #include "tui/cli/commands.h"
@@ -143,6 +144,7 @@ static void arm_if_hook(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    gateway_child_main(argv[0]);
     arm_if_hook(argc, argv);
     AUTO_ARENA Arena *arena = arena_new();
     Invocation invocation = {.argv = (const char *const *)argv + (argc > 0), .cli.arena = arena};

@@ -34,7 +34,8 @@ def test_every_source_for_macos_is_compiled():
     root = Path(__file__).resolve().parents[2]
     commands = json.loads((CROSSED / "macos/compile_commands.json").read_text())
     compiled = {Path(command["file"]).resolve() for command in commands}
-    linux_only = ["linux", "landlock", "bubblewrap", "process/generate", "windows/helper"]
+    linux_only = ["linux", "landlock", "bubblewrap", "windows/helper"]
+    linux_only += ["common/process/seccomp/generate"]
     wanted = {
         source
         for top in ("engine", "backends", "tui")

@@ -1,5 +1,5 @@
 /* Whatever a command sends to the name server, the name is a plain one and the reply fits. */
-#include "backends/linux/net/dns_wire.h"
+#include "backends/common/gateway/child/dns_wire.h"
 #include "tests/fuzz/harness.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* What a command sends to the filtering proxy, what the owner's proxy replies, and its settings. */
+#include "backends/common/gateway/child/proxy_request.h"
 #include "backends/common/gateway/http.h"
-#include "backends/common/gateway/proxy_request.h"
 #include "backends/common/gateway/upstream.h"
 #include "tests/fuzz/harness.h"
 

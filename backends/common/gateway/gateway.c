@@ -1,45 +1,46 @@
 #include "backends/common/gateway/gateway.h"
 
-#include "backends/common/gateway/link.h"
+#include "backends/common/gateway/dial.h"
+#include "backends/common/gateway/sockets.h"
 #include "engine/base/clock.h"
-#include "engine/base/file.h"
 
+#include <fcntl.h>
 #include <sys/resource.h>
 
 enum {
     MOST_LINKS = 4096,
-    SPARE_DESCRIPTORS = 256, /* for the rest of the process, watches, look-ups and conduits */
+    SIDES = 2,
+    SPARE_DESCRIPTORS = 256, /* for the rest of either process, watches, look-ups and conduits */
     FEW_LINKS = 32,          /* these fit under any limit */
     STALL_MS = 5000,         /* after the command's end, for a peer that takes nothing */
+    FINISH_PATIENCE_MS = 2000,
     LAST_ARRIVAL_ROUNDS = MOST_LINKS,
+    REPORTS_AT_ONCE = 64, /* so that a flood of them starves nothing else */
 };
-
-typedef struct {
-    int fd; /* -1 once it is closed */
-    bool (*ready)(void *context, int fd);
-    void *context;
-} Watch;
 
 struct Gateway {
     Arena *arena;
-    const RunSpec *spec;
-    const RunHooks *hooks;
-    LinkCommons *commons; /* NULL until there is traffic */
-    VECTOR(Link *) links;
-    VECTOR(Watch) watches;
-    VECTOR(struct pollfd) events; /* only open descriptors: poll counts entries against the limit */
-    size_t most_links;
+    Poller poller;
+    DialCommons commons;
+    VECTOR(Dial *) dials;
+    int64_t last_id;
+    int64_t last_relay_id;
+    const char *proxy_credentials;
+    DnsResolver resolver;
+    size_t most_links; /* 0 until there is traffic */
     bool limit_raised;
     struct rlimit limit_before;
-    bool watch_fired; /* in the last poll */
     bool winding_down;
-    int64_t moved_at; /* when a link last moved bytes */
+    int64_t moved_at; /* when bytes last moved, since then */
 };
 
 Gateway *gateway_open(Arena *arena, const RunSpec *spec, const RunHooks *hooks)
 {
     Gateway *gateway = ARENA_NEW(arena, Gateway);
-    *gateway = (Gateway){.arena = arena, .spec = spec, .hooks = hooks};
+    *gateway =
+        (Gateway){arena,
+                  {.arena = arena},
+                  .commons = {spec, hooks, .relay = {.arena = arena, .host = spec->places->host}}};
     return gateway;
 }
 
@@ -52,7 +53,7 @@ static size_t count_affordable_links(Gateway *gateway)
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0) {
         return FEW_LINKS;
     }
-    if (limit.rlim_cur < wanted && !gateway->spec->places->host->embedded) {
+    if (limit.rlim_cur < wanted && !gateway->commons.spec->places->host->embedded) {
         gateway->limit_before = limit;
         limit.rlim_cur = limit.rlim_max < wanted ? limit.rlim_max : wanted;
         gateway->limit_raised = setrlimit(RLIMIT_NOFILE, &limit) == 0;
@@ -64,181 +65,186 @@ static size_t count_affordable_links(Gateway *gateway)
     return limit.rlim_cur < wanted ? (limit.rlim_cur - SPARE_DESCRIPTORS) / SIDES : MOST_LINKS;
 }
 
+/* Before the relay process starts, since that inherits the limit. */
 static void prepare_for_traffic(Gateway *gateway)
 {
-    if (gateway->commons == NULL) {
-        gateway->commons = ARENA_NEW(gateway->arena, LinkCommons);
-        gateway->commons->spec = gateway->spec;
-        gateway->commons->hooks = gateway->hooks;
+    if (gateway->most_links == 0) {
         gateway->most_links = count_affordable_links(gateway);
     }
 }
 
-static Link *add_link(Gateway *gateway, int inside, int outside)
+static Dial *add_dial(Gateway *gateway, int64_t id, int client)
 {
     prepare_for_traffic(gateway);
-    Link *link = link_new(gateway->arena, gateway->commons, inside, outside);
-    VECTOR_PUSH(gateway->arena, &gateway->links, link);
-    return link;
+    Dial *dial = dial_new(gateway->arena, &gateway->commons, id, client);
+    VECTOR_PUSH(gateway->arena, &gateway->dials, dial);
+    return dial;
 }
 
-void gateway_carry_passage(Gateway *gateway, int inside, const Passage *passage)
+static void begin_dial(Gateway *gateway, int64_t id, int client, const char *host, int port)
 {
-    Link *link = add_link(gateway, inside, -1);
-    if (gateway->links.count > gateway->most_links) {
-        link_turn_away(link, passage, "too many connections at once");
-    } else {
-        link_begin(link, passage);
-    }
+    Dial *dial = add_dial(gateway, id, client);
+    const bool crowded = gateway->dials.count > gateway->most_links;
+    dial_begin(dial, host, port,
+               crowded ? "too many connections at once" : gateway_trouble(gateway));
 }
 
 void gateway_carry(Gateway *gateway, int inside, const char *host, int port)
 {
-    gateway_carry_passage(gateway, inside, &(Passage){.host = host, .port = port});
+    begin_dial(gateway, ++gateway->last_id, inside, host, port);
 }
 
 void gateway_join(Gateway *gateway, int one, int other)
 {
-    Link *link = add_link(gateway, one, other);
-    link_join(link);
-    if (gateway->links.count > gateway->most_links) {
-        link_finish(link);
+    Dial *dial = add_dial(gateway, ++gateway->last_id, one);
+    if (gateway->dials.count > gateway->most_links) {
+        socket_abort(other);
+        dial_close(dial);
+    } else {
+        dial_join(dial, other);
     }
 }
 
-void gateway_watch(Gateway *gateway, int fd, bool (*ready)(void *context, int fd), void *context)
+void gateway_watch(Gateway *gateway, int fd, WatchReady ready, void *context)
 {
-    VECTOR_PUSH(gateway->arena, &gateway->watches, (Watch){fd, ready, context});
-    if (gateway->watches.count > SPARE_DESCRIPTORS / 2) {
+    poller_watch(&gateway->poller, fd, ready, context);
+    if (gateway->poller.watches.count > SPARE_DESCRIPTORS / 2) {
         prepare_for_traffic(gateway);
     }
 }
 
-static void forget_the_ended(Gateway *gateway)
+/* As a WatchReady: the watch's own descriptor closes once the relay process has a copy. */
+static bool hand_over(Gateway *gateway, RelayMessageKind kind, const char *text, int fd)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < gateway->links.count; i++) {
-        Link *link = gateway->links.items[i];
-        if (link->state == LINK_OVER) {
-            arena_free(link->arena);
-        } else {
-            gateway->links.items[kept++] = link;
-        }
+    prepare_for_traffic(gateway);
+    const int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    if (copy >= 0) {
+        relay_process_send(&gateway->commons.relay, relay_message(kind, 0, 0, text), copy);
     }
-    gateway->links.count = kept;
-    kept = 0;
-    for (size_t i = 0; i < gateway->watches.count; i++) {
-        if (gateway->watches.items[i].fd >= 0) {
-            gateway->watches.items[kept++] = gateway->watches.items[i];
-        }
-    }
-    gateway->watches.count = kept;
+    return copy < 0;
 }
 
-static void expect(Gateway *gateway, int fd, short events)
+static bool hand_over_proxy(void *context, int listener)
 {
-    if (events != 0) {
-        VECTOR_PUSH(gateway->arena, &gateway->events, (struct pollfd){.fd = fd, .events = events});
+    Gateway *gateway = context;
+    return hand_over(gateway, TO_RELAY_PROXY, gateway->proxy_credentials, listener);
+}
+
+static bool hand_over_dns(void *gateway, int fd)
+{
+    return hand_over(gateway, TO_RELAY_DNS, NULL, fd);
+}
+
+void gateway_serve_proxy(Gateway *gateway, int listener, const char *credentials)
+{
+    gateway->proxy_credentials = credentials;
+    gateway_watch(gateway, listener, hand_over_proxy, gateway);
+}
+
+void gateway_serve_dns(Gateway *gateway, int fd, DnsResolver resolver)
+{
+    gateway->resolver = resolver;
+    gateway_watch(gateway, fd, hand_over_dns, gateway);
+}
+
+static void each_dial(const Gateway *gateway, DialState state, void (*step)(Dial *dial))
+{
+    for (size_t i = 0; i < gateway->dials.count; i++) {
+        if (gateway->dials.items[i]->state == state) {
+            step(gateway->dials.items[i]);
+        }
     }
 }
 
-/* Lists links, look-ups and watches, in that order, and returns the first deadline. */
-static int64_t list_interests(Gateway *gateway)
+static Dial *find_relayed(const Gateway *gateway, int64_t id)
+{
+    for (size_t i = 0; i < gateway->dials.count; i++) {
+        if (gateway->dials.items[i]->id == id && gateway->dials.items[i]->state == DIAL_RELAYED) {
+            return gateway->dials.items[i];
+        }
+    }
+    return NULL;
+}
+
+/* False for a message that does not fit what has happened so far. */
+static bool take_report(Gateway *gateway, const RelayMessage *report)
+{
+    RelayProcess *relay = &gateway->commons.relay;
+    const DnsResolver *resolver = &gateway->resolver;
+    Dial *dial = find_relayed(gateway, report->id);
+    if (report->kind == FROM_RELAY_QUERY && resolver->resolve != NULL) {
+        const int64_t answer =
+            resolver->resolve(resolver->context, report->text, report->value != 0);
+        relay_process_send(relay, relay_message(TO_RELAY_ANSWER, 0, answer, NULL), -1);
+    } else if (report->kind == FROM_RELAY_CONNECT && report->id == gateway->last_relay_id - 1) {
+        begin_dial(gateway, --gateway->last_relay_id, -1, report->text, (int)report->value);
+    } else if (report->kind == FROM_RELAY_MOVING && gateway->winding_down) {
+        gateway->moved_at = clock_steady_ms();
+    } else if (report->kind == FROM_RELAY_FINISHED && gateway->winding_down) {
+        relay_process_stop(relay, NULL);
+    } else {
+        return (report->kind == FROM_RELAY_FAILED || report->kind == FROM_RELAY_CLOSED) &&
+               dial != NULL && dial_conclude(dial, report);
+    }
+    return true;
+}
+
+static void hear_relay(Gateway *gateway)
+{
+    RelayProcess *relay = &gateway->commons.relay;
+    RelayMessage report;
+    for (int i = 0; i < REPORTS_AT_ONCE && relay_process_receive(relay, &report); i++) {
+        if (!take_report(gateway, &report)) {
+            relay_process_stop(relay, RELAY_MISBEHAVED);
+        }
+    }
+    relay_process_flush(relay);
+}
+
+static void collect_lookups(Gateway *gateway)
+{
+    for (size_t i = 0; i < LOOKUP_SLOTS && !gateway->commons.relay.over; i++) {
+        Lookup *lookup = &gateway->commons.lookups.slots[i];
+        Error error;
+        if (lookup->events != 0 && lookup_collect(lookup, &error)) {
+            each_dial(gateway, DIAL_ROUTING, dial_route);
+        } else if (lookup->events != 0) {
+            relay_process_stop(&gateway->commons.relay, error.message);
+        }
+    }
+}
+
+/* Forgets the dials that are over, and returns the first deadline of the rest. */
+static int64_t expect_dials(Gateway *gateway)
 {
     int64_t deadline = NO_DEADLINE;
-    for (size_t i = 0; i < gateway->links.count; i++) {
-        const Link *link = gateway->links.items[i];
-        for (int side = 0; side < SIDES; side++) {
-            expect(gateway, link->sockets[side], link_interest(link, side));
+    size_t kept = 0;
+    for (size_t i = 0; i < gateway->dials.count; i++) {
+        Dial *dial = gateway->dials.items[i];
+        if (dial->state == DIAL_OVER) {
+            arena_free(dial->arena);
+            continue;
         }
-        deadline = link->deadline < deadline ? link->deadline : deadline;
+        gateway->dials.items[kept++] = dial;
+        poller_expect(&gateway->poller, dial->server, POLLOUT, &dial->events);
+        deadline = dial->deadline < deadline ? dial->deadline : deadline;
     }
-    for (size_t i = 0; gateway->commons != NULL && i < LOOKUP_SLOTS; i++) {
-        const Lookup *lookup = &gateway->commons->lookups.slots[i];
-        expect(gateway, lookup->fd, lookup->pending ? POLLIN : 0);
-    }
-    for (size_t i = 0; i < gateway->watches.count; i++) {
-        expect(gateway, gateway->watches.items[i].fd, POLLIN);
-    }
+    gateway->dials.count = kept;
     return deadline;
 }
 
-static int64_t bytes_moved(const Link *link)
+static void expect_child(Gateway *gateway, const Spawned *child, bool sending, short *result)
 {
-    return link->flows[INSIDE].bytes + link->flows[OUTSIDE].bytes;
+    poller_expect(&gateway->poller, child->pid != 0 ? child->channel : -1,
+                  sending ? POLLIN | POLLOUT : POLLIN, result);
 }
 
-/* This and the next two take their events from `next` on, and return where they stopped. */
-static const struct pollfd *advance_links(Gateway *gateway, const struct pollfd *next)
+static void finish_dials(Gateway *gateway)
 {
-    const int64_t now = gateway->links.count > 0 ? clock_steady_ms() : 0;
-    for (size_t i = 0; i < gateway->links.count; i++) {
-        Link *link = gateway->links.items[i];
-        short events[SIDES] = {0};
-        for (int side = 0; side < SIDES; side++) {
-            if (link_interest(link, side) != 0) {
-                events[side] = next++->revents;
-            }
-        }
-        const int64_t moved = bytes_moved(link);
-        link_advance(link, events, now);
-        if (bytes_moved(link) != moved) {
-            gateway->moved_at = now;
-        }
+    for (size_t i = 0; i < gateway->dials.count; i++) {
+        dial_finish(gateway->dials.items[i]);
     }
-    return next;
-}
-
-static void retry(const Gateway *gateway, LinkState state, void (*step)(Link *link))
-{
-    for (size_t i = 0; i < gateway->links.count; i++) {
-        if (gateway->links.items[i]->state == state) {
-            step(gateway->links.items[i]);
-        }
-    }
-}
-
-static const struct pollfd *collect_lookups(Gateway *gateway, const struct pollfd *next)
-{
-    bool collected = false;
-    for (size_t i = 0; gateway->commons != NULL && i < LOOKUP_SLOTS; i++) {
-        Lookup *lookup = &gateway->commons->lookups.slots[i];
-        if (lookup->pending && next++->revents != 0) {
-            lookup_collect(lookup);
-            collected = true;
-        }
-    }
-    if (collected) {
-        retry(gateway, LINK_ROUTING, link_route);
-    }
-    return next;
-}
-
-static void call_watches(Gateway *gateway, const struct pollfd *next)
-{
-    const size_t polled = gateway->watches.count;
-    for (size_t i = 0; i < polled; i++) {
-        const Watch watch = gateway->watches.items[i]; /* `ready` may move the vector */
-        if (next[i].revents == 0) {
-            continue;
-        }
-        gateway->watch_fired = true;
-        if (!watch.ready(watch.context, watch.fd)) {
-            fd_close(&gateway->watches.items[i].fd);
-        }
-    }
-}
-
-static int shorten_wait(int wait_ms, int64_t deadline)
-{
-    if (deadline == NO_DEADLINE) {
-        return wait_ms;
-    }
-    const int64_t left_ms = deadline - clock_steady_ms();
-    if (wait_ms >= 0 && wait_ms <= left_ms) {
-        return wait_ms;
-    }
-    return left_ms > 0 ? (int)left_ms : 0;
+    lookups_close(&gateway->commons.lookups);
 }
 
 int gateway_poll(Gateway *gateway, struct pollfd *others, size_t count, int wait_ms)
@@ -246,42 +252,50 @@ int gateway_poll(Gateway *gateway, struct pollfd *others, size_t count, int wait
     if (gateway == NULL) {
         return poll(others, (nfds_t)count, wait_ms);
     }
-    forget_the_ended(gateway);
-    gateway->watch_fired = false;
-    gateway->events.count = 0;
+    const RelayProcess *relay = &gateway->commons.relay;
     for (size_t i = 0; i < count; i++) {
-        VECTOR_PUSH(gateway->arena, &gateway->events, others[i]);
+        poller_expect(&gateway->poller, others[i].fd, others[i].events, &others[i].revents);
     }
-    wait_ms = shorten_wait(wait_ms, list_interests(gateway));
-    if (gateway->events.count == 0) {
-        return poll(NULL, 0, wait_ms);
+    for (size_t i = 0; i < LOOKUP_SLOTS; i++) {
+        Lookup *lookup = &gateway->commons.lookups.slots[i];
+        expect_child(gateway, &lookup->child, false, &lookup->events);
     }
-    if (poll(gateway->events.items, (nfds_t)gateway->events.count, wait_ms) < 0) {
-        return -1;
+    short relay_events = 0;
+    expect_child(gateway, &relay->child, relay->queue.count > 0, &relay_events);
+    poller_wait(&gateway->poller, wait_ms, expect_dials(gateway));
+    for (size_t i = 0; i < gateway->dials.count && !relay->over; i++) {
+        dial_advance(gateway->dials.items[i], clock_steady_ms());
+    }
+    collect_lookups(gateway);
+    if (relay_events != 0) {
+        hear_relay(gateway);
+    }
+    if (relay->over) {
+        finish_dials(gateway);
+    } else if (gateway->winding_down) {
+        each_dial(gateway, DIAL_HELD, dial_finish);
     }
     int ready = 0;
     for (size_t i = 0; i < count; i++) {
-        others[i].revents = gateway->events.items[i].revents;
         ready += others[i].revents != 0;
     }
-    const struct pollfd *next = advance_links(gateway, gateway->events.items + count);
-    call_watches(gateway, collect_lookups(gateway, next));
     return ready;
 }
 
 void gateway_reconsider(Gateway *gateway)
 {
     if (gateway != NULL) {
-        retry(gateway, LINK_HELD, link_admit);
+        each_dial(gateway, DIAL_HELD, dial_admit);
     }
 }
 
-/* A command can connect, write and exit before its connection has been accepted. */
-static void take_last_arrivals(Gateway *gateway)
+/* Tells the relay process, if there is one. */
+static void wind_down(Gateway *gateway, RelayMessageKind order)
 {
-    gateway->watch_fired = gateway->watches.count > 0;
-    for (int round = 0; gateway->watch_fired && round < LAST_ARRIVAL_ROUNDS; round++) {
-        (void)gateway_poll(gateway, NULL, 0, 0); /* a failure fires no watch */
+    gateway->winding_down = true;
+    gateway->moved_at = clock_steady_ms();
+    if (gateway->commons.relay.child.pid != 0) {
+        relay_process_send(&gateway->commons.relay, relay_message(order, 0, 0, NULL), -1);
     }
 }
 
@@ -291,23 +305,38 @@ bool gateway_is_delivering(Gateway *gateway)
         return false;
     }
     if (!gateway->winding_down) {
-        gateway->winding_down = true;
-        take_last_arrivals(gateway);
-        gateway->moved_at = clock_steady_ms();
-    }
-    for (size_t i = 0; i < gateway->links.count; i++) {
-        if (link_is_delivering(gateway->links.items[i])) {
-            return clock_steady_ms() - gateway->moved_at < STALL_MS;
+        /* A command can connect, write and exit before its connection has been accepted. */
+        gateway->poller.fired = gateway->poller.watches.count > 0;
+        for (int round = 0; gateway->poller.fired && round < LAST_ARRIVAL_ROUNDS; round++) {
+            gateway_poll(gateway, NULL, 0, 0);
         }
+        each_dial(gateway, DIAL_HELD, dial_finish);
+        wind_down(gateway, TO_RELAY_DRAIN);
     }
-    return false;
+    return gateway->commons.relay.child.pid != 0 &&
+           clock_steady_ms() - gateway->moved_at < STALL_MS;
 }
 
 void gateway_finish(Gateway *gateway)
 {
-    for (size_t i = 0; gateway != NULL && i < gateway->links.count; i++) {
-        link_finish(gateway->links.items[i]);
+    if (gateway == NULL) {
+        return;
     }
+    RelayProcess *relay = &gateway->commons.relay;
+    wind_down(gateway, TO_RELAY_FINISH);
+    const int64_t deadline = clock_steady_ms() + FINISH_PATIENCE_MS;
+    for (int64_t left_ms = 0;
+         relay->child.pid != 0 && (left_ms = deadline - clock_steady_ms()) > 0;) {
+        gateway_poll(gateway, NULL, 0, (int)left_ms);
+    }
+    relay_process_stop(relay, relay->child.pid != 0 ? "the relay process stopped answering" : NULL);
+    finish_dials(gateway);
+}
+
+const char *gateway_trouble(const Gateway *gateway)
+{
+    const char *trouble = gateway != NULL ? gateway->commons.relay.trouble.message : "";
+    return *trouble != '\0' ? trouble : NULL;
 }
 
 void gateway_close(Gateway *gateway)
@@ -315,17 +344,12 @@ void gateway_close(Gateway *gateway)
     if (gateway == NULL) {
         return;
     }
-    for (size_t i = 0; i < gateway->links.count; i++) {
-        link_close(gateway->links.items[i]);
+    relay_process_stop(&gateway->commons.relay, NULL);
+    lookups_close(&gateway->commons.lookups);
+    for (size_t i = 0; i < gateway->dials.count; i++) {
+        dial_close(gateway->dials.items[i]);
     }
-    for (size_t i = 0; i < gateway->watches.count; i++) {
-        fd_close(&gateway->watches.items[i].fd);
-    }
-    forget_the_ended(gateway);
-    if (gateway->commons != NULL) {
-        lookups_close(&gateway->commons->lookups);
-        flow_tools_close(&gateway->commons->tools);
-    }
+    poller_close(&gateway->poller);
     if (gateway->limit_raised) {
         (void)setrlimit(RLIMIT_NOFILE, &gateway->limit_before); /* lowering cannot fail */
         gateway->limit_raised = false;

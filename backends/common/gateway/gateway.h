@@ -1,11 +1,12 @@
 /* The supervisor's side of a run's network. It decides each connection through the run's hooks,
- * makes the outward one, moves the bytes, and reports. It never blocks: the supervisor's loop polls
- * for it. How connections arrive is up to the backend. */
+ * makes the outward one, and reports. It reads no traffic: that is left to the relay process, a
+ * confined child that starts at first use and has only the sockets that it is given (see child/).
+ * The supervisor's loop polls for it. How connections arrive is up to the backend. */
 #pragma once
 
+#include "backends/common/gateway/child/dns_server.h"
+#include "backends/common/gateway/poller.h"
 #include "engine/sandbox/backend.h"
-
-#include <poll.h>
 
 typedef struct Gateway Gateway;
 
@@ -17,17 +18,10 @@ Gateway *gateway_open(Arena *arena, const RunSpec *spec, const RunHooks *hooks);
  * owner is asked, then relayed or reset. "localhost" is the host's own loopback. */
 void gateway_carry(Gateway *gateway, int inside, const char *host, int port);
 
-/* A connection whose client expects to be told how it went. Everything is copied. */
-typedef struct {
-    const char *host;
-    int port;
-    Text preface; /* goes out before anything that is read from the client */
-    /* Called once, when the connection is made or is not, with the client's socket. */
-    void (*answer)(Arena *arena, int inside, const Connection *connection);
-} Passage;
-
-/* Like gateway_carry, but a connection that is not made is closed in good order. */
-void gateway_carry_passage(Gateway *gateway, int inside, const Passage *passage);
+/* Each takes a socket, which the relay process serves from when it is first readable: the filtering
+ * proxy's listener, with the credentials that it borrows, and a name server's datagram socket. */
+void gateway_serve_proxy(Gateway *gateway, int listener, const char *credentials);
+void gateway_serve_dns(Gateway *gateway, int fd, DnsResolver resolver);
 
 /* Takes two connected stream sockets, and relays between them without deciding or reporting. What
  * the command wrote to either is still delivered after it has ended. */
@@ -35,7 +29,7 @@ void gateway_join(Gateway *gateway, int one, int other);
 
 /* Takes `fd`, and calls `ready` whenever it is readable or has hung up. False from that closes it.
  * `ready` may call any function here. */
-void gateway_watch(Gateway *gateway, int fd, bool (*ready)(void *context, int fd), void *context);
+void gateway_watch(Gateway *gateway, int fd, WatchReady ready, void *context);
 
 /* The rest is for the supervisor, and accepts NULL for a run without a gateway. */
 
@@ -52,5 +46,8 @@ bool gateway_is_delivering(Gateway *gateway);
 /* Ends and reports every connection. */
 void gateway_finish(Gateway *gateway);
 
-/* Closes every descriptor. It neither reports nor allocates. */
+/* The note that says why the network was cut off, or NULL. It is lent. */
+const char *gateway_trouble(const Gateway *gateway);
+
+/* Closes every descriptor and ends every child. It neither reports nor allocates. */
 void gateway_close(Gateway *gateway);

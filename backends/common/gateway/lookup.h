@@ -1,21 +1,15 @@
-/* Finds the addresses of names without blocking. Each look-up runs in a thread that shares nothing
- * with its caller but a socket, so closing that socket abandons it. */
+/* Finds the addresses of names without blocking. Each look-up is a confined process of its own. */
 #pragma once
 
-#include "engine/config/address.h"
+#include "backends/common/gateway/protocol.h"
+#include "backends/common/gateway/spawn.h"
 
-enum { MOST_ADDRESSES = 8, LOOKUP_SLOTS = 16 };
-
-typedef struct {
-    int failure; /* for gai_strerror, when there are none */
-    size_t count;
-    Ip ips[MOST_ADDRESSES]; /* the families take turns */
-} Addresses;
+enum { LOOKUP_SLOTS = 16 };
 
 typedef struct {
     char name[LONGEST_HOST_NAME + 1];
-    bool pending;
-    int fd; /* while it is pending: readable when lookup_collect has work */
+    Spawned child; /* while it is pending. Its channel is readable when lookup_collect has work */
+    short events;  /* of that, in the last poll */
     int64_t expires_at;
     Addresses found;
 } Lookup;
@@ -26,9 +20,11 @@ typedef struct {
 } Lookups;
 
 /* True with the answer. Else a look-up is pending: ask again after the next lookup_collect. */
-bool lookups_find(Lookups *lookups, const char *name, Addresses *found) MUST_CHECK;
+bool lookups_find(Arena *arena, const Host *host, Lookups *lookups, const char *name,
+                  Addresses *found) MUST_CHECK;
 
-void lookup_collect(Lookup *lookup);
+/* False if the process failed, and not just the look-up. */
+bool lookup_collect(Lookup *lookup, Error *error) MUST_CHECK;
 void lookups_close(Lookups *lookups);
 
 /* Appends the addresses of this machine's interfaces. */

@@ -29,7 +29,7 @@ static RouteState find_addresses(Arena *arena, const RunSpec *spec, Lookups *loo
     } else if (address_is_local(host)) {
         const Ip ipv4 = ip_from_ipv4((struct in_addr){htonl(INADDR_LOOPBACK)});
         *found = (Addresses){.count = 2, .ips = {ipv4, in6addr_loopback}};
-    } else if (!lookups_find(lookups, host, found)) {
+    } else if (!lookups_find(arena, spec->places->host, lookups, host, found)) {
         return ROUTE_PENDING;
     }
     if (found->count == 0) {

@@ -81,16 +81,16 @@ int socket_accept(int listener)
 #endif
 }
 
-bool socket_pair(int ends[2])
+bool socket_address_ip(const struct sockaddr *address, Ip *ip)
 {
-    if (socketpair(AF_UNIX, STREAM, 0, ends) != 0) {
-        return false;
-    }
-    if (socket_prepare(ends[0]) && socket_prepare(ends[1])) {
+    if (address != NULL && address->sa_family == AF_INET) {
+        *ip = ip_from_ipv4(((const struct sockaddr_in *)(const void *)address)->sin_addr);
         return true;
     }
-    fd_close(&ends[0]);
-    fd_close(&ends[1]);
+    if (address != NULL && address->sa_family == AF_INET6) {
+        *ip = ((const struct sockaddr_in6 *)(const void *)address)->sin6_addr;
+        return true;
+    }
     return false;
 }
 
@@ -99,13 +99,16 @@ ssize_t socket_send(int fd, const void *bytes, size_t length)
     return send(fd, bytes, length, MSG_NOSIGNAL);
 }
 
-void socket_abort(int *fd)
+void socket_reset_on_close(int fd, bool reset)
 {
-    const struct linger at_once = {.l_onoff = 1};
-    if (*fd >= 0) {
-        (void)setsockopt(*fd, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once); /* else, an end */
-    }
-    fd_close(fd);
+    const struct linger at_once = {.l_onoff = reset};
+    (void)setsockopt(fd, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once); /* else, a plain end */
+}
+
+void socket_abort(int fd)
+{
+    socket_reset_on_close(fd, true);
+    fd_close(&fd);
 }
 
 bool socket_would_block(void)

@@ -18,11 +18,16 @@ int socket_listen(int *port);
 /* Returns a prepared socket, or -1. */
 int socket_accept(int listener);
 
-bool socket_pair(int ends[2]) MUST_CHECK;
+/* False for anything but an IP address. Accepts NULL. */
+bool socket_address_ip(const struct sockaddr *address, Ip *ip) MUST_CHECK;
+
 ssize_t socket_send(int fd, const void *bytes, size_t length);
 
-/* Closes it so that the peer sees a failure, and not an end. Accepts -1. */
-void socket_abort(int *fd);
+/* Chooses whether the peer sees a failure or an end when it is closed. Accepts -1. */
+void socket_reset_on_close(int fd, bool reset);
+
+/* Closes it so that the peer sees a failure. */
+void socket_abort(int fd);
 
 /* True when errno says only "not now". */
 bool socket_would_block(void);

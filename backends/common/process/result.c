@@ -42,6 +42,9 @@ static void add_notes(const Supervised *run, Strings *notes)
             run->exec_error == ENOENT ? "command not found" : strerror(run->exec_error);
         strings_push(arena, notes, str_format(arena, "%s: %s", run->spec->argv.items[0], why));
     }
+    if (gateway_trouble(run->gateway) != NULL) {
+        strings_push(arena, notes, gateway_trouble(run->gateway));
+    }
     if (run->leftovers.count > 0 && run->cut == CUT_NONE) {
         strings_push(arena, notes, describe_leftovers(arena, &run->leftovers));
     }

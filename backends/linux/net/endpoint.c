@@ -1,9 +1,8 @@
 #include "backends/linux/net/endpoint.h"
 
-#include "engine/base/file.h"
-
 #include <arpa/inet.h>
 #include <errno.h>
+#include <stddef.h>
 #include <string.h>
 
 enum { MAPPED_MARK = 0xffff };
@@ -106,11 +105,4 @@ bool endpoint_connect(int fd, const Endpoint *endpoint)
 bool socket_enable(int fd, int level, int option)
 {
     return setsockopt(fd, level, option, &(int){1}, sizeof(int)) == 0;
-}
-
-void socket_reset(int fd)
-{
-    const struct linger at_once = {.l_onoff = 1};
-    (void)setsockopt(fd, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once); /* else a plain end */
-    fd_close(&fd);
 }

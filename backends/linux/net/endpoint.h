@@ -39,6 +39,3 @@ bool endpoint_connect(int fd, const Endpoint *endpoint);
 
 /* Turns on a socket's option. */
 bool socket_enable(int fd, int level, int option);
-
-/* Closes a stream so that its peer sees a reset. */
-void socket_reset(int fd);

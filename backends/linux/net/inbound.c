@@ -1,5 +1,6 @@
 #include "backends/linux/net/inbound.h"
 
+#include "backends/common/gateway/sockets.h"
 #include "backends/linux/net/shared_ports.h"
 #include "engine/base/file.h"
 #include "engine/config/address.h"
@@ -57,7 +58,7 @@ static bool accept_client(void *context, int fd)
     if (server >= 0) {
         gateway_join(entry->inbound->outbound->gateway, server, client);
     } else {
-        socket_reset(client);
+        socket_abort(client);
     }
     return true;
 }

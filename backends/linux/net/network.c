@@ -1,11 +1,11 @@
 #include "backends/linux/net/network.h"
 
-#include "backends/linux/net/dns_server.h"
 #include "backends/linux/net/inbound.h"
 #include "backends/linux/net/shared_ports.h"
 #include "engine/base/file.h"
 #include "engine/config/address.h"
 
+#include <arpa/nameser.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -27,7 +27,6 @@ struct Network {
     const RunSpec *spec;
     Outbound outbound;
     Inbound inbound;
-    DnsServer dns;
     bool is_set_up;      /* addresses are claimed, and DNS is answered */
     bool blind;          /* calls cannot be seen, so listeners stand open on the likely ports */
     const char *trouble; /* why it could not be set up */
@@ -57,22 +56,42 @@ static Addresses granted_addresses(const Network *network)
     return addresses;
 }
 
-static uint32_t resolve(void *context, DnsQuery *query)
+static int64_t resolve(void *context, const char *name, bool wants_address)
 {
     Network *network = context;
-    if (query->code == DNS_OK && !names_is_host(query->name)) {
-        query->code = DNS_NO_SUCH_NAME;
+    if (!names_is_host(name)) {
+        return -(int64_t)DNS_NO_SUCH_NAME;
     }
-    if (query->code != DNS_OK || !query->wants_address) {
+    if (!wants_address) {
         return 0;
     }
-    const uint32_t address = names_address(&network->outbound.names, query->name);
+    const uint32_t address = names_address(&network->outbound.names, name);
     if (address == 0) {
-        query->code = DNS_FAILED;
-    } else if (network->blind && address != INADDR_LOOPBACK) {
+        return -(int64_t)DNS_FAILED;
+    }
+    if (network->blind && address != INADDR_LOOPBACK) {
         outbound_keep_listening(&network->outbound, endpoint_v4(address, 0));
     }
     return address;
+}
+
+/* It answers at every address, whatever resolv.conf names. */
+static bool serve_dns(Network *network, Endpoint wildcard)
+{
+    const int family = endpoint_family(&wildcard);
+    AUTO_CLOSE int fd = netns_socket(&network->outbound.netns, family, SOCK_DGRAM, 0);
+    if (fd < 0 || !socket_enable(fd, IPPROTO_IP, IP_FREEBIND)) {
+        return false;
+    }
+    const bool tells_arrival = family == AF_INET
+                                   ? socket_enable(fd, IPPROTO_IP, IP_PKTINFO)
+                                   : socket_enable(fd, IPPROTO_IPV6, IPV6_V6ONLY) &&
+                                         socket_enable(fd, IPPROTO_IPV6, IPV6_RECVPKTINFO);
+    if (!tells_arrival || !endpoint_bind(fd, &wildcard)) {
+        return false;
+    }
+    gateway_serve_dns(network->outbound.gateway, fd_take(&fd), (DnsResolver){resolve, network});
+    return true;
 }
 
 static void set_up(Network *network)
@@ -91,9 +110,9 @@ static void set_up(Network *network)
                                         read_settings(arena, "/etc/hosts"));
     char own[HOST_NAME_MAX + 1];
     network->outbound.names.own = gethostname(own, sizeof own) == 0 ? str_copy(arena, own) : NULL;
-    network->dns = (DnsServer){resolve, network};
+    serve_dns(network, (Endpoint){in6addr_any, NS_DEFAULTPORT}); /* where the kernel has IPv6 */
     if (!netns_claim_addresses(&network->outbound.netns) ||
-        !dns_serve(&network->dns, &network->outbound.netns, network->outbound.gateway)) {
+        !serve_dns(network, endpoint_v4(INADDR_ANY, NS_DEFAULTPORT))) {
         network->trouble =
             str_format(arena, "cannot set up the sandbox's network: %s", strerror(errno));
     }

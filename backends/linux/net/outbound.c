@@ -1,5 +1,6 @@
 #include "backends/linux/net/outbound.h"
 
+#include "backends/common/gateway/sockets.h"
 #include "backends/linux/net/shared_ports.h"
 #include "engine/base/file.h"
 
@@ -72,7 +73,7 @@ static void carry_loopback(Outbound *outbound, int inside, const Endpoint *targe
         gateway_carry(outbound->gateway, inside, host, target->port);
     } else {
         report_refusal(outbound, target->port);
-        socket_reset(inside);
+        socket_abort(inside);
     }
 }
 
@@ -106,7 +107,7 @@ static bool accept_connection(void *context, int fd)
     if (inside >= 0) {
         stays = listener->lasting || --listener->expected > 0;
         if (listener->forced && !leave_repair_mode(inside)) {
-            socket_reset(inside);
+            socket_abort(inside);
         } else {
             carry(listener->outbound, inside, &listener->endpoint);
         }

@@ -12,6 +12,8 @@ from pathlib import Path
 import pytest
 from box import PATIENCE, remove_tree
 from installed import BUILD, SOURCES, SUPPORT
+from name_server import assert_names_are_found
+from servers import http_server, pins
 
 EXAMPLE = SOURCES / "examples/run.c"
 CONDITIONS = """rules:
@@ -90,6 +92,27 @@ def test_an_applied_preview_stands_in_for_the_run(box, prefix):
     result = box.finish(child)
     assert (result.returncode, result.stdout) == (3, "out\n")
     assert box.path("log").read_text() == "ran\n"
+
+
+@pytest.mark.parametrize("backend", ["linux", "landlock"])
+@pytest.mark.parametrize("link", LINKS)
+def test_the_network_needs_no_installed_program(each_box, prefix, link, backend):
+    box = each_box
+    program = box.root / "run"
+    build(prefix, f"cc {EXAMPLE} -o {program} {LINKS[link]}")
+    box.configure(f"backend: {backend}\n" + pins("web.test"))
+    with http_server() as server:
+        line = f"curl -sS http://web.test:{server.port}/"
+        child = box.spawn([program, line], env={"LD_LIBRARY_PATH": str(libraries(prefix))})
+        box.approve_if_asked(child)
+        assert box.finish(child).stdout == "hello web.test\n"
+
+
+@pytest.mark.parametrize("link", LINKS)
+def test_the_library_looks_names_up(box, prefix, link):
+    program = box.root / "run"
+    build(prefix, f"cc {EXAMPLE} -o {program} {LINKS[link]}")
+    assert_names_are_found(box, [program], {"LD_LIBRARY_PATH": str(libraries(prefix))})
 
 
 def test_the_example_builds_with_cmake(box, prefix):

@@ -1,6 +1,6 @@
 /* The names that the sandbox's resolver makes up addresses for. */
+#include "backends/common/gateway/child/dns_wire.h"
 #include "backends/linux/net/dns_names.h"
-#include "backends/linux/net/dns_wire.h"
 #include "tests/unit/support/support.h"
 
 #include <string.h>

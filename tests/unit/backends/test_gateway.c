@@ -1,18 +1,13 @@
-/* The address rule, the owner's proxy settings, and the relay as a library's host meets it. */
+/* The address rule, the owner's proxy settings, and requests to the filtering proxy. */
 #include "tests/unit/support/support.h"
 
-#include "backends/common/gateway/gateway.h"
+#include "backends/common/gateway/child/proxy_request.h"
 #include "backends/common/gateway/lookup.h"
-#include "backends/common/gateway/proxy_request.h"
-#include "backends/common/gateway/sockets.h"
 #include "backends/common/gateway/upstream.h"
-#include "engine/base/file.h"
 
-#include <signal.h>
 #include <string.h>
-#include <sys/socket.h>
 
-enum { PORT = 443, CHUNK = 65536, BULK = 64 * CHUNK };
+enum { PORT = 443 };
 
 static Ip ip(const char *text)
 {
@@ -135,40 +130,6 @@ static void the_url_and_not_the_host_header_is_the_target(void **state)
     }
 }
 
-/* A SIGPIPE would end this process. */
-static void break_off_after(Fixture *fixture, size_t bytes)
-{
-    static char chunk[CHUNK];
-    const RunSpec spec = {.places = fixture_places(fixture)};
-    const RunHooks hooks = {0};
-    Gateway *gateway = gateway_open(fixture->arena, &spec, &hooks);
-    int writer[2];
-    int reader[2];
-    assert_true(socket_pair(writer));
-    assert_true(socket_pair(reader));
-    gateway_join(gateway, writer[1], reader[1]);
-    for (size_t received = 0; received < bytes;) {
-        assert_true(socket_send(writer[0], chunk, CHUNK) > 0 || socket_would_block());
-        assert_int_equal(gateway_poll(gateway, NULL, 0, 0), 0);
-        const ssize_t count = recv(reader[0], chunk, CHUNK, 0);
-        received += count > 0 ? (size_t)count : 0;
-    }
-    fd_close(&reader[0]);
-    while (socket_send(writer[0], chunk, CHUNK) > 0 || socket_would_block()) {
-        assert_int_equal(gateway_poll(gateway, NULL, 0, 0), 0);
-    }
-    assert_false(gateway_is_delivering(gateway));
-    gateway_close(gateway);
-    fd_close(&writer[0]);
-}
-
-static void a_reader_that_leaves_raises_no_signal(void **state)
-{
-    assert_true(signal(SIGPIPE, SIG_DFL) != SIG_ERR);
-    break_off_after(*state, 0);
-    break_off_after(*state, BULK);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -178,7 +139,6 @@ int main(void)
         FIXTURE_TEST(the_own_addresses_include_loopback),
         FIXTURE_TEST(the_owners_settings_choose_the_proxy),
         FIXTURE_TEST(the_url_and_not_the_host_header_is_the_target),
-        FIXTURE_TEST(a_reader_that_leaves_raises_no_signal),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

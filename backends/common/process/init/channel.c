@@ -4,6 +4,7 @@
 
 #include <string.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 typedef union {
     char bytes[CMSG_SPACE(sizeof(int))];
@@ -15,9 +16,9 @@ bool channel_open(int ends[2])
     return native_message_pair(ends);
 }
 
-void channel_send(int channel, const Message *message, int descriptor)
+bool channel_send_bytes(int channel, const void *bytes, size_t size, int descriptor)
 {
-    struct iovec content = {(void *)message, sizeof *message};
+    struct iovec content = {(void *)bytes, size};
     struct msghdr header = {.msg_iov = &content, .msg_iovlen = 1};
     Attachment attachment = {0};
     if (descriptor >= 0) {
@@ -27,8 +28,12 @@ void channel_send(int channel, const Message *message, int descriptor)
             .cmsg_len = CMSG_LEN(sizeof(int)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
         memcpy(CMSG_DATA(&attachment.alignment), &descriptor, sizeof descriptor);
     }
-    while (sendmsg(channel, &header, MSG_NOSIGNAL) < 0 && errno == EINTR) {
-    }
+    return TEMP_FAILURE_RETRY(sendmsg(channel, &header, MSG_NOSIGNAL)) == (ssize_t)size;
+}
+
+void channel_send(int channel, const Message *message, int descriptor)
+{
+    channel_send_bytes(channel, message, sizeof *message, descriptor);
 }
 
 void channel_say(int channel, MessageKind kind, int value)
@@ -52,9 +57,9 @@ void channel_send_failure(int channel, const SetupFailure *failure)
     channel_send(channel, &message, -1);
 }
 
-bool channel_receive(int channel, Message *message, int *descriptor)
+ssize_t channel_receive_bytes(int channel, void *bytes, size_t size, int *descriptor)
 {
-    struct iovec content = {message, sizeof *message};
+    struct iovec content = {bytes, size};
     struct msghdr header = {.msg_iov = &content, .msg_iovlen = 1};
     Attachment attachment = {0};
     if (descriptor != NULL) {
@@ -70,7 +75,12 @@ bool channel_receive(int channel, Message *message, int *descriptor)
     if (descriptor != NULL && attachment.alignment.cmsg_type == SCM_RIGHTS) {
         memcpy(descriptor, CMSG_DATA(&attachment.alignment), sizeof *descriptor);
     }
-    return length == (ssize_t)sizeof *message;
+    return length;
+}
+
+bool channel_receive(int channel, Message *message, int *descriptor)
+{
+    return channel_receive_bytes(channel, message, sizeof *message, descriptor) == sizeof *message;
 }
 
 bool channel_describe_failure(const Message *message, Error *error)

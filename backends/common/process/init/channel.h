@@ -6,6 +6,7 @@
 #include "engine/base/error.h"
 
 #include <stdint.h>
+#include <sys/types.h>
 
 typedef enum {
     ORDER_START,      /* the run is recorded: exec the command */
@@ -59,6 +60,10 @@ void channel_send_failure(int channel, const SetupFailure *failure);
 /* Waits for a message. False when the other side has gone. `descriptor` may be NULL; otherwise it
  * gets the one that came along, which the caller then owns, or -1. */
 bool channel_receive(int channel, Message *message, int *descriptor) MUST_CHECK;
+
+/* The same for a channel with other messages. They set errno, and the second returns as recv. */
+bool channel_send_bytes(int channel, const void *bytes, size_t size, int descriptor);
+ssize_t channel_receive_bytes(int channel, void *bytes, size_t size, int *descriptor);
 
 /* Words a REPORT_SETUP_FAILED, and returns false. */
 bool channel_describe_failure(const Message *message, Error *error);

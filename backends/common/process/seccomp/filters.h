@@ -13,6 +13,8 @@ typedef enum {
     FILTER_NO_UNIX_SOCKETS, /* but for connected pairs */
     FILTER_NO_BROADCAST,    /* kill(-1) */
     FILTER_NO_TRUNCATE,     /* without a descriptor open for writing */
+    FILTER_RELAY, /* this and the next list what is allowed: see gateway/child/confine.h */
+    FILTER_LOOKUP,
     FILTER_COUNT,
 } Filter;
 

@@ -4,19 +4,22 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/netlink.h>
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 
 #if defined(__s390__)
 #error "clone takes its arguments in another order here"
 #endif
 
-enum { SOCKET_TYPE_MASK = 0xf, BINARY_TREE = 2 };
+enum { SOCKET_TYPE_MASK = 0xf, BINARY_TREE = 2, ALLOWED = 0 /* in place of an errno */ };
 
 typedef struct {
     scmp_filter_ctx filter;
@@ -28,21 +31,22 @@ static void add(Rules *rules, const char *name, int number, unsigned count,
 {
     int call = seccomp_syscall_resolve_name(name);
     if (call == __NR_SCMP_ERROR ||
-        seccomp_rule_add_array(rules->filter, SCMP_ACT_ERRNO((unsigned)number), call, count,
-                               conditions) != 0) {
+        seccomp_rule_add_array(
+            rules->filter, number == ALLOWED ? SCMP_ACT_ALLOW : SCMP_ACT_ERRNO((unsigned)number),
+            call, count, conditions) != 0) {
         (void)fprintf(stderr, "cannot add a rule for %s\n", name); /* the status says it too */
         rules->failed = true;
     }
 }
 
-static void deny_all(Rules *rules, int number, const char *const *names)
+static void add_all(Rules *rules, int number, const char *const *names)
 {
     for (; *names != NULL; names++) {
         add(rules, *names, number, 0, NULL);
     }
 }
 
-#define DENY(rules, number, ...) deny_all(rules, number, (const char *const[]){__VA_ARGS__, NULL})
+#define DENY(rules, number, ...) add_all(rules, number, (const char *const[]){__VA_ARGS__, NULL})
 
 static void deny_masked(Rules *rules, const char *name, unsigned argument, uint64_t mask,
                         uint64_t value)
@@ -155,6 +159,65 @@ static void no_truncate(Rules *rules)
     }
 }
 
+#define ALLOW(rules, ...) add_all(rules, ALLOWED, (const char *const[]){__VA_ARGS__, NULL})
+
+static void allow_without(Rules *rules, const char *name, unsigned argument, uint64_t flag)
+{
+    add(rules, name, ALLOWED, 1, &SCMP_CMP(argument, SCMP_CMP_MASKED_EQ, flag, 0));
+}
+
+static void allow_value(Rules *rules, const char *name, unsigned argument, uint32_t value)
+{
+    add(rules, name, ALLOWED, 1, &SCMP_CMP(argument, SCMP_CMP_MASKED_EQ, UINT32_MAX, value));
+}
+
+/* Memory, the clock, and traffic on sockets that are open. */
+static void gateway_child(Rules *rules)
+{
+    ALLOW(rules, "brk", "munmap", "mremap", "futex", "getrandom", "clock_gettime",
+          "clock_gettime64", "gettimeofday", "rt_sigprocmask", "restart_syscall", "exit_group",
+          "poll", "ppoll", "ppoll_time64", "close", "recv", "recvfrom", "recvmsg");
+    ALLOW(rules, "sigaltstack"); /* for the sanitizers */
+    allow_without(rules, "mmap", 2, PROT_EXEC);
+    allow_without(rules, "mmap2", 2, PROT_EXEC);
+    /* TCP Fast Open connects as it sends. */
+    allow_without(rules, "send", 3, MSG_FASTOPEN);
+    allow_without(rules, "sendto", 3, MSG_FASTOPEN);
+    allow_without(rules, "sendmsg", 2, MSG_FASTOPEN);
+}
+
+static void relay(Rules *rules)
+{
+    gateway_child(rules);
+    ALLOW(rules, "accept4", "shutdown", "pipe2", "splice");
+    /* Not F_SETOWN, which aims a signal at another process. */
+    const uint32_t commands[] = {F_SETFL, F_SETFD, F_DUPFD_CLOEXEC, F_SETPIPE_SZ};
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
+        allow_value(rules, "fcntl", 1, commands[i]);
+        allow_value(rules, "fcntl64", 1, commands[i]);
+    }
+    const struct scmp_arg_cmp no_delay[] = {SCMP_A1(SCMP_CMP_EQ, IPPROTO_TCP),
+                                            SCMP_A2(SCMP_CMP_EQ, TCP_NODELAY)};
+    const struct scmp_arg_cmp linger[] = {SCMP_A1(SCMP_CMP_EQ, SOL_SOCKET),
+                                          SCMP_A2(SCMP_CMP_EQ, SO_LINGER)};
+    add(rules, "setsockopt", ALLOWED, 2, no_delay);
+    add(rules, "setsockopt", ALLOWED, 2, linger);
+}
+
+/* The resolver sorts addresses by what netlink says of the machine's own. */
+static void lookup(Rules *rules)
+{
+    gateway_child(rules);
+    ALLOW(rules, "connect", "bind", "getsockname", "setsockopt", "sendmmsg", "read", "writev",
+          "getpid");
+    allow_value(rules, "ioctl", 1, FIONREAD);
+    allow_value(rules, "socket", 0, AF_INET);
+    allow_value(rules, "socket", 0, AF_INET6);
+    const struct scmp_arg_cmp routing[] = {SCMP_A0(SCMP_CMP_EQ, AF_NETLINK),
+                                           SCMP_A2(SCMP_CMP_EQ, NETLINK_ROUTE)};
+    add(rules, "socket", ALLOWED, 2, routing);
+}
+
 static void (*const RULES[FILTER_COUNT])(Rules *) = {
     [FILTER_COMMON] = common,
     [FILTER_NO_FORK] = no_fork,
@@ -164,6 +227,8 @@ static void (*const RULES[FILTER_COUNT])(Rules *) = {
     [FILTER_NO_UNIX_SOCKETS] = no_unix_sockets,
     [FILTER_NO_BROADCAST] = no_broadcast,
     [FILTER_NO_TRUNCATE] = no_truncate,
+    [FILTER_RELAY] = relay,
+    [FILTER_LOOKUP] = lookup,
 };
 
 /* The same rules bind this machine's 32-bit programs. Any other calling convention is fatal. */
@@ -178,11 +243,13 @@ static bool cover_architectures(scmp_filter_ctx filter)
 
 static bool compile(Filter which, FILE *program)
 {
-    Rules rules = {.filter = seccomp_init(SCMP_ACT_ALLOW)};
+    const bool lists_allowed = which == FILTER_RELAY || which == FILTER_LOOKUP;
+    Rules rules = {.filter = seccomp_init(lists_allowed ? SCMP_ACT_ERRNO(EPERM) : SCMP_ACT_ALLOW)};
     if (rules.filter == NULL) {
         return false;
     }
-    rules.failed = !cover_architectures(rules.filter);
+    /* Bailiff's own processes use one calling convention, and any other is fatal by default. */
+    rules.failed = !lists_allowed && !cover_architectures(rules.filter);
     RULES[which](&rules);
     bool compiled = !rules.failed && seccomp_export_bpf(rules.filter, fileno(program)) == 0;
     seccomp_release(rules.filter);

@@ -1,7 +1,6 @@
-#include "backends/linux/net/dns_wire.h"
+#include "backends/common/gateway/child/dns_wire.h"
 
 #include <arpa/inet.h>
-#include <arpa/nameser.h>
 #include <string.h>
 
 enum {
@@ -13,7 +12,8 @@ enum {
     POINTER = 0xc000,
     LIFETIME_SECONDS = 60,
 };
-enum { AT_FLAGS = 2, AT_QUESTIONS = 4 };
+enum { AT_FLAGS = 2, AT_QUESTIONS = 4, HEADER_SIZE = 12 };
+enum { LONGEST_LABEL = 63, TYPE_AND_CLASS_SIZE = 4, TYPE_ADDRESS = 1, CLASS_INTERNET = 1 };
 
 static unsigned get16(const uint8_t *bytes)
 {
@@ -47,13 +47,13 @@ static char name_character(uint8_t byte)
 
 static DnsCode parse_question(const uint8_t *message, size_t length, DnsQuery *query)
 {
-    size_t at = NS_HFIXEDSZ;
+    size_t at = HEADER_SIZE;
     size_t used = 0;
     bool is_host = true;
     while (at < length && message[at] != 0) {
         const size_t label = message[at++];
         /* A first question has nothing to point back at, so a pointer is malformed too. */
-        if (label > NS_MAXLABEL || label > length - at ||
+        if (label > LONGEST_LABEL || label > length - at ||
             used + 1 + label > DNS_NAME_SIZE - (used > 0)) {
             return DNS_MALFORMED;
         }
@@ -65,20 +65,21 @@ static DnsCode parse_question(const uint8_t *message, size_t length, DnsQuery *q
             is_host &= query->name[used++] != '\0';
         }
     }
-    if (length - at < 1 + NS_QFIXEDSZ) {
+    if (length - at < 1 + TYPE_AND_CLASS_SIZE) {
         return DNS_MALFORMED;
     }
-    query->wants_address = get16(message + at + 1) == ns_t_a && get16(message + at + 3) == ns_c_in;
-    query->length = at + 1 + NS_QFIXEDSZ;
+    query->wants_address =
+        get16(message + at + 1) == TYPE_ADDRESS && get16(message + at + 3) == CLASS_INTERNET;
+    query->length = at + 1 + TYPE_AND_CLASS_SIZE;
     return is_host && used > 0 ? DNS_OK : DNS_NO_SUCH_NAME;
 }
 
 bool dns_parse(const uint8_t *message, size_t length, DnsQuery *query)
 {
-    if (length < NS_HFIXEDSZ || (get16(message + AT_FLAGS) & IS_REPLY) != 0) {
+    if (length < HEADER_SIZE || (get16(message + AT_FLAGS) & IS_REPLY) != 0) {
         return false;
     }
-    *query = (DnsQuery){.length = NS_HFIXEDSZ};
+    *query = (DnsQuery){.length = HEADER_SIZE};
     if ((get16(message + AT_FLAGS) & OPCODE) != 0) {
         query->code = DNS_UNSUPPORTED;
     } else if (get16(message + AT_QUESTIONS) != 1) {
@@ -95,14 +96,14 @@ size_t dns_reply(uint8_t message[DNS_MESSAGE_SIZE], const DnsQuery *query, uint3
     const unsigned kept = get16(message + AT_FLAGS) & (OPCODE | RECURSION_DESIRED);
     uint8_t *at = put16(message + AT_FLAGS,
                         kept | IS_REPLY | AUTHORITATIVE | RECURSION_AVAILABLE | query->code);
-    at = put16(at, query->length > NS_HFIXEDSZ);
+    at = put16(at, query->length > HEADER_SIZE);
     at = put16(at, answers);
     put32(at, 0); /* no other records */
     at = message + query->length;
     if (answers) {
-        at = put16(at, POINTER | NS_HFIXEDSZ);
-        at = put16(at, ns_t_a);
-        at = put16(at, ns_c_in);
+        at = put16(at, POINTER | HEADER_SIZE);
+        at = put16(at, TYPE_ADDRESS);
+        at = put16(at, CLASS_INTERNET);
         at = put32(at, LIFETIME_SECONDS);
         at = put16(at, sizeof address);
         at = put32(at, address);

@@ -2,13 +2,13 @@
  * the other one has taken them, so a slow reader holds the writer back and costs no memory. */
 #pragma once
 
-#include "backends/common/gateway/conduit.h"
+#include "backends/common/gateway/child/conduit.h"
 
 #include <stdint.h>
 
 enum { FLOW_SCRATCH_SIZE = 64 * 1024, FLOW_CONDUITS = 8 };
 
-/* What all the flows of a gateway take turns with. */
+/* What all the flows of the relay process take turns with. */
 typedef struct {
     Conduit conduits[FLOW_CONDUITS];
     char scratch[FLOW_SCRATCH_SIZE];
@@ -34,5 +34,3 @@ void flow_advance(Flow *flow, FlowTools *tools, int from, int to);
 
 /* Drops whatever is under way. */
 void flow_release(Flow *flow);
-
-void flow_tools_close(FlowTools *tools);

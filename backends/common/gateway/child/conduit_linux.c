@@ -1,8 +1,6 @@
-#include "backends/common/gateway/conduit.h"
+#include "backends/common/gateway/child/conduit.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <unistd.h>
 
 enum { CAPACITY = 1 << 20 };
@@ -23,24 +21,11 @@ ssize_t conduit_fill(Conduit *conduit, int from)
     return count;
 }
 
-/* splice has no MSG_NOSIGNAL, so the signal is blocked, and taken back if this call raised it. */
+/* splice has no MSG_NOSIGNAL, but the relay process has every signal blocked. */
 ssize_t conduit_empty(Conduit *conduit, int to)
 {
-    sigset_t broken_pipe;
-    sigset_t mask;
-    sigset_t pending;
-    sigemptyset(&broken_pipe);
-    sigaddset(&broken_pipe, SIGPIPE);
-    (void)pthread_sigmask(SIG_BLOCK, &broken_pipe, &mask); /* the arguments are valid */
-    const bool was_pending = sigpending(&pending) == 0 && sigismember(&pending, SIGPIPE) == 1;
     const ssize_t count =
         splice(conduit->ends[0], NULL, to, NULL, conduit->held, SPLICE_F_NONBLOCK);
-    const int failure = errno;
     conduit->held -= count > 0 ? (size_t)count : 0;
-    if (conduit->held > 0 && !was_pending) {
-        (void)sigtimedwait(&broken_pipe, NULL, &(struct timespec){0}); /* there may be none */
-    }
-    (void)pthread_sigmask(SIG_SETMASK, &mask, NULL);
-    errno = failure;
     return count;
 }

@@ -1,4 +1,4 @@
-#include "backends/common/gateway/conduit.h"
+#include "backends/common/gateway/child/conduit.h"
 
 #include "engine/base/file.h"
 

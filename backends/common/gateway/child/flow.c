@@ -1,4 +1,4 @@
-#include "backends/common/gateway/flow.h"
+#include "backends/common/gateway/child/flow.h"
 
 #include "backends/common/gateway/sockets.h"
 
@@ -104,12 +104,5 @@ void flow_advance(Flow *flow, FlowTools *tools, int from, int to)
     /* Also when a conduit found nothing to read: splicing stops short at TCP's urgent mark. */
     if (fresh && flow->conduit == NULL && flow->bytes == before && flow->state <= FLOW_WRITING) {
         copy(flow, tools->scratch, from, to);
-    }
-}
-
-void flow_tools_close(FlowTools *tools)
-{
-    for (size_t i = 0; i < FLOW_CONDUITS; i++) {
-        conduit_close(&tools->conduits[i]);
     }
 }

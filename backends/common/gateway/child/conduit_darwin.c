@@ -1,5 +1,5 @@
 /* macOS cannot splice, so no conduit opens, and the gateway copies the bytes. */
-#include "backends/common/gateway/conduit.h"
+#include "backends/common/gateway/child/conduit.h"
 
 #include <errno.h>
 

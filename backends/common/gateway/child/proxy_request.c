@@ -1,4 +1,4 @@
-#include "backends/common/gateway/proxy_request.h"
+#include "backends/common/gateway/child/proxy_request.h"
 
 #include "backends/common/gateway/http.h"
 
