@@ -49,6 +49,15 @@ sensitive: [
   ~/.docker/run, ~/.docker/desktop,
 ]
 
+# Folders that hold only what a package manager or a tool put there. They are not searched for
+# secrets or protected names. Names that projects also use for their own files, such as vendor or
+# build, do not belong here. Globs for one name.
+dependency_folders: [
+  node_modules, bower_components, jspm_packages, .pnpm-store, site-packages, dist-packages,
+  __pycache__, __pypackages__, .tox, .nox, .mypy_cache, .pytest_cache, .ruff_cache, .parcel-cache,
+  .dart_tool, .stack-work, dist-newstyle, elm-stuff, .zig-cache, .ccls-cache,
+]
+
 # Sensitive when a command names them, but left readable inside a sandbox: programs need the
 # first, and the second shows only the sandbox's own processes.
 libc_readable: [/etc/passwd, "/proc/*/environ"]

@@ -2,6 +2,7 @@
 #include "engine/caps/places.h"
 
 #include "engine/base/path.h"
+#include "engine/caps/workspace_scan.h"
 #include "engine/formats/bundle.h"
 #include "engine/workspace/git_config.h"
 
@@ -156,6 +157,19 @@ static bool any_may_enter(const Strings *globs, const char *tree)
     return false;
 }
 
+/* A workspace such as the home directory holds trees that are closed or replaced whole. */
+static void find_unsearched(Arena *arena, Places *places)
+{
+    const Strings kernel = STRINGS(arena, "/proc", "/sys", "/dev");
+    const Strings *const trees[] = {&kernel, &places->own, &places->caches};
+    for (size_t i = 0; i < COUNT_OF(trees); i++) {
+        for (size_t k = 0; k < trees[i]->count; k++) {
+            strings_push(arena, &places->unsearched, path_escape_glob(arena, trees[i]->items[k]));
+        }
+    }
+    add_globs(arena, places, &places->config->unsearched_paths, &places->unsearched);
+}
+
 Places *places_new(Arena *arena, const Host *host, const Workspace *workspace, const Config *config,
                    const Config *workspace_config)
 {
@@ -165,6 +179,7 @@ Places *places_new(Arena *arena, const Host *host, const Workspace *workspace, c
     places->workspace_config = workspace_config;
     places->workspace = *workspace;
     places->private_tmp = true;
+    places->scan = workspace_scan_new(arena);
     places->devices = bundled(arena, "devices");
     places->caches = under_home(arena, places, bundled(arena, "caches"));
     places->sensitive = guarded_globs(arena, places, "sensitive");
@@ -177,6 +192,7 @@ Places *places_new(Arena *arena, const Host *host, const Workspace *workspace, c
     places->hooks_path = find_hooks_path(arena, places);
     find_readable(arena, places, config);
     find_own(arena, places);
+    find_unsearched(arena, places);
     add_globs(arena, places, &config->allowed_paths, &places->allowed);
     add_globs(arena, places, &config->denied_paths, &places->denied);
     if (workspace_config) {

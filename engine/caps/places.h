@@ -4,6 +4,7 @@
 
 #include "engine/caps/capability.h"
 #include "engine/config/config.h"
+#include "engine/workspace/name_index.h"
 #include "engine/workspace/workspace.h"
 
 typedef enum {
@@ -17,6 +18,8 @@ typedef enum {
     PLACE_DENIED, /* paths.deny; this and the next never open */
     PLACE_OWN,    /* Bailiff's files */
 } Place;
+
+typedef struct WorkspaceScan WorkspaceScan;
 
 typedef struct {
     const Host *host;
@@ -33,10 +36,12 @@ typedef struct {
     Strings sensitive;       /* globs */
     Strings libc_readable;   /* sensitive, but left readable inside a sandbox */
     Strings startup;         /* globs: sensitive for writing */
+    Strings unsearched;      /* globs: left out of the name index */
     Strings own;             /* Bailiff's directories */
     Strings protected_names; /* protected in any directory, such as ".claude" */
     Strings protected_git;   /* protected in any git directory, such as "hooks" */
     Strings shared_tmp;      /* files of the host's /tmp that the private one has a copy of */
+    WorkspaceScan *scan;     /* what has been found in the workspace; copies share it */
     const char *hooks_path;  /* core.hooksPath, resolved, or NULL */
     bool private_tmp;        /* false under a backend that has no private /tmp */
     bool remote;             /* the backend works on a copy of the workspace */
@@ -54,6 +59,12 @@ Places *places_of_agent_worktree(Arena *arena, const Places *places, const char 
  * and resolves links. places_expand_glob does the same for the part before the first wildcard. */
 const char *places_expand(Arena *arena, const Places *places, const char *written);
 const char *places_expand_glob(Arena *arena, const Places *places, const char *written);
+
+/* The workspace's names, opened on the first call and then lent to every caller. */
+const NameIndex *places_name_index(const Places *places, Error *error) MUST_CHECK;
+
+/* Makes the next call look at the workspace again, as is needed after a wait or a run. */
+void places_rescan(const Places *places);
 
 /* What a resolved path is, for reading or for writing. */
 Place places_classify(const Places *places, const char *path, bool writing);

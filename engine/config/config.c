@@ -40,11 +40,13 @@ static bool read_choices(const DocNode *root, Config *config, Error *error)
 
 static bool read_paths(Arena *arena, const DocNode *paths, Config *config, Error *error)
 {
-    static const char *const FIELDS[] = {"allow", "deny", "toolchains", "max_file_size", NULL};
+    static const char *const FIELDS[] = {"allow",      "deny",          "toolchains",
+                                         "unsearched", "max_file_size", NULL};
     return doc_expect_fields(paths, FIELDS, error) &&
            list_of_paths(arena, doc_field(paths, "allow"), &config->allowed_paths, error) &&
            list_of_paths(arena, doc_field(paths, "deny"), &config->denied_paths, error) &&
            list_of_paths(arena, doc_field(paths, "toolchains"), &config->toolchain_paths, error) &&
+           list_of_paths(arena, doc_field(paths, "unsearched"), &config->unsearched_paths, error) &&
            doc_bytes(doc_field(paths, "max_file_size"), 1, &config->max_file_bytes, error);
 }
 

@@ -34,6 +34,7 @@ typedef struct {
     Strings allowed_paths; /* globs, as written: ~ and ${WORKSPACE} are not yet expanded */
     Strings denied_paths;
     Strings toolchain_paths;
+    Strings unsearched_paths;
     int64_t max_file_bytes;
     Strings allowed_hosts;
     HostPins pinned_hosts;
