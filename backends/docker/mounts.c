@@ -6,6 +6,7 @@
 #include "engine/sandbox/protect.h"
 #include "engine/sandbox/scratch.h"
 #include "engine/sandbox/view/git_excludes.h"
+#include "engine/sandbox/view/plan.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -6,6 +6,7 @@
 #include "engine/sandbox/protect.h"
 #include "engine/sandbox/scratch.h"
 #include "engine/sandbox/view/caches.h"
+#include "engine/sandbox/view/plan.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

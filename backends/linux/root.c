@@ -11,6 +11,7 @@
 #include "engine/sandbox/view/git_excludes.h"
 #include "engine/sandbox/view/git_store.h"
 #include "engine/sandbox/view/packages.h"
+#include "engine/sandbox/view/plan.h"
 #include "engine/sandbox/view/ssh.h"
 
 #include <inttypes.h>

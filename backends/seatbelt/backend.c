@@ -11,6 +11,7 @@
 #include "engine/sandbox/scratch.h"
 #include "engine/sandbox/view/caches.h"
 #include "engine/sandbox/view/git_store.h"
+#include "engine/sandbox/view/plan.h"
 
 #include <sysexits.h>
 #include <unistd.h>

@@ -3,7 +3,7 @@
 #include "backends/windows/command_line.h"
 #include "engine/base/path.h"
 #include "engine/base/utf8.h"
-#include "engine/sandbox/view/view.h"
+#include "engine/sandbox/view/plan.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -3,6 +3,7 @@
 #include "engine/base/path.h"
 #include "engine/denials/attempt.h"
 #include "engine/denials/error_paths.h"
+#include "engine/sandbox/view/plan.h"
 
 #include <string.h>
 

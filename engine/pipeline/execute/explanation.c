@@ -2,6 +2,7 @@
 
 #include "engine/denials/denials.h"
 #include "engine/pipeline/context.h"
+#include "engine/sandbox/view/plan.h"
 
 static bool has_failed(const RunResult *result)
 {

@@ -1,10 +1,10 @@
-/* What stays closed, or read-only, inside the trees that a run may reach. */
+#include "engine/sandbox/view/guards.h"
+
 #include "engine/base/path.h"
 #include "engine/base/path_glob.h"
 #include "engine/sandbox/env_files.h"
 #include "engine/sandbox/protect.h"
 #include "engine/sandbox/view/git_excludes.h"
-#include "engine/sandbox/view/parts.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,10 +1,10 @@
-/* What a run may reach, before anything inside it is closed again. */
+#include "engine/sandbox/view/openings.h"
+
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/path_glob.h"
 #include "engine/foreign/packages.h"
 #include "engine/sandbox/scratch.h"
-#include "engine/sandbox/view/parts.h"
 #include "engine/workspace/git_config.h"
 
 #include <errno.h>

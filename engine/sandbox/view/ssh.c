@@ -3,7 +3,6 @@
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/foreign/ssh_config.h"
-#include "engine/sandbox/view/parts.h"
 
 #include <unistd.h>
 

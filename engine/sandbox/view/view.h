@@ -1,5 +1,5 @@
-/* The filesystem that a run should see, worked out from its capabilities in terms that suit any
- * backend. What is not under an entry is out of reach. */
+/* The filesystem that a run should see, in terms that suit any backend.
+ * What is not under an entry is out of reach. */
 #pragma once
 
 #include "engine/sandbox/backend.h"
@@ -48,13 +48,12 @@ typedef struct {
     Strings guarded; /* what protect_find() saw before the run */
 } FsView;
 
-/* Looks at the host's files, and changes none. Without `session_tmp` and `workspace_cache` in the
- * spec, the view has no private directories. Not for a run with full access, which is not confined.
- */
-bool view_plan(Arena *arena, const RunSpec *spec, FsView *view, Error *error) MUST_CHECK;
-
 /* The entry that decides a path, or NULL. It lends until the view changes. */
 const ViewEntry *view_at(const FsView *view, const char *path);
+
+/* Appends the host's own `path`. */
+void view_add_host(Arena *arena, FsView *view, const char *path, Shape shape, ViewAccess access,
+                   ViewCause cause);
 
 /* Adds the entry, in place of any with its path. Sort the view once all are in. */
 void view_put(Arena *arena, FsView *view, ViewEntry entry);

@@ -7,6 +7,7 @@
 #include "backends/seatbelt/profile_base.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/sandbox/view/plan.h"
 
 #include <stdlib.h>
 #include <string.h>

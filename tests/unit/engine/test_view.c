@@ -5,6 +5,7 @@
 #include "engine/base/path_glob.h"
 #include "engine/sandbox/protect.h"
 #include "engine/sandbox/view/git_excludes.h"
+#include "engine/sandbox/view/plan.h"
 
 #include <unistd.h>
 
