@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -65,6 +66,12 @@ bool fd_read_all(int fd, size_t limit, Text *content)
         limit -= (size_t)length;
         text_add_bytes(content, chunk, (size_t)length);
     }
+}
+
+size_t fd_bytes_waiting(int fd)
+{
+    int count = 0;
+    return ioctl(fd, FIONREAD, &count) == 0 && count > 0 ? (size_t)count : 0;
 }
 
 bool file_read(const char *path, size_t limit, Text *content, Error *error)

@@ -19,6 +19,9 @@ bool fd_write_all(int fd, const void *bytes, size_t length) MUST_CHECK;
 /* Appends what is left of `fd`. Fails with errno set: EFBIG beyond `limit` bytes. */
 bool fd_read_all(int fd, size_t limit, Text *content) MUST_CHECK;
 
+/* How much can be read from a pipe or socket now; 0 on failure. */
+size_t fd_bytes_waiting(int fd);
+
 /* Appends a regular file. On failure errno tells a missing file (ENOENT) from the rest. */
 bool file_read(const char *path, size_t limit, Text *content, Error *error) MUST_CHECK;
 

@@ -2,6 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/changes/backup_paths.h"
 #include "engine/changes/backups.h"
 #include "engine/changes/journal_parts.h"
 

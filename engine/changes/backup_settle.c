@@ -2,6 +2,7 @@
 #include "engine/changes/backup_removals.h"
 
 #include "engine/base/file.h"
+#include "engine/changes/backup_paths.h"
 #include "engine/changes/backups.h"
 #include "engine/changes/journal_parts.h"
 

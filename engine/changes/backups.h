@@ -38,9 +38,6 @@ bool backup_seal(Backup *backup, Error *error) MUST_CHECK;
 /* Removes the request's saved versions, if it has any. */
 bool backup_discard(Arena *arena, const Host *host, int64_t id, Error *error) MUST_CHECK;
 
-/* Where they are, or would be. */
-const char *backup_directory(Arena *arena, const Host *host, int64_t id);
-
 /* One system call. */
 bool backup_exists(Arena *arena, const Host *host, int64_t id);
 

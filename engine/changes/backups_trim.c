@@ -1,10 +1,11 @@
-/* Where saved versions are, and how long they stay. */
+/* How long saved versions stay. */
 #include "engine/changes/backups.h"
 
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/quantity.h"
+#include "engine/changes/backup_paths.h"
 #include "engine/changes/journal_parts.h"
 #include "engine/store/retention_clock.h"
 
@@ -23,22 +24,6 @@ typedef struct {
     int64_t id;
     int64_t time_ms;
 } Shelved;
-
-static const char *shelf_path(Arena *arena, const Host *host)
-{
-    return path_join(arena, host->state_directory, "saved");
-}
-
-const char *backup_directory(Arena *arena, const Host *host, int64_t id)
-{
-    return str_format(arena, "%s/%" PRId64, shelf_path(arena, host), id);
-}
-
-const char *backup_path(Arena *arena, const Host *host, int64_t id, const char *name)
-{
-    const char *directory = backup_directory(arena, host, id);
-    return str_equal(name, ".") ? directory : path_join(arena, directory, name);
-}
 
 bool backup_discard(Arena *arena, const Host *host, int64_t id, Error *error)
 {
@@ -79,7 +64,7 @@ static int64_t measure(Arena *arena, const char *directory)
 
 static bool trim(Arena *arena, const Host *host, int64_t now_ms, Error *error)
 {
-    const char *shelf = shelf_path(arena, host);
+    const char *shelf = backups_root(arena, host);
     Strings names = {0};
     if (!directory_list(arena, shelf, &names, error)) {
         return false;
@@ -116,7 +101,7 @@ bool backups_trim(Arena *arena, const Host *host, int64_t now_ms, Error *error)
  * size, the bytes added since the last trim, and as its time, when that was. */
 void backups_trim_if_due(Arena *arena, const Host *host, int64_t added_bytes)
 {
-    const char *path = path_join(arena, shelf_path(arena, host), "tally");
+    const char *path = path_join(arena, backups_root(arena, host), "tally");
     AUTO_CLOSE int tally = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, PRIVATE_FILE_MODE);
     const int64_t now_ms = clock_wall_ms();
     Node node;

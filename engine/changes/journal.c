@@ -3,6 +3,7 @@
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/changes/backup_paths.h"
 #include "engine/changes/backups.h"
 
 #include <errno.h>

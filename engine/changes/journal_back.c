@@ -2,6 +2,7 @@
 #include "engine/changes/journal_parts.h"
 
 #include "engine/base/file.h"
+#include "engine/changes/backup_paths.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -4,15 +4,6 @@
 #include "engine/changes/journal.h"
 #include "engine/changes/journal_entry.h"
 
-/* In saved/ID under the state directory, beside the saved files, which are named by slot. */
-#define BACKUP_STEPS "steps"     /* the plan that an undo reverses */
-#define BACKUP_ATTEMPT "attempt" /* the plan of the latest apply or undo that is not finished */
-#define BACKUP_STAGED "staged"   /* exists while entries may have been renamed */
-#define BACKUP_HOLDING "holding"
-
-/* `name` "." gives the directory. */
-const char *backup_path(Arena *arena, const Host *host, int64_t id, const char *name);
-
 /* Calls backups_trim() if that is due, which it is after `added_bytes` of any size to speak of. */
 void backups_trim_if_due(Arena *arena, const Host *host, int64_t added_bytes);
 

@@ -2,6 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/changes/backup_paths.h"
 
 #include <errno.h>
 #include <fcntl.h>

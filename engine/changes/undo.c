@@ -1,6 +1,7 @@
 #include "engine/changes/apply.h"
 
 #include "engine/base/file.h"
+#include "engine/changes/backup_paths.h"
 #include "engine/changes/journal_parts.h"
 
 #include <fcntl.h>

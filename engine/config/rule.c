@@ -123,6 +123,11 @@ bool rules_read(Arena *arena, const DocNode *list, Rules *rules, Error *error)
     return true;
 }
 
+bool rule_permits(const Rule *rule)
+{
+    return rule && rule->action <= ACTION_SANDBOX;
+}
+
 static const char *pattern_identity(Arena *arena, const Rule *rule)
 {
     const char *action = ACTION_NAMES[rule->action];

@@ -37,3 +37,6 @@ bool rules_read(Arena *arena, const DocNode *list, Rules *rules, Error *error) M
 /* What the rule matches and does, such as "deny prefix git push". It does not change when the rule
  * moves in its file, so grants refer to a rule by it. */
 const char *rule_identity(Arena *arena, const Rule *rule);
+
+/* True for `allow` and `sandbox`. NULL is no rule. */
+bool rule_permits(const Rule *rule);

@@ -1,6 +1,7 @@
 #include "engine/manifest/bindings.h"
 
 #include "engine/base/path.h"
+#include "engine/manifest/parameters.h"
 
 #include <errno.h>
 #include <string.h>

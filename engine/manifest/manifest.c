@@ -2,6 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/config/lists.h"
+#include "engine/manifest/parameters.h"
 #include "engine/manifest/template.h"
 
 #include <ctype.h>
@@ -10,26 +11,6 @@
 enum { LONGEST_NAME = 64, MOST_PARAMETERS = 1000 };
 
 const char *const VALIDATION_NAMES[] = {"is_file", "is_directory", "is_path", NULL};
-
-const Binding *manifest_binding(const Manifest *manifest, const char *name)
-{
-    for (size_t i = 0; i < manifest->bindings.count; i++) {
-        if (str_equal(manifest->bindings.items[i].name, name)) {
-            return &manifest->bindings.items[i];
-        }
-    }
-    return NULL;
-}
-
-Strings manifest_names(Arena *arena, const Manifest *manifest)
-{
-    Strings names = {0};
-    for (size_t i = 0; i < manifest->bindings.count; i++) {
-        strings_push(arena, &names, manifest->bindings.items[i].name);
-    }
-    strings_extend(arena, &names, &manifest->parameters);
-    return names;
-}
 
 bool manifest_is_name(const char *name)
 {

@@ -34,11 +34,5 @@ typedef struct {
 bool manifest_load(Arena *arena, const Host *host, const char *path, Manifest *manifest,
                    Error *error) MUST_CHECK;
 
-/* NULL for a plain parameter, or an unknown one. */
-const Binding *manifest_binding(const Manifest *manifest, const char *name);
-
-/* Of bound and plain parameters alike. */
-Strings manifest_names(Arena *arena, const Manifest *manifest);
-
 /* True for what a tool may be called. */
 bool manifest_is_name(const char *name);

@@ -1,6 +1,7 @@
 #include "engine/manifest/template.h"
 
 #include "engine/base/path.h"
+#include "engine/manifest/parameters.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -46,6 +46,8 @@ typedef struct {
 
 /* needs.c */
 Line line_gather(Arena *arena, const PolicyQuestion *question);
+
+/* line.c */
 Place line_place_of(const Line *line, const Capability *need);
 bool line_shares_host_network(const Line *line, const CapSet *needs);
 

@@ -6,11 +6,6 @@
 #include <fnmatch.h>
 #include <string.h>
 
-bool rule_permits(const Rule *rule)
-{
-    return rule && rule->action <= ACTION_SANDBOX;
-}
-
 /* One way to write a command. */
 typedef struct {
     Strings words;

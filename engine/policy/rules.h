@@ -17,9 +17,6 @@ RuleMatch rules_match(Arena *arena, const Rules *rules, const Part *part,
 void rules_list_conditions(Arena *arena, const Rules *rules, const Analysis *analysis,
                            Conditions *conditions);
 
-/* True for `allow` and `sandbox`. NULL is no rule. */
-bool rule_permits(const Rule *rule);
-
 /* The rule's own access, with its paths resolved and its path globs left as globs. */
 typedef struct {
     CapSet plain;

@@ -1,6 +1,7 @@
 #include "engine/tools/arguments.h"
 
 #include "engine/expression/expression.h"
+#include "engine/manifest/parameters.h"
 #include "engine/manifest/template.h"
 
 #include <string.h>

@@ -1,5 +1,6 @@
 /* A tool's manifest and, after a NUL, the owner's presets. */
 #include "engine/base/path.h"
+#include "engine/manifest/parameters.h"
 #include "engine/manifest/template.h"
 #include "tests/fuzz/harness.h"
 

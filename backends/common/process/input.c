@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -58,15 +57,9 @@ struct pollfd input_interest(const Input *input)
     return (struct pollfd){.fd = input->source, .events = POLLIN};
 }
 
-size_t input_bytes_waiting(int fd)
-{
-    int count = 0;
-    return ioctl(fd, FIONREAD, &count) == 0 && count > 0 ? (size_t)count : 0;
-}
-
 static bool settle_file(Input *input)
 {
-    size_t unread = input_bytes_waiting(input->command_end);
+    size_t unread = fd_bytes_waiting(input->command_end);
     size_t taken = input->lent > unread ? input->lent - unread : 0;
     input->lent -= taken;
     return lseek(input->source, (off_t)taken, SEEK_CUR) >= 0;

@@ -14,5 +14,3 @@ typedef struct {
 
 /* NULL where the system cannot: a stream is then read like a device, and nothing is given back. */
 extern const StreamLoans *const STREAM_LOANS;
-
-size_t input_bytes_waiting(int fd);

@@ -1,4 +1,5 @@
 #include "backends/common/process/input_loans.h"
+#include "engine/base/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -36,7 +37,7 @@ static bool settle_stream(Input *input)
 /* The pipe is sized so that the loan fills it: then room in it means that the command has read. */
 static size_t fit_pipe_to_loan(const Input *input)
 {
-    size_t waiting = input_bytes_waiting(input->source);
+    size_t waiting = fd_bytes_waiting(input->source);
     size_t size = PIPE_BUF;
     while (size < LARGEST_LOAN && 2 * size <= waiting && 2 * size <= input->appetite) {
         size *= 2;

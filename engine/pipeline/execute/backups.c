@@ -1,5 +1,6 @@
 #include "engine/pipeline/execute/backups.h"
 
+#include "engine/changes/backup_paths.h"
 #include "engine/changes/backup_removals.h"
 #include "engine/changes/backups.h"
 #include "engine/pipeline/context.h"

@@ -2,23 +2,8 @@
 
 #include "engine/base/file.h"
 #include "engine/base/utf8.h"
-#include "engine/config/rule_file.h"
 
 #include <string.h>
-
-enum { PRIORITY_OF_ALLOW = -1 };
-
-void import_add(Arena *arena, Import *import, Rule rule)
-{
-    rule.priority = rule.action == ACTION_ALLOW ? PRIORITY_OF_ALLOW : 0;
-    Error problem;
-    if (rule_file_check(arena, &rule, &problem)) {
-        VECTOR_PUSH(arena, &import->rules, rule);
-    } else {
-        strings_push(arena, &import->left_out,
-                     str_format(arena, "%s: %s", rule_identity(arena, &rule), problem.message));
-    }
-}
 
 /* For a file whose lines end in a carriage return alone. */
 static const char *with_line_feeds(Arena *arena, const char *text)

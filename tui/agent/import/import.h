@@ -3,11 +3,7 @@
 
 #include "engine/base/text.h"
 #include "engine/config/config.h"
-
-typedef struct {
-    Rules rules;
-    Strings left_out; /* one line each: what could not be carried over, and why */
-} Import;
+#include "tui/agent/import/imported.h"
 
 /* Reads a Claude Code settings.json or a Codex .rules file, whichever it is. */
 bool import_rules(Arena *arena, const Host *host, const char *path, Import *import, Error *error)
@@ -18,6 +14,3 @@ bool import_claude(Arena *arena, const Host *host, const char *file, const char 
                    Import *import, Error *error) MUST_CHECK;
 bool import_codex(Arena *arena, const char *file, const char *text, Import *import, Error *error)
     MUST_CHECK;
-
-/* Both agents let the strictest match win, so an imported allow gets a lower priority. */
-void import_add(Arena *arena, Import *import, Rule rule);

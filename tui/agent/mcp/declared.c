@@ -3,6 +3,7 @@
 #include "engine/admin/tools.h"
 #include "engine/approval/watch.h"
 #include "engine/base/file.h"
+#include "engine/manifest/parameters.h"
 #include "tui/agent/mcp/schema.h"
 #include "tui/agent/mcp/wire.h"
 

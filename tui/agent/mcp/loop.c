@@ -21,14 +21,6 @@ typedef struct {
     bool unheard; /* the client reads no more */
 } Loop;
 
-void mcp_send(McpServer *server, json_t *message)
-{
-    AUTO_ARENA Arena *scratch = arena_child(server->arena);
-    text_add(&server->outbox, json_line(scratch, message));
-    text_add_char(&server->outbox, '\n');
-    json_decref(message);
-}
-
 static void begin_ending(Loop *loop)
 {
     loop->ending = true;

@@ -15,40 +15,6 @@ static const char FIRST_WITHOUT_BATCHES[] = "2025-06-18";
 
 static const char TOOLS_CHANGED[] = "notifications/tools/list_changed";
 
-static void respond(McpServer *server, const McpReply *reply, json_t *response)
-{
-    if (reply->batch) {
-        json_push(server->arena, reply->batch->responses, response);
-    } else {
-        mcp_send(server, response);
-    }
-}
-
-static json_t *identity(Arena *arena)
-{
-    json_t *info = json_new_object(arena);
-    json_put_string(arena, info, "name", "bailiff");
-    json_put_string(arena, info, "version", BAILIFF_VERSION);
-    return info;
-}
-
-void mcp_answer(McpServer *server, const McpReply *reply, json_t *result)
-{
-    Arena *arena = server->arena;
-    if (reply->stateless) {
-        json_put_string(arena, result, "resultType", "complete");
-        json_put(arena, mcp_put_object(arena, result, "_meta"),
-                 "io.modelcontextprotocol/serverInfo", identity(arena));
-    }
-    respond(server, reply, mcp_response(arena, reply->id, result));
-}
-
-void mcp_refuse(McpServer *server, const McpReply *reply, RpcCode code, const char *why)
-{
-    AUTO_ARENA Arena *scratch = arena_child(server->arena);
-    respond(server, reply, mcp_error(scratch, reply->id, code, why, NULL));
-}
-
 typedef struct {
     McpServer *server;
     Arena *arena; /* for this message alone */
@@ -85,7 +51,7 @@ static void initialize(Exchange *exchange)
     exchange->server->version = HANDSHAKE_VERSIONS[known < 0 ? 0 : known];
     json_t *result = introduction(exchange);
     json_put_string(exchange->arena, result, "protocolVersion", exchange->server->version);
-    json_put(exchange->arena, result, "serverInfo", identity(exchange->arena));
+    json_put(exchange->arena, result, "serverInfo", mcp_identity(exchange->arena));
     mcp_answer(exchange->server, &exchange->reply, result);
 }
 
@@ -215,9 +181,9 @@ static void refuse_version(const Exchange *exchange)
     json_t *data = json_new_object(arena);
     json_put_strings(arena, data, "supported", &versions);
     json_put_string(arena, data, "requested", exchange->message.version);
-    respond(exchange->server, &exchange->reply,
-            mcp_error(arena, exchange->reply.id, RPC_UNSUPPORTED_VERSION,
-                      "unsupported protocol version", data));
+    mcp_respond(exchange->server, &exchange->reply,
+                mcp_error(arena, exchange->reply.id, RPC_UNSUPPORTED_VERSION,
+                          "unsupported protocol version", data));
 }
 
 static void serve_request(Exchange *exchange)
@@ -268,18 +234,6 @@ static void receive_one(McpServer *server, const json_t *json, McpBatch *batch)
     } else if (str_equal(message.method, "notifications/cancelled")) {
         cancel(server, json_object_get(message.params, "requestId"));
     }
-}
-
-void mcp_batch_release(McpServer *server, McpBatch *batch)
-{
-    if (!batch || --batch->holders > 0) {
-        return;
-    }
-    if (json_array_size(batch->responses) > 0) {
-        mcp_send(server, json_incref(batch->responses));
-    }
-    json_decref(batch->responses);
-    arena_free(batch->arena);
 }
 
 static void receive_batch(McpServer *server, const json_t *messages)

@@ -1,7 +1,7 @@
 /* The MCP server. It runs nothing itself: each call has a worker, and the server only carries
  * messages, so that it always hears a cancellation.
  *
- *   loop.c  the streams      methods.c  the protocol      flight.c  calls under way */
+ *   loop.c  the streams   methods.c  the protocol   flight.c  calls under way   reply.c  answers */
 #pragma once
 
 #include "tui/agent/mcp/call.h"
@@ -11,7 +11,7 @@
 /* Serves stdin and stdout until the input ends. */
 bool mcp_serve(Arena *arena, const McpSettings *settings, Error *error) MUST_CHECK;
 
-/* The rest is private to those three files. */
+/* The rest is private to those four files. */
 
 enum { MCP_MOST_CALLS = 32, MCP_LONGEST_MESSAGE = 32 * 1024 * 1024 };
 
@@ -57,14 +57,16 @@ struct McpServer {
     McpFlight flights[MCP_MOST_CALLS];
 };
 
-/* loop.c. Queues the message, and takes it over. */
+/* reply.c. Each takes over the JSON that it is given, and queues the message. */
 void mcp_send(McpServer *server, json_t *message);
-
-/* methods.c. The first is an McpReceiver for the server. mcp_answer() takes over `result`. */
-void mcp_receive(void *context, json_t *json, const char *problem);
+void mcp_respond(McpServer *server, const McpReply *reply, json_t *response);
 void mcp_answer(McpServer *server, const McpReply *reply, json_t *result);
 void mcp_refuse(McpServer *server, const McpReply *reply, RpcCode code, const char *why);
 void mcp_batch_release(McpServer *server, McpBatch *batch); /* accepts NULL */
+json_t *mcp_identity(Arena *arena);                         /* the server's name and version */
+
+/* methods.c. The first is an McpReceiver for the server. */
+void mcp_receive(void *context, json_t *json, const char *problem);
 void mcp_announce_tools(McpServer *server);
 
 /* flight.c */

@@ -36,26 +36,6 @@ static const Columns HEADINGS[] = {
     [ROW_RULE] = {"Rules", "action", "workspace", "uses", "last"},
 };
 
-Style grant_row_role(const GrantRow *entry)
-{
-    static const Style ACTION_ROLES[] = {
-        [ACTION_ALLOW] = ROLE_GOOD,      [ACTION_SANDBOX] = ROLE_GOOD, [ACTION_ASK] = ROLE_WARNING,
-        [ACTION_ESCALATE] = ROLE_DANGER, [ACTION_DENY] = ROLE_DANGER,
-    };
-    switch (entry->kind) {
-    case ROW_PROBLEM:
-        return ROLE_DANGER;
-    case ROW_SUGGESTION:
-        return ROLE_STRANGE;
-    case ROW_GRANT:
-        return entry->grant->session ? ROLE_ACCENT : ROLE_GOOD;
-    case ROW_RULE:
-        return ACTION_ROLES[entry->rule->action];
-    default:
-        return ROLE_ACCENT;
-    }
-}
-
 /* The time if it was today, else the date. Neither needs the screen to tick. */
 static const char *brief_time(const Pen *pen, int64_t time_ms)
 {

@@ -11,11 +11,6 @@ enum { FAR = 1 << 20 };
 
 typedef enum { CHANGE_ADD, CHANGE_DISMISS, CHANGE_REVOKE, CHANGE_END } Change;
 
-const GrantRow *grants_view_selected(const GrantsView *grants_view)
-{
-    return grants_view->shown_count > 0 ? grants_view->shown[grants_view->selected] : NULL;
-}
-
 static int64_t selected_subject(const GrantsView *grants_view)
 {
     const GrantRow *entry = grants_view_selected(grants_view);

@@ -180,3 +180,28 @@ bool grants_view_read(Console *console, Arena *arena, GrantRows *all, Error *err
     add_grants(&reading);
     return add_sessions(&reading, error) && add_rules(&reading, error);
 }
+
+const GrantRow *grants_view_selected(const GrantsView *grants_view)
+{
+    return grants_view->shown_count > 0 ? grants_view->shown[grants_view->selected] : NULL;
+}
+
+Style grant_row_role(const GrantRow *entry)
+{
+    static const Style ACTION_ROLES[] = {
+        [ACTION_ALLOW] = ROLE_GOOD,      [ACTION_SANDBOX] = ROLE_GOOD, [ACTION_ASK] = ROLE_WARNING,
+        [ACTION_ESCALATE] = ROLE_DANGER, [ACTION_DENY] = ROLE_DANGER,
+    };
+    switch (entry->kind) {
+    case ROW_PROBLEM:
+        return ROLE_DANGER;
+    case ROW_SUGGESTION:
+        return ROLE_STRANGE;
+    case ROW_GRANT:
+        return entry->grant->session ? ROLE_ACCENT : ROLE_GOOD;
+    case ROW_RULE:
+        return ACTION_ROLES[entry->rule->action];
+    default:
+        return ROLE_ACCENT;
+    }
+}

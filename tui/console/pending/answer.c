@@ -5,16 +5,9 @@
 #include "engine/approval/missed.h"
 #include "engine/approval/queue.h"
 #include "tui/console/pending/trusting.h"
-#include "tui/console/preview/preview.h"
 #include "tui/console/regrant.h"
 
 #include <inttypes.h>
-
-static const Record *selected_record(const Pending *pending)
-{
-    const int position = pending_selection(pending);
-    return position < 0 ? NULL : &pending->rows.items[position].record;
-}
 
 static bool answers_marked(const Pending *pending)
 {
@@ -115,21 +108,10 @@ const char *pending_scope_obstacle(const Record *record, Scope scope)
                : NULL;
 }
 
-const char *pending_live_obstacle(const void *state, int argument)
-{
-    (void)argument;
-    const Record *record = selected_record(state);
-    if (record && record_is_open(record)) {
-        return NULL;
-    }
-    return pending_shows_missed(state) ? "It is no longer waiting. s and p grant it for next time."
-                                       : "Nothing is on screen to answer.";
-}
-
 const char *pending_approve_obstacle(const void *state, int scope)
 {
     const Pending *pending = state;
-    const Record *record = selected_record(pending);
+    const Record *record = pending_selected_record(pending);
     if (pending_shows_missed(pending) && scope != SCOPE_ONCE) {
         return regrant_obstacle(record);
     }
@@ -169,25 +151,6 @@ void pending_deny_shown(Console *console, void *state, int argument)
     const char *question =
         str_format(scratch, "Deny #%" PRId64 ". Message (optional):", console->subject);
     console_ask(console, &(Prompt){PROMPT_TEXT, ROLE_WARNING, question, argument, send_denial});
-}
-
-void pending_preview(Console *console, void *state, int argument)
-{
-    (void)argument;
-    preview_view_open(console, ((Pending *)state)->selected_id);
-}
-
-const char *pending_preview_obstacle(const void *state, int argument)
-{
-    (void)argument;
-    const Pending *pending = state;
-    const Record *record = selected_record(pending);
-    if (pending->checklist.id) {
-        return "Leave the checklist first, with Esc.";
-    }
-    return record && (record_is_open(record) || pending->has_preview)
-               ? NULL
-               : "Only a waiting request can be previewed.";
 }
 
 void pending_dismiss(Console *console, void *state, int argument)
@@ -234,7 +197,7 @@ void pending_narrow(Console *console, void *state, int argument)
 {
     (void)argument;
     Pending *pending = state;
-    const Record *record = selected_record(pending);
+    const Record *record = pending_selected_record(pending);
     if (record && record->id == console->subject) {
         checklist_open(&pending->checklist, console->arena, record);
     }
@@ -242,7 +205,7 @@ void pending_narrow(Console *console, void *state, int argument)
 
 const char *pending_narrow_obstacle(const void *state, int argument)
 {
-    const Record *record = selected_record(state);
+    const Record *record = pending_selected_record(state);
     if (((const Pending *)state)->checklist.id) {
         return "Space unticks; then o, s or p answers.";
     }
@@ -256,7 +219,7 @@ void pending_tick(Console *console, void *state, int argument)
 {
     (void)argument;
     Pending *pending = state;
-    checklist_toggle(&pending->checklist, console, selected_record(pending));
+    checklist_toggle(&pending->checklist, console, pending_selected_record(pending));
 }
 
 const char *pending_tick_obstacle(const void *state, int argument)

@@ -7,15 +7,12 @@
 void pending_approve(Console *console, void *state, int scope);
 const char *pending_approve_obstacle(const void *state, int scope);
 void pending_deny(Console *console, void *state, int argument);
-const char *pending_live_obstacle(const void *state, int argument);
 
 /* For any view whose subject is a waiting request. They ignore marks and the checklist. */
 void pending_approve_whole(Console *console, const Record *record, Scope scope);
 const char *pending_scope_obstacle(const Record *record, Scope scope);
 void pending_deny_shown(Console *console, void *state, int argument);
 
-void pending_preview(Console *console, void *state, int argument);
-const char *pending_preview_obstacle(const void *state, int argument);
 void pending_dismiss(Console *console, void *state, int argument);
 const char *pending_dismiss_obstacle(const void *state, int argument);
 void pending_trust(Console *console, void *state, int argument);

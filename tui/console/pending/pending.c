@@ -7,45 +7,15 @@
 #include "tui/console/launcher.h"
 #include "tui/console/pending/keys.h"
 #include "tui/console/pending/running.h"
+#include "tui/console/preview/preview.h"
 
 #include <inttypes.h>
 
 enum { RECENT_LIMIT = 60, FAR = 1 << 20 };
 
-static int position_of(const Pending *pending, int64_t id)
-{
-    for (size_t i = 0; i < pending->rows.count; i++) {
-        if (pending->rows.items[i].record.id == id) {
-            return (int)i;
-        }
-    }
-    return -1;
-}
-
-int pending_selection(const Pending *pending)
-{
-    return position_of(pending, pending->selected_id);
-}
-
 static bool is_queued(const Pending *pending, int position)
 {
     return position >= 0 && position < (int)pending->queued;
-}
-
-static bool is_missed(const Pending *pending, int position)
-{
-    return position >= (int)pending->queued && position < (int)(pending->queued + pending->missed);
-}
-
-bool pending_shows_missed(const Pending *pending)
-{
-    return is_missed(pending, pending_selection(pending));
-}
-
-PendingRow *pending_drawn_row(Pending *pending, const Console *console)
-{
-    const int position = position_of(pending, imaxabs(console->subject));
-    return position < 0 ? NULL : &pending->rows.items[position];
 }
 
 /* `position` -1 selects nothing. */
@@ -69,7 +39,7 @@ static bool load_recent(Store *store, Arena *arena, unsigned outcomes, Pending *
     for (size_t i = records.count; i-- > 0;) {
         const Record *record = &records.items[i];
         /* It may have moved on since the previous list was read. */
-        if (!record_is_open(record) && position_of(after, record->id) < 0) {
+        if (!record_is_open(record) && pending_position(after, record->id) < 0) {
             VECTOR_PUSH(arena, &after->rows, (PendingRow){.record = *record});
         }
     }
@@ -78,7 +48,7 @@ static bool load_recent(Store *store, Arena *arena, unsigned outcomes, Pending *
 
 static PendingRow waiting_row(const Pending *before, const Record *record)
 {
-    const int position = position_of(before, record->id);
+    const int position = pending_position(before, record->id);
     PendingRow row = position < 0 ? (PendingRow){0} : before->rows.items[position];
     row.record = *record;
     return row;
@@ -92,7 +62,7 @@ static bool load_missed(Store *store, Arena *arena, Pending *after, Error *error
     }
     for (size_t i = 0; i < misses.count; i++) {
         const Miss *miss = &misses.items[i];
-        if (position_of(after, miss->latest.id) < 0) {
+        if (pending_position(after, miss->latest.id) < 0) {
             VECTOR_PUSH(arena, &after->rows,
                         (PendingRow){.record = miss->latest, .repeats = miss->count});
         }
@@ -106,7 +76,7 @@ static void carry_selection(const Pending *before, Pending *after)
 {
     const int was = pending_selection(before);
     const int now = pending_selection(after);
-    const bool left_missed = is_missed(before, was) && !is_missed(after, now);
+    const bool left_missed = pending_is_missed(before, was) && !pending_is_missed(after, now);
     if (left_missed && after->missed > 0) {
         const int place = smaller(was - (int)before->queued, (int)after->missed - 1);
         select_row(after, (int)after->queued + place);
@@ -151,7 +121,9 @@ static bool load(Console *console, void *state, Arena *arena, Error *error)
         after.latest_arrival = queue.items[queue.count - 1].id;
         console->ringing = true;
     }
-    running_load_output(console, &after);
+    if (console->slots[console->view].state == state) { /* no other view's tab is open */
+        running_load_output(console, &after);
+    }
     *before = after;
     if (before->checklist.id != before->selected_id ||
         !is_queued(before, pending_selection(before))) {
@@ -224,6 +196,25 @@ static const char *page_obstacle(const void *state, int pages)
     const Pending *pending = state;
     return pending->checklist.id ? "The checklist scrolls with j and k."
                                  : scroll_obstacle(&pending->scroll);
+}
+
+static void pending_preview(Console *console, void *state, int argument)
+{
+    (void)argument;
+    preview_view_open(console, ((Pending *)state)->selected_id);
+}
+
+static const char *pending_preview_obstacle(const void *state, int argument)
+{
+    (void)argument;
+    const Pending *pending = state;
+    const Record *record = pending_selected_record(pending);
+    if (pending->checklist.id) {
+        return "Leave the checklist first, with Esc.";
+    }
+    return record && (record_is_open(record) || pending->has_preview)
+               ? NULL
+               : "Only a waiting request can be previewed.";
 }
 
 /* clang-format off */

@@ -32,12 +32,18 @@ typedef struct {
     const Console *console; /* for the question that is open */
 } Pending;
 
-/* The selected row's position, or -1. */
+/* selection.c. A position is that of a row, or -1 for none. */
+int pending_position(const Pending *pending, int64_t id);
 int pending_selection(const Pending *pending);
-
+const Record *pending_selected_record(const Pending *pending); /* or NULL */
+bool pending_is_missed(const Pending *pending, int position);
 bool pending_shows_missed(const Pending *pending);
+
+/* The obstacle to a key that needs a waiting request. `state` is a Pending. */
+const char *pending_live_obstacle(const void *state, int argument);
 
 /* The waiting or missed request that the last frame showed, or NULL if it has left the lists. */
 PendingRow *pending_drawn_row(Pending *pending, const Console *console);
 
+/* draw.c */
 void pending_draw(void *state, Frame *frame, Rect area);

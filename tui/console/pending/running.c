@@ -81,7 +81,7 @@ void running_follow(Console *console, const Pending *before, Pending *after)
 
 void running_load_output(Console *console, Pending *pending)
 {
-    if (selected_run(pending) && VIEWS[console->view]->draw == pending_draw) {
+    if (selected_run(pending)) {
         live_output(console->store, pending->selected_id, &pending->output);
         pending->rows.items[pending_selection(pending)].record.connections =
             live_connections(console->store, pending->output.arena, pending->selected_id);

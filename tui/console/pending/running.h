@@ -11,7 +11,7 @@ const char *running_stop_obstacle(const void *state, int argument);
  * selected another. Call it once a load has carried the selection over. */
 void running_follow(Console *console, const Pending *before, Pending *after);
 
-/* Loads the selection's live output, if it is running and on screen. */
+/* Loads the selection's live output, if it is running. */
 void running_load_output(Console *console, Pending *pending);
 
 /* Draws the request, and below it the latest lines of its output. */

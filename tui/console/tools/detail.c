@@ -17,6 +17,22 @@ typedef struct {
     const Records *runs;
 } Shown;
 
+bool tool_awaits_review(const Tool *tool)
+{
+    return tool->stage == STAGE_DRAFT && !tool->rejected;
+}
+
+Style stage_role(const Tool *tool)
+{
+    if (tool->stage != STAGE_DRAFT) {
+        return tool->stage == STAGE_TRIAL ? ROLE_ACCENT : ROLE_GOOD;
+    }
+    if (tool->rejected) {
+        return ROLE_QUIET;
+    }
+    return tool->problem || tool->demotion.reason ? ROLE_DANGER : ROLE_WARNING;
+}
+
 /* `text` with ~ for the home directory, in each word that starts with it. */
 static const char *shorten(const Pen *pen, const char *text)
 {

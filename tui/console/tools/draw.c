@@ -16,17 +16,6 @@ static const char *const HEADINGS[][2] = {
     [STAGE_VERIFIED] = {"Verified", "runs unasked"},
 };
 
-Style stage_role(const Tool *tool)
-{
-    if (tool->stage != STAGE_DRAFT) {
-        return tool->stage == STAGE_TRIAL ? ROLE_ACCENT : ROLE_GOOD;
-    }
-    if (tool->rejected) {
-        return ROLE_QUIET;
-    }
-    return tool->problem || tool->demotion.reason ? ROLE_DANGER : ROLE_WARNING;
-}
-
 static const char *draft_standing(const Tool *tool)
 {
     if (tool->rejected) {

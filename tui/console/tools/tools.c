@@ -7,11 +7,6 @@ enum { RUN_LIMIT = 5, FAR = 1 << 20 };
 
 typedef enum { ACTION_APPROVE, ACTION_REJECT, ACTION_REVOKE } Action;
 
-bool tool_awaits_review(const Tool *tool)
-{
-    return tool->stage == STAGE_DRAFT && !tool->rejected;
-}
-
 size_t tool_widenings(const Tool *tool)
 {
     size_t count = 0;

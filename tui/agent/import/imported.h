@@ -1,0 +1,12 @@
+/* The rules that an import has found so far, and what it has left out. */
+#pragma once
+
+#include "engine/config/rule.h"
+
+typedef struct {
+    Rules rules;
+    Strings left_out; /* one line each: what could not be carried over, and why */
+} Import;
+
+/* Both agents let the strictest match win, so an imported allow gets a lower priority. */
+void import_add(Arena *arena, Import *import, Rule rule);
