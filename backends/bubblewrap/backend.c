@@ -73,7 +73,8 @@ static void bubblewrap_gaps(Arena *arena, const Places *places, const Capabiliti
 {
     LINUX_BACKEND.gaps(arena, places, capabilities, gaps);
     if (landlock_abi(places->host) < LANDLOCK_ABI_SCOPES) {
-        strings_push(arena, gaps, "it can stop its keeper, and so escape all limits but time");
+        strings_push(arena, gaps,
+                     "it can stop its init process, and so escape all limits but time");
     }
     if (capabilities == NULL) {
         strings_push(arena, gaps, "files in /dev/shm have a memory limit of their own");

@@ -17,17 +17,17 @@ static const char *explain_expiry(Arena *arena, const Record *record, const char
     return str_format(arena, "expired unanswered (%s); nothing ran. It was not refused: %s",
                       record->explanation,
                       advice ? advice
-                             : "ask the owner to open the console by running 'bailiff' in another "
+                             : "ask the user to open the console by running 'bailiff' in another "
                                "terminal, then try the same again");
 }
 
 static const char *explain_denial(Arena *arena, const Record *record, const char *advice)
 {
     if (record->decision == DECISION_DENY) {
-        return str_format(arena, "denied: %s. Nothing ran. %s", record->explanation,
-                          advice ? advice
-                                 : "It is denied by policy, so repeating it will not help; if the "
-                                   "task needs it, tell the owner");
+        return str_format(
+            arena, "was denied by policy, and stays denied: %s. Nothing ran. %s",
+            record->explanation,
+            advice ? advice : "Repeating it will not help; if the task needs it, tell the user");
     }
     return str_format(arena, "was denied by the owner%s%s%s", record->message ? ": " : "",
                       record->message ? record->message : "",

@@ -62,8 +62,8 @@ def print_memory(bailiff: str) -> None:
         run.stdout.read(1)
         children = subprocess.check_output(["pgrep", "--parent", str(run.pid)]).split()
         own = peak_mebibytes(run.pid)
-        keeper = sum(peak_mebibytes(int(child)) for child in children)
-    print(f"  memory {own:.1f} + keeper {keeper:.1f} = {own + keeper:.1f} MiB (target: under 8)")
+        init = sum(peak_mebibytes(int(child)) for child in children)
+    print(f"  memory {own:.1f} + init {init:.1f} = {own + init:.1f} MiB (target: under 8)")
 
 
 def installed_rivals() -> Iterator[tuple[str, list[str]]]:

@@ -36,7 +36,7 @@ def test_bwrap_is_init_and_has_no_more_privileges_than_the_command(wrapped):
     assert lines[1::2] == (["0" * 16] * 3 + ["1", "2"]) * 3
 
 
-def test_the_keepers_command_line_is_hidden(wrapped):
+def test_the_init_process_s_command_line_is_hidden(wrapped):
     assert_stopped(wrapped, ["grep -qa 'bailiff.run\\|pytho[n]' /proc/$PPID/cmdline"])
 
 

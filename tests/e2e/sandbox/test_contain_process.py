@@ -51,7 +51,7 @@ def test_environment_of_another_process(each_box, backend):
 
 @confining_backends
 @pytest.mark.parametrize("entry", ["environ", "mem", "maps", "fd/3"])
-def test_the_keeper_is_closed(each_box, backend, entry):
+def test_the_init_process_is_closed(each_box, backend, entry):
     """The command's parent is a copy of bailiff. In the control, it is a shell."""
     use(each_box, backend)
     probe = attempt(each_box, f"os.open(f'/proc/{{os.getppid()}}/{entry}', os.O_RDONLY)")
@@ -59,13 +59,13 @@ def test_the_keeper_is_closed(each_box, backend, entry):
     assert each_box.shell(f"exec 3</dev/null; {probe}; true") == "reached\n"
 
 
-def test_the_keeper_shows_no_command_line(each_box):
+def test_the_init_process_shows_no_command_line(each_box):
     use(each_box, "linux")
     assert_contained(each_box, "open('/proc/1/cmdline').read()")
 
 
 @confining_backends
-def test_the_keeper_cannot_be_traced(each_box, backend):
+def test_the_init_process_cannot_be_traced(each_box, backend):
     use(each_box, backend)
     seize = "call(libc.ptrace(0x4206, {}, 0, 0))"
     probe = attempt(each_box, seize.format("os.getppid()"))

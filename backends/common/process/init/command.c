@@ -82,7 +82,7 @@ static bool set_up(const Start *start, SetupFailure *failure)
         return setup_failed(failure, "make a process group", NULL);
     }
     if (!platform_tie_to_parent(SIGKILL, NULL)) {
-        return setup_failed(failure, "tie the command to its keeper", NULL);
+        return setup_failed(failure, "tie the command to its init process", NULL);
     }
     if (start->launch->terminal.foreground && tcsetpgrp(start->terminal, getpid()) != 0) {
         return setup_failed(failure, "take the terminal", NULL);

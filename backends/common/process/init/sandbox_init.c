@@ -60,7 +60,7 @@ static bool set_up(SandboxInit *init, Launch *launch, SetupFailure *failure)
     if (!native_take_charge(init->is_init)) {
         return setup_failed(failure, "take charge of the command's processes", NULL);
     }
-    (void)platform_name_process("sandbox-keeper"); /* so that `killall bailiff` lets it clean up */
+    (void)platform_name_process("sandbox-init"); /* so that `killall bailiff` lets it clean up */
     if (!enter_confinement(launch, failure)) {
         return false;
     }
