@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#define REMOTE_MARKED REMOTE_OWN "/marked"
 #define REMOTE_LEFTOVERS REMOTE_OWN "/leftovers"
 
 /* The command's file goes first, so that a start that is still on its way runs nothing. */
@@ -38,16 +39,23 @@ const char *script_run(Arena *arena, int64_t mark)
                           "exec 3>&2 2>/dev/null\n"
                           "trap : HUP INT QUIT TERM\n"
                           "(exec 2>&3 3>&-; ulimit -t $mark || exit 125\n"
-                          " exec /bin/bash -l " REMOTE_COMMAND ")\n"
+                          " : >" REMOTE_MARKED "; exec /bin/bash -l " REMOTE_COMMAND ")\n"
                           "status=$?\n"
                           "set -- $(marked)\n"
                           "[ $# = 0 ] || { echo $# >" REMOTE_LEFTOVERS "; sweep; }\n"
                           "exit $status\n");
 }
 
+/* A signal can arrive before the command has its mark, and then waits for that. */
 const char *script_signal(Arena *arena, int64_t mark, const char *name)
 {
-    return with_functions(arena, mark, str_format(arena, "kill -s %s $(marked); exit 0\n", name));
+    return with_functions(arena, mark,
+                          str_format(arena,
+                                     "round=0\n"
+                                     "while [ -e " REMOTE_COMMAND " ] && [ ! -e " REMOTE_MARKED
+                                     " ] && [ $((round += 1)) -le 200 ]; do sleep 0.05; done\n"
+                                     "kill -s %s $(marked); exit 0\n",
+                                     name));
 }
 
 const char *script_kill(Arena *arena, int64_t mark)
