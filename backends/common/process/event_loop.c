@@ -78,9 +78,11 @@ static void hand_over_terminal(Supervised *run)
     channel_say(run->channel, ORDER_FOREGROUND, 0);
 }
 
+/* A key that made a signal sooner would reach nobody, or stop the command before its exec. */
 static void offer_terminal(Supervised *run)
 {
-    if (terminal_take(&run->streams.terminal) && !run->streams.terminal.handed_over) {
+    if (run->command_started && terminal_take(&run->streams.terminal) &&
+        !run->streams.terminal.handed_over) {
         hand_over_terminal(run);
     }
 }
@@ -190,6 +192,9 @@ static void on_report(Supervised *run)
         break;
     case REPORT_EXEC_FAILED:
         run->exec_error = report.value;
+        break;
+    case REPORT_STARTED:
+        run->command_started = true;
         break;
     case REPORT_STOPPED:
         on_command_stopped(run, report.value);

@@ -38,7 +38,8 @@ typedef struct {
     bool suspend_requested;
     bool called; /* the descriptor that RunHooks.before_poll named is readable */
 
-    bool over;       /* there is no more to wait for */
+    bool over; /* there is no more to wait for */
+    bool command_started;
     bool init_ended; /* and it said so: `status` and `leftovers` are set */
     Cut cut;
     int interrupting_signal;

@@ -22,7 +22,8 @@ typedef enum {
     REPORT_INTERCEPTING,     /* carries the listener for its system calls */
     REPORT_NOT_INTERCEPTING, /* carries a pipe: the command waits until that is closed */
     REPORT_EXEC_FAILED,      /* value: errno */
-    REPORT_STOPPED,          /* value: the signal that stopped the command */
+    REPORT_STARTED, /* the command on a terminal has its program, and so can be sent keys */
+    REPORT_STOPPED, /* value: the signal that stopped the command */
     REPORT_OVER_MEMORY,
     REPORT_OVER_PROCESSES,
     REPORT_ENDED, /* value: the command's wait status; with `leftovers`. The last message */

@@ -86,6 +86,9 @@ static bool set_up(SandboxInit *init, Launch *launch, SetupFailure *failure)
         return setup_failed(failure, "start a process", NULL);
     }
     descriptors_release_streams();
+    if (launch->terminal.wanted) {
+        channel_say(launch->channel, REPORT_STARTED, 0);
+    }
     return true;
 }
 
