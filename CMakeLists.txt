@@ -71,7 +71,7 @@ add_library(engine STATIC ${ENGINE_SOURCES} bundled.c)
 target_link_libraries(engine PUBLIC reader System::ENGINE_LIBS ${PLATFORM_LIBRARIES} System::DUKTAPE)
 
 file(GLOB_RECURSE BACKEND_SOURCES CONFIGURE_DEPENDS backends/*.c)
-list(FILTER BACKEND_SOURCES EXCLUDE REGEX "/backends/(.*/generate|e2b/helper|windows/helper)/")
+list(FILTER BACKEND_SOURCES EXCLUDE REGEX "/backends/(.*/generate|.*/helper)/")
 keep_for_platform(BACKEND_SOURCES)
 add_library(backends STATIC ${BACKEND_SOURCES} ${PLATFORM_GENERATED})
 target_link_libraries(backends PUBLIC engine)
@@ -96,6 +96,7 @@ include(cmake/library_${PLATFORM}.cmake)
 include(cmake/windows_helper.cmake)
 
 include(cmake/remote_helper.cmake)
+include(cmake/archive_helper.cmake)
 
 add_executable(fill_history EXCLUDE_FROM_ALL tests/bench/fill_history.c)
 target_link_libraries(fill_history PRIVATE engine)
@@ -105,8 +106,8 @@ if(PLATFORM STREQUAL "linux")
   add_executable(bailiff-shifted EXCLUDE_FROM_ALL tui/main.c tests/e2e/support/shifted_clock.c)
   target_link_libraries(bailiff-shifted PRIVATE tui)
   target_link_options(bailiff-shifted PRIVATE LINKER:--wrap=clock_gettime,--wrap=time)
-  # The conformance suite builds this itself. Here it gives the linter its flags.
-  add_library(conformance_tool OBJECT EXCLUDE_FROM_ALL tests/e2e/support/conformance_tool.c)
+  # The tests build these themselves. Here they give the linter their flags.
+  add_library(conformance_tool OBJECT EXCLUDE_FROM_ALL tests/e2e/support/archive_probe.c tests/e2e/support/conformance_tool.c)
 endif()
 
 if(BAILIFF_TESTS)

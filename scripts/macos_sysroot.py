@@ -16,6 +16,7 @@ TARGET = "aarch64-macos.13.0"
 HEADERS = {
     "duktape": ["duktape.h", "duk_config.h"],
     "jansson": ["jansson.h", "jansson_config.h"],
+    "libarchive": ["archive.h", "archive_entry.h"],
     "libcurl": ["curl"],
     "libpcre2-8": ["pcre2.h"],
     "libsodium": ["sodium.h", "sodium"],

@@ -39,6 +39,13 @@ bool platform_hide_memory(void) MUST_CHECK;
 /* A forked child gets nothing at the place of this mapping. */
 bool platform_keep_from_children(void *mapping, size_t size) MUST_CHECK;
 
+/* From now on this process can only use memory, read clocks, write to stdout and stderr, and exit:
+ * by seccomp on Linux, and Seatbelt on macOS. Close its other descriptors first. */
+bool platform_confine(void) MUST_CHECK;
+
+/* The size of this process's address space, as RLIMIT_AS counts it. */
+bool platform_mapped_bytes(Arena *arena, size_t *bytes) MUST_CHECK;
+
 typedef struct {
     const char *name; /* in the arena */
     int64_t parent;

@@ -12,7 +12,8 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
-/* From <sys/xattr.h> and <sys/ptrace.h>, which only Apple's own SDK has. */
+/* From <sandbox.h>, <sys/xattr.h> and <sys/ptrace.h>, which only Apple's own SDK has. */
+int sandbox_init(const char *profile, uint64_t flags, char **error_path);
 ssize_t fgetxattr(int fd, const char *name, void *value, size_t size, uint32_t position,
                   int options);
 int ptrace(int request, pid_t pid, caddr_t address, int data);
@@ -126,6 +127,22 @@ bool platform_hide_memory(void)
 bool platform_keep_from_children(void *mapping, size_t size)
 {
     return minherit(mapping, size, VM_INHERIT_NONE) == 0;
+}
+
+/* Memory, clocks, open pipes and exit need no permission. */
+bool platform_confine(void)
+{
+    char *complaint = NULL; /* on failure the process ends, so it is not freed */
+    return sandbox_init("(version 1)(deny default)", 0, &complaint) == 0;
+}
+
+bool platform_mapped_bytes(Arena *arena, size_t *bytes)
+{
+    (void)arena;
+    struct proc_taskinfo task = {0};
+    const int size = proc_pidinfo(getpid(), PROC_PIDTASKINFO, 0, &task, sizeof task);
+    *bytes = task.pti_virtual_size;
+    return size == sizeof task;
 }
 
 bool platform_describe_process(Arena *arena, int64_t pid, Process *process)

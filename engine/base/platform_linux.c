@@ -4,7 +4,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <malloc.h>
+#include <seccomp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -62,6 +64,58 @@ bool platform_hide_memory(void)
 bool platform_keep_from_children(void *mapping, size_t size)
 {
     return madvise(mapping, size, MADV_DONTFORK) == 0;
+}
+
+static bool allow_calls(scmp_filter_ctx filter)
+{
+    const int plain[] = {SCMP_SYS(exit_group), SCMP_SYS(brk), SCMP_SYS(munmap),
+                         SCMP_SYS(clock_gettime), SCMP_SYS(gettimeofday)};
+    /* The heap of any thread but the first grows by mprotect. */
+    const int mapping[] = {SCMP_SYS(mmap), SCMP_SYS(mmap2), SCMP_SYS(mprotect)};
+    bool added = true;
+    for (size_t i = 0; i < COUNT_OF(plain); i++) {
+        added = added && seccomp_rule_add(filter, SCMP_ACT_ALLOW, plain[i], 0) == 0;
+    }
+    for (size_t i = 0; i < COUNT_OF(mapping); i++) {
+        added = added && seccomp_rule_add(filter, SCMP_ACT_ALLOW, mapping[i], 1,
+                                          SCMP_A2(SCMP_CMP_MASKED_EQ, PROT_EXEC, 0)) == 0;
+    }
+    for (scmp_datum_t fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
+        added = added && seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(write), 1,
+                                          SCMP_A0(SCMP_CMP_EQ, fd)) == 0;
+    }
+    /* pthread_once() wakes whoever may be waiting, and aborts if it cannot. */
+    added = added && seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(futex), 1,
+                                      SCMP_A1(SCMP_CMP_EQ, FUTEX_WAKE_PRIVATE)) == 0;
+    /* Reading it is harmless, and AddressSanitizer does so before a call that never returns. */
+    return added && seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(sigaltstack), 1,
+                                     SCMP_A0(SCMP_CMP_EQ, 0)) == 0;
+}
+
+/* Other calls fail and do not kill, since the C library looks for time zones and character sets.
+ * Loading the filter sets no_new_privs. */
+bool platform_confine(void)
+{
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(EPERM));
+    if (!filter) {
+        return false;
+    }
+    const bool loaded = allow_calls(filter) && seccomp_load(filter) == 0;
+    seccomp_release(filter);
+    return loaded;
+}
+
+bool platform_mapped_bytes(Arena *arena, size_t *bytes)
+{
+    Text sizes = text_new(arena);
+    int64_t pages = 0;
+    if (!file_read("/proc/self/statm", LARGEST_STAT, &sizes, &(Error){0}) ||
+        !str_to_number(str_copy_n(arena, text_string(&sizes), strcspn(text_string(&sizes), " ")),
+                       &pages)) {
+        return false;
+    }
+    *bytes = (size_t)pages * (size_t)getpagesize();
+    return true;
 }
 
 bool platform_describe_process(Arena *arena, int64_t pid, Process *process)

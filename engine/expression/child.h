@@ -35,8 +35,5 @@ typedef struct {
  * only `kept_fd` and the system calls for memory, clocks and exit. */
 bool expression_confine(pid_t parent, int kept_fd, Reply *reply) MUST_CHECK;
 
-/* filter_SYSTEM.c. The last step of that: seccomp on Linux, and Seatbelt on macOS. */
-bool expression_filter(void) MUST_CHECK;
-
 /* interpret.c. Takes the source as a JSON string, and the context as a JSON object. */
 _Noreturn void expression_interpret(const char *source, const char *context, Reply *reply);

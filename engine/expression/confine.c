@@ -63,5 +63,5 @@ static bool close_all_but(int kept_fd)
 bool expression_confine(pid_t parent, int kept_fd, Reply *reply)
 {
     return platform_hide_memory() && platform_tie_to_parent(SIGKILL, NULL) && getppid() == parent &&
-           close_all_but(kept_fd) && catch_crashes(reply) && start_timer() && expression_filter();
+           close_all_but(kept_fd) && catch_crashes(reply) && start_timer() && platform_confine();
 }

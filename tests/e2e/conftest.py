@@ -16,7 +16,7 @@ def binary():
     """A copy that any user can run, away from the checkout."""
     directory = Path(tempfile.mkdtemp(prefix="bailiff-bin-", dir="/var/tmp"))
     directory.chmod(0o755)
-    for helper in BUILD.glob("bailiff-e2b"):
+    for helper in *BUILD.glob("bailiff-e2b"), *BUILD.glob("bailiff-archive"):
         shutil.copy(helper, directory)
     yield Path(shutil.copy(BUILT, directory / "bailiff"))
     remove_tree(directory)

@@ -247,7 +247,9 @@ static bool launch(Arena *arena, const Host *host, Calling *calling)
     }
     AUTO_CLOSE int output = -1;
     AUTO_CLOSE int errors = -1;
-    const Strings environment = client_environment(arena, host, &call->environment);
+    const Strings environment = call->without_variables
+                                    ? (Strings){0}
+                                    : client_environment(arena, host, &call->environment);
     if (access(call->argv.items[0], X_OK) == 0 &&
         open_pipe(&calling->pipes[STREAM_OUTPUT], &output) &&
         open_pipe(&calling->pipes[STREAM_ERRORS], &errors)) {

@@ -15,12 +15,13 @@ const char *client_find(Arena *arena, const Host *host, const char *name);
 Strings client_environment(Arena *arena, const Host *host, const Strings *added);
 
 typedef struct {
-    Strings argv;          /* argv[0] is from client_find() */
-    Strings environment;   /* NAME=value, over the host's */
-    const char *input;     /* a file for its stdin, or NULL for none */
-    const char *output;    /* a new file for its stdout, of at most TRANSFER_MAX_BYTES; or NULL */
-    int64_t timeout_ms;    /* 0 for a minute */
-    const RunHooks *hooks; /* or NULL. With them, `bailiff stop` ends the call */
+    Strings argv;           /* argv[0] is from client_find() */
+    Strings environment;    /* NAME=value, over the host's */
+    bool without_variables; /* it gets none at all */
+    const char *input;      /* a file for its stdin, or NULL for none */
+    const char *output;     /* a new file for its stdout, of at most TRANSFER_MAX_BYTES; or NULL */
+    int64_t timeout_ms;     /* 0 for a minute */
+    const RunHooks *hooks;  /* or NULL. With them, `bailiff stop` ends the call */
 } ClientCall;
 
 typedef struct {

@@ -16,7 +16,8 @@ typedef struct {
     const Inventory *inventory;
     Mapping sent;
     Mapping returned;
-    Members members; /* of `returned` */
+    Members originals; /* of `sent` */
+    Members members;   /* of `returned` */
     Strings guarded;
     int workspace;
     ChangeSet *set;
@@ -97,7 +98,7 @@ static Node node_after(const Comparison *comparison, const Member *is, const Nod
 static bool is_permitted(const Comparison *comparison, const char *path, NodeType after)
 {
     return after <= NODE_LINK && !secret_by_name(path_name(path)) &&
-           !archive_find(&comparison->inventory->withheld, path) &&
+           !members_find(&comparison->inventory->withheld, path) &&
            permit_change(comparison->arena, comparison->spec, &comparison->guarded, path, after);
 }
 
@@ -136,14 +137,14 @@ static bool has_home(const Comparison *comparison, const char *path, bool *paren
     if (str_equal(parent_path, ".")) {
         return true;
     }
-    const Member *parent = archive_find(&comparison->members, parent_path);
+    const Member *parent = members_find(&comparison->members, parent_path);
     *parent_refused = parent && parent->stray && parent->type == NODE_DIRECTORY;
     return parent && !parent->stray && parent->type == NODE_DIRECTORY;
 }
 
 static bool consider_returned(Comparison *comparison, Member *is)
 {
-    const Member *was = archive_find(&comparison->inventory->members, is->path);
+    const Member *was = members_find(&comparison->originals, is->path);
     bool parent_refused = false;
     if (is->stray || !has_home(comparison, is->path, &parent_refused)) {
         is->stray = true;
@@ -201,10 +202,10 @@ static bool consider_all(Comparison *comparison)
             return false;
         }
     }
-    const Members *sent = &comparison->inventory->members;
+    const Members *sent = &comparison->originals;
     for (size_t i = 0; i < sent->count; i++) {
         const Member *was = &sent->items[i];
-        if (!str_equal(was->path, ".") && !archive_find(&comparison->members, was->path) &&
+        if (!str_equal(was->path, ".") && !members_find(&comparison->members, was->path) &&
             !consider(comparison, was->path, was, NULL)) {
             return false;
         }
@@ -248,7 +249,12 @@ bool compare_copy(const Transfer *transfer, Mapping sent, Mapping returned, Chan
                              .workspace = workspace,
                              .set = set,
                              .error = error};
-    if (!archive_read(arena, returned.bytes, returned.length, &comparison.members, error)) {
+    const Host *host = transfer->spec->places->host;
+    if (!archive_list(arena, host, transfer->outgoing, sent.length, &comparison.originals, error)) {
+        return error_prefix(error, "cannot read the archive that was sent");
+    }
+    if (!archive_list(arena, host, transfer->incoming, returned.length, &comparison.members,
+                      error)) {
         return error_prefix(error, "the returned archive was refused");
     }
     if (!consider_all(&comparison)) {

@@ -1,4 +1,5 @@
-/* Lists what the run may read, and then writes it out. No link is followed. */
+/* Lists what the run may read, and then writes it out for the helper to pack. No link is followed.
+ */
 #include "backends/common/transfer/parts.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
@@ -13,8 +14,6 @@
 
 enum { CHUNK_BYTES = 64 * 1024 };
 
-static const char ZEROS[2 * ARCHIVE_BLOCK];
-
 typedef struct {
     dev_t device;
     ino_t inode;
@@ -28,8 +27,8 @@ typedef struct {
     VECTOR(Identity) secrets; /* so that none goes out under another name */
     size_t bytes;
     int workspace;
-    int archive;
-    size_t written;
+    int frames;
+    size_t blocks;
     Error *error;
 } Packing;
 
@@ -78,7 +77,7 @@ static bool consider(Packing *packing, const char *path, const Node *node)
     if (node->type == NODE_NONE) {
         return true;
     }
-    if (node->type > NODE_LINK || strlen(path) > ARCHIVE_LONGEST_NAME ||
+    if (node->type > NODE_LINK || strlen(path) > MEMBER_LONGEST_NAME ||
         !is_wanted(packing->spec, absolute, node->type == NODE_DIRECTORY)) {
         return withhold(packing, path);
     }
@@ -122,22 +121,21 @@ static bool list_directory(Packing *packing, const char *path)
 
 static bool emit(Packing *packing, const char *bytes, size_t length)
 {
-    packing->written += length;
-    if (packing->written > TRANSFER_MAX_BYTES) {
-        return too_large(packing);
-    }
-    return fd_write_all(packing->archive, bytes, length) ||
+    return fd_write_all(packing->frames, bytes, length) ||
            error_errno(packing->error, "cannot write the copy of the workspace");
 }
 
+/* In the archive a header takes a block, and content is padded to whole ones. */
 static bool emit_header(Packing *packing, Member member)
 {
+    packing->blocks += 1 + (member.size + TAR_BLOCK - 1) / TAR_BLOCK;
+    if (packing->blocks > TRANSFER_MAX_BYTES / TAR_BLOCK) {
+        return too_large(packing);
+    }
     AUTO_ARENA Arena *scratch = arena_child(packing->arena);
-    Text header = text_new(scratch);
-    archive_add_header(&header, &member);
-    member.offset = packing->written + header.length;
-    VECTOR_PUSH(packing->arena, &packing->sent->members, member);
-    return emit(packing, header.bytes, header.length);
+    Text frame = text_new(scratch);
+    member_add_frame(&frame, &member);
+    return emit(packing, frame.bytes, frame.length);
 }
 
 static bool emit_content(Packing *packing, const Member *member, int file)
@@ -154,7 +152,7 @@ static bool emit_content(Packing *packing, const Member *member, int file)
         }
         left -= (size_t)got;
     }
-    return emit(packing, ZEROS, archive_padding(member->size));
+    return true;
 }
 
 /* A scrubbed file counts as withheld too: its copy must not replace it. */
@@ -169,8 +167,7 @@ static bool emit_git_config(Packing *packing, Member member, int file)
         withhold(packing, member.path);
     }
     member.size = scrubbed.length;
-    return emit_header(packing, member) && emit(packing, text_string(&scrubbed), member.size) &&
-           emit(packing, ZEROS, archive_padding(member.size));
+    return emit_header(packing, member) && emit(packing, text_string(&scrubbed), member.size);
 }
 
 static bool is_secret(const Packing *packing, const char *path, int file, const struct stat *status)
@@ -236,7 +233,7 @@ static bool emit_all(Packing *packing)
         going =
             member.type == NODE_FILE ? emit_file(packing, member) : emit_header(packing, member);
     }
-    return going && emit(packing, ZEROS, sizeof ZEROS);
+    return going;
 }
 
 bool pack_workspace(Transfer *transfer, Error *error)
@@ -246,24 +243,26 @@ bool pack_workspace(Transfer *transfer, Error *error)
     if (workspace < 0) {
         return error_errno(error, "cannot open the workspace %s", root);
     }
-    AUTO_CLOSE int archive =
-        open(transfer->outgoing, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_FILE_MODE);
-    if (archive < 0) {
-        return error_errno(error, "cannot create %s", transfer->outgoing);
+    const char *path = path_join(transfer->arena, transfer->directory, "outgoing.frames");
+    AUTO_CLOSE int frames = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_FILE_MODE);
+    if (frames < 0) {
+        return error_errno(error, "cannot create %s", path);
     }
     Packing packing = {.arena = transfer->arena,
                        .spec = transfer->spec,
                        .sent = transfer->sent,
                        .workspace = workspace,
-                       .archive = archive,
+                       .frames = frames,
                        .error = error};
     bool going = list_directory(&packing, ".");
     for (size_t i = 0; going && i < packing.found.count; i++) {
         const Member member = packing.found.items[i];
         going = member.type != NODE_DIRECTORY || list_directory(&packing, member.path);
     }
-    going = going && emit_all(&packing);
-    archive_sort(&transfer->sent->members);
-    archive_sort(&transfer->sent->withheld);
+    going = going && emit_all(&packing) &&
+            archive_pack(transfer->arena, transfer->spec->places->host, path, transfer->outgoing,
+                         error) &&
+            tree_remove(path, error);
+    members_sort(&transfer->sent->withheld);
     return going;
 }

@@ -8,18 +8,11 @@ enum { PERMISSION_BITS = 0777 };
 
 struct Inventory {
     int64_t began_ns;
-    Members members;     /* of the outgoing archive, sorted */
     Members withheld;    /* sorted; only the paths count. Nothing may change these */
     bool keeps_incoming; /* it could not land, and the owner may want it */
 };
 
-/* A whole regular file in memory. */
-typedef struct {
-    char *bytes; /* read-only */
-    size_t length;
-} Mapping;
-
-/* pack.c. Writes `outgoing`, and fills `sent`. */
+/* pack.c. Writes `outgoing`, and notes in `sent` what it withheld. */
 bool pack_workspace(Transfer *transfer, Error *error) MUST_CHECK;
 
 /* secrets.c. Keys and credentials that lie in a project, known by their name or their start. */

@@ -72,7 +72,8 @@ bool transfer_begin(Arena *arena, const RunSpec *spec, Transfer *transfer, Error
                            .spec = spec,
                            .sent = ARENA_NEW(arena, Inventory),
                            .returns = writes_workspace(arena, spec)};
-    if (!scratch_open(arena, spec->places->host, &transfer->scratch, error)) {
+    if (!archive_helper(arena, spec->places->host, error) ||
+        !scratch_open(arena, spec->places->host, &transfer->scratch, error)) {
         return false;
     }
     transfer->directory = transfer->scratch.path;

@@ -327,6 +327,7 @@ def test_the_helper_is_found_in_a_moved_prefix_and_alone_links_libcurl(cloud):
     helper = shutil.copy(
         cloud.binary.with_name("bailiff-e2b"), cloud.mkdir(prefix / "libexec" / "bailiff")
     )
+    shutil.copy(cloud.binary.with_name("bailiff-archive"), Path(helper).parent)
     assert cloud.execute([program, "run", "--", "echo", "hi"]).stdout == "hi\n"
     assert b"curl_easy_init" in Path(helper).read_bytes()
     assert b"curl_easy_init" not in Path(program).read_bytes()

@@ -1,5 +1,6 @@
 """What goes to a copy of the workspace, and what is let back in. `openshell` is the carrier."""
 
+import gzip
 import io
 import json
 import os
@@ -7,6 +8,7 @@ import shutil
 import socket
 import subprocess
 import tarfile
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -150,12 +152,44 @@ def bomb():
     return archive(entry("big", content=bytes(1 << 20)), *copies)
 
 
+def two_files():
+    """The second header is at byte 1024, and the end marker at 2048."""
+    return archive(entry("new", content=b"x"), entry("other", content=b"y"))
+
+
+def overwritten(packed, offset, patch):
+    return packed[:offset] + patch + packed[offset + len(patch) :]
+
+
+def sparse(*options):
+    with tempfile.TemporaryDirectory() as tree:
+        Path(tree, "holes").write_bytes(b"start")
+        os.truncate(Path(tree, "holes"), 1 << 20)
+        return subprocess.check_output(["tar", "-cS", *options, "-C", tree, "holes"])
+
+
+def crowd():
+    return entry("new")[0].tobuf() * 200_002 + bytes(1024)
+
+
 @pytest.mark.parametrize(
     "make, cause",
     [
         (lambda: archive(entry("new"), entry("x", content=bytes(9000)))[:4096], "cut short"),
         (lambda: archive(entry("new"), entry("./new")), "new twice"),
         (bomb, "unpacks to more than 1024 MB"),
+        *[(lambda n=n: two_files()[:n], "cut short") for n in (9, 600, 1024, 2048, 2560)],
+        (lambda: two_files()[:1100], "cut short at byte 1024"),
+        (lambda: overwritten(two_files(), 1024, bytes(512)), "no tar header at byte 1024"),
+        (lambda: overwritten(two_files(), 1024, b"O"), "no tar header at byte 1024"),
+        (lambda: gzip.compress(two_files(), compresslevel=0), "no tar header at byte 0"),
+        (lambda: overwritten(archive(entry("n" * 200)), 512, b"999"), "extended"),
+        (lambda: sparse("--format=gnu"), "sparse"),
+        (lambda: sparse("--format=pax"), "sparse"),
+        (lambda: sparse("--format=pax", "--sparse-version=0.0"), "sparse"),
+        (lambda: archive(entry("n" * 4001)), "a name is too long"),
+        (lambda: archive(entry("new", tarfile.SYMTYPE, link="n" * 4001)), "a name is too long"),
+        (crowd, "more than 200000 entries"),
     ],
 )
 def test_a_bad_archive_changes_nothing(box, make, cause):
@@ -163,6 +197,41 @@ def test_a_bad_archive_changes_nothing(box, make, cause):
     result = script(box, "true")
     assert result.returncode == 125 and cause in result.stderr, result
     assert names(box) == ["script"]
+
+
+ODD_NAMES = ["\udcff\udcfe", "é", "e\u0301", "._x", "x", "a\\b", "\udce9" * 255]
+
+
+@pytest.mark.parametrize("form", [tarfile.PAX_FORMAT, tarfile.GNU_FORMAT])
+def test_names_come_back_byte_for_byte(box, form):
+    entries = [entry(name, content=os.fsencode(name)) for name in ODD_NAMES]
+    for number, name in enumerate(ODD_NAMES):
+        entries.append(entry(f"soft{number}", tarfile.SYMTYPE, link=name))
+        entries.append(entry(f"hard{number}", tarfile.LNKTYPE, link=name))
+    entries[0][0].mtime = -(1 << 62)
+    nowhere = [entry("no-hard", tarfile.LNKTYPE), entry("no-soft", tarfile.SYMTYPE)]
+    (remote(box) / "returned.tar").write_bytes(archive(*entries, *nowhere, form=form))
+    result = script(box, "true")
+    assert result.returncode == 0 and result.stderr.endswith(": no-hard, no-soft\n"), result
+    assert names(box) == sorted(member.name for member, _ in entries)
+    for number, name in enumerate(ODD_NAMES):
+        assert os.readlink(box.path(f"soft{number}")) == name
+        assert box.path(f"hard{number}").read_bytes() == os.fsencode(name)
+
+
+def test_odd_and_very_long_names_go_out_and_come_back(box):
+    remote(box)
+    deep = "/".join(["\udcff" * 250] * 12)
+    paths = [*ODD_NAMES, "n" * 99, "n" * 100, "n" * 101, "d" * 99 + "/x", f"{deep}/x"]
+    for path in paths:
+        box.write(path, "one\n")
+    box.path("link").symlink_to(deep)
+    before = names(box)
+    result = script(box, "cp -P link copy; find . -type f ! -name script -exec sed -i s/one/two/ {} +")
+    assert (result.returncode, result.stderr) == (0, "")
+    assert {box.path(path).read_text() for path in paths} == {"two\n"}
+    assert names(box) == sorted([*before, "copy", "script"])
+    assert os.readlink(box.path("copy")) == deep
 
 
 def test_git_needs_its_grant(box):

@@ -57,8 +57,9 @@ def test_the_package_has_its_files_in_debians_places_and_none_names_the_checkout
 def test_the_package_depends_on_what_it_loads_and_credits_what_it_embeds(package):
     (library,) = package.glob("usr/lib/**/libbailiff.so.0")
     assert "libcurl" not in output_of("objdump", "-p", library)
-    helper = package / "usr/libexec/bailiff/bailiff-e2b"
-    needed = re.findall(r"NEEDED +(lib\S+)", output_of("objdump", "-p", library, helper))
+    assert "libarchive" not in output_of("objdump", "-p", library)
+    helpers = [package / f"usr/libexec/bailiff/bailiff-{name}" for name in ("e2b", "archive")]
+    needed = re.findall(r"NEEDED +(lib\S+)", output_of("objdump", "-p", library, *helpers))
     owners = output_of("dpkg-query", "-S", *(f"*/{name}" for name in needed))
     for name in needed:
         providers = re.findall(rf"^([^:]+):.*/{re.escape(name)}$", owners, re.MULTILINE)
