@@ -4,6 +4,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/base/vector.h"
 
 #include <limits.h>
 #include <stdint.h>
@@ -53,6 +54,9 @@ typedef struct {
 } Process;
 
 bool platform_describe_process(Arena *arena, int64_t pid, Process *process) MUST_CHECK;
+
+/* Appends its argv, from the first word on. */
+bool platform_process_arguments(Arena *arena, int64_t pid, Strings *arguments) MUST_CHECK;
 
 /* Takes a blocked signal if it is pending, and says whether it was. */
 bool platform_take_signal(int number);

@@ -10,6 +10,7 @@
 #include <sys/event.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/sysctl.h>
 #include <sys/wait.h>
 
 /* From <sandbox.h>, <sys/xattr.h> and <sys/ptrace.h>, which only Apple's own SDK has. */
@@ -157,6 +158,31 @@ bool platform_describe_process(Arena *arena, int64_t pid, Process *process)
         .start_time = (int64_t)((details.pbi_start_tvsec * MICROSECONDS_PER_SECOND) +
                                 details.pbi_start_tvusec),
     };
+    return true;
+}
+
+/* The kernel gives the count, the program's path, padding, and then the words. */
+bool platform_process_arguments(Arena *arena, int64_t pid, Strings *arguments)
+{
+    int name[] = {CTL_KERN, KERN_PROCARGS2, (int)pid};
+    int count = 0;
+    size_t size = 0;
+    if (sysctl(name, COUNT_OF(name), NULL, &size, NULL, 0) != 0) {
+        return false;
+    }
+    char *bytes = arena_alloc(arena, size + 1);
+    if (sysctl(name, COUNT_OF(name), bytes, &size, NULL, 0) != 0 || size < sizeof count) {
+        return false;
+    }
+    bytes[size] = '\0';
+    memcpy(&count, bytes, sizeof count);
+    size_t at = sizeof count + strlen(bytes + sizeof count);
+    while (at < size && !bytes[at]) {
+        at++;
+    }
+    for (; count > 0 && at < size; count--, at += strlen(bytes + at) + 1) {
+        strings_push(arena, arguments, bytes + at);
+    }
     return true;
 }
 

@@ -17,7 +17,7 @@
 
 /* Positions in /proc/PID/stat, counted from the field after the name. */
 enum { PARENT_FIELD = 1, START_TIME_FIELD = 19 };
-enum { LARGEST_STAT = 4096, LARGEST_ATTRIBUTE = 64 * 1024 };
+enum { LARGEST_STAT = 4096, LARGEST_ARGV = 8 << 20, LARGEST_ATTRIBUTE = 64 * 1024 };
 
 static const char OWN_LINK[] = "/proc/self/exe";
 
@@ -136,6 +136,20 @@ bool platform_describe_process(Arena *arena, int64_t pid, Process *process)
     return fields.count > START_TIME_FIELD &&
            str_to_number(fields.items[PARENT_FIELD], &process->parent) &&
            str_to_number(fields.items[START_TIME_FIELD], &process->start_time);
+}
+
+bool platform_process_arguments(Arena *arena, int64_t pid, Strings *arguments)
+{
+    Text words = text_new(arena);
+    Error unreadable;
+    if (!file_read(str_format(arena, "/proc/%d/cmdline", (int)pid), LARGEST_ARGV, &words,
+                   &unreadable)) {
+        return false;
+    }
+    for (size_t at = 0; at < words.length; at += strlen(words.bytes + at) + 1) {
+        strings_push(arena, arguments, words.bytes + at);
+    }
+    return true;
 }
 
 bool platform_take_signal(int number)

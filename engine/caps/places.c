@@ -170,6 +170,23 @@ static void find_unsearched(Arena *arena, Places *places)
     add_globs(arena, places, &places->config->unsearched_paths, &places->unsearched);
 }
 
+void places_add_rules(Arena *arena, Places *places, const Rules *rules)
+{
+    for (size_t i = 0; i < rules->count; i++) {
+        if (!rules->items[i].path) {
+            continue;
+        }
+        Rule rule = rules->items[i];
+        rule.citation = rule_citation(arena, &rule);
+        rule.path = places_expand_glob(arena, places, rule.path);
+        VECTOR_PUSH(arena, &places->path_rules, rule);
+        if (rule.action == ACTION_DENY) {
+            strings_push_unique(arena, rule.only_writes ? &places->unwritable : &places->denied,
+                                rule.path);
+        }
+    }
+}
+
 Places *places_new(Arena *arena, const Host *host, const Workspace *workspace, const Config *config,
                    const Config *workspace_config)
 {
@@ -195,7 +212,9 @@ Places *places_new(Arena *arena, const Host *host, const Workspace *workspace, c
     find_unsearched(arena, places);
     add_globs(arena, places, &config->allowed_paths, &places->allowed);
     add_globs(arena, places, &config->denied_paths, &places->denied);
+    places_add_rules(arena, places, &config->rules);
     if (workspace_config) {
+        places_add_rules(arena, places, &workspace_config->rules);
         add_globs(arena, places, &workspace_config->denied_paths, &places->denied);
     }
     return places;

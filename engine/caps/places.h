@@ -15,7 +15,7 @@ typedef enum {
     PLACE_OUTSIDE,
     PLACE_PROTECTED, /* writing a protected name; this and the next open only when named exactly */
     PLACE_SENSITIVE,
-    PLACE_DENIED, /* paths.deny; this and the next never open */
+    PLACE_DENIED, /* by paths.deny or a rule; this and the next never open */
     PLACE_OWN,    /* Bailiff's files */
 } Place;
 
@@ -32,7 +32,9 @@ typedef struct {
     Strings devices;         /* usable by every command */
     Strings caches;          /* under the home directory; private, and lasting for the workspace */
     Strings allowed;         /* globs: paths.allow */
-    Strings denied;          /* globs: paths.deny */
+    Strings denied;          /* globs: paths.deny, and those of rules that deny a path */
+    Strings unwritable;      /* globs: those of rules that deny only writing */
+    Rules path_rules;        /* the rules about files, with their globs expanded */
     Strings sensitive;       /* globs */
     Strings libc_readable;   /* sensitive, but left readable inside a sandbox */
     Strings startup;         /* globs: sensitive for writing */
@@ -51,6 +53,13 @@ typedef struct {
 /* `workspace_config` may be NULL. The result borrows the host and both configs. */
 Places *places_new(Arena *arena, const Host *host, const Workspace *workspace, const Config *config,
                    const Config *workspace_config) NEVER_NULL;
+
+/* Takes in those of the rules that are about files. */
+void places_add_rules(Arena *arena, Places *places, const Rules *rules);
+
+/* The first rule with that action about this use of a resolved path, or NULL. */
+const Rule *places_find_rule(const Places *places, const char *path, bool writing,
+                             RuleAction action);
 
 /* Those of the agent's linked worktree of this workspace that holds `path`, or NULL. */
 Places *places_of_agent_worktree(Arena *arena, const Places *places, const char *path);

@@ -172,12 +172,26 @@ static Place classify_in_workspace(const Workspace *workspace, const char *path,
     return in_git || in_root ? PLACE_WORKSPACE : PLACE_OUTSIDE;
 }
 
+const Rule *places_find_rule(const Places *places, const char *path, bool writing,
+                             RuleAction action)
+{
+    for (size_t i = 0; i < places->path_rules.count; i++) {
+        const Rule *rule = &places->path_rules.items[i];
+        if (rule->action == action && (writing || !rule->only_writes) &&
+            path_within_glob(rule->path, path)) {
+            return rule;
+        }
+    }
+    return NULL;
+}
+
 Place places_classify(const Places *places, const char *path, bool writing)
 {
     if (path_within_any(&places->own, path)) {
         return PLACE_OWN;
     }
-    if (path_within_any_glob(&places->denied, path)) {
+    if (path_within_any_glob(&places->denied, path) ||
+        (writing && path_within_any_glob(&places->unwritable, path))) {
         return PLACE_DENIED;
     }
     if (is_sensitive(places, path, writing)) {

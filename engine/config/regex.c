@@ -1,5 +1,7 @@
 #include "engine/config/regex.h"
 
+#include "engine/base/text.h"
+
 #include <string.h>
 
 #define PCRE2_CODE_UNIT_WIDTH 8
@@ -54,6 +56,16 @@ const Regex *regex_compile(Arena *arena, const char *pattern, Error *error)
     const bool described = pcre2_get_error_message(problem, text, sizeof text) > 0;
     error_set(error, "%s at character %zu", described ? (const char *)text : "a fault", offset + 1);
     return NULL;
+}
+
+const char *regex_escape(Arena *arena, const char *text)
+{
+    Text pattern = text_new(arena);
+    for (; *text; text++) {
+        text_add(&pattern, strchr("\\^$.|?*+()[]{}", *text) ? "\\" : "");
+        text_add_char(&pattern, *text);
+    }
+    return text_string(&pattern);
 }
 
 /* PCRE2's own match limit starts again at each position and does not count the characters that a

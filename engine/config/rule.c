@@ -105,17 +105,39 @@ static bool read_access(Arena *arena, const DocNode *node, Rule *rule, Error *er
            list_of_ports(arena, doc_field(node, "listen"), &rule->listen, error);
 }
 
-bool rules_read(Arena *arena, const DocNode *list, Rules *rules, Error *error)
+static bool read_path_rule(Arena *arena, const DocNode *node, Rule *rule, Error *error)
+{
+    static const char *const FIELDS[] = {"path", "only_writes", "action", "message", NULL};
+    Strings paths = {0};
+    if (!doc_expect_fields(node, FIELDS, error) || !read_action(node, rule, error) ||
+        !list_of_paths(arena, doc_field(node, "path"), &paths, error) ||
+        !doc_bool(doc_field(node, "only_writes"), &rule->only_writes, error)) {
+        return false;
+    }
+    if (paths.count != 1 || (rule->action != ACTION_DENY && rule->action != ACTION_ASK)) {
+        return doc_fail(node, error, "a rule about files needs one path, and deny or ask");
+    }
+    rule->path = paths.items[0];
+    return true;
+}
+
+static bool read_command_rule(Arena *arena, const DocNode *node, Rule *rule, Error *error)
 {
     static const char *const FIELDS[] = {
         "prefix", "glob", "regex", "action", "priority", "message", "dangerous", "read",
         "write",  "net",  "env",   "socket", "listen",   "when",    "backend",   NULL};
+    return doc_expect_fields(node, FIELDS, error) && read_pattern(arena, node, rule, error) &&
+           read_condition(arena, node, rule, error) && read_action(node, rule, error) &&
+           read_access(arena, node, rule, error);
+}
+
+bool rules_read(Arena *arena, const DocNode *list, Rules *rules, Error *error)
+{
     for (size_t i = 0; i < doc_item_count(list); i++) {
         const DocNode *node = doc_item(list, i);
         Rule rule = {.origin = node};
-        if (!doc_expect_fields(node, FIELDS, error) || !read_pattern(arena, node, &rule, error) ||
-            !read_condition(arena, node, &rule, error) || !read_action(node, &rule, error) ||
-            !read_access(arena, node, &rule, error)) {
+        if (!(doc_field(node, "path") ? read_path_rule : read_command_rule)(arena, node, &rule,
+                                                                            error)) {
             return false;
         }
         VECTOR_PUSH(arena, rules, rule);
@@ -131,6 +153,10 @@ bool rule_permits(const Rule *rule)
 static const char *pattern_identity(Arena *arena, const Rule *rule)
 {
     const char *action = ACTION_NAMES[rule->action];
+    if (rule->path) {
+        return str_format(arena, "%s %s %s", action, rule->only_writes ? "writing" : "path",
+                          rule->path);
+    }
     if (rule->glob) {
         return str_format(arena, "%s glob %s", action, rule->glob);
     }
@@ -144,4 +170,11 @@ const char *rule_identity(Arena *arena, const Rule *rule)
 {
     const char *pattern = pattern_identity(arena, rule);
     return rule->when ? str_format(arena, "%s, when %s", pattern, rule->when) : pattern;
+}
+
+const char *rule_citation(Arena *arena, const Rule *rule)
+{
+    return rule->citation ? rule->citation
+                          : str_format(arena, "rule %s:%u (%s)", doc_file(rule->origin),
+                                       rule->origin->line, rule_identity(arena, rule));
 }

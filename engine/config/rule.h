@@ -10,9 +10,12 @@ typedef enum { ACTION_ALLOW, ACTION_SANDBOX, ACTION_ASK, ACTION_ESCALATE, ACTION
 extern const char *const ACTION_NAMES[];
 
 typedef struct {
-    Strings prefix; /* exactly one of these three is set */
+    Strings prefix; /* exactly one of these four is set */
     const char *glob;
     const char *regex;
+    const char *path; /* a glob, as in paths.deny: the rule is about files, and denies or asks */
+    bool only_writes; /* of `path` */
+    bool on_json;     /* `regex` is searched in {"command":"..."}, as Gemini CLI searches it */
     const Regex *compiled;
     const char *when; /* JavaScript that must also hold, or NULL */
     RuleAction action;
@@ -26,7 +29,8 @@ typedef struct {
     Strings env;
     Strings socket;
     Strings listen;
-    const DocNode *origin; /* for its file and line */
+    const DocNode *origin; /* for its file and line; NULL for an agent's own rule */
+    const char *citation;  /* of an agent's own rule: how it is written, and where */
 } Rule;
 
 typedef VECTOR(Rule) Rules;
@@ -40,3 +44,6 @@ const char *rule_identity(Arena *arena, const Rule *rule);
 
 /* True for `allow` and `sandbox`. NULL is no rule. */
 bool rule_permits(const Rule *rule);
+
+/* "rule FILE:LINE (deny prefix git push)" */
+const char *rule_citation(Arena *arena, const Rule *rule);

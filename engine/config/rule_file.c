@@ -50,6 +50,8 @@ const char *rule_file_line(Arena *arena, const Rule *rule)
     add_list(&writer, "prefix", &rule->prefix);
     add_string(&writer, "glob", rule->glob);
     add_string(&writer, "regex", rule->regex);
+    add_string(&writer, "path", rule->path);
+    text_add(&writer.text, rule->only_writes ? ", only_writes: true" : "");
     add_string(&writer, "when", rule->when);
     if (rule->priority) {
         text_addf(&writer.text, ", priority: %" PRId64, rule->priority);

@@ -138,7 +138,7 @@ static const char *described(Arena *arena, const Denial *denial)
     static const char *const REMARKS[] = {
         [PLACE_PROTECTED] = " (a protected name)",
         [PLACE_SENSITIVE] = " (sensitive)",
-        [PLACE_DENIED] = " (in paths.deny, and can never be granted)",
+        [PLACE_DENIED] = " (in paths.deny or denied by a rule, and can never be granted)",
         [PLACE_OWN] = " (Bailiff's own, and can never be granted)",
     };
     const char *remark = REMARKS[denial->place];

@@ -23,5 +23,8 @@ Settings settings_parse_ini(Arena *arena, const char *text);
 /* It stops at the first mistake. */
 Settings settings_parse_toml(Arena *arena, const char *text);
 
+/* The same. Returns the start of the statement with the mistake, or NULL. */
+const char *settings_read_toml(Arena *arena, const char *text, Settings *settings);
+
 /* The content of a small regular file without its byte order mark, or NULL. */
 const char *settings_file_text(Arena *arena, const char *path);

@@ -1,5 +1,5 @@
-/* As much of TOML as registry settings and lock files need. Of the escapes in a string, only \" and
- * \\ keep their meaning. */
+/* As much of TOML as registry settings, lock files and agents' rules need. In a string, an escape
+ * by number does not keep its meaning. */
 #include "engine/base/text.h"
 #include "engine/foreign/settings_file.h"
 
@@ -37,9 +37,14 @@ static const char *read_quoted(Reader *reader, const char *quote)
     reader->at += strspn(reader->at, "\r\n");
     while (*reader->at && !str_starts_with(reader->at, quote)) {
         if (quote[0] == '"' && reader->at[0] == '\\' && reader->at[1]) {
-            reader->at++;
+            static const char LETTERS[] = "ntr";
+            static const char VALUES[] = "\n\t\r";
+            const char *letter = strchr(LETTERS, reader->at[1]);
+            text_add_bytes(&text, letter ? &VALUES[letter - LETTERS] : reader->at + 1, 1);
+            reader->at += 2;
+        } else {
+            text_add_char(&text, *reader->at++);
         }
-        text_add_char(&text, *reader->at++);
     }
     return take(reader, quote) ? text_string(&text) : NULL;
 }
@@ -108,7 +113,8 @@ static bool read_value(Reader *reader, Setting *setting, size_t depth)
     const char *word = read_word(reader, "\r\n,]}#", &is_bare);
     setting->is_bare = is_bare && (setting->is_bare || !setting->values.count);
     if (word) {
-        strings_push(reader->arena, &setting->values, str_trim(reader->arena, word));
+        strings_push(reader->arena, &setting->values,
+                     is_bare ? str_trim(reader->arena, word) : word);
     }
     return word != NULL;
 }
@@ -125,12 +131,14 @@ static bool read_pair(Reader *reader, Setting setting, size_t depth)
     return true;
 }
 
-Settings settings_parse_toml(Arena *arena, const char *text)
+const char *settings_read_toml(Arena *arena, const char *text, Settings *settings)
 {
     Reader reader = {.arena = arena, .at = text};
     Setting section = {0};
     bool going = true;
+    const char *statement = text;
     for (skip_blank(&reader); going && *reader.at; skip_blank(&reader)) {
+        statement = reader.at;
         if (take(&reader, "[")) {
             section = (Setting){.table = take(&reader, "[") ? ++reader.tables : 0};
             going = read_key(&reader, &section.names) && take(&reader, section.table ? "]]" : "]");
@@ -138,5 +146,13 @@ Settings settings_parse_toml(Arena *arena, const char *text)
             going = read_pair(&reader, section, 0);
         }
     }
-    return reader.settings;
+    *settings = reader.settings;
+    return going ? NULL : statement;
+}
+
+Settings settings_parse_toml(Arena *arena, const char *text)
+{
+    Settings settings;
+    (void)settings_read_toml(arena, text, &settings);
+    return settings;
 }

@@ -6,20 +6,22 @@
 #include "engine/session/requester.h"
 #include "engine/session/workspace_pin.h"
 
-static bool find_workspace(const Context *context, Arena *arena, Workspace *workspace, Error *error)
+bool context_find_workspace(Engine *engine, Arena *arena, const Request *request,
+                            Workspace *workspace, Error *error)
 {
-    const Host *host = &context->engine->host;
-    const char *chosen = context->request->workspace;
-    if (context->request->origin == ORIGIN_OWNER) {
+    const Host *host = &engine->host;
+    const char *chosen = request->workspace;
+    if (request->origin == ORIGIN_OWNER) {
         return workspace_find(arena, host, chosen, workspace, error);
     }
-    if (!workspace_pin_is_fresh(arena, host, context->session)) {
-        Store *store = engine_store(context->engine, error);
-        if (!store || !workspace_pin_renew(store, arena, host, context->session, chosen, error)) {
+    const char *session = requester_session(arena, host, request->session);
+    if (!workspace_pin_is_fresh(arena, host, session)) {
+        Store *store = engine_store(engine, error);
+        if (!store || !workspace_pin_renew(store, arena, host, session, chosen, error)) {
             return false;
         }
     }
-    return workspace_pin_read(arena, host, context->session, workspace, error);
+    return workspace_pin_read(arena, host, session, workspace, error);
 }
 
 /* An agent's command that starts in one of its linked worktrees works there. */
@@ -34,6 +36,8 @@ static Places *follow_into_worktree(const Context *context, Arena *arena, Places
         return pinned;
     }
     strings_extend(arena, &inner->denied, &pinned->denied); /* it stays denied */
+    strings_extend(arena, &inner->unwritable, &pinned->unwritable);
+    places_add_rules(arena, inner, &context->request->agent_rules);
     return inner;
 }
 
@@ -48,6 +52,7 @@ static Places *find_places(const Context *context, Arena *arena, const Workspace
     }
     Places *places =
         places_new(arena, host, workspace, &context->engine->config, context->workspace_config);
+    places_add_rules(arena, places, &request->agent_rules);
     if (request->origin == ORIGIN_AGENT) {
         places = follow_into_worktree(context, arena, places);
         places->shared_tmp = agent_tmp_collect(arena, host, context->session, &context->requested);
@@ -103,7 +108,7 @@ const Context *context_open(Engine *engine, Arena *arena, const Request *request
                          .command = request->subject.command,
                          .mode = request->mode};
     Workspace workspace;
-    if (!find_workspace(context, arena, &workspace, error)) {
+    if (!context_find_workspace(engine, arena, request, &workspace, error)) {
         return NULL;
     }
     host->workspace = workspace.root;

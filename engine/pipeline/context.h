@@ -32,6 +32,10 @@ typedef struct Context {
 const Context *context_open(Engine *engine, Arena *arena, const Request *request, Error *error)
     MUST_CHECK;
 
-/* The same, for another command. */
+/* Its first step alone: the owner's workspace, or the one that an agent's session is pinned to. */
+bool context_find_workspace(Engine *engine, Arena *arena, const Request *request,
+                            Workspace *workspace, Error *error) MUST_CHECK;
+
+/* The same context, for another command. */
 const Context *context_for_command(Arena *arena, const Context *context, const CommandText *command)
     NEVER_NULL;

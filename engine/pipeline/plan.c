@@ -92,6 +92,8 @@ static PolicyQuestion pose_question(const Plan *plan)
         .places = plan->places,
         .config = &context->engine->config,
         .workspace_config = context->workspace_config,
+        .agent_rules = context->request->agent_rules,
+        .text = context->command.line,
         .fixed_mode = context->mode,
         .requested = plan->requested,
         .tool = context->tool ? &context->tool->declared : NULL,

@@ -50,6 +50,7 @@ typedef struct {
 typedef struct {
     Subject subject;
     Origin origin;
+    Rules agent_rules; /* those in the agent's own settings, which can only tighten */
     const Mode *mode;
     CapSet access; /* as typed: paths may be relative to the host's cwd */
     int64_t timeout_ms;

@@ -66,6 +66,50 @@ static bool sign(Arena *arena, const Host *host, const char *word, const Command
     return true;
 }
 
+static json_t *rules_to_json(Arena *arena, const Rules *rules)
+{
+    json_t *list = json_new_array(arena);
+    for (size_t i = 0; i < rules->count; i++) {
+        const Rule *rule = &rules->items[i];
+        json_t *fields = json_new_object(arena);
+        json_push(arena, list, fields);
+        json_put_strings(arena, fields, "prefix", &rule->prefix);
+        json_put_string(arena, fields, "glob", rule->glob);
+        json_put_string(arena, fields, "regex", rule->regex);
+        json_put_string(arena, fields, "path", rule->path);
+        json_put_bool(arena, fields, "only_writes", rule->only_writes);
+        json_put_bool(arena, fields, "on_json", rule->on_json);
+        json_put_number(arena, fields, "action", rule->action);
+        json_put_number(arena, fields, "priority", rule->priority);
+        json_put_string(arena, fields, "message", rule->message);
+        json_put_string(arena, fields, "citation", rule->citation);
+    }
+    return list;
+}
+
+static bool rules_from_json(Arena *arena, const json_t *list, Rules *rules, Error *error)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *fields = json_array_get(list, i);
+        Rule rule = {.prefix = json_get_strings(arena, fields, "prefix"),
+                     .glob = json_get_string(arena, fields, "glob"),
+                     .regex = json_get_string(arena, fields, "regex"),
+                     .path = json_get_string(arena, fields, "path"),
+                     .only_writes = json_get_bool(fields, "only_writes"),
+                     .on_json = json_get_bool(fields, "on_json"),
+                     .action = (RuleAction)json_get_number(fields, "action"),
+                     .priority = json_get_number(fields, "priority"),
+                     .message = json_get_string(arena, fields, "message"),
+                     .citation = json_get_string(arena, fields, "citation")};
+        rule.compiled = rule.regex ? regex_compile(arena, rule.regex, error) : NULL;
+        if (rule.regex && !rule.compiled) {
+            return false;
+        }
+        VECTOR_PUSH(arena, rules, rule);
+    }
+    return true;
+}
+
 static void put_request(Arena *arena, json_t *fields, const Request *request)
 {
     json_put_string(arena, fields, "mode", request->mode ? MODE_NAMES[*request->mode] : NULL);
@@ -81,6 +125,7 @@ static void put_request(Arena *arena, json_t *fields, const Request *request)
     json_put_bool(arena, fields, "wait_given", request->wait.given);
     json_put_number(arena, fields, "caller_limit_ms", request->wait.caller_limit_ms);
     json_put_bool(arena, fields, "watch", request->watch);
+    json_put(arena, fields, "agent_rules", rules_to_json(arena, &request->agent_rules));
 }
 
 static Request get_request(Arena *arena, const json_t *fields, const CommandText *command)
@@ -234,6 +279,10 @@ bool ticket_read(Arena *arena, const Host *host, const char *word, const Command
                        .expires_ms = json_get_number(fields, "expires_ms")};
     if (json_get_number(fields, "id")) {
         ticket->approval = get_approval(arena, fields);
+    }
+    if (!rules_from_json(arena, json_object_get(fields, "agent_rules"),
+                         &ticket->request.agent_rules, error)) {
+        return false;
     }
     return hold_is_current(ticket->expires_ms, clock_wall_ms()) ||
            error_set(error, "the ticket has expired; " ADVICE);

@@ -14,6 +14,7 @@ typedef struct {
     const Rule *rule;           /* the owner's winner, or NULL */
     const Rule *workspace_rule; /* the winner in the workspace's file, or NULL */
     const Rule *possible_rule;  /* one against it that its computed words could meet, or NULL */
+    const Rule *binding_rule;   /* see binding_rules.h; or NULL */
     const char *doubt;          /* why a condition could not be judged, or NULL */
     RuleAccess rule_access;     /* of `rule`, if it permits */
     CapSet own_needs;           /* beyond the workspace */

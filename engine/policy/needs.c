@@ -1,6 +1,7 @@
 #include "engine/policy/line.h"
 
 #include "engine/base/path.h"
+#include "engine/policy/binding_rules.h"
 
 static void add_bounded(Line *line, CapSet *set, const Capability *need)
 {
@@ -27,7 +28,11 @@ static void add_extra(Line *line, Item *item, const Capability *need, Place plac
     if (place == PLACE_OWN) {
         item->forbidden = str_format(line->arena, "%s is Bailiff's own", need->value);
     } else if (place == PLACE_DENIED) {
-        item->forbidden = str_format(line->arena, "%s is in paths.deny", need->value);
+        const Rule *rule =
+            places_find_rule(line->places, need->value, need->kind == CAP_WRITE, ACTION_DENY);
+        item->forbidden =
+            rule ? str_format(line->arena, "%s is denied by %s", need->value, rule->citation)
+                 : str_format(line->arena, "%s is in paths.deny", need->value);
     }
     if (!is_allowed_host(line, need)) {
         add_bounded(line, &item->own_needs, need);
@@ -80,6 +85,7 @@ static Item gather_item(Line *line, const Part *part)
         .writes_workspace =
             !is_read_only(line) && (part->writes_workspace || part->level == RISK_UNKNOWN),
     };
+    item.binding_rule = binding_rule_find(line->arena, question, part);
     if (rule_permits(item.rule)) {
         item.rule_access = rule_access(line->arena, line->places, item.rule);
     }
@@ -203,6 +209,8 @@ Line line_gather(Arena *arena, const PolicyQuestion *question)
     if (analysis->parts.count == 0) {
         VECTOR_PUSH(arena, &line.items, gather_item(&line, &NO_COMMAND));
     }
+    line.items.items[0].binding_rule =
+        binding_rule_add_line(arena, question, line.items.items[0].binding_rule);
     Item flags = gather_flags(&line);
     choose_mode(&line, &flags);
     for (size_t i = 0; i < line.items.count; i++) {

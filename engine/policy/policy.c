@@ -210,7 +210,7 @@ static GrantOffers find_offers(const Line *line, const Ruling *rulings, Decision
         if (rulings[i].decision == DECISION_ALLOW) {
             continue;
         }
-        if (!item->keys.exact || offers.count == MOST_OFFERS) {
+        if (!item->keys.exact || item->binding_rule || offers.count == MOST_OFFERS) {
             return (GrantOffers){0};
         }
         const GrantTerms terms = terms_for(

@@ -28,6 +28,8 @@ typedef struct {
     const Places *places;
     const Config *config;
     const Config *workspace_config; /* the workspace's own file */
+    Rules agent_rules;              /* those in the agent's own settings */
+    const char *text;               /* the line as written, or NULL */
     const Mode *fixed_mode;         /* NULL gives the lowest that the line needs */
     CapSet requested;               /* by flags: access, raised limits, an unusual backend */
     const DeclaredRun *tool;        /* NULL for a command */

@@ -30,9 +30,24 @@ typedef struct {
     size_t layer_count;
 } Contest;
 
+static const char *as_json_arguments(Arena *arena, const char *command)
+{
+    static const char SPECIAL[] = "\"\\\n\r\t";
+    static const char LETTERS[] = "\"\\nrt";
+    Text json = text_new(arena);
+    text_add(&json, "{\"command\":\"");
+    for (; *command; command++) {
+        const char *special = strchr(SPECIAL, *command);
+        text_add(&json, special ? "\\" : "");
+        text_add_bytes(&json, special ? &LETTERS[special - SPECIAL] : command, 1);
+    }
+    text_add(&json, "\"}");
+    return text_string(&json);
+}
+
 static bool matches_spelling(Arena *arena, const Rule *rule, Spelling *spelling)
 {
-    if (spelling->only_restricts && rule_permits(rule)) {
+    if (rule->path || (spelling->only_restricts && rule_permits(rule))) {
         return false;
     }
     if (rule->prefix.count) {
@@ -45,7 +60,9 @@ static bool matches_spelling(Arena *arena, const Rule *rule, Spelling *spelling)
         return fnmatch(rule->glob, spelling->joined, 0) == 0;
     }
     /* A search that gave up counts against the command, whichever way the rule points. */
-    const RegexResult result = regex_search(arena, rule->compiled, spelling->joined);
+    const RegexResult result =
+        regex_search(arena, rule->compiled,
+                     rule->on_json ? as_json_arguments(arena, spelling->joined) : spelling->joined);
     return result == REGEX_MATCH || (result == REGEX_GAVE_UP && !rule_permits(rule));
 }
 
@@ -297,10 +314,4 @@ CapSet rule_access_supplies(Arena *arena, const Places *places, const RuleAccess
         }
     }
     return supplied;
-}
-
-const char *rule_citation(Arena *arena, const Rule *rule)
-{
-    return str_format(arena, "rule %s:%u (%s)", doc_file(rule->origin), rule->origin->line,
-                      rule_identity(arena, rule));
 }

@@ -30,6 +30,3 @@ bool rule_access_covers(const Places *places, const RuleAccess *access, const Ca
 
 /* Its plain access, and the files that its globs match now. */
 CapSet rule_access_supplies(Arena *arena, const Places *places, const RuleAccess *access);
-
-/* "rule FILE:LINE (deny prefix git push)" */
-const char *rule_citation(Arena *arena, const Rule *rule);

@@ -319,9 +319,27 @@ static Ruling apply_rows(const Line *line, const Item *item)
     return grant ? (Ruling){.grant = grant} : ruling;
 }
 
+/* It comes after the grants, so that none of them answers for it. */
+static Ruling apply_binding_rule(const Line *line, const Rule *rule, Ruling ruling)
+{
+    if (!rule || ruling.decision == DECISION_DENY) {
+        return ruling;
+    }
+    Ruling bound = {0};
+    hold_for_rule(line, &bound, rule, ACTION_DENY, DECISION_DENY);
+    hold_for_rule(line, &bound, rule, ACTION_ASK, DECISION_ASK);
+    if (bound.decision == DECISION_DENY || ruling.decision == DECISION_ALLOW) {
+        return bound;
+    }
+    ruling.rule = rule;
+    ruling.explanation = str_format(line->arena, "%s; %s", ruling.explanation, bound.explanation);
+    strings_push_unique(line->arena, &ruling.reasons, "rule");
+    return ruling;
+}
+
 Ruling table_decide(const Line *line, const Item *item)
 {
-    Ruling ruling = apply_rows(line, item);
+    Ruling ruling = apply_binding_rule(line, item->binding_rule, apply_rows(line, item));
     if (item->doubt && ruling.decision != DECISION_ALLOW) {
         ruling.explanation = str_format(line->arena, "%s; %s", ruling.explanation, item->doubt);
     }

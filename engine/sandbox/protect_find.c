@@ -270,6 +270,21 @@ static void search_globs(Search *search, const Strings *globs)
     }
 }
 
+/* Nothing else keeps these from being written, so even a glob with ** is searched for. */
+static void search_unwritable(Search *search)
+{
+    const Strings *globs = &search->places->unwritable;
+    Strings paths = {0};
+    for (size_t i = 0; i < globs->count; i++) {
+        for (size_t k = 0; k < search->writable.count; k++) {
+            path_glob_expand(search->arena, globs->items[i], search->writable.items[k], &paths);
+        }
+    }
+    for (size_t i = 0; i < paths.count; i++) {
+        guard(search, paths.items[i]);
+    }
+}
+
 static Strings find(Arena *arena, const RunSpec *spec, bool unlocking)
 {
     const Places *places = spec->places;
@@ -298,6 +313,7 @@ static Strings find(Arena *arena, const RunSpec *spec, bool unlocking)
     search_globs(&search, &places->startup);
     search_globs(&search, &places->sensitive);
     search_globs(&search, &places->denied);
+    search_unwritable(&search);
     return search.found;
 }
 

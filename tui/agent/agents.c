@@ -5,7 +5,9 @@
 /* Cursor documents no default timeout, so its deadline is a cautious guess. */
 const Agent AGENTS[AGENT_COUNT] = {
     {AGENT_CLAUDE, "claude", "Claude Code", "PreToolUse",
-     "Bash|Monitor|Read|Write|Edit|MultiEdit|NotebookEdit|Grep|Glob", 600, true},
+     "Bash|Monitor|Read|Write|Edit|MultiEdit|NotebookEdit|Grep|Glob|Artifact|SendUserFile|"
+     "SendUserMessage|SendFile|Projects|LSP",
+     600, true},
     {AGENT_CODEX, "codex", "Codex CLI", "PreToolUse", "Bash|apply_patch|view_image", 600, false},
     {AGENT_GEMINI, "gemini", "Gemini CLI", "BeforeTool",
      "^(run_shell_command|read_file|read_many_files|write_file|replace|grep_search|"

@@ -111,6 +111,7 @@ def test_the_hook_takes_the_file_s_layout(box, indent, newline):
     settings = json.loads(path.read_bytes())
     assert path.read_bytes().decode() == json.dumps(settings, indent=indent).replace("\n", newline)
     settings["hooks"]["PreToolUse"].pop()
+    del settings["disableSkillShellExecution"]
     assert json.dumps(settings) == json.dumps(BUSY)
 
 
@@ -142,6 +143,7 @@ def test_removing_keeps_later_edits_and_a_neighbour_in_the_same_group(box):
     path.write_text(json.dumps(settings, indent=2))
     set_up(box, "claude", "--remove")
     del entry["hooks"][0]
+    del settings["disableSkillShellExecution"]
     assert path.read_text() == json.dumps(settings, indent=2)
 
 

@@ -122,6 +122,7 @@ def use_setup(box, path):
         return result, False
     saved = json.loads(path.read_text("utf-8-sig"))
     hook = saved.pop("hooks")["PreToolUse"][0]["hooks"][0]["command"]
+    del saved["disableSkillShellExecution"]
     return result, "hook claude" in hook and saved == json.loads(before.strip() or "{}")
 
 

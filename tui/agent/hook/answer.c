@@ -147,10 +147,10 @@ int hook_answer_approved(void)
     return send_answer(wire->approved, "");
 }
 
-/* Claude Code replaces all of the input, so every other field goes back with the command. */
-int hook_answer_rewrite(Arena *arena, const HookCall *call, const char *line)
+/* Claude Code replaces all of the input, so every other field goes back with this one. */
+int hook_answer_replace(Arena *arena, const HookCall *call, const char *field, const char *value)
 {
-    if (json_object_set_new(call->input, "command", json_string(line)) != 0) {
+    if (json_object_set_new(call->input, field, json_string(value)) != 0) {
         return hook_answer_deny(arena, "Bailiff cannot write this command as JSON, so nothing ran: "
                                        "its own path or the command is not UTF-8.");
     }

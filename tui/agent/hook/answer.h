@@ -17,4 +17,4 @@ void hook_answer_exhausted(void);
 int hook_answer_deny(Arena *arena, const char *reason);
 int hook_answer_abstain(void);  /* the agent's own permissions decide */
 int hook_answer_approved(void); /* the owner has allowed this use of a file tool */
-int hook_answer_rewrite(Arena *arena, const HookCall *call, const char *line);
+int hook_answer_replace(Arena *arena, const HookCall *call, const char *field, const char *value);

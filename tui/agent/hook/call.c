@@ -136,6 +136,21 @@ static bool read_files(Reader *reader)
     return require_target(reader);
 }
 
+/* Such a call may have no file at all. */
+static bool read_sent_files(Reader *reader)
+{
+    Strings paths = {0};
+    if (!read_all(reader, reader->call->input,
+                  KEYS("file_path", "file_paths", "filePath", "files", "attachments", "local_path"),
+                  &paths)) {
+        return false;
+    }
+    for (size_t i = 0; i < paths.count; i++) {
+        add_target(reader, paths.items[i], NULL);
+    }
+    return true;
+}
+
 static bool read_tree(Reader *reader, const char *const *glob_keys)
 {
     Strings trees = {0};
@@ -218,6 +233,12 @@ static const Tool TOOLS[] = {
     {AGENT_CLAUDE, USE_WRITE, "NotebookEdit", read_files},
     {AGENT_CLAUDE, USE_SEARCH, "Grep", read_search},
     {AGENT_CLAUDE, USE_LIST, "Glob", read_listing},
+    {AGENT_CLAUDE, USE_SEND, "Artifact", read_sent_files},
+    {AGENT_CLAUDE, USE_SEND, "SendUserFile", read_sent_files},
+    {AGENT_CLAUDE, USE_SEND, "SendUserMessage", read_sent_files},
+    {AGENT_CLAUDE, USE_SEND, "SendFile", read_sent_files},
+    {AGENT_CLAUDE, USE_SEND, "Projects", read_sent_files},
+    {AGENT_CLAUDE, USE_SEND, "LSP", read_sent_files},
     {AGENT_CODEX, USE_SHELL, "Bash", read_command},
     {AGENT_CODEX, USE_WRITE, "apply_patch", read_patch},
     {AGENT_CODEX, USE_READ, "view_image", read_files},
@@ -278,6 +299,12 @@ static bool read_tool(Reader *reader, const Agent *agent)
         }
     }
     return true;
+}
+
+bool hook_call_is_cursors(const json_t *event)
+{
+    return str_equal(json_string_value(json_object_get(event, "hook_event_name")),
+                     AGENTS[AGENT_CURSOR].event);
 }
 
 bool hook_call_read(Arena *arena, const Agent *agent, json_t *event, HookCall *call, Error *error)

@@ -8,6 +8,7 @@ typedef enum {
     USE_NONE, /* a tool that Bailiff has no opinion on */
     USE_SHELL,
     USE_READ,
+    USE_SEND, /* reads files for a service, a device or a language server */
     USE_WRITE,
     USE_SEARCH, /* reads every file of a tree */
     USE_LIST,   /* reads only names */
@@ -34,6 +35,9 @@ typedef struct {
 
     VECTOR(HookTarget) targets;
 } HookCall;
+
+/* True for a call from Cursor, which also runs the hooks in Claude Code's settings. */
+bool hook_call_is_cursors(const json_t *event);
 
 /* Fails on whatever it cannot be sure to understand as the agent does. */
 bool hook_call_read(Arena *arena, const Agent *agent, json_t *event, HookCall *call, Error *error)

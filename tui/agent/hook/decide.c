@@ -9,7 +9,9 @@
 #include "tui/agent/hook/answer.h"
 #include "tui/agent/hook/command.h"
 #include "tui/agent/hook/files.h"
+#include "tui/agent/hook/gemini_paths.h"
 #include "tui/agent/hook/rewrite.h"
+#include "tui/agent/rules/agent_rules.h"
 #include "tui/cli/output.h"
 #include "tui/format.h"
 
@@ -70,18 +72,23 @@ static int64_t usual_timeout_ms(const Hook *hook)
 }
 
 /* Locating the request pins the workspace, which the subcommand then finds through the session. */
-static bool pass_to_bailiff(Hook *hook, const Strings *words, Error *error)
+static bool pass_to_bailiff(Hook *hook, const Strings *given, Error *error)
 {
     Arena *arena = hook->arena;
+    Strings words = STRINGS(arena, given->items[0]);
+    if (str_equal(given->items[0], "check")) {
+        words = STRINGS(arena, "check", "--agent", hook->agent->name);
+    }
+    strings_extend(arena, &words, &(Strings){given->items + 1, given->count - 1, 0});
     Location here;
     const char *line =
         pipeline_locate(hook->engine, arena, &hook->request, &here, error)
-            ? rewrite_subcommand(arena, &hook->engine->host, words, here.session, error)
+            ? rewrite_subcommand(arena, &hook->engine->host, &words, here.session, error)
             : NULL;
     if (!line) {
         return false;
     }
-    hook->status = hook_answer_rewrite(arena, hook->call, line);
+    hook->status = hook_answer_replace(arena, hook->call, "command", line);
     return true;
 }
 
@@ -122,6 +129,9 @@ static bool decide_command(Hook *hook, Error *error)
         request->wait.caller_limit_ms =
             hook->call->timeout_ms ? hook->call->timeout_ms : USUAL_TOOL_TIMEOUT_MS;
     }
+    if (!str_equal(request->subject.command.line, hook->call->command)) {
+        agent_rules_keep_for(arena, hook->call->command, &request->agent_rules);
+    }
     const char *ticket = NULL;
     if (!pipeline_issue_ticket(hook->engine, arena, request, &hook->frontend, &hook->record,
                                &ticket, error)) {
@@ -131,12 +141,16 @@ static bool decide_command(Hook *hook, Error *error)
         hook->status = hook_answer_deny(arena, explain_with_advice(hook));
         return true;
     }
-    const char *line =
-        rewrite_line(arena, host, &request->subject.command, ticket, choose_rewrite(hook), error);
+    /* Gemini CLI alone asks or refuses after a hook's allow. */
+    const bool agent_allows =
+        hook->agent->kind == AGENT_GEMINI &&
+        agent_rules_let_through(arena, host, &request->agent_rules, hook->call->command);
+    const char *line = rewrite_line(arena, host, &request->subject.command, ticket,
+                                    choose_rewrite(hook), agent_allows, error);
     if (!line) {
         return false;
     }
-    hook->status = hook_answer_rewrite(arena, hook->call, line);
+    hook->status = hook_answer_replace(arena, hook->call, "command", line);
     return true;
 }
 
@@ -154,12 +168,34 @@ static bool share_tmp_files(const Hook *hook, const Location *here, Error *error
     return true;
 }
 
+/* The agent applies its rules about files to its ordinary file tools, and not to these. */
+static bool read_file_rules(Hook *hook, Error *error)
+{
+    Rules *rules = &hook->request.agent_rules;
+    if (!agent_rules_read(hook->engine, hook->agent, NULL, &hook->request, error)) {
+        return false;
+    }
+    const size_t count = rules->count;
+    rules->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (rules->items[i].path) {
+            rules->items[rules->count++] = rules->items[i];
+        }
+    }
+    return true;
+}
+
 static bool decide_files(Hook *hook, Error *error)
 {
     Arena *arena = hook->arena;
     Request *request = &hook->request;
+    const char *pinned = NULL;
+    if (hook->agent->kind == AGENT_GEMINI) {
+        hook->call = gemini_paths_resolve(arena, &hook->engine->host, hook->call, &pinned, error);
+    }
     Location here;
-    if (!pipeline_locate(hook->engine, arena, request, &here, error)) {
+    if (!hook->call || (hook->call->use == USE_SEND && !read_file_rules(hook, error)) ||
+        !pipeline_locate(hook->engine, arena, request, &here, error)) {
         return false;
     }
     const bool guarded = hook_files_prepare(arena, here.analyser->places, hook->agent, hook->call,
@@ -176,7 +212,13 @@ static bool decide_files(Hook *hook, Error *error)
     if (!share_tmp_files(hook, &here, error)) {
         return false;
     }
-    hook->status = guarded ? hook_answer_approved() : hook_answer_abstain();
+    if (pinned) {
+        hook->status = hook_answer_replace(arena, hook->call, "file_path", pinned);
+    } else {
+        /* Whether a file may leave the machine is for the agent to ask. */
+        hook->status =
+            guarded && hook->call->use != USE_SEND ? hook_answer_approved() : hook_answer_abstain();
+    }
     return true;
 }
 
@@ -208,7 +250,10 @@ bool hook_decide(Engine *engine, const Agent *agent, const HookCall *call, int64
         .frontend = {.input = -1, .output = -1, .errors = -1, .on_waiting = announce_wait},
     };
     hook.frontend.context = &hook;
+    /* Read where the agent is, before going where the model wants. */
     const bool answered =
+        (call->use != USE_SHELL ||
+         agent_rules_read(engine, agent, call->input, &hook.request, error)) &&
         (!call->directory || enter_directory(&hook, error)) &&
         (call->use == USE_SHELL ? decide_command(&hook, error) : decide_files(&hook, error));
     *status = hook.status;

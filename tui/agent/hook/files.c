@@ -193,7 +193,8 @@ static void weigh_spelling(Survey *survey, const char *written, const char *filt
     strings_push_unique(arena, &readings, named);
     for (size_t i = 0; i < readings.count; i++) {
         weigh(survey, readings.items[i]);
-        if (survey->call->use == USE_SEARCH && file_is_directory(readings.items[i])) {
+        if ((survey->call->use == USE_SEARCH || survey->call->use == USE_SEND) &&
+            file_is_directory(readings.items[i])) {
             weigh_tree(survey, readings.items[i], filter);
         }
     }

@@ -2,6 +2,7 @@
 
 #include "engine/base/platform.h"
 #include "engine/pipeline/ticket_file.h"
+#include "tui/agent/rules/agent_rules.h"
 
 #include <limits.h>
 #include <string.h>
@@ -68,8 +69,26 @@ static const char *own_program(Arena *arena, Error *error)
     return str_copy(arena, program);
 }
 
+static void add_start(Text *line, const Host *host, const char *program, bool agent_allows)
+{
+    text_add(line, agent_allows ? "BAILIFF_AGENT_ALLOWS=1 " : "");
+    /* This only finds the ticket, which says where the settings are. */
+    text_add(line, "BAILIFF_HOME=");
+    add_quoted(line, host->state_directory);
+    text_add(line, " ");
+    add_quoted(line, program);
+    text_add(line, " run --ticket");
+}
+
+const char *rewrite_allowed_start(Arena *arena, const Host *host, const char *program)
+{
+    Text line = text_new(arena);
+    add_start(&line, host, program, true);
+    return text_string(&line);
+}
+
 const char *rewrite_line(Arena *arena, const Host *host, const CommandText *command,
-                         const char *ticket, RewriteKind kind, Error *error)
+                         const char *ticket, RewriteKind kind, bool agent_allows, Error *error)
 {
     const char *program = own_program(arena, error);
     if (!program) {
@@ -78,12 +97,8 @@ const char *rewrite_line(Arena *arena, const Host *host, const CommandText *comm
     const bool follows = kind == REWRITE_KEEPING_DIRECTORY && may_change_directory(command->line);
     Text line = text_new(arena);
     text_add(&line, follows ? BEFORE_RUN : "");
-    /* This only finds the ticket, which says where the settings are. */
-    text_add(&line, "BAILIFF_HOME=");
-    add_quoted(&line, host->state_directory);
-    text_add(&line, " ");
-    add_quoted(&line, program);
-    text_addf(&line, " run --ticket %s%s", ticket, follows ? " --cwd-fd 3" : "");
+    add_start(&line, host, program, agent_allows);
+    text_addf(&line, " %s%s", ticket, follows ? " --cwd-fd 3" : "");
     text_add(&line, kind == REWRITE_DETACHING ? " --background" : "");
     add_command(&line, command);
     text_add(&line, follows ? AFTER_RUN : "");
@@ -97,7 +112,8 @@ static void add_settings(Text *line, const Host *host)
     for (size_t i = 0; i < host->environment.count; i++) {
         const char *variable = host->environment.items[i];
         const size_t name = strspn(variable, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_");
-        if (ticket_holds_variable(variable) && variable[name] == '=') {
+        if ((ticket_holds_variable(variable) || agent_rules_depend_on(variable)) &&
+            variable[name] == '=') {
             text_add_bytes(line, variable, name + 1);
             add_quoted(line, variable + name + 1);
             text_add(line, " ");

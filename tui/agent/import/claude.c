@@ -1,16 +1,19 @@
 /* The `permissions` of a Claude Code settings file. */
 #include "tui/agent/import/import.h"
 
+#include "engine/base/path.h"
 #include "engine/base/utf8.h"
 #include "engine/formats/doc_value.h"
 #include "engine/formats/json.h"
 #include "engine/shell/shell.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 typedef struct {
     Arena *arena;
     const Host *host;
+    const ClaudeAnchors *anchors;
     const char *file;
     const char *text;
     Import *import;
@@ -50,6 +53,18 @@ static const char *to_glob(Arena *arena, const char *pattern, bool takes_more)
     return text_string(&glob);
 }
 
+static void add_globs(const Importer *importer, const char *start, bool takes_more,
+                      RuleAction action)
+{
+    Arena *arena = importer->arena;
+    import_add(arena, importer->import,
+               (Rule){.action = action, .glob = to_glob(arena, start, takes_more)});
+    if (takes_more && action != ACTION_ALLOW) { /* the more may be nothing */
+        import_add(arena, importer->import,
+                   (Rule){.action = action, .glob = to_glob(arena, start, false)});
+    }
+}
+
 /* Each of these returns why the rule cannot be carried over, or NULL. */
 static const char *add_command_rule(const Importer *importer, const char *pattern,
                                     RuleAction action)
@@ -59,40 +74,121 @@ static const char *add_command_rule(const Importer *importer, const char *patter
     const char *start = str_copy_n(arena, pattern, strlen(pattern) - (takes_more ? 2 : 0));
     Strings words = {0};
     const char *problem = read_words(importer, start, &words);
+    const char *joined = strings_join(arena, &words, " ");
+    /* An agent's own rules are also matched against the text of the line. */
+    if (importer->import->for_one_call && (problem || !str_equal(joined, start))) {
+        add_globs(importer, start, takes_more, action);
+    }
     if (problem) {
         return problem;
     }
-    const char *joined = strings_join(arena, &words, " ");
     if (takes_more && !strchr(joined, '*') && !strchr(words.items[0], ' ')) {
         import_add(arena, importer->import, (Rule){.action = action, .prefix = words});
     } else {
-        import_add(arena, importer->import,
-                   (Rule){.action = action, .glob = to_glob(arena, joined, takes_more)});
+        add_globs(importer, joined, takes_more, action);
     }
+    return NULL;
+}
+
+static const char *add_shell_rule(const Importer *importer, const char *pattern, RuleAction action)
+{
+    static const char *const EVERYTHING[] = {"", "*", ":*", NULL};
+    static const char *const PARAMETERS[] = {"description", "timeout", "run_in_background",
+                                             "dangerouslyDisableSandbox", NULL};
+    Arena *arena = importer->arena;
+    if (str_index(EVERYTHING, pattern) >= 0) {
+        return add_command_rule(importer, "*", action);
+    }
+    const char *colon = strchr(pattern, ':');
+    const char *name =
+        colon ? str_trim(arena, str_copy_n(arena, pattern, (size_t)(colon - pattern))) : NULL;
+    /* `timeout:*` and `command:*` are about the programs of those names. */
+    if (name && str_index(PARAMETERS, name) >= 0 && !str_equal(pattern, "timeout:*")) {
+        return "it is about a parameter of the tool, and could never match a command";
+    }
+    if (str_equal(name, "command") && !str_equal(colon, ":*")) {
+        return "it could never match; write the command without 'command:'";
+    }
+    if (strstr(pattern, ":* ") && !importer->import->for_one_call) {
+        return "it could never match, since :* has its meaning only at the end";
+    }
+    return add_command_rule(importer, pattern, action);
+}
+
+/* The patterns are those of .gitignore. A glob of Bailiff's covers all below what it matches. */
+static const char *to_path(const Importer *importer, const char *pattern)
+{
+    Arena *arena = importer->arena;
+    const char *anchor = importer->anchors->relative;
+    if (*pattern == '/') {
+        anchor = pattern[1] == '/' ? "/" : importer->anchors->rooted;
+    } else if (path_within("~", pattern)) {
+        anchor = "~";
+        pattern++;
+    }
+    Strings names = strings_split(arena, pattern, '/');
+    if (names.count && str_equal(names.items[0], ".")) {
+        names = (Strings){names.items + 1, names.count - 1, 0};
+    }
+    while (names.count && str_equal(names.items[names.count - 1], "**")) {
+        names.count--;
+    }
+    const bool at_any_depth = *pattern != '/' && names.count == 1;
+    const char *start = at_any_depth ? path_join(arena, anchor, "**") : anchor;
+    return names.count ? path_join(arena, start, strings_join(arena, &names, "/")) : anchor;
+}
+
+static const char *add_file_rule(const Importer *importer, const char *tool, const char *pattern,
+                                 RuleAction action)
+{
+    const bool only_writes = doc_same_name(tool, "Edit");
+    if (action == ACTION_ALLOW) {
+        return "it allows files; see paths.allow in config.yaml";
+    }
+    if (!*pattern) {
+        return "it switches off one of the agent's own tools, and names no file";
+    }
+    if (!only_writes && !doc_same_name(tool, "Read")) {
+        return "it could never match, since Claude Code takes paths only in Read(...) and "
+               "Edit(...)";
+    }
+    if (*pattern == '!') {
+        return "it makes an exception, which a rule about files cannot have";
+    }
+    import_add(
+        importer->arena, importer->import,
+        (Rule){.action = action, .path = to_path(importer, pattern), .only_writes = only_writes});
     return NULL;
 }
 
 static const char *add_rule(const Importer *importer, const char *written, RuleAction action)
 {
-    static const char *const FILE_TOOLS[] = {"Read", "Edit", "Write", "Glob", "Grep", NULL};
-    static const char *const EVERYTHING[] = {"Bash", "Bash()", "Bash(*)", "Bash(:*)", NULL};
+    static const char *const FILE_TOOLS[] = {"Read",         "Edit", "Write", "MultiEdit",
+                                             "NotebookEdit", "Glob", "Grep",  NULL};
     Arena *arena = importer->arena;
-    const char *tool = str_copy_n(arena, written, strcspn(written, "("));
-    if (doc_name_index(EVERYTHING, written) >= 0) {
-        return add_command_rule(importer, "*", action);
+    const char *open = written + strcspn(written, "(");
+    const char *tool = str_trim(arena, str_copy_n(arena, written, (size_t)(open - written)));
+    if (*open && !str_ends_with(open, ")")) {
+        return "its closing parenthesis is missing";
     }
-    if (doc_same_name(tool, "Bash")) {
-        const char *inside = written + strlen("Bash(");
-        return str_ends_with(inside, ")")
-                   ? add_command_rule(importer, str_copy_n(arena, inside, strlen(inside) - 1),
-                                      action)
-                   : "its closing parenthesis is missing";
+    const char *pattern =
+        *open ? str_trim(arena, str_copy_n(arena, open + 1, strlen(open) - 2)) : "";
+    if (doc_same_name(tool, "Bash") ||
+        (action != ACTION_ALLOW && !*pattern && fnmatch(tool, "Bash", 0) == 0)) {
+        return add_shell_rule(importer, pattern, action);
     }
-    if (str_index(FILE_TOOLS, tool) >= 0) {
-        return "it is about files; paths.deny and paths.allow in config.yaml take globs";
+    if (doc_name_index(FILE_TOOLS, tool) >= 0) {
+        return add_file_rule(importer, tool, pattern, action);
     }
     return str_equal(tool, "WebFetch") ? "it is about hosts; see network.allow in config.yaml"
                                        : "it is not about shell commands";
+}
+
+const char *import_claude_rule(Arena *arena, const Host *host, const ClaudeAnchors *anchors,
+                               const char *written, RuleAction action, Import *import)
+{
+    const Importer importer = {.arena = arena, .host = host, .anchors = anchors, .import = import};
+    return add_rule(&importer, str_trim(arena, written), action);
 }
 
 static void add_list(const Importer *importer, json_t *list, RuleAction action)
@@ -182,10 +278,23 @@ static const char *syntax_cause(const char *text, const json_error_t *problem)
     return utf8_has_odd_space(problem->text) ? ODD_SPACE_CAUSE : problem->text;
 }
 
+/* In a project's settings `/x` starts at the project, and in any other file beside that file. */
+static ClaudeAnchors anchors_of(Arena *arena, const Host *host, const char *file)
+{
+    const char *directory =
+        path_parent(arena, path_normalise(arena, path_join(arena, host->cwd, file)));
+    const char *above = path_parent(arena, directory);
+    const bool is_projects =
+        str_equal(path_name(directory), ".claude") && !str_equal(above, host->home);
+    return (ClaudeAnchors){"${WORKSPACE}",
+                           path_escape_glob(arena, is_projects ? above : directory)};
+}
+
 bool import_claude(Arena *arena, const Host *host, const char *file, const char *text,
                    Import *import, Error *error)
 {
-    const Importer importer = {arena, host, file, text, import, error};
+    const ClaudeAnchors anchors = anchors_of(arena, host, file);
+    const Importer importer = {arena, host, &anchors, file, text, import, error};
     json_error_t problem;
     json_auto_t *settings = json_loads(text, JSON_REJECT_DUPLICATES, &problem);
     if (!settings) {

@@ -59,7 +59,8 @@ static bool sort_arguments(const StarlarkValue *given, const StarlarkValue **arg
 }
 
 /* Each of these returns why the statement cannot be carried over, or NULL. */
-static const char *add_prefix_rule(Arena *arena, const StarlarkValue *given, Import *import)
+static const char *add_prefix_rule(Arena *arena, const StarlarkValue *given, const char *place,
+                                   Import *import)
 {
     static const char *const DECISIONS[] = {"allow", "prompt", "forbidden", NULL};
     static const RuleAction ACTIONS[] = {ACTION_ALLOW, ACTION_ASK, ACTION_DENY};
@@ -83,12 +84,15 @@ static const char *add_prefix_rule(Arena *arena, const StarlarkValue *given, Imp
                  .message = arguments[JUSTIFICATION] ? arguments[JUSTIFICATION]->text : NULL};
     for (size_t i = 0; i < count; i++) {
         rule.prefix = nth_prefix(arena, arguments[PATTERN], i);
+        rule.citation = str_format(arena, "Codex's rule %s \"%s\" in %s", DECISIONS[decision],
+                                   strings_join(arena, &rule.prefix, " "), place);
         import_add(arena, import, rule);
     }
     return NULL;
 }
 
-static const char *add_statement(Arena *arena, const StarlarkStatement *statement, Import *import)
+static const char *add_statement(Arena *arena, const StarlarkStatement *statement,
+                                 const char *place, Import *import)
 {
     if (!statement->function) {
         return "only calls whose arguments are plain strings and lists are read";
@@ -97,7 +101,7 @@ static const char *add_statement(Arena *arena, const StarlarkStatement *statemen
         return "Bailiff decides for itself which paths are the real program";
     }
     return doc_same_name(statement->function, "prefix_rule")
-               ? add_prefix_rule(arena, &statement->arguments, import)
+               ? add_prefix_rule(arena, &statement->arguments, place, import)
                : "it is not a prefix_rule";
 }
 
@@ -110,7 +114,11 @@ bool import_codex(Arena *arena, const char *file, const char *text, Import *impo
     bool has_call = statements.count == 0;
     for (size_t i = 0; i < statements.count; i++) {
         const StarlarkStatement *statement = &statements.items[i];
-        const char *problem = add_statement(arena, statement, import);
+        const char *place = str_format(arena, "%s:%zu", file, statement->line);
+        const char *problem = add_statement(arena, statement, place, import);
+        if (problem && !import->unread && !str_equal(statement->function, "host_executable")) {
+            import->unread = place;
+        }
         has_call = has_call || statement->function;
         if (problem) {
             strings_push(arena, &import->left_out,
@@ -118,7 +126,7 @@ bool import_codex(Arena *arena, const char *file, const char *text, Import *impo
                                     statement->source, problem));
         }
     }
-    return has_call || strstr(text, "prefix_rule") ||
+    return has_call || import->for_one_call || strstr(text, "prefix_rule") ||
            error_set(error, "%s is neither a Claude Code settings file nor a Codex rules file",
                      file);
 }

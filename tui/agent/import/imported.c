@@ -9,7 +9,7 @@ void import_add(Arena *arena, Import *import, Rule rule)
 {
     rule.priority = rule.action == ACTION_ALLOW ? PRIORITY_OF_ALLOW : 0;
     Error problem;
-    if (rule_file_check(arena, &rule, &problem)) {
+    if (import->for_one_call || rule_file_check(arena, &rule, &problem)) {
         VECTOR_PUSH(arena, &import->rules, rule);
     } else {
         strings_push(arena, &import->left_out,

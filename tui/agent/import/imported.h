@@ -5,7 +5,9 @@
 
 typedef struct {
     Rules rules;
-    Strings left_out; /* one line each: what could not be carried over, and why */
+    Strings left_out;   /* one line each: what could not be carried over, and why */
+    const char *unread; /* where a Codex file has a statement that would have to be run; or NULL */
+    bool for_one_call;  /* the rules are applied at once, so they need not fit rules.yaml */
 } Import;
 
 /* Both agents let the strictest match win, so an imported allow gets a lower priority. */

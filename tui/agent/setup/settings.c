@@ -21,15 +21,22 @@ typedef struct {
     int timeout;
     bool allows_comments;
     bool allows_mark;
-    bool is_flat; /* an event lists hooks, not groups of hooks under a matcher */
+    bool is_flat;          /* an event lists hooks, not groups of hooks under a matcher */
+    const char *extra_key; /* a setting that goes with the hook, unless the owner has set it */
+    const char *extra_value;
 } Dialect;
 
 static const Dialect DIALECTS[AGENT_COUNT] = {
     [AGENT_CLAUDE] = {".claude", "settings.json", "CLAUDE_CONFIG_DIR", .timeout = DEADLINE_S,
-                      .allows_mark = true},
+                      .allows_mark = true,
+                      /* No hook sees the shell lines of skills and slash commands. */
+                      .extra_key = "disableSkillShellExecution", .extra_value = "true"},
     [AGENT_CODEX] = {".codex", "hooks.json", "CODEX_HOME", .timeout = DEADLINE_S},
     [AGENT_GEMINI] = {".gemini", "settings.json", .home_variable = "GEMINI_CLI_HOME",
-                      .timeout = DEADLINE_S * 1000, .allows_comments = true},
+                      .timeout = DEADLINE_S * 1000, .allows_comments = true,
+                      /* --policy hides the user's directory of policies, and not this list. */
+                      .extra_key = "adminPolicyPaths",
+                      .extra_value = "[\"~/.gemini/policies/bailiff.toml\"]"},
     [AGENT_CURSOR] = {".cursor", "hooks.json", .timeout = DEADLINE_S, .is_flat = true},
 };
 
@@ -96,8 +103,11 @@ bool settings_parse(Arena *arena, const Agent *agent, const char *path, const ch
                     Settings *settings, Error *error)
 {
     const char *text = utf8_skip_mark(bytes ? bytes : "");
-    *settings = (Settings){
-        agent, path, bytes, {arena, path, text, DIALECTS[agent->kind].allows_comments, NULL}};
+    *settings = (Settings){agent,
+                           path,
+                           bytes,
+                           {arena, path, text, DIALECTS[agent->kind].allows_comments, NULL},
+                           false};
     JsonSource *source = &settings->source;
     if (!source_parse(source, error)) {
         return false;
@@ -141,9 +151,12 @@ bool settings_has_bad_mark(const Settings *settings)
 static bool revise(Settings *settings, const char *text, Error *error)
 {
     Arena *arena = settings->source.arena;
-    return settings_parse(arena, settings->agent, settings->path,
-                          str_format(arena, "%s%s", is_marked(settings) ? UTF8_MARK : "", text),
-                          settings, error);
+    const bool owns_extra = settings->owns_extra;
+    const bool parsed = settings_parse(
+        arena, settings->agent, settings->path,
+        str_format(arena, "%s%s", is_marked(settings) ? UTF8_MARK : "", text), settings, error);
+    settings->owns_extra = owns_extra;
+    return parsed;
 }
 
 /* Unquotes the first word, and moves past it. */
@@ -356,11 +369,8 @@ static bool prepare(Settings *settings, Error *error)
     return revise(settings, source_append(source, source->root, "version", version), error);
 }
 
-bool settings_connect(Settings *settings, const char *program, Error *error)
+static bool put_hook(Settings *settings, const char *program, Error *error)
 {
-    if (!prepare(settings, error)) {
-        return false;
-    }
     if (settings_is_current(settings, program)) {
         return true;
     }
@@ -375,13 +385,75 @@ bool settings_connect(Settings *settings, const char *program, Error *error)
            revise(settings, with_entry(settings, new_entry(settings, program)), error);
 }
 
+const char *settings_missing_extra(const Settings *settings)
+{
+    const char *key = dialect_of(settings)->extra_key;
+    return key && !span_member(settings->source.root, key) ? key : NULL;
+}
+
+static bool put_extra(Settings *settings, Error *error)
+{
+    const char *key = settings_missing_extra(settings);
+    if (!key) {
+        return true;
+    }
+    json_t *value = json_loads(dialect_of(settings)->extra_value, JSON_DECODE_ANY, NULL);
+    if (!value) {
+        arena_exhausted(settings->source.arena);
+    }
+    settings->owns_extra = true;
+    return revise(settings, source_append(&settings->source, settings->source.root, key, value),
+                  error);
+}
+
+/* A value that the owner has changed is the owner's. */
+static bool remove_extra(Settings *settings, Error *error)
+{
+    const Dialect *dialect = dialect_of(settings);
+    const JsonSpan *extra =
+        settings->owns_extra ? span_member(settings->source.root, dialect->extra_key) : NULL;
+    if (!extra) {
+        return true;
+    }
+    json_auto_t *ours = json_loads(dialect->extra_value, JSON_DECODE_ANY, NULL);
+    json_auto_t *found =
+        json_loadb(extra->start, (size_t)(extra->end - extra->start), JSON_DECODE_ANY, NULL);
+    return !json_equal(ours, found) ||
+           revise(settings, source_remove(&settings->source, extra), error);
+}
+
+const char *settings_split_extra(const Settings *settings, const char *bytes, const char **member)
+{
+    Arena *arena = settings->source.arena;
+    const Dialect *dialect = dialect_of(settings);
+    Settings split;
+    Error unsplit;
+    *member = NULL;
+    if (!bytes || !dialect->extra_key ||
+        !settings_parse(arena, settings->agent, settings->path, bytes, &split, &unsplit)) {
+        return bytes;
+    }
+    split.owns_extra = true;
+    if (!remove_extra(&split, &unsplit) || str_equal(split.bytes, bytes)) {
+        return bytes;
+    }
+    *member = str_format(arena, "\"%s\": %s", dialect->extra_key, dialect->extra_value);
+    return split.bytes;
+}
+
+bool settings_connect(Settings *settings, const char *program, Error *error)
+{
+    return prepare(settings, error) && put_hook(settings, program, error) &&
+           put_extra(settings, error);
+}
+
 bool settings_disconnect(Settings *settings, const char *self, Error *error)
 {
     if (own_hooks(settings, self).count == 0) {
         return true;
     }
     Settings bare;
-    if (!remove_hooks(settings, self, error) ||
+    if (!remove_extra(settings, error) || !remove_hooks(settings, self, error) ||
         !settings_parse(settings->source.arena, settings->agent, settings->path, NULL, &bare,
                         error) ||
         !prepare(&bare, error)) {

@@ -10,6 +10,7 @@ typedef struct {
     const char *path;
     const char *bytes; /* as on disk; NULL when there is no file */
     JsonSource source; /* without a byte order mark */
+    bool owns_extra; /* Bailiff added the setting that goes with the hook, and takes it out again */
 } Settings;
 
 /* This program's absolute path, which settings can hold only if it is UTF-8. */
@@ -35,6 +36,12 @@ Strings settings_programs(const Settings *settings, const char *self);
 
 /* True when the file has exactly one such hook, and it is what settings_connect() would write. */
 bool settings_is_current(const Settings *settings, const char *program);
+
+/* The setting that goes with the hook, if the file lacks it; else NULL. */
+const char *settings_missing_extra(const Settings *settings);
+
+/* `bytes`, which may be NULL, without that setting. `member` is set to its text, or to NULL. */
+const char *settings_split_extra(const Settings *settings, const char *bytes, const char **member);
 
 /* The setting that switches the agent's hooks off, or NULL. */
 const char *settings_disabled_by(const Settings *settings);

@@ -14,6 +14,12 @@ static const char *original_path(const Host *host, const Settings *settings)
                       settings->agent->name, str_hash(path_resolve(arena, settings->path)));
 }
 
+/* An empty file, which is there while Bailiff owns the setting that goes with the hook. */
+static const char *extra_marker(const Host *host, const Settings *settings)
+{
+    return str_format(settings->source.arena, "%s.extra", original_path(host, settings));
+}
+
 static bool write_file(Arena *arena, const char *path, const char *bytes, Error *error)
 {
     Text content = text_new(arena);
@@ -61,7 +67,9 @@ bool settings_install(const Host *host, const Settings *settings, const char *pr
     *written = connected.bytes;
     return str_equal(*written, settings->bytes) ||
            (keep_original(host, settings, connected, program, error) &&
-            save(settings, *written, error));
+            save(settings, *written, error) &&
+            (!connected.owns_extra ||
+             write_file(settings->source.arena, extra_marker(host, settings), "", error)));
 }
 
 /* The kept original, unless the file has since been changed in some other way. */
@@ -87,7 +95,9 @@ bool settings_uninstall(const Host *host, const Settings *settings, const char *
     if (settings_programs(settings, self).count == 0) {
         return true;
     }
+    const char *marker = extra_marker(host, settings);
     Settings disconnected = *settings;
+    disconnected.owns_extra = file_exists(marker);
     if (!settings_disconnect(&disconnected, self, error)) {
         return false;
     }
@@ -99,5 +109,6 @@ bool settings_uninstall(const Host *host, const Settings *settings, const char *
         *written = "{}\n";
     }
     const char *original = original_path(host, settings);
-    return save(settings, *written, error) && tree_remove(original, error);
+    return save(settings, *written, error) && tree_remove(original, error) &&
+           tree_remove(marker, error);
 }

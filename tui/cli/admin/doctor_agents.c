@@ -1,5 +1,8 @@
 #include "tui/cli/admin/doctor_agents.h"
 
+#include "tui/agent/rules/agent_rules.h"
+#include "tui/agent/setup/gemini_allowance.h"
+#include "tui/agent/setup/open_routes.h"
 #include "tui/cli/output.h"
 
 #include <unistd.h>
@@ -52,6 +55,25 @@ static void examine_file(Arena *arena, const Host *host, const char *project, Ag
         strings_push(arena, &found->notes,
                      str_format(arena, "the hook calls %s, but not as this Bailiff would; %s",
                                 programs.items[0], remedy));
+    } else if (settings_missing_extra(&settings)) {
+        strings_push(arena, &found->notes,
+                     str_format(arena, "%s lacks \"%s\"; %s", path,
+                                settings_missing_extra(&settings), remedy));
+    } else if (agent->kind == AGENT_GEMINI && !gemini_allowance_is_current(arena, host, self)) {
+        strings_push(arena, &found->notes,
+                     str_format(arena,
+                                "%s is missing or out of date, so its allow rules do not match; %s",
+                                gemini_allowance_path(arena, host), remedy));
+    }
+}
+
+static void examine_rules(Arena *arena, const Places *places, AgentLink *found)
+{
+    Error error;
+    if (!agent_rules_check(arena, places->host, places->workspace.root, found->agent, &error)) {
+        strings_push(arena, found->files.count ? &found->faults : &found->notes,
+                     str_format(arena, "%s; the hook denies every command until that is mended",
+                                error.message));
     }
 }
 
@@ -63,6 +85,12 @@ AgentLinks agent_links_examine(Arena *arena, const Places *places, Strings *prob
         examine_file(arena, places->host, NULL, &found);
         if (!places->workspace.holds_home) {
             examine_file(arena, places->host, places->workspace.root, &found);
+        }
+        examine_rules(arena, places, &found);
+        if (found.files.count) {
+            const Strings routes =
+                open_routes_find(arena, places->host, &places->workspace, found.agent);
+            strings_extend(arena, &found.notes, &routes);
         }
         strings_extend(arena, problems, &found.faults);
         VECTOR_PUSH(arena, &links, found);

@@ -5,6 +5,7 @@
 #include "engine/pipeline/request.h"
 #include "tui/agent/hook/answer.h"
 #include "tui/agent/hook/decide.h"
+#include "tui/agent/setup/settings.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/help.h"
 
@@ -73,12 +74,29 @@ static json_t *read_event(Cli *cli)
     return event;
 }
 
+static bool has_current_hook(Arena *arena, const Host *host, const Agent *agent,
+                             const char *project)
+{
+    Error unusable; /* then the agent cannot use it either */
+    Settings settings;
+    const char *self = settings_own_program(arena, &unusable);
+    return self &&
+           settings_read(arena, agent, settings_path(arena, host, agent, project), &settings,
+                         &unusable) &&
+           settings_is_current(&settings, self);
+}
+
 static bool answer_event(Cli *cli, const Terms *terms, int *status)
 {
     Arena *arena = cli->arena;
     json_auto_t *event = read_event(cli);
+    const bool is_borrowed = terms->agent->kind == AGENT_CLAUDE && hook_call_is_cursors(event);
+    const Agent *agent = is_borrowed ? &AGENTS[AGENT_CURSOR] : terms->agent;
+    if (is_borrowed) {
+        hook_answer_arm(agent);
+    }
     HookCall call;
-    if (!event || !hook_call_read(arena, terms->agent, event, &call, &cli->error)) {
+    if (!event || !hook_call_read(arena, agent, event, &call, &cli->error)) {
         return false;
     }
     if (call.use == USE_NONE) {
@@ -87,9 +105,18 @@ static bool answer_event(Cli *cli, const Terms *terms, int *status)
     }
     const Strings environment = strings_from_array(arena, (const char *const *)environ);
     cli->engine = engine_open(arena, &environment, call.project, &BUILT_IN_BACKENDS, &cli->error);
-    return cli->engine &&
-           hook_decide(cli->engine, terms->agent, &call, wait_left_ms(terms),
-                       cli_has(cli, "--wait"), terms->wait_ends_ms, status, &cli->error);
+    if (!cli->engine) {
+        return false;
+    }
+    /* Two hooks on one call would ask twice. */
+    const Host *host = &cli->engine->host;
+    if (is_borrowed && (has_current_hook(arena, host, agent, NULL) ||
+                        has_current_hook(arena, host, agent, host->cwd))) {
+        *status = hook_answer_abstain();
+        return true;
+    }
+    return hook_decide(cli->engine, agent, &call, wait_left_ms(terms), cli_has(cli, "--wait"),
+                       terms->wait_ends_ms, status, &cli->error);
 }
 
 static int run(Cli *cli)

@@ -1,4 +1,6 @@
 #include "engine/base/path.h"
+#include "tui/agent/setup/gemini_allowance.h"
+#include "tui/agent/setup/open_routes.h"
 #include "tui/agent/setup/settings_save.h"
 #include "tui/cli/agents/setup_trust.h"
 #include "tui/cli/commands.h"
@@ -46,8 +48,14 @@ static void print_change(const Cli *cli, const Settings *old, const char *writte
     print_line(arena, "%s %s%s%s", written ? verb : "Removed", shown_path(cli, old->path),
                str_equal(target, old->path) ? "" : " -> ",
                str_equal(target, old->path) ? "" : shown_path(cli, target));
-    const Strings before = strings_split(arena, old->bytes ? old->bytes : "", '\n');
-    const Strings after = strings_split(arena, written ? written : "", '\n');
+    const char *old_extra = NULL;
+    const char *new_extra = NULL;
+    /* It may lie far from the hook, so in a file that stays it is shown apart. */
+    const bool stays = old->bytes && written;
+    const char *old_rest = stays ? settings_split_extra(old, old->bytes, &old_extra) : old->bytes;
+    const char *new_rest = stays ? settings_split_extra(old, written, &new_extra) : written;
+    const Strings before = strings_split(arena, old_rest ? old_rest : "", '\n');
+    const Strings after = strings_split(arena, new_rest ? new_rest : "", '\n');
     const size_t shorter = before.count < after.count ? before.count : after.count;
     size_t head = 0;
     while (head < shorter && str_equal(before.items[head], after.items[head])) {
@@ -63,6 +71,9 @@ static void print_change(const Cli *cli, const Settings *old, const char *writte
     }
     for (size_t i = head; i + tail < after.count; i++) {
         print_changed_line(arena, '+', after.items[i]);
+    }
+    if (!str_equal(old_extra, new_extra)) {
+        print_changed_line(arena, new_extra ? '+' : '-', new_extra ? new_extra : old_extra);
     }
     print_line(arena, "%s", "");
 }
@@ -84,6 +95,10 @@ static void print_next_steps(const Cli *cli, const Setup *setup)
         print_line(arena, "  - Start Codex with --sandbox danger-full-access, once the hook is "
                           "trusted: Bailiff's sandbox cannot start inside Codex's.");
     }
+    const Strings routes = open_routes_find(arena, &cli->engine->host, &setup->workspace, agent);
+    for (size_t i = 0; i < routes.count; i++) {
+        print_line(arena, "  - %s", routes.items[i]);
+    }
     if (is_project) {
         print_line(arena, "  - Let %s trust this folder, or it may ignore the project's settings.",
                    agent->title);
@@ -104,12 +119,46 @@ static int fail_untouched(Cli *cli)
     return STATUS_FAILED;
 }
 
+static bool add_allowance(Cli *cli, const Setup *setup)
+{
+    const Host *host = &cli->engine->host;
+    if (setup->agent->kind != AGENT_GEMINI ||
+        gemini_allowance_is_current(cli->arena, host, setup->program)) {
+        return true;
+    }
+    if (!gemini_allowance_write(cli->arena, host, setup->program, &cli->error)) {
+        return error_prefix(&cli->error,
+                            "the hook is set, but Gemini CLI's allow rules will not match");
+    }
+    print_line(cli->arena, "Wrote %s, so that Gemini CLI's allow rules still count.",
+               shown_path(cli, gemini_allowance_path(cli->arena, host)));
+    return true;
+}
+
+/* It stays while the user's settings or this project's still have the hook. */
+static bool remove_allowance(Cli *cli, const Setup *setup)
+{
+    const Host *host = &cli->engine->host;
+    const char *project = cli_has(cli, "--project") ? NULL : setup->workspace.root;
+    Settings other;
+    Error unusable;
+    return setup->agent->kind != AGENT_GEMINI ||
+           (settings_read(cli->arena, setup->agent,
+                          settings_path(cli->arena, host, setup->agent, project), &other,
+                          &unusable) &&
+            settings_programs(&other, setup->program).count) ||
+           gemini_allowance_remove(cli->arena, host, &cli->error);
+}
+
 static int add_hook(Cli *cli, const Setup *setup)
 {
     const Settings *settings = &setup->settings;
     const char *written = NULL;
     if (!settings_install(&cli->engine->host, settings, setup->program, &written, &cli->error)) {
         return fail_untouched(cli);
+    }
+    if (!add_allowance(cli, setup)) {
+        return cli_fail(cli);
     }
     if (str_equal(written, settings->bytes)) {
         print_line(cli->arena,
@@ -131,7 +180,8 @@ static int remove_hook(Cli *cli, const Setup *setup)
 {
     const Settings *settings = &setup->settings;
     const char *written = NULL;
-    if (!settings_uninstall(&cli->engine->host, settings, setup->program, &written, &cli->error)) {
+    if (!settings_uninstall(&cli->engine->host, settings, setup->program, &written, &cli->error) ||
+        !remove_allowance(cli, setup)) {
         return cli_fail(cli);
     }
     if (str_equal(written, settings->bytes)) {

@@ -18,6 +18,8 @@ static json_t *rule_to_json(Arena *arena, const Rule *rule)
              rule->prefix.count ? json_new_strings(arena, &rule->prefix) : json_null());
     json_put_string(arena, object, "glob", rule->glob);
     json_put_string(arena, object, "regex", rule->regex);
+    json_put_string(arena, object, "path", rule->path);
+    json_put_bool(arena, object, "only_writes", rule->only_writes);
     json_put_string(arena, object, "when", rule->when);
     json_put_number(arena, object, "priority", rule->priority);
     json_put_bool(arena, object, "dangerous", rule->dangerous);

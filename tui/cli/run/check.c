@@ -1,6 +1,7 @@
 #include "engine/base/quantity.h"
 #include "engine/base/utf8.h"
 #include "engine/pipeline/pipeline.h"
+#include "tui/agent/rules/agent_rules.h"
 #include "tui/cli/commands.h"
 #include "tui/cli/output.h"
 #include "tui/cli/run/line_reader.h"
@@ -173,6 +174,14 @@ static int check_batch(Cli *cli, const Checker *checker)
     return status;
 }
 
+static bool read_agent_rules(Cli *cli, Request *request)
+{
+    const char *name = cli_value(cli, "--agent");
+    const Agent *agent = agent_find(name);
+    return agent ? agent_rules_read(cli->engine, agent, NULL, request, &cli->error)
+                 : cli_reject(cli, "--agent", "claude, codex, gemini or cursor", name);
+}
+
 static int check(Cli *cli)
 {
     Request request = {.origin = cli_has(cli, "--as-agent") ? ORIGIN_AGENT : ORIGIN_OWNER};
@@ -183,6 +192,9 @@ static int check(Cli *cli)
     }
     if ((!batch && !request_read_command(cli, &request.subject.command)) ||
         !request_read_options(cli, &request)) {
+        return cli_fail_usage(cli);
+    }
+    if (cli_has(cli, "--agent") && !read_agent_rules(cli, &request)) {
         return cli_fail_usage(cli);
     }
     const Checker *checker = pipeline_checker(cli->engine, cli->arena, &request, &cli->error);
@@ -202,6 +214,7 @@ static const Option OPTIONS[] = {
     REQUEST_OPTIONS,
     {"--json", NULL, "print JSON", false},
     {"--batch", NULL, "answer each {\"command\": ...} line of stdin, in JSON", false},
+    {"--agent", "AGENT", "also apply the rules in that agent's own settings", false},
     {"--as-agent", NULL, "judge as for the session's agent; the hook writes this", false},
     {0},
 };
