@@ -15,10 +15,12 @@ enum { SHARED_BLOCK_SIZE = 32 * 1024 };
 
 typedef struct Block {
     struct Block *next;
+    size_t size; /* with this header */
     alignas(max_align_t) char bytes[];
 } Block;
 
 struct Arena {
+    const BlockSource *source; /* NULL for the heap */
     Block *blocks;
     char *spare;
     size_t spare_size;
@@ -45,10 +47,16 @@ static Arena *root_of(Arena *arena)
 
 Arena *arena_child(Arena *parent)
 {
+    return arena_child_from(parent, parent->source);
+}
+
+Arena *arena_child_from(Arena *parent, const BlockSource *source)
+{
     Arena *child = arena_new();
     if (!child) {
         arena_exhausted(parent);
     }
+    child->source = source;
     child->parent = parent;
     child->next_sibling = parent->first_child;
     parent->first_child = child;
@@ -63,7 +71,11 @@ static void release(Arena *arena)
     }
     for (Block *block = arena->blocks, *next; block; block = next) {
         next = block->next;
-        free(block);
+        if (arena->source) {
+            arena->source->give_back(block, block->size);
+        } else {
+            free(block);
+        }
     }
     free(arena);
 }
@@ -137,10 +149,12 @@ void arena_exhausted(Arena *arena)
 
 static char *add_block(Arena *arena, size_t size)
 {
-    Block *block = size < SIZE_MAX / 2 ? malloc(sizeof(Block) + size) : NULL;
+    void *(*take)(size_t) = arena->source ? arena->source->take : malloc;
+    Block *block = size < SIZE_MAX / 2 ? take(sizeof(Block) + size) : NULL;
     if (!block) {
         arena_exhausted(arena);
     }
+    block->size = sizeof(Block) + size;
     block->next = arena->blocks;
     arena->blocks = block;
     return block->bytes;

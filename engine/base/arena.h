@@ -22,6 +22,15 @@ Arena *arena_new(void) MUST_CHECK;
 /* An arena for shorter-lived work. It goes with its parent, unless it is freed earlier. */
 Arena *arena_child(Arena *parent) NEVER_NULL;
 
+/* Where an arena gets its blocks. `take` returns NULL when there is no memory. */
+typedef struct {
+    void *(*take)(size_t size);
+    void (*give_back)(void *block, size_t size);
+} BlockSource;
+
+/* A child that does not use the heap, and neither do its own children. */
+Arena *arena_child_from(Arena *parent, const BlockSource *source) NEVER_NULL;
+
 /* Frees the arena and its children. Accepts NULL. */
 void arena_free(Arena *arena);
 

@@ -10,6 +10,7 @@
 #include "engine/pipeline/execute/directory.h"
 #include "engine/pipeline/execute/explanation.h"
 #include "engine/pipeline/execute/host_question.h"
+#include "engine/pipeline/execute/masking.h"
 #include "engine/risk/implied_needs/container_needs.h"
 #include "engine/sandbox/cache_lock.h"
 #include "engine/sandbox/env_files.h"
@@ -143,7 +144,7 @@ static bool guards_env_files(const Backend *backend, const RunSpec *spec)
            capset_has_kind(&spec->capabilities->access, CAP_WRITE);
 }
 
-static RunResult run_on_backend(Execution *run, const RunSpec *spec, Error *error)
+static RunResult run_on_backend(Execution *run, RunSpec *spec, Error *error)
 {
     const Backend *backend = run->plan->backend;
     const RunHooks hooks = hooks_of(run);
@@ -155,7 +156,10 @@ static RunResult run_on_backend(Execution *run, const RunSpec *spec, Error *erro
     AUTO_CLOSE int cache =
         spec->workspace_cache ? cache_hold(run->arena, spec->workspace_cache) : -1;
     (void)cache;
+    spec->secrets = masking_begin(run->arena, run->plan);
     RunResult result = backend->execute(run->arena, spec, &hooks, error);
+    masking_end(run->arena, spec->secrets, &result.notes);
+    spec->secrets = NULL;
     host_questions_withdraw(&run->hosts);
     env_files_finish(run->arena, spec, &env_files, &result.notes);
     return result;

@@ -6,6 +6,7 @@
 #include "engine/caps/places.h"
 #include "engine/config/backend_settings.h"
 #include "engine/sandbox/trace.h"
+#include "engine/store/masking/stream_mask.h"
 
 /* Where a preview's writes go. All are empty directories of the host's, on one filesystem. */
 typedef struct {
@@ -36,6 +37,7 @@ typedef struct {
     int input; /* the requester's streams. An output of -1 goes only to RunHooks.output */
     int output;
     int errors;
+    OutputSecrets *secrets;       /* to mask in both outputs and for RunHooks.output, or NULL */
     Trace *trace;                 /* to fill in, or NULL. Only for a backend that `watches` */
     const PreviewLayers *preview; /* or NULL. Only for a backend that `previews` */
 } RunSpec;

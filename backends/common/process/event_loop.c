@@ -251,7 +251,11 @@ static int wait_for_events(Supervised *run, struct pollfd events[WAIT_COUNT], in
 
 static void attend_once(Supervised *run)
 {
-    const PollRequest owner = attend_to_owner(run);
+    const int64_t held_ms = streams_release_due(&run->streams);
+    PollRequest owner = attend_to_owner(run);
+    if (held_ms >= 0) {
+        poll_request_wake_by(&owner, held_ms);
+    }
     if (owner.stop) {
         begin_ending(run, CUT_BY_OWNER, SIGTERM);
     }
@@ -333,6 +337,7 @@ void run_attend(Supervised *run)
         deliver_last_bytes(run);
     }
     gateway_finish(run->gateway);
+    streams_end(&run->streams);
     /* A command that finished has a right to all its output, however slowly someone pages it. */
     flush_output(run, run->cut == CUT_NONE ? -1 : READER_PATIENCE_MS);
 }

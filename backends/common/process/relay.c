@@ -1,6 +1,7 @@
 #include "backends/common/process/relay.h"
 
 #include "backends/common/process/native.h"
+#include "engine/base/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,7 +10,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-enum { BUFFER_SIZE = 64 * 1024 };
+enum { BUFFER_SIZE = 64 * 1024, BRIEF_HOLD_MS = 30 };
 
 static WriteStyle style_for(int sink)
 {
@@ -44,7 +45,7 @@ struct pollfd relay_interest(const Relay *relay)
 
 static ssize_t write_some(Relay *relay)
 {
-    struct iovec rest = {relay->buffer + relay->start, relay->end - relay->start};
+    struct iovec rest = {relay->outgoing + relay->start, relay->end - relay->start};
     if (relay->style == WRITE_WITHOUT_WAIT) {
         ssize_t written = native_write_now(relay->sink, rest.iov_base, rest.iov_len);
         if (written >= 0 || (errno != EOPNOTSUPP && errno != ENOSYS && errno != EINVAL)) {
@@ -90,25 +91,59 @@ static size_t without_returns(char *bytes, size_t length)
     return kept;
 }
 
+static bool queue(Relay *relay, char *bytes, size_t length)
+{
+    if (length > 0 && relay->hooks != NULL && relay->hooks->output != NULL) {
+        relay->hooks->output(relay->hooks->context, relay->stream, bytes, length);
+    }
+    relay->outgoing = bytes;
+    relay->end = relay->drop_returns ? without_returns(bytes, length) : length;
+    relay->start = relay->sink < 0 ? relay->end : 0;
+    return length > 0;
+}
+
+static void queue_masked(Relay *relay, size_t length)
+{
+    if (relay->mask == NULL && relay->secrets != NULL) {
+        relay->mask = stream_mask_new(relay->secrets);
+    }
+    if (relay->mask == NULL) {
+        queue(relay, relay->buffer, length);
+        return;
+    }
+    Text *masked = stream_mask_feed(relay->mask, relay->buffer, length);
+    queue(relay, masked->bytes, masked->length);
+    relay->release_at =
+        stream_mask_holds_briefly(relay->mask) ? clock_steady_ms() + BRIEF_HOLD_MS : 0;
+}
+
+/* For when the source has nothing. */
+static bool queue_held(Relay *relay)
+{
+    const bool is_due = relay->source < 0 || relay->is_ending ||
+                        (relay->release_at != 0 && clock_steady_ms() >= relay->release_at);
+    if (relay->mask == NULL || !is_due) {
+        return false;
+    }
+    relay->release_at = 0;
+    Text *held = stream_mask_release(relay->mask);
+    return queue(relay, held->bytes, held->length);
+}
+
 static bool fill(Relay *relay)
 {
     if (relay->source < 0) {
         return false;
     }
     ssize_t count = read(relay->source, relay->buffer, BUFFER_SIZE);
-    if (count <= 0) {
-        if (count == 0 || (errno != EAGAIN && errno != EINTR)) {
-            relay->source = -1;
-        }
-        return false;
+    if (count > 0) {
+        queue_masked(relay, (size_t)count);
+        return true;
     }
-    size_t length = (size_t)count;
-    if (relay->hooks != NULL && relay->hooks->output != NULL) {
-        relay->hooks->output(relay->hooks->context, relay->stream, relay->buffer, length);
+    if (count == 0 || (errno != EAGAIN && errno != EINTR)) {
+        relay->source = -1;
     }
-    relay->end = relay->drop_returns ? without_returns(relay->buffer, length) : length;
-    relay->start = relay->sink < 0 ? relay->end : 0;
-    return true;
+    return queue_held(relay);
 }
 
 bool relay_advance(Relay *relay)
@@ -118,4 +153,16 @@ bool relay_advance(Relay *relay)
     }
     flush(relay);
     return true;
+}
+
+int64_t relay_release_due(Relay *relay)
+{
+    if (relay->release_at != 0 && clock_steady_ms() >= relay->release_at) {
+        relay_advance(relay);
+    }
+    if (relay->release_at == 0 || relay->source < 0 || relay_is_backed_up(relay)) {
+        return -1;
+    }
+    const int64_t left_ms = relay->release_at - clock_steady_ms();
+    return left_ms > 0 ? left_ms : 0;
 }

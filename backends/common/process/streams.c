@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 enum { WAIT_INPUT = OUTPUT_PIPES, WAIT_KEYS, WAIT_SCREEN };
+enum { OUTPUT_RELAYS = OUTPUT_PIPES + 1 }; /* with the terminal's screen */
 
 /* Far more than a pipe holds, so only a writer that is still alive reaches it. */
 enum { MAX_FLUSH_ROUNDS = 4096 };
@@ -85,9 +86,15 @@ bool streams_open(Streams *streams, Arena *arena, const RunSpec *spec, const Run
         streams->outputs[i] = (OutputPipe){.read_end = -1, .command_end = -1, .relay.source = -1};
     }
     terminal_open(&streams->terminal, given, &launch->terminal);
-    return (connect_input(streams, given[STDIN_FILENO], launch) &&
-            connect_outputs(streams, arena, given, hooks, launch)) ||
-           error_errno(error, "cannot make pipes for the command");
+    if (!connect_input(streams, given[STDIN_FILENO], launch) ||
+        !connect_outputs(streams, arena, given, hooks, launch)) {
+        return error_errno(error, "cannot make pipes for the command");
+    }
+    for (size_t i = 0; i < OUTPUT_PIPES; i++) {
+        streams->outputs[i].relay.secrets = spec->secrets;
+    }
+    streams->terminal.secrets = spec->secrets;
+    return true;
 }
 
 void streams_launched(Streams *streams)
@@ -129,15 +136,38 @@ void streams_advance(Streams *streams, const struct pollfd events[STREAM_INTERES
     }
 }
 
+static Relay *output_relay(Streams *streams, size_t i)
+{
+    return i < OUTPUT_PIPES ? &streams->outputs[i].relay : &streams->terminal.screen;
+}
+
+int64_t streams_release_due(Streams *streams)
+{
+    int64_t soonest_ms = -1;
+    for (size_t i = 0; i < OUTPUT_RELAYS; i++) {
+        const int64_t wait_ms = relay_release_due(output_relay(streams, i));
+        if (wait_ms >= 0 && (soonest_ms < 0 || wait_ms < soonest_ms)) {
+            soonest_ms = wait_ms;
+        }
+    }
+    return soonest_ms;
+}
+
+void streams_end(Streams *streams)
+{
+    for (size_t i = 0; i < OUTPUT_RELAYS; i++) {
+        output_relay(streams, i)->is_ending = true;
+    }
+}
+
 bool streams_flush(Streams *streams, struct pollfd *waiting_for)
 {
-    Relay *const relays[] = {&streams->outputs[STREAM_OUTPUT].relay,
-                             &streams->outputs[STREAM_ERRORS].relay, &streams->terminal.screen};
     bool flushed = true;
-    for (size_t i = 0; i < COUNT_OF(relays); i++) {
-        for (int round = 0; round < MAX_FLUSH_ROUNDS && relay_advance(relays[i]); round++) {
-            if (relay_is_backed_up(relays[i])) {
-                *waiting_for = relay_interest(relays[i]);
+    for (size_t i = 0; i < OUTPUT_RELAYS; i++) {
+        Relay *relay = output_relay(streams, i);
+        for (int round = 0; round < MAX_FLUSH_ROUNDS && relay_advance(relay); round++) {
+            if (relay_is_backed_up(relay)) {
+                *waiting_for = relay_interest(relay);
                 flushed = false;
                 break;
             }

@@ -2,7 +2,7 @@
  * requester's, except the input of an unconfined one.
  *
  *   streams_open -> fork -> streams_launched -> (streams_interests, streams_advance)...
- *     -> streams_flush -> streams_close */
+ *     -> streams_end -> streams_flush -> streams_close */
 #pragma once
 
 #include "backends/common/process/input.h"
@@ -31,6 +31,12 @@ void streams_launched(Streams *streams);
 
 void streams_interests(const Streams *streams, struct pollfd interests[STREAM_INTERESTS]);
 void streams_advance(Streams *streams, const struct pollfd events[STREAM_INTERESTS]);
+
+/* As relay_release_due(), for every output. Call it before each sleep. */
+int64_t streams_release_due(Streams *streams);
+
+/* The command has ended, so nothing is held back any longer as the possible start of a secret. */
+void streams_end(Streams *streams);
 
 /* Passes on the output that is ready now. Returns false, and what to wait for, while a reader is
  * not keeping up. */

@@ -74,6 +74,7 @@ void terminal_connect(Terminal *terminal, Arena *arena, int master, const RunHoo
     terminal->master = master;
     terminal->keys = relay_new(arena, terminal->real, master);
     terminal->screen = relay_new(arena, master, terminal->real);
+    terminal->screen.secrets = terminal->secrets;
     if (terminal->carries[STDOUT_FILENO] || terminal->carries[STDERR_FILENO]) {
         terminal->screen.hooks = hooks;
         terminal->screen.stream = terminal->carries[STDOUT_FILENO] ? STREAM_OUTPUT : STREAM_ERRORS;

@@ -24,7 +24,8 @@ typedef struct {
     struct termios saved;
     Relay keys;
     Relay screen;
-    bool interrupt_typed; /* the last keys relayed held Ctrl-C */
+    OutputSecrets *secrets; /* to mask on the screen, or NULL */
+    bool interrupt_typed;   /* the last keys relayed held Ctrl-C */
 } Terminal;
 
 /* Finds the terminal among the streams, if there is one, and plans a private one like it. */

@@ -1,0 +1,176 @@
+#include "engine/pipeline/execute/masking.h"
+
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+#include "engine/base/path_glob.h"
+#include "engine/base/secret_arena.h"
+#include "engine/caps/variables.h"
+#include "engine/formats/bundle.h"
+#include "engine/sandbox/env_files.h"
+#include "engine/store/masking/known_values.h"
+#include "engine/store/masking/secrets.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { READ_OF_A_FILE = 256 * 1024, READ_IN_ALL = 4 * 1024 * 1024 };
+
+typedef struct {
+    Arena *arena;
+    const Plan *plan;
+    KnownValues known;
+    size_t bytes_read;
+} Sources;
+
+static Strings listed(Arena *arena, const char *name)
+{
+    return bundle_strings(arena, doc_get(bundle_find("data/masking.yaml"), name));
+}
+
+/* The start of a regular file, or "". Unlike file_read(), it leaves no copy on the stack. */
+static const char *read_start(Sources *sources, const char *path)
+{
+    struct stat status;
+    if (sources->bytes_read > READ_IN_ALL || stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
+        return "";
+    }
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    const size_t size = status.st_size < READ_OF_A_FILE ? (size_t)status.st_size : READ_OF_A_FILE;
+    char *content = arena_alloc(sources->arena, size + 1);
+    sources->bytes_read += size;
+    if (fd < 0 || read(fd, content, size) < 0) {
+        return "";
+    }
+    static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
+    return content + (str_starts_with(content, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+}
+
+static void add_open(Sources *sources, const char *text)
+{
+    strings_push(sources->arena, &sources->known.open, text);
+}
+
+static void add_file(Sources *sources, const char *path)
+{
+    const char *content = read_start(sources, path);
+    if (!*content) {
+        return;
+    }
+    const Capability read = {CAP_READ, path_resolve(sources->arena, path)};
+    const Places *places = sources->plan->places;
+    if (places_classify(places, read.value, false) >= PLACE_SENSITIVE &&
+        places_cover(places, &sources->plan->capabilities.access, &read)) {
+        add_open(sources, content);
+    } else {
+        known_values_add_file(&sources->known, path_name(path), content);
+    }
+}
+
+/* Those of .env.local are .env.local.example and .env.example. */
+static void add_templates(Sources *sources, const char *path)
+{
+    Arena *arena = sources->arena;
+    const Strings endings = listed(arena, "templates");
+    Strings stems = STRINGS(arena, path);
+    if (str_starts_with(path_name(path), ".env.")) {
+        strings_push(arena, &stems, path_join(arena, path_parent(arena, path), ".env"));
+    }
+    for (size_t i = 0; i < stems.count; i++) {
+        for (size_t k = 0; k < endings.count; k++) {
+            const char *template = str_format(arena, "%s.%s", stems.items[i], endings.items[k]);
+            struct stat status;
+            /* A link to the secret file itself would unmask all of it. */
+            if (lstat(template, &status) == 0 && S_ISREG(status.st_mode)) {
+                add_open(sources, read_start(sources, template));
+            }
+        }
+    }
+}
+
+static void add_workspace_files(Sources *sources)
+{
+    Strings paths = {0};
+    Error ignored; /* the run's view has listed them once, so this is a change made since */
+    (void)!env_files_find(sources->arena, sources->plan->places, &paths, &ignored);
+    for (size_t i = 0; i < paths.count; i++) {
+        add_file(sources, paths.items[i]);
+        add_templates(sources, paths.items[i]);
+    }
+}
+
+static void add_owner_files(Sources *sources)
+{
+    Arena *arena = sources->arena;
+    const Places *places = sources->plan->places;
+    const char *home = path_escape_glob(arena, places->host->home);
+    Strings globs = listed(arena, "files");
+    strings_extend(arena, &globs, &places->denied);
+    Strings paths = {0};
+    for (size_t i = 0; i < globs.count; i++) {
+        if (!strstr(globs.items[i], "**")) {
+            path_glob_expand(arena, path_expand_home(arena, home, globs.items[i]), "/", &paths);
+        }
+    }
+    for (size_t i = 0; i < paths.count; i++) {
+        add_file(sources, paths.items[i]);
+    }
+}
+
+/* A secret file outside the workspace may have been granted, and share a value with a closed one.
+ */
+static void add_granted_files(Sources *sources)
+{
+    const Plan *plan = sources->plan;
+    const Strings paths = capset_values(sources->arena, &plan->capabilities.access, CAP_READ);
+    for (size_t i = 0; i < paths.count; i++) {
+        if (places_classify(plan->places, paths.items[i], false) == PLACE_SENSITIVE) {
+            add_open(sources, read_start(sources, paths.items[i]));
+        }
+    }
+}
+
+static void add_variables(Sources *sources)
+{
+    const Host *host = sources->plan->places->host;
+    const Strings passed = variables_for_run(sources->arena, host, &sources->plan->capabilities);
+    strings_extend(sources->arena, &sources->known.open, &passed);
+    for (size_t i = 0; i < host->environment.count; i++) {
+        known_values_add_variable(&sources->known, host->environment.items[i]);
+    }
+}
+
+static Strings load(Arena *arena, const void *context)
+{
+    Sources sources = {.arena = arena, .plan = context, .known.arena = arena};
+    add_open(&sources, sources.plan->places->host->cwd);
+    add_variables(&sources);
+    add_granted_files(&sources);
+    add_owner_files(&sources);
+    add_workspace_files(&sources);
+    return known_values_finish(&sources.known);
+}
+
+OutputSecrets *masking_begin(Arena *arena, const Plan *plan)
+{
+    if (plan->capabilities.full_access) {
+        return NULL;
+    }
+    OutputSecrets *secrets = ARENA_NEW(arena, OutputSecrets);
+    *secrets = (OutputSecrets){.arena = secret_arena(arena), .load = load, .context = plan};
+    return secrets;
+}
+
+void masking_end(Arena *arena, OutputSecrets *secrets, Strings *notes)
+{
+    if (!secrets) {
+        return;
+    }
+    arena_free(secrets->arena);
+    if (secrets->has_masked) {
+        strings_push(arena, notes,
+                     "the output shows " SECRET_MASK " in place of a secret that this command was "
+                     "not given; --read FILE or --env NAME asks for it");
+    }
+}

@@ -1,0 +1,11 @@
+/* The secrets to mask in a run's output: those that it was not given. */
+#pragma once
+
+#include "engine/pipeline/plan.h"
+
+/* NULL for a run with full access, from which nothing is kept. Nothing is read until the command
+ * prints. */
+OutputSecrets *masking_begin(Arena *arena, const Plan *plan);
+
+/* Forgets the values, and adds a note if any was masked. Accepts NULL. */
+void masking_end(Arena *arena, OutputSecrets *secrets, Strings *notes);
