@@ -10,3 +10,6 @@ const char *path_glob_base(Arena *arena, const char *glob);
  * is a directory that cannot be listed. A `**` component is searched only in `tree`, and never
  * through a link. */
 void path_glob_expand(Arena *arena, const char *glob, const char *tree, Strings *paths);
+
+/* The same for several globs, which share one search of the tree. */
+void path_globs_expand(Arena *arena, const Strings *globs, const char *tree, Strings *paths);

@@ -1,6 +1,7 @@
 /* As much of TOML as registry settings, lock files and agents' rules need. In a string, an escape
  * by number does not keep its meaning. */
 #include "engine/base/text.h"
+#include "engine/base/utf8.h"
 #include "engine/foreign/settings_file.h"
 
 #include <string.h>
@@ -69,8 +70,9 @@ static bool read_key(Reader *reader, Strings *names)
 {
     names->capacity = names->count; /* the first push copies what it shares with its section */
     do {
-        const char *name = read_word(reader, " \t\r\n.=[]{},#", &(bool){false});
-        if (!name || names->count == DEEPEST) {
+        bool is_bare = false;
+        const char *name = read_word(reader, " \t\r\n.=[]{},#", &is_bare);
+        if (!name || (is_bare && utf8_has_odd_space(name)) || names->count == DEEPEST) {
             return false;
         }
         strings_push(reader->arena, names, name);

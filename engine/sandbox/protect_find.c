@@ -273,12 +273,17 @@ static void search_globs(Search *search, const Strings *globs)
 /* Nothing else keeps these from being written, so even a glob with ** is searched for. */
 static void search_unwritable(Search *search)
 {
-    const Strings *globs = &search->places->unwritable;
-    Strings paths = {0};
-    for (size_t i = 0; i < globs->count; i++) {
-        for (size_t k = 0; k < search->writable.count; k++) {
-            path_glob_expand(search->arena, globs->items[i], search->writable.items[k], &paths);
+    const Strings *all = &search->places->unwritable;
+    Strings globs = {0};
+    for (size_t i = 0; i < all->count; i++) {
+        /* A new file that only a wildcard such as *.md matches may well be the owner's. */
+        if (!search->unlocking || !path_has_glob(path_name(all->items[i]))) {
+            strings_push(search->arena, &globs, all->items[i]);
         }
+    }
+    Strings paths = {0};
+    for (size_t i = 0; i < search->writable.count; i++) {
+        path_globs_expand(search->arena, &globs, search->writable.items[i], &paths);
     }
     for (size_t i = 0; i < paths.count; i++) {
         guard(search, paths.items[i]);

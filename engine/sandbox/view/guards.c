@@ -58,18 +58,30 @@ static void close_path(Guards *guards, const char *written, ViewCause cause)
 }
 
 /* Searching the system for a glob such as ** would take seconds, unless the glob starts there. */
-static void expand_in_openings(Guards *guards, const char *glob, Strings *paths)
+static Strings globs_for_entry(Arena *arena, const Strings *globs, const ViewEntry *entry)
 {
-    const char *base = path_glob_base(guards->arena, glob);
     Strings searched = {0};
+    for (size_t i = 0; entry->origin == ORIGIN_HOST && i < globs->count; i++) {
+        if (entry->cause == CAUSE_GRANT ||
+            (entry->cause == CAUSE_AMBIENT &&
+             path_within(entry->path, path_glob_base(arena, globs->items[i])))) {
+            strings_push(arena, &searched, globs->items[i]);
+        }
+    }
+    return searched;
+}
+
+static void expand_in_openings(Guards *guards, const Strings *globs, Strings *paths)
+{
+    Strings granted = {0};
     for (size_t i = 0; i < guards->view->entries.count; i++) {
         const ViewEntry *entry = &guards->view->entries.items[i];
-        const bool is_searched = entry->cause == CAUSE_GRANT ||
-                                 (entry->cause == CAUSE_AMBIENT && path_within(entry->path, base));
-        if (is_searched && entry->origin == ORIGIN_HOST &&
-            !path_within_any(&searched, entry->path)) {
-            strings_push(guards->arena, &searched, entry->path);
-            path_glob_expand(guards->arena, glob, entry->path, paths);
+        const Strings searched = globs_for_entry(guards->arena, globs, entry);
+        if (searched.count && !path_within_any(&granted, entry->path)) {
+            path_globs_expand(guards->arena, &searched, entry->path, paths);
+            if (entry->cause == CAUSE_GRANT) {
+                strings_push(guards->arena, &granted, entry->path);
+            }
         }
     }
 }
@@ -77,6 +89,7 @@ static void expand_in_openings(Guards *guards, const char *glob, Strings *paths)
 static void close_globs(Guards *guards, const Strings *globs, ViewCause cause)
 {
     Strings paths = {0};
+    Strings deep = {0};
     for (size_t i = 0; i < globs->count; i++) {
         const char *glob = globs->items[i];
         if (path_within("/proc", glob) ||
@@ -84,11 +97,12 @@ static void close_globs(Guards *guards, const Strings *globs, ViewCause cause)
             continue;
         }
         if (strstr(glob, "**")) {
-            expand_in_openings(guards, glob, &paths);
+            strings_push(guards->arena, &deep, glob);
         } else {
             path_glob_expand(guards->arena, glob, "/", &paths);
         }
     }
+    expand_in_openings(guards, &deep, &paths);
     for (size_t i = 0; i < paths.count; i++) {
         close_path(guards, paths.items[i], cause);
     }

@@ -114,6 +114,7 @@ def test_the_agents_command_line(box):
         ("Bash(echo * > *)", "pwd; echo a > b", "echo a"),
         ("Bash(cat * | sh)", "cat a | sh", "cat a | wc"),
         ("Bash(echo $HOME*)", "echo $HOME/x", "echo x"),
+        ("Bash(ls\u00a0*)", "ls a", "lsblk"),
         ("Bash(timeout:*)", "timeout 1 ls", "ls"),
     ],
 )
@@ -186,6 +187,7 @@ def test_only_a_line_that_gemini_allows_meets_bailiffs_policy(box):
         ("codex", "~/.codex/rules/a.rules", FORBID_TOUCH[:-2]),
         ("gemini", "~/.gemini/policies/a.toml", policy() + 'commandPrefix = "touch'),
         ("gemini", "~/.gemini/policies/a.toml", policy("refuse")),
+        ("gemini", "~/.gemini/policies/a.toml", policy().replace(" =", "\u00a0=", 1)),
     ],
 )
 def test_broken_settings_stop_commands_and_are_named(box, name, file, content):

@@ -111,12 +111,14 @@ static bool filter_admits(const char *filter, const char *path)
 static void weigh_matches(Survey *survey, const Strings *globs, const char *tree,
                           const char *filter)
 {
-    Strings paths = {0};
+    Strings entering = {0};
     for (size_t i = 0; i < globs->count; i++) {
         if (path_glob_may_enter(globs->items[i], tree)) {
-            path_glob_expand(survey->arena, globs->items[i], tree, &paths);
+            strings_push(survey->arena, &entering, globs->items[i]);
         }
     }
+    Strings paths = {0};
+    path_globs_expand(survey->arena, &entering, tree, &paths);
     for (size_t i = 0; i < paths.count; i++) {
         const char *path = paths.items[i];
         if (path_within(tree, path) && file_exists(path) && filter_admits(filter, path)) {

@@ -53,6 +53,18 @@ static const char *to_glob(Arena *arena, const char *pattern, bool takes_more)
     return text_string(&glob);
 }
 
+/* Pasted from a web page, a rule looks right and would match nothing. */
+static const char *with_plain_spaces(Arena *arena, const char *pattern)
+{
+    Text plain = text_new(arena);
+    while (*pattern) {
+        const size_t odd = utf8_odd_space_size(pattern);
+        text_add_bytes(&plain, odd ? " " : pattern, 1);
+        pattern += odd ? odd : 1;
+    }
+    return text_string(&plain);
+}
+
 static void add_globs(const Importer *importer, const char *start, bool takes_more,
                       RuleAction action)
 {
@@ -72,6 +84,9 @@ static const char *add_command_rule(const Importer *importer, const char *patter
     Arena *arena = importer->arena;
     const bool takes_more = str_ends_with(pattern, ":*") || str_ends_with(pattern, " *");
     const char *start = str_copy_n(arena, pattern, strlen(pattern) - (takes_more ? 2 : 0));
+    if (utf8_has_odd_space(pattern) && importer->import->for_one_call) {
+        return add_command_rule(importer, with_plain_spaces(arena, pattern), action);
+    }
     Strings words = {0};
     const char *problem = read_words(importer, start, &words);
     const char *joined = strings_join(arena, &words, " ");

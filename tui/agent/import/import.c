@@ -5,16 +5,6 @@
 
 #include <string.h>
 
-/* For a file whose lines end in a carriage return alone. */
-static const char *with_line_feeds(Arena *arena, const char *text)
-{
-    char *copy = str_copy(arena, text);
-    for (char *end = copy; (end = strchr(end, '\r'));) {
-        *end = '\n';
-    }
-    return copy;
-}
-
 bool import_rules(Arena *arena, const Host *host, const char *path, Import *import, Error *error)
 {
     Text content = text_new(arena);
@@ -27,7 +17,7 @@ bool import_rules(Arena *arena, const Host *host, const char *path, Import *impo
     if (fault) {
         return error_set(error, "%s:%zu: %s", path, line, fault);
     }
-    text = strchr(text, '\n') ? text : with_line_feeds(arena, text);
+    text = import_with_line_feeds(arena, text);
     const bool is_json = text[strspn(text, " \t\r\n")] == '{' || str_ends_with(path, ".json");
     return is_json ? import_claude(arena, host, path, text, import, error)
                    : import_codex(arena, path, text, import, error);

@@ -3,6 +3,8 @@
 #include "engine/base/text.h"
 #include "engine/config/rule_file.h"
 
+#include <string.h>
+
 enum { PRIORITY_OF_ALLOW = -1 };
 
 void import_add(Arena *arena, Import *import, Rule rule)
@@ -15,4 +17,16 @@ void import_add(Arena *arena, Import *import, Rule rule)
         strings_push(arena, &import->left_out,
                      str_format(arena, "%s: %s", rule_identity(arena, &rule), problem.message));
     }
+}
+
+const char *import_with_line_feeds(Arena *arena, const char *text)
+{
+    if (strchr(text, '\n')) {
+        return text;
+    }
+    char *copy = str_copy(arena, text);
+    for (char *end = copy; (end = strchr(end, '\r'));) {
+        *end = '\n';
+    }
+    return copy;
 }

@@ -12,3 +12,6 @@ typedef struct {
 
 /* Both agents let the strictest match win, so an imported allow gets a lower priority. */
 void import_add(Arena *arena, Import *import, Rule rule);
+
+/* Mends a file whose lines end in a carriage return alone. */
+const char *import_with_line_feeds(Arena *arena, const char *text);

@@ -21,7 +21,7 @@ typedef enum { APPLIES, MAY_APPLY, DOES_NOT_APPLY } Reach;
 
 bool gemini_is_shell_tool(const char *name)
 {
-    return str_equal(name, "run_shell_command") || str_equal(name, "ShellTool") ||
+    return doc_same_name(name, "run_shell_command") || doc_same_name(name, "ShellTool") ||
            str_equal(name, "*");
 }
 
@@ -144,6 +144,10 @@ static bool add_table(const Table *table, int64_t tier)
     Rule rule = {.message = message ? message : value_of(table, "deny_message"),
                  .dangerous = str_equal(value_of(table, "allowRedirection"), "true") ||
                               str_equal(value_of(table, "allow_redirection"), "true")};
+    const Strings tools = values_of(table, "toolName");
+    if (strings_contain(&tools, "")) {
+        return reject(table, "its toolName is empty; write \"*\" for every tool");
+    }
     if (decision < 0) {
         return reject(table, "its decision must be allow, ask_user or deny");
     }

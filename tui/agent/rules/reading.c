@@ -22,7 +22,7 @@ const char *reading_text(const Reading *reading, const char *path)
         error_set(reading->error, "%s:%zu: %s", path, line, fault);
         return NULL;
     }
-    return text_string(&content);
+    return import_with_line_feeds(reading->arena, text_string(&content));
 }
 
 bool reading_json(const Reading *reading, const char *name, const char *text, const JsonSpan **root)
