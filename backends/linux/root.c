@@ -8,6 +8,7 @@
 #include "engine/sandbox/protect.h"
 #include "engine/sandbox/scratch.h"
 #include "engine/sandbox/stage.h"
+#include "engine/sandbox/view/git_copies.h"
 #include "engine/sandbox/view/git_excludes.h"
 #include "engine/sandbox/view/git_store.h"
 #include "engine/sandbox/view/packages.h"
@@ -100,6 +101,7 @@ Root *root_prepare(Arena *arena, const RunSpec *spec, Strings *environment, Erro
     }
     provide_tmp(root, environment);
     git_store_keep_quiet(arena, spec, environment);
+    view_add_git_copies(arena, spec, &layout->view);
     view_add_ssh(arena, spec, &layout->view);
     AUTO_CLOSE int layer_lock = view_add_packages(arena, spec, &layout->view, environment);
     layout->git_excludes = git_excludes_for(arena, spec->places, &layout->view);

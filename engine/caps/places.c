@@ -209,6 +209,10 @@ Places *places_new(Arena *arena, const Host *host, const Workspace *workspace, c
     places->hooks_path = find_hooks_path(arena, places);
     find_readable(arena, places, config);
     find_own(arena, places);
+    git_tokens_of_owner(arena, host, &places->git_tokens);
+    if (workspace->git_common) {
+        git_tokens_of_repository(arena, host, workspace->git_common, &places->git_tokens);
+    }
     find_unsearched(arena, places);
     add_globs(arena, places, &config->allowed_paths, &places->allowed);
     add_globs(arena, places, &config->denied_paths, &places->denied);

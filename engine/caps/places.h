@@ -4,6 +4,7 @@
 
 #include "engine/caps/capability.h"
 #include "engine/config/config.h"
+#include "engine/workspace/git_tokens.h"
 #include "engine/workspace/name_index.h"
 #include "engine/workspace/workspace.h"
 
@@ -48,6 +49,8 @@ typedef struct {
     bool private_tmp;        /* false under a backend that has no private /tmp */
     bool remote;             /* the backend works on a copy of the workspace */
     bool plain_workspace;    /* no glob of `sensitive` or `startup` reaches into it */
+    /* The owner's and the repository's: see places_git.h. */
+    GitTokenFiles git_tokens;
 } Places;
 
 /* `workspace_config` may be NULL. The result borrows the host and both configs. */
@@ -80,6 +83,9 @@ Place places_classify(const Places *places, const char *path, bool writing);
 
 /* True for .env and .env.local, not for .env.example. `name` is one component. */
 bool places_is_env_file(const char *name);
+
+/* True when the path is PLACE_SENSITIVE only because it is a git config that holds tokens. */
+bool places_is_git_token_file(const Places *places, const char *path);
 
 /* True when `held` covers the need. A protected or sensitive path is covered only by one that is
  * itself protected or sensitive, never by an ordinary tree around it. */

@@ -185,7 +185,7 @@ const Rule *places_find_rule(const Places *places, const char *path, bool writin
     return NULL;
 }
 
-Place places_classify(const Places *places, const char *path, bool writing)
+static Place classify(const Places *places, const char *path, bool writing)
 {
     if (path_within_any(&places->own, path)) {
         return PLACE_OWN;
@@ -208,6 +208,28 @@ Place places_classify(const Places *places, const char *path, bool writing)
         return PLACE_PROTECTED;
     }
     return place == PLACE_OUTSIDE && !writing && is_readable(places, path) ? PLACE_AMBIENT : place;
+}
+
+static bool holds_git_tokens(const Places *places, const char *path)
+{
+    const char *name = path_name(path);
+    const bool is_repository_config =
+        (str_equal(name, "config") || str_equal(name, "config.worktree")) && strstr(path, ".git/");
+    return git_tokens_find(&places->git_tokens, path) ||
+           (is_repository_config && git_file_holds_tokens(path));
+}
+
+bool places_is_git_token_file(const Places *places, const char *path)
+{
+    return holds_git_tokens(places, path) && classify(places, path, false) < PLACE_SENSITIVE;
+}
+
+Place places_classify(const Places *places, const char *path, bool writing)
+{
+    const Place place = classify(places, path, writing);
+    /* Writing includes reading, so it takes a grant by name too. */
+    const Place least = writing ? PLACE_PROTECTED : PLACE_SENSITIVE;
+    return place < least && holds_git_tokens(places, path) ? least : place;
 }
 
 static bool is_path(const Capability *capability)

@@ -158,7 +158,7 @@ static RunResult run_on_backend(Execution *run, RunSpec *spec, Error *error)
     (void)cache;
     spec->secrets = masking_begin(run->arena, run->plan);
     RunResult result = backend->execute(run->arena, spec, &hooks, error);
-    masking_end(run->arena, spec->secrets, &result.notes);
+    masking_end(run->arena, spec->secrets, &result);
     spec->secrets = NULL;
     host_questions_withdraw(&run->hosts);
     env_files_finish(run->arena, spec, &env_files, &result.notes);

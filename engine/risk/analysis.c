@@ -233,6 +233,7 @@ static Analysis job_finish(Job *job, const Scope *scope)
         add_unknown_part(job, scope, "", analysis->refusal);
     }
     credentials_settle(job);
+    git_tokens_settle(job);
     for (size_t i = 0; i < analysis->parts.count; i++) {
         const RiskLevel level = analysis->parts.items[i].level;
         analysis->level = level > analysis->level ? level : analysis->level;

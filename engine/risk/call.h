@@ -49,6 +49,7 @@ typedef struct {
     Strings remotes;
     CapSet settings;
     const char *objection;
+    bool reads_git_copy; /* a part reads git's settings, expecting them without their tokens */
     ResolvedPath resolved[RESOLVED_SLOTS];
 } Job;
 

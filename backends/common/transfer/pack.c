@@ -66,7 +66,9 @@ static bool consider(Packing *packing, const char *path, const Node *node)
     const Places *places = packing->spec->places;
     const char *absolute = path_join(packing->arena, places->workspace.root, path);
     const Place place = places_classify(places, absolute, false);
-    if (place >= PLACE_SENSITIVE || secret_by_name(path_name(path))) {
+    const bool is_scrubbed =
+        secret_may_be_in_git_config(path) && places_is_git_token_file(places, absolute);
+    if ((place >= PLACE_SENSITIVE && !is_scrubbed) || secret_by_name(path_name(path))) {
         struct stat status;
         if (stat(absolute, &status) == 0) {
             VECTOR_PUSH(packing->arena, &packing->secrets,

@@ -4,6 +4,7 @@
 #include "engine/base/path.h"
 #include "engine/base/path_glob.h"
 #include "engine/base/secret_arena.h"
+#include "engine/caps/places_git.h"
 #include "engine/caps/variables.h"
 #include "engine/formats/bundle.h"
 #include "engine/sandbox/env_files.h"
@@ -125,8 +126,22 @@ static void add_granted_files(Sources *sources)
     const Plan *plan = sources->plan;
     const Strings paths = capset_values(sources->arena, &plan->capabilities.access, CAP_READ);
     for (size_t i = 0; i < paths.count; i++) {
-        if (places_classify(plan->places, paths.items[i], false) == PLACE_SENSITIVE) {
-            add_open(sources, read_start(sources, paths.items[i]));
+        const char *path = paths.items[i];
+        /* The owner lets git sign in with its tokens, which is not to show them. */
+        const bool only_signs_in = capset_has(&plan->analysis.credentials, CAP_READ, path) &&
+                                   places_is_git_token_file(plan->places, path);
+        if (places_classify(plan->places, path, false) == PLACE_SENSITIVE && !only_signs_in) {
+            add_open(sources, read_start(sources, path));
+        }
+    }
+}
+
+static void add_git_tokens(Sources *sources)
+{
+    const GitTokenFiles files = places_git_token_files(sources->arena, sources->plan->places);
+    for (size_t i = 0; i < files.count; i++) {
+        for (size_t k = 0; k < files.items[i].tokens.count; k++) {
+            known_values_add_secret(&sources->known, files.items[i].tokens.items[k]);
         }
     }
 }
@@ -147,6 +162,7 @@ static Strings load(Arena *arena, const void *context)
     add_open(&sources, sources.plan->places->host->cwd);
     add_variables(&sources);
     add_granted_files(&sources);
+    add_git_tokens(&sources);
     add_owner_files(&sources);
     add_workspace_files(&sources);
     return known_values_finish(&sources.known);
@@ -162,14 +178,39 @@ OutputSecrets *masking_begin(Arena *arena, const Plan *plan)
     return secrets;
 }
 
-void masking_end(Arena *arena, OutputSecrets *secrets, Strings *notes)
+/* A failure to sign in does not say that the sandbox kept a token back. */
+static void explain_missing_tokens(Arena *arena, const Plan *plan, Strings *notes)
+{
+    const CapSet *access = &plan->capabilities.access;
+    const GitTokenFiles *files = &plan->places->git_tokens;
+    bool runs_code = false;
+    for (size_t i = 0; i < plan->analysis.parts.count; i++) {
+        const Part *part = &plan->analysis.parts.items[i];
+        runs_code = runs_code || part->runs_code || part->uses_packages;
+    }
+    for (size_t i = 0; runs_code && capset_has_kind(access, CAP_NET) && i < files->count; i++) {
+        const char *path = files->items[i].path;
+        if (files->items[i].settings.count && !capset_has(access, CAP_READ, path) &&
+            !capset_has(access, CAP_WRITE, path)) {
+            strings_push(
+                arena, notes,
+                str_format(arena, "if git could not sign in, add --read %s, which holds its tokens",
+                           path));
+        }
+    }
+}
+
+void masking_end(Arena *arena, OutputSecrets *secrets, RunResult *result)
 {
     if (!secrets) {
         return;
     }
     arena_free(secrets->arena);
+    if (result->end == RUN_EXITED && result->exit_code != 0) {
+        explain_missing_tokens(arena, secrets->context, &result->notes);
+    }
     if (secrets->has_masked) {
-        strings_push(arena, notes,
+        strings_push(arena, &result->notes,
                      "the output shows " SECRET_MASK " in place of a secret that this command was "
                      "not given; --read FILE or --env NAME asks for it");
     }

@@ -68,7 +68,10 @@ static bool reaches(const Job *job, const Part *part, const Capability *need,
         return true;
     }
     for (size_t i = 0; i < credentials->count; i++) {
-        if (capability_includes(need, &credentials->items[i])) {
+        /* git writes the directory that holds its own settings. */
+        if (capability_includes(need, &credentials->items[i]) &&
+            !(is_client && need->kind == CAP_WRITE &&
+              places_is_git_token_file(job->places, credentials->items[i].value))) {
             return true;
         }
     }

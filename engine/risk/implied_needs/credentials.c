@@ -80,6 +80,12 @@ static const char *find_objection(Job *job, const CapSet *credentials)
     for (size_t i = 0; !why && i < job->git_uses.count; i++) {
         why = git_objection(job, &job->git_uses.items[i]);
     }
+    for (size_t i = 0; !why && i < credentials->count; i++) {
+        if (credentials->items[i].kind == CAP_READ &&
+            places_is_git_token_file(job->places, credentials->items[i].value)) {
+            why = git_tokens_objection(job);
+        }
+    }
     if (why) {
         return str_format(job->arena, "%s. Run the command that needs them alone, as it is", why);
     }

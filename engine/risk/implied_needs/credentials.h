@@ -57,6 +57,24 @@ typedef struct {
 bool git_address_read(Arena *arena, const char *url, GitAddress *address);
 SshRoute git_ssh_route(Call *call, const GitAddress *address);
 
+/* ---- git_tokens.c ---- */
+
+/* Requests the files of git's settings whose tokens sign in to this host. */
+void git_tokens_need(Call *call, const char *host);
+void git_tokens_need_for_mail(Call *call);
+
+/* True when the call will see a copy of this sensitive path without its tokens, and so needs
+ * nothing.
+ */
+bool git_tokens_read_copy(Call *call, const char *path);
+
+/* Why the line could get at the tokens if it saw the real settings, or NULL. */
+const char *git_tokens_objection(Job *job);
+
+/* Raises a line that would see them because it changes the settings. For the end of the analysis.
+ */
+void git_tokens_settle(Job *job);
+
 /* ---- gh.c ---- */
 
 /* gh's token for a host: a variable, or else its hosts file. */

@@ -129,6 +129,7 @@ static void need_http(Call *call, const char *host)
         need_helper(call, helpers.items[i], host);
     }
     need_store(call, in_home(call, "~/.netrc"), host);
+    git_tokens_need(call, host);
 }
 
 /* Large files travel over HTTPS, even for an SSH remote. */
@@ -181,6 +182,9 @@ static bool transfers_large_files(const Call *call)
 
 void implied_by_git(Call *call)
 {
+    if (strings_contain(&call->command, "send-email")) {
+        git_tokens_need_for_mail(call);
+    }
     if (transfers_large_files(call)) {
         judge_lfs(call);
     }

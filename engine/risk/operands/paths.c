@@ -1,6 +1,6 @@
 /* Words that name local files: where they lead, what that needs, and how risky it is. */
 #include "engine/base/file.h"
-#include "engine/risk/call.h"
+#include "engine/risk/implied_needs/credentials.h"
 
 #include <limits.h>
 #include <string.h>
@@ -82,6 +82,9 @@ void judge_resolved_path(Call *call, Role role, const char *path)
         path = path_parent(call->job->arena, path); /* that it exists is no secret */
     }
     const Place place = places_classify(places, path, role_writes(role));
+    if (place == PLACE_SENSITIVE && !role_writes(role) && git_tokens_read_copy(call, path)) {
+        return;
+    }
     if (place == PLACE_SENSITIVE) {
         judge_sensitive(call, role, path);
     }

@@ -78,7 +78,7 @@ static void judge_address(Call *call, const char *written, bool for_pushing)
     Arena *arena = call->job->arena;
     const char *url = for_pushing ? rewrite(call, written, "pushinsteadof") : NULL;
     url = url ? url : rewrite(call, written, "insteadof");
-    url = url ? url : written;
+    url = git_without_logins(arena, url ? url : written); /* it is shown, and stored */
     const size_t first = strcspn(url, ":[/");
     if (str_starts_with(url + first, "::")) {
         call_runs_code(call, RISK_UNKNOWN, "runs a remote helper");

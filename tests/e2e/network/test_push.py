@@ -101,6 +101,35 @@ def test_a_line_with_project_code_is_told_why_it_cannot_sign_in(over_http):
     assert pushed(box) == []
 
 
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "remote.origin.url http://me:hunter2@{host}/r.git",
+        "--global url.http://me:hunter2@{host}/.insteadOf http://{host}/",
+        f"http.extraHeader 'Authorization: {SIGNED_IN}'",
+        "credential.helper '!f() {{ echo username=me; echo password=hunter2; }}; f'",
+    ],
+    ids=["address", "insteadOf", "header", "helper"],
+)
+def test_a_token_in_the_settings_is_a_credential(box, setting):
+    with Server(GitHttp) as server:
+        server.box = box
+        host = f"git.test:{server.port}"
+        make_repositories(box, f"http://{host}/r.git")
+        box.shell(f"git config {setting.format(host=host)}")
+        assert box.check("git push")["decision"] == "escalate"
+        assert box.check("git fetch http://other.test/r")["decision"] == (
+            "ask" if "hunter2@" in setting else "escalate"
+        )
+        refused = box.run("git push; git config -l | tr a-z A-Z")
+        assert "gets no credentials" in refused.stderr and "HUNTER2" not in refused.stdout
+        assert pushed(box) == []
+        result = box.run("git push -u origin main 2>&1 | tail", scope="session")
+        assert pushed(box) == ["first"], result
+        unasked(box, "git push")
+        assert "hunter2" in box.shell("git config -l") or SIGNED_IN in box.shell("git config -l")
+
+
 def accepts(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
