@@ -26,8 +26,8 @@ devices: [/dev/null, /dev/zero, /dev/full, /dev/random, /dev/urandom, /dev/tty, 
 caches: [~/.cache, ~/.npm, ~/.yarn, ~/.ccache, ~/.cargo/registry, ~/.cargo/git, ~/go/pkg,
          ~/.m2/repository, ~/.gradle/caches]
 
-# Closed even inside a granted tree, until named and approved. Globs. Files named .env are
-# sensitive too, wherever they are.
+# Closed even inside a granted tree, until named and approved. Globs. The files in
+# secret_files.yaml are sensitive too, wherever they are.
 sensitive: [
   ~/.ssh, ~/.gnupg, ~/.aws, ~/.azure, ~/.kube, ~/.oci, ~/.config/gcloud, ~/.config/gh,
   ~/.config/hub, ~/.config/glab-cli, ~/.config/doctl, ~/.config/op, ~/.config/rclone,

@@ -231,7 +231,7 @@ static bool add_mask(Builder *builder, const ViewEntry *entry)
         add_skeleton(builder, entry->path, is_passage ? "0111" : "0000");
         return true;
     }
-    if (entry->cause == CAUSE_ENV_FILE || entry->shape == SHAPE_LINK) {
+    if (entry->cause == CAUSE_SECRET_FILE || entry->shape == SHAPE_LINK) {
         return add_link_mount(builder, entry, ROOT_SUPPORT "/" CLOSED_NAME);
     }
     return add_bind(builder->plan, closed_file(builder), entry->path, VIEW_READ, builder->error);

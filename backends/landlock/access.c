@@ -167,11 +167,11 @@ static bool refuse(Error *why, const char *tree, const char *path)
                      tree, path);
 }
 
-/* Reading can go around a hidden file. Writing cannot, and for .env files that is a declared gap.
+/* Reading can go around a hidden file. Writing cannot, and for secret files that is a declared gap.
  */
 static bool is_exposed(const ViewEntry *hidden, CapKind kind)
 {
-    if (hidden->access != VIEW_HIDDEN || hidden->cause == CAUSE_ENV_FILE) {
+    if (hidden->access != VIEW_HIDDEN || hidden->cause == CAUSE_SECRET_FILE) {
         return false;
     }
     return kind == CAP_WRITE || (hidden->shape == SHAPE_DIRECTORY && hidden->cause != CAUSE_DENIED);

@@ -290,7 +290,7 @@ static int new_text_file(const Builder *builder, const ViewEntry *entry)
 
 static int copy_mask(const Builder *builder, const ViewEntry *entry)
 {
-    const char *file = entry->cause == CAUSE_ENV_FILE ? CLOSED_LINK : CLOSED_FILE;
+    const char *file = entry->cause == CAUSE_SECRET_FILE ? CLOSED_LINK : CLOSED_FILE;
     const char *mask = entry->shape == SHAPE_DIRECTORY ? CLOSED_DIRECTORY : file;
     return copy_tree(builder->root, RELATIVE(mask), SEALED);
 }

@@ -114,6 +114,7 @@ static void collect_files(Collector *collector)
     for (size_t i = 0; i < caches.count; i++) {
         check(collector, cache_remove_if_idle(arena, caches.items[i], &collector->latest));
     }
+    check(collector, tree_remove(name_index_directory(arena, collector->host), &collector->latest));
     collect_tmp(collector);
     scratch_sweep(arena, collector->host);
     check(collector, preview_store_prune(arena, collector->host, 0, &collector->latest));

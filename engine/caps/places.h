@@ -6,6 +6,7 @@
 #include "engine/config/config.h"
 #include "engine/workspace/git_tokens.h"
 #include "engine/workspace/name_index.h"
+#include "engine/workspace/secret_search.h"
 #include "engine/workspace/workspace.h"
 
 typedef enum {
@@ -75,14 +76,25 @@ const char *places_expand_glob(Arena *arena, const Places *places, const char *w
 /* The workspace's names, opened on the first call and then lent to every caller. */
 const NameIndex *places_name_index(const Places *places, Error *error) MUST_CHECK;
 
+/* The workspace's secret files, in the same way. */
+const SecretFiles *places_secret_files(const Places *places, Error *error) MUST_CHECK;
+SecretKinds *places_secret_kinds(const Places *places) NEVER_NULL;
+
 /* Makes the next call look at the workspace again, as is needed after a wait or a run. */
 void places_rescan(const Places *places);
+
+/* The same, unless it has only just looked. */
+void places_rescan_if_old(const Places *places);
 
 /* What a resolved path is, for reading or for writing. */
 Place places_classify(const Places *places, const char *path, bool writing);
 
-/* True for .env and .env.local, not for .env.example. `name` is one component. */
-bool places_is_env_file(const char *name);
+/* True for a resolved path that is a secret file, or would be one if it were made. It is one of the
+ * reasons for PLACE_SENSITIVE. */
+bool places_is_secret_file(const Places *places, const char *path);
+
+/* True for .env or a/terraform.tfstate, not for .env.example, whatever is there. */
+bool places_has_secret_name(const Places *places, const char *path);
 
 /* True when the path is PLACE_SENSITIVE only because it is a git config that holds tokens. */
 bool places_is_git_token_file(const Places *places, const char *path);

@@ -88,20 +88,9 @@ static bool is_protected(const Places *places, const char *path)
     return is_pointer_file || is_protected_in_git(places, in_git);
 }
 
-bool places_is_env_file(const char *name)
-{
-    static const char *const TEMPLATES[] = {"example",  "examples", "sample", "template", "tpl",
-                                            "defaults", "dist",     "schema", NULL};
-    if (!str_starts_with(name, ".env.")) {
-        return str_equal(name, ".env");
-    }
-    return str_index(TEMPLATES, strrchr(name, '.') + 1) < 0;
-}
-
 static bool is_sensitive(const Places *places, const char *path, bool writing)
 {
-    /* A directory called .env is a Python environment. */
-    if (places_is_env_file(path_name(path)) && !file_is_directory(path)) {
+    if (places_is_secret_file(places, path)) {
         return true;
     }
     if (places->plain_workspace && path_within(places->workspace.root, path)) {

@@ -124,14 +124,15 @@ static void classify(const Scan *scan, Change *change, bool same_content)
     const bool has_file = change->before.type == NODE_FILE || change->after.type == NODE_FILE;
     const bool has_link = change->before.type == NODE_LINK || change->after.type == NODE_LINK;
     /* A directory called .env is a Python environment, but a new one is not there to be asked. */
-    const bool is_env_name = places_is_env_file(path_name(path));
-    const bool is_env_file = is_env_name && (has_file || has_link);
-    const char *judged = is_env_name && !is_env_file ? path_join(scratch, path, "_") : path;
-    change->is_protected = is_env_file || is_git_pointer(change) ||
+    const bool is_secret_name = places_has_secret_name(scan->places, path);
+    const bool is_leaf = has_file || has_link;
+    const bool is_secret = is_secret_name && is_leaf && file_is_directory(path);
+    const char *judged = is_secret_name && !is_leaf ? path_join(scratch, path, "_") : path;
+    change->is_protected = is_secret || is_git_pointer(change) ||
                            places_classify(scan->places, judged, true) >= PLACE_PROTECTED;
     if (same_content) {
         change->content = CONTENT_SAME;
-    } else if (is_env_file || direct_why_closed(scan->places, path)) {
+    } else if (is_secret || direct_why_closed(scan->places, path)) {
         change->content = CONTENT_CLOSED;
     } else {
         diff_measure(scratch, scan->set, change);

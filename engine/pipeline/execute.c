@@ -13,7 +13,7 @@
 #include "engine/pipeline/execute/masking.h"
 #include "engine/risk/implied_needs/container_needs.h"
 #include "engine/sandbox/cache_lock.h"
-#include "engine/sandbox/env_files.h"
+#include "engine/sandbox/secret_files.h"
 
 typedef struct {
     Arena *arena;
@@ -136,11 +136,10 @@ static RunHooks hooks_of(Execution *run)
                       .connected = on_connected};
 }
 
-/* A run that can write git's index could have a closed .env file pass for a tracked one. */
-static bool guards_env_files(const Backend *backend, const RunSpec *spec)
+/* A run that can write git's index could have a secret file pass for a tracked one. */
+static bool needs_marks(const Backend *backend, const RunSpec *spec)
 {
-    return !spec->preview && !spec->places->remote &&
-           (backend->guards(spec->places->host) & GUARD_SENSITIVE_PATHS) &&
+    return !spec->preview && (backend->guards(spec->places->host) & GUARD_SENSITIVE_PATHS) &&
            capset_has_kind(&spec->capabilities->access, CAP_WRITE);
 }
 
@@ -148,9 +147,8 @@ static RunResult run_on_backend(Execution *run, RunSpec *spec, Error *error)
 {
     const Backend *backend = run->plan->backend;
     const RunHooks hooks = hooks_of(run);
-    Strings env_files = {0};
-    if (guards_env_files(backend, spec) &&
-        !env_files_find(run->arena, spec->places, &env_files, error)) {
+    RunMarks marks = {.lock = -1};
+    if (needs_marks(backend, spec) && !secret_files_mark(run->arena, spec, &marks, error)) {
         return (RunResult){.end = RUN_FAILED};
     }
     AUTO_CLOSE int cache =
@@ -161,7 +159,7 @@ static RunResult run_on_backend(Execution *run, RunSpec *spec, Error *error)
     masking_end(run->arena, spec->secrets, &result);
     spec->secrets = NULL;
     host_questions_withdraw(&run->hosts);
-    env_files_finish(run->arena, spec, &env_files, &result.notes);
+    secret_marks_end(run->arena, spec->places->host, &marks, &result.notes);
     return result;
 }
 
@@ -223,6 +221,7 @@ RunResult execute(Arena *arena, const Clearance *clearance, const Frontend *fron
         return (RunResult){.end = RUN_FAILED};
     }
     note_withheld(arena, recorder);
+    places_rescan_if_old(plan->places);
     Execution run = {
         arena,
         plan,

@@ -4,8 +4,8 @@
 #include "engine/pipeline/context.h"
 #include "engine/pipeline/execute.h"
 #include "engine/preview/notes.h"
-#include "engine/sandbox/env_files.h"
 #include "engine/sandbox/scratch.h"
+#include "engine/sandbox/secret_files.h"
 
 typedef struct {
     const Plan *wanted;
@@ -115,7 +115,7 @@ static bool run_and_seal(Arena *arena, void *context, Error *error)
     preview->notes = mask_prose_list(masker, &preview->notes);
     /* Sealing makes readable whatever the command locked. */
     return preview_store_seal(arena, places, preview, error) &&
-           env_files_check_preview(arena, places, preview->set.files, error);
+           secret_files_check_preview(arena, places, preview->set.files, error);
 }
 
 RunResult preview_perform(Arena *arena, const Plan *wanted, const Frontend *frontend,

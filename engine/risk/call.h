@@ -231,6 +231,8 @@ bool role_writes(Role role);
 const char *role_reason(Role role);
 void judge_path(Call *call, Role role, const ShellWord *word);
 void judge_resolved_path(Call *call, Role role, const char *path);
+/* For the secret files that an absolute glob matches, or that its removal takes along. */
+void judge_secret_files(Call *call, Role role, const char *glob);
 void judge_whole_removal(Call *call, const char *path);
 void judge_sensitive(Call *call, Role role, const char *path);
 void judge_destination(Call *call, Words sources);

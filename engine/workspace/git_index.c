@@ -37,16 +37,22 @@ typedef struct {
     size_t name_length;
 } Index;
 
+static bool fill(Index *index)
+{
+    if (index->next < index->length) {
+        return true;
+    }
+    const ssize_t length = read(index->fd, index->buffer, sizeof index->buffer);
+    index->next = 0;
+    index->length = length > 0 ? (size_t)length : 0;
+    return length > 0;
+}
+
 static bool take(Index *index, void *bytes, size_t count)
 {
     for (unsigned char *out = bytes; count;) {
-        if (index->next == index->length) {
-            const ssize_t length = read(index->fd, index->buffer, sizeof index->buffer);
-            if (length <= 0) {
-                return false;
-            }
-            index->next = 0;
-            index->length = (size_t)length;
+        if (!fill(index)) {
+            return false;
         }
         const size_t ready = index->length - index->next;
         const size_t piece = count < ready ? count : ready;
@@ -81,13 +87,17 @@ static bool drop_suffix(Index *index)
 
 static bool take_name(Index *index)
 {
-    for (; index->name_length < sizeof index->name; index->name_length++) {
-        if (index->next < index->length) {
-            index->name[index->name_length] = (char)index->buffer[index->next++];
-        } else if (!take(index, &index->name[index->name_length], 1)) {
-            return false;
-        }
-        if (!index->name[index->name_length]) {
+    while (index->name_length < sizeof index->name && fill(index)) {
+        const unsigned char *start = index->buffer + index->next;
+        const size_t ready = index->length - index->next;
+        const size_t room = sizeof index->name - index->name_length;
+        const size_t most = ready < room ? ready : room;
+        const unsigned char *end = memchr(start, '\0', most);
+        const size_t piece = end ? (size_t)(end - start) + 1 : most;
+        memcpy(index->name + index->name_length, start, piece);
+        index->next += piece;
+        index->name_length += end ? piece - 1 : piece;
+        if (end) {
             return true;
         }
     }
@@ -151,48 +161,63 @@ static const char *take_shared_name(Arena *arena, Index *index)
     return str_format(arena, "sharedindex.%s", hex);
 }
 
+static int compare_name(const char *name, const char *path)
+{
+    const size_t length = strlen(path);
+    return strncmp(name, path, length && path[length - 1] == '/' ? length : length + 1);
+}
+
 /* With `shared`, it reads to the end for the name of a split index's second file. */
-static bool file_tracks(Arena *arena, const char *file, size_t hash_size, const char *path,
-                        const char **shared)
+static void search_file(Arena *arena, const char *file, size_t hash_size, const Strings *paths,
+                        bool *tracked, const char **shared)
 {
     AUTO_CLOSE int fd = open(file, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | O_NOFOLLOW);
     Index index = {.fd = fd, .hash_size = hash_size};
     unsigned char header[HEADER_SIZE] = {0};
     if (fd < 0 || !take(&index, header, sizeof header) ||
         memcmp(header, "DIRC", strlen("DIRC")) != 0) {
-        return false;
+        return;
     }
     index.version = big_endian(header + 4);
-    for (uint32_t left = big_endian(header + 8); left; left--) {
+    size_t next = 0;
+    for (uint32_t left = big_endian(header + 8); left && (shared || next < paths->count); left--) {
         uint32_t mode = 0;
         if (!take_entry(&index, &mode)) {
-            return false;
+            return;
         }
-        const int order = str_ends_with(path, "/") ? strncmp(index.name, path, strlen(path))
-                                                   : strcmp(index.name, path);
-        if (order == 0 || (order > 0 && !shared)) {
-            return order == 0 && S_ISREG(mode);
+        for (; next < paths->count; next++) {
+            const int order = compare_name(index.name, paths->items[next]);
+            if (order < 0) {
+                break;
+            }
+            tracked[next] |= order == 0 && S_ISREG(mode);
         }
     }
     if (shared) {
         *shared = take_shared_name(arena, &index);
     }
-    return false;
 }
 
-bool git_index_tracks(Arena *arena, const char *git_directory, const char *path)
+bool *git_index_tracks_each(Arena *arena, const char *git_directory, const Strings *paths)
 {
     /* The index does not say which hash it uses. Read with the wrong size, it has no such name. */
     static const size_t HASH_SIZES[] = {SHA1_SIZE, SHA256_SIZE};
+    bool *tracked = arena_array(arena, paths->count + 1, sizeof *tracked);
     const char *file = path_join(arena, git_directory, "index");
     const bool is_split = has_shared_index(arena, git_directory);
     for (size_t i = 0; i < COUNT_OF(HASH_SIZES); i++) {
         const char *shared = NULL;
-        if (file_tracks(arena, file, HASH_SIZES[i], path, is_split ? &shared : NULL) ||
-            (shared && file_tracks(arena, path_join(arena, git_directory, shared), HASH_SIZES[i],
-                                   path, NULL))) {
-            return true;
+        search_file(arena, file, HASH_SIZES[i], paths, tracked, is_split ? &shared : NULL);
+        if (shared) {
+            search_file(arena, path_join(arena, git_directory, shared), HASH_SIZES[i], paths,
+                        tracked, NULL);
         }
     }
-    return false;
+    return tracked;
+}
+
+bool git_index_tracks(Arena *arena, const char *git_directory, const char *path)
+{
+    const Strings paths = STRINGS(arena, path);
+    return git_index_tracks_each(arena, git_directory, &paths)[0];
 }

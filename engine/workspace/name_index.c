@@ -37,7 +37,7 @@ typedef struct {
     Arena *arena;
     NameIndex *index;
     int root_fd;
-    const NamePatterns *dependencies;
+    const NamePatterns *left_out;
     Strings skipped;
     Listings saved;
     size_t next_saved;
@@ -196,7 +196,7 @@ static bool find_listing(Walk *walk, const char *path, Listing *listing)
 
 static bool is_skipped(const Walk *walk, const char *path, const char *name)
 {
-    if (str_equal(name, ".git") || name_patterns_match(walk->dependencies, name)) {
+    if (name_patterns_match(walk->left_out, name)) {
         return true;
     }
     return walk->skipped.count &&
@@ -286,6 +286,28 @@ static Strings globs_reaching(Arena *arena, const Strings *globs, const char *ro
     return reaching;
 }
 
+static const NamePatterns *left_out_names(Arena *arena)
+{
+    Strings names =
+        bundle_strings(arena, doc_get(bundle_find("data/paths.yaml"), "dependency_folders"));
+    strings_push(arena, &names, ".git");
+    return name_patterns_new(arena, &names);
+}
+
+bool name_index_leaves_out(Arena *arena, const char *root, const Strings *skipped, const char *path)
+{
+    AUTO_ARENA Arena *scratch = arena_child(arena);
+    const NamePatterns *left_out = left_out_names(scratch);
+    const Strings names = strings_split(scratch, path_below(root, path), '/');
+    for (size_t i = 0; i + 1 < names.count; i++) {
+        if (name_patterns_match(left_out, names.items[i])) {
+            return true;
+        }
+    }
+    const Strings reaching = globs_reaching(scratch, skipped, root);
+    return path_within_any_glob(&reaching, path_parent(scratch, path));
+}
+
 const NameIndex *name_index_open(Arena *arena, const Host *host, const char *root,
                                  const Strings *skipped, Error *error)
 {
@@ -297,12 +319,10 @@ const NameIndex *name_index_open(Arena *arena, const Host *host, const char *roo
     NameIndex *index = ARENA_NEW(arena, NameIndex);
     index->root = root;
     const char *file = file_of(arena, host, root);
-    const Strings dependencies =
-        bundle_strings(arena, doc_get(bundle_find("data/paths.yaml"), "dependency_folders"));
     Walk walk = {.arena = arena,
                  .index = index,
                  .root_fd = root_fd,
-                 .dependencies = name_patterns_new(arena, &dependencies),
+                 .left_out = left_out_names(arena),
                  .skipped = globs_reaching(arena, skipped, root),
                  .saved = name_index_file_read(arena, file),
                  .settled_ns = (clock_wall_ms() - RACY_MS) * NS_PER_MS};

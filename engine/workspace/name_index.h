@@ -33,5 +33,9 @@ void name_index_visit(const NameIndex *index, NameVisitor visitor, void *context
 /* The absolute paths of the directories that could not be listed, which may hold anything. */
 const Strings *name_index_unlisted(const NameIndex *index) NEVER_NULL;
 
+/* True when the index of `root` has nothing below the directory that holds `path`. */
+bool name_index_leaves_out(Arena *arena, const char *root, const Strings *skipped,
+                           const char *path);
+
 /* Where the copies of all workspaces are kept. Any of them may be removed at any time. */
 const char *name_index_directory(Arena *arena, const Host *host);

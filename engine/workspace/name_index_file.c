@@ -6,6 +6,7 @@
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sodium.h>
 #include <string.h>
@@ -107,9 +108,9 @@ void name_index_file_write(Arena *arena, const char *file, const Listings *listi
     size_t size = 0;
     const char *bytes = serialise(scratch, listings, &size);
     const char *temporary = str_format(scratch, "%s.%08x", file, randombytes_random());
-    Error ignored;
     Draft draft;
-    if (!directory_make(scratch, path_parent(scratch, file), &ignored) ||
+    /* The state directory itself is the store's to make. */
+    if ((mkdir(path_parent(scratch, file), PRIVATE_DIRECTORY_MODE) != 0 && errno != EEXIST) ||
         !draft_open(&draft, AT_FDCWD, temporary, PRIVATE_FILE_MODE)) {
         return;
     }

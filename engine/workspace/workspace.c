@@ -109,3 +109,21 @@ bool workspace_find_agent_worktree(Arena *arena, const Host *host, const Workspa
            str_equal(worktree->git_common, workspace->git_common) &&
            !str_equal(worktree->git_directory, worktree->git_common);
 }
+
+Strings workspace_worktrees(Arena *arena, const Workspace *workspace)
+{
+    Strings roots = STRINGS(arena, workspace->owner);
+    Strings names = {0};
+    Error unreadable; /* then it lists none */
+    const char *parent =
+        workspace->git_common ? path_join(arena, workspace->git_common, "worktrees") : NULL;
+    const bool listed = parent && directory_list(arena, parent, &names, &unreadable);
+    for (size_t i = 0; listed && i < names.count; i++) {
+        const char *pointer =
+            read_pointer(arena, path_join(arena, parent, names.items[i]), "gitdir", "");
+        if (pointer) {
+            strings_push(arena, &roots, path_parent(arena, pointer));
+        }
+    }
+    return roots;
+}

@@ -22,3 +22,6 @@ bool workspace_find(Arena *arena, const Host *host, const char *chosen, Workspac
  * keeps linked worktrees, and the workspace's own repository lists that as one of them. */
 bool workspace_find_agent_worktree(Arena *arena, const Host *host, const Workspace *workspace,
                                    const char *path, Workspace *worktree);
+
+/* The roots that the repository lists as its work trees, the main one first. They may be gone. */
+Strings workspace_worktrees(Arena *arena, const Workspace *workspace);

@@ -1,5 +1,6 @@
 /* What the kernel would have let the command write, had it run here. */
 #include "backends/common/transfer/parts.h"
+#include "engine/base/file.h"
 #include "engine/base/path.h"
 
 #include <ctype.h>
@@ -23,11 +24,12 @@ static Place classify(Arena *arena, const Places *places, const char *absolute, 
 {
     const char *name = path_name(absolute);
     const bool is_leaf = after != NODE_DIRECTORY && after != NODE_NONE;
-    if (places_is_env_file(name) && is_leaf) {
+    const bool is_secret_name = places_has_secret_name(places, absolute);
+    if (is_secret_name && is_leaf && file_is_directory(absolute)) {
         return PLACE_SENSITIVE;
     }
     /* A directory called .env is a Python environment. */
-    const char *judged = places_is_env_file(name) ? path_join(arena, absolute, "_") : absolute;
+    const char *judged = is_secret_name && !is_leaf ? path_join(arena, absolute, "_") : absolute;
     const Place place = places_classify(places, judged, true);
     const bool redirects_git =
         is_leaf && (str_equal(name, ".git") ||

@@ -1,4 +1,5 @@
-/* A local sandbox may read a key that lies in the project. Another machine may not. */
+/* What a remote copy leaves out besides the workspace's secret files: a local sandbox may read a
+ * key that git tracks, or that lies in a dependency. Another machine may not. */
 #include "backends/common/transfer/parts.h"
 #include "engine/base/path.h"
 

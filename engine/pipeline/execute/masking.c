@@ -7,7 +7,6 @@
 #include "engine/caps/places_git.h"
 #include "engine/caps/variables.h"
 #include "engine/formats/bundle.h"
-#include "engine/sandbox/env_files.h"
 #include "engine/store/masking/known_values.h"
 #include "engine/store/masking/secrets.h"
 
@@ -92,12 +91,11 @@ static void add_templates(Sources *sources, const char *path)
 
 static void add_workspace_files(Sources *sources)
 {
-    Strings paths = {0};
-    Error ignored; /* the run's view has listed them once, so this is a change made since */
-    (void)!env_files_find(sources->arena, sources->plan->places, &paths, &ignored);
-    for (size_t i = 0; i < paths.count; i++) {
-        add_file(sources, paths.items[i]);
-        add_templates(sources, paths.items[i]);
+    Error too_large; /* then only a backend that closes no secret file runs the command */
+    const SecretFiles *secrets = places_secret_files(sources->plan->places, &too_large);
+    for (size_t i = 0; secrets && i < secrets->closed.count; i++) {
+        add_file(sources, secrets->closed.items[i]);
+        add_templates(sources, secrets->closed.items[i]);
     }
 }
 

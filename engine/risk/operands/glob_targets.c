@@ -43,27 +43,16 @@ static bool may_lie_below(const char *directory, const char *guarded)
            (path_has_glob(guarded) && strncmp(directory, guarded, strcspn(guarded, "*?[")) == 0);
 }
 
+/* The secret files that exist are for judge_secret_files(). */
 static void reach_env_files(Arena *arena, const char *directory, const char *glob, Strings *reached)
 {
     static const char *const USUAL[] = {".env", ".env.local", ".env.production",
                                         ".env.development"};
     const char *name = path_name(glob);
-    if (name[0] != '.') {
-        return;
-    }
-    const size_t before = reached->count;
-    Strings present = {0};
-    Error error;
-    if (name == glob && directory_list(arena, directory, &present, &error)) {
-        for (size_t i = 0; i < present.count; i++) {
-            if (places_is_env_file(present.items[i]) && fnmatch(name, present.items[i], 0) == 0) {
-                strings_push(arena, reached, path_join(arena, directory, present.items[i]));
-            }
-        }
-    }
-    for (size_t i = 0; reached->count == before && i < COUNT_OF(USUAL); i++) {
+    for (size_t i = 0; name[0] == '.' && i < COUNT_OF(USUAL); i++) {
         if (fnmatch(name, USUAL[i], 0) == 0) {
             strings_push(arena, reached, path_join(arena, directory, USUAL[i]));
+            return;
         }
     }
 }

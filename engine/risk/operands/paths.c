@@ -78,7 +78,7 @@ void judge_sensitive(Call *call, Role role, const char *path)
 void judge_resolved_path(Call *call, Role role, const char *path)
 {
     const Places *places = call->job->places;
-    if (role == ROLE_LIST && places_is_env_file(path_name(path))) {
+    if (role == ROLE_LIST && !file_is_directory(path) && places_is_secret_file(places, path)) {
         path = path_parent(call->job->arena, path); /* that it exists is no secret */
     }
     const Place place = places_classify(places, path, role_writes(role));
@@ -177,6 +177,7 @@ static void judge_literal(Call *call, Role role, const char *absolute)
     const char *path = path_resolve_entry(job->arena, absolute);
     judge_whole_removal(call, path);
     judge_resolved_path(call, role, path);
+    judge_secret_files(call, role, path_escape_glob(job->arena, path));
     /* Only a writer of its parent can remove a mount point, or a link, which is never granted. */
     struct stat status;
     if (is_outside(call, path, places_classify(job->places, path, true)) &&
@@ -207,12 +208,16 @@ static void judge_argument(Call *call, const ShellWord *word)
         return;
     }
     const bool may_leave = text[0] == '/' || strstr(text, "..");
-    if ((!may_leave && path_name(text)[0] != '.' && text[0] != '.') || !text[strspn(text, "/")]) {
+    const bool may_matter = may_leave || path_name(text)[0] == '.' || text[0] == '.';
+    const bool may_be_secret =
+        secret_naming(places_secret_kinds(call->job->places), text) != SECRET_NEVER;
+    if ((!may_matter && !may_be_secret) || !text[strspn(text, "/")]) {
         return;
     }
     for (size_t i = 0; i < call->scope.directories.count; i++) {
         const char *absolute = path_join(arena, call->scope.directories.items[i], text);
-        if (file_exists(absolute) || (may_leave && is_guarded(call, absolute))) {
+        if (file_exists(absolute) ? may_matter || is_guarded(call, absolute)
+                                  : may_leave && is_guarded(call, absolute)) {
             judge_literal(call, ROLE_KEY, absolute);
         }
     }

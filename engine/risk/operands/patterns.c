@@ -172,6 +172,11 @@ void judge_pattern(Call *call, Role role, const ShellWord *word, const char *bas
         call->targets.count = targets; /* changing some files below / is not changing / */
     }
     judge_reach(call, role, directory, glob);
+    if (word->kind == WORD_GLOB && role != ROLE_LIST && !str_equal(glob, "**")) {
+        judge_secret_files(
+            call, role,
+            path_normalise(arena, path_join(arena, path_escape_glob(arena, directory), glob)));
+    }
     if (role == ROLE_WRITE &&
         (str_equal(directory, "/dev") || path_within("/dev/disk", directory) ||
          str_equal(directory, "/dev/mapper"))) {
@@ -257,6 +262,12 @@ static bool is_root_when_empty(const char *text)
     return rest != text && rest[0] == '/' && !rest[strspn(rest, "/*")];
 }
 
+/* A name such as *.tfvars is too often a tracked file's, so it is left to the sandbox. */
+static bool is_surely_secret(const Call *call, const char *pattern)
+{
+    return path_name(pattern)[0] == '.' && places_has_secret_name(call->job->places, pattern);
+}
+
 /* The sandbox bounds a path that starts with an unknown piece. Its end may still be telling. */
 void judge_unknown_path(Call *call, Role role, const ShellWord *word)
 {
@@ -271,7 +282,7 @@ void judge_unknown_path(Call *call, Role role, const ShellWord *word)
     if (role == ROLE_REMOVE && is_root_when_empty(word->text)) {
         call_raise(call, RISK_DANGEROUS, "removes everything if a variable is empty");
     }
-    if (slash && role != ROLE_LIST && places_is_env_file(path_name(slash))) {
+    if (slash && role != ROLE_LIST && is_surely_secret(call, slash)) {
         judge_sensitive(call, role, word->text);
     } else if (slash && slash[1] == '.' && !strchr("*?[", slash[2])) {
         judge_reach(call, role, call->job->places->host->home, slash + 1);

@@ -209,8 +209,7 @@ static void judge_stored_file(Call *call, const ShellWord *word)
     }
     const char *path =
         path_normalise(job->arena, path_join(job->arena, git_repository_of(call).root, colon + 1));
-    if (places_is_env_file(path_name(path)) ||
-        places_classify(job->places, path, false) == PLACE_SENSITIVE) {
+    if (places_classify(job->places, path, false) == PLACE_SENSITIVE) {
         judge_sensitive(call, ROLE_READ, path);
     }
 }

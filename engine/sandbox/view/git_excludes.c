@@ -3,25 +3,12 @@
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/sandbox/environment.h"
-#include "engine/workspace/git_config.h"
+#include "engine/workspace/git_ignore.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 enum { EXCLUDES_LIMIT = 1024 * 1024 };
-
-static const char *owner_excludes(Arena *arena, const Places *places)
-{
-    const Host *host = places->host;
-    const char *chosen = git_config_get(arena, host, &places->workspace, "core.excludesfile");
-    if (chosen) {
-        return path_join(arena, places->workspace.root,
-                         path_expand_home(arena, host->home, chosen));
-    }
-    const char *base = environment_get(&host->environment, "XDG_CONFIG_HOME");
-    base = base && base[0] == '/' ? base : path_join(arena, host->home, ".config");
-    return path_join(arena, base, "git/ignore");
-}
 
 static void add_pattern(Text *patterns, const char *relative)
 {
@@ -72,7 +59,7 @@ Text git_excludes_for(Arena *arena, const Places *places, const FsView *view)
     Text patterns = text_new(arena);
     for (size_t i = 0; i < view->entries.count; i++) {
         const ViewEntry *entry = &view->entries.items[i];
-        if ((entry->access == VIEW_HIDDEN || entry->cause == CAUSE_SPARED) &&
+        if ((entry->access == VIEW_HIDDEN || entry->cause >= CAUSE_SPARED) &&
             path_within(root, entry->path)) {
             add_pattern(&patterns, path_below(root, entry->path));
         }
@@ -81,7 +68,8 @@ Text git_excludes_for(Arena *arena, const Places *places, const FsView *view)
         return patterns;
     }
     /* A repository's config can name any file here: copy only what git could read inside. */
-    const char *own = path_resolve(arena, owner_excludes(arena, places));
+    const char *own =
+        path_resolve(arena, git_owner_excludes(arena, places->host, &places->workspace));
     const ViewEntry *around = view_at(view, own);
     Text content = text_new(arena);
     Error ignored;

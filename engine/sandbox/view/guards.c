@@ -2,7 +2,6 @@
 
 #include "engine/base/path.h"
 #include "engine/base/path_glob.h"
-#include "engine/sandbox/env_files.h"
 #include "engine/sandbox/protect.h"
 #include "engine/sandbox/view/git_excludes.h"
 
@@ -108,36 +107,39 @@ static void close_globs(Guards *guards, const Strings *globs, ViewCause cause)
     }
 }
 
-static void close_env_file(Guards *guards, const char *path)
-{
-    const Shape shape = view_shape(path);
-    const char *target = shape == SHAPE_LINK ? path_resolve(guards->arena, path) : path;
-    const bool named_by_target =
-        shape == SHAPE_LINK && (capset_has(guards->access, CAP_READ, target) ||
-                                capset_has(guards->access, CAP_WRITE, target));
-    if (!named_by_target) {
-        add_closed(guards, path, shape, CAUSE_ENV_FILE);
-    }
-}
-
-static bool close_env_files(Guards *guards, Error *error)
-{
-    Strings paths = {0};
-    if (!env_files_find(guards->arena, guards->places, &paths, error)) {
-        return false;
-    }
-    for (size_t i = 0; i < paths.count; i++) {
-        close_env_file(guards, paths.items[i]);
-    }
-    return true;
-}
-
 static void keep_read_only(Guards *guards, const char *path, ViewCause cause)
 {
     const Shape shape = view_shape(path);
     if (shape != SHAPE_MISSING) {
         view_add_host(guards->arena, guards->view, path, shape, VIEW_READ, cause);
     }
+}
+
+static void close_secret_file(Guards *guards, const char *path)
+{
+    if (view_shape(path) != SHAPE_LINK) {
+        close_path(guards, path, CAUSE_SECRET_FILE);
+        return;
+    }
+    const char *target = path_resolve(guards->arena, path);
+    if (!capset_has(guards->access, CAP_READ, target) &&
+        !capset_has(guards->access, CAP_WRITE, target)) {
+        add_closed(guards, path, SHAPE_LINK, CAUSE_SECRET_FILE);
+    }
+}
+
+static bool close_secret_files(Guards *guards, Error *error)
+{
+    const SecretFiles *secrets = places_secret_files(guards->places, error);
+    for (size_t i = 0; secrets && i < secrets->closed.count; i++) {
+        close_secret_file(guards, secrets->closed.items[i]);
+    }
+    for (size_t i = 0; secrets && i < secrets->links.count; i++) {
+        if (!capset_has(guards->access, CAP_WRITE, secrets->links.items[i])) {
+            keep_read_only(guards, secrets->links.items[i], CAUSE_SPARED);
+        }
+    }
+    return secrets != NULL;
 }
 
 bool view_add_guards(Arena *arena, const RunSpec *spec, FsView *candidates, Error *error)
@@ -158,5 +160,5 @@ bool view_add_guards(Arena *arena, const RunSpec *spec, FsView *candidates, Erro
     for (size_t i = 0; i < candidates->guarded.count; i++) {
         keep_read_only(&guards, candidates->guarded.items[i], cause);
     }
-    return close_env_files(&guards, error);
+    return close_secret_files(&guards, error);
 }

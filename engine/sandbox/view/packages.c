@@ -173,6 +173,23 @@ static void add_cache(Additions *additions, const PackageCache *cache)
     }
 }
 
+/* A project's .npmrc is closed for its token, but npm needs the rest of it. */
+static void add_project_copies(const Additions *additions)
+{
+    SecretKinds *kinds = places_secret_kinds(additions->spec->places);
+    for (size_t i = 0; i < additions->view->entries.count; i++) {
+        ViewEntry *entry = &additions->view->entries.items[i];
+        const char *copy = entry->cause == CAUSE_SECRET_FILE && entry->shape == SHAPE_FILE
+                               ? secret_filtered_copy(additions->arena, kinds, entry->path)
+                               : NULL;
+        if (copy) {
+            entry->source = copy;
+            entry->access = VIEW_READ;
+            entry->origin = ORIGIN_TEXT;
+        }
+    }
+}
+
 static void add_variables(Arena *arena, const Strings *variables, Strings *environment)
 {
     for (size_t i = 0; i < variables->count; i++) {
@@ -190,6 +207,7 @@ int view_add_packages(Arena *arena, const RunSpec *spec, FsView *view, Strings *
     if (!spec->may_use_packages || !spec->workspace_cache) {
         return -1;
     }
+    add_project_copies(&additions);
     for (PackageTool tool = 0; tool < PACKAGE_TOOLS; tool++) {
         const Packages packages = packages_read(arena, spec->places, tool);
         add_variables(arena, &packages.variables, environment);

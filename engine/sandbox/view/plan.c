@@ -37,8 +37,7 @@ static void merge_guard(Arena *arena, FsView *view, const ViewEntry *guard)
     if (!around || around->origin != ORIGIN_HOST || around->access <= guard->access) {
         return;
     }
-    /* A pin makes rename(2) across it fail, and .env files below the cwd are open anyway. */
-    if (around->access == VIEW_WRITE && guard->cause != CAUSE_ENV_FILE) {
+    if (around->access == VIEW_WRITE) {
         pin_ancestors(arena, view, around->path, guard->path);
     }
     view_put(arena, view, *guard);

@@ -21,7 +21,7 @@ typedef enum {
     CAUSE_PIN,       /* a directory above a guarded path, which must keep its name */
     CAUSE_PROTECTED, /* protected names, git directories and start-up files */
     CAUSE_SPARED,    /* the same, where git would try to remove them unless it ignored them */
-    CAUSE_ENV_FILE,
+    CAUSE_SECRET_FILE,
     CAUSE_SENSITIVE,
     CAUSE_DENIED,
     CAUSE_OWN,

@@ -49,6 +49,7 @@ static const char *save_copy(Fixture *fixture)
     for (int i = 0; i < 100; i++) {
         fixture_write(fixture, str_format(fixture->arena, "d%d/e/file", i % 2 ? i : -i), "");
     }
+    fixture_configure(fixture, "");
     assert_int_equal(usleep(2100 * 1000), 0);
     assert_string_equal(found(fixture, "*.pem"), "");
     const char *directory = name_index_directory(fixture->arena, &fixture->host);

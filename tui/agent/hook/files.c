@@ -6,6 +6,7 @@
 #include "engine/base/path_glob.h"
 #include "engine/base/platform.h"
 #include "engine/base/utf8.h"
+#include "tui/agent/hook/search.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -127,15 +128,31 @@ static void weigh_matches(Survey *survey, const Strings *globs, const char *tree
     }
 }
 
-/* Whether a filter goes after .env files, which a search otherwise skips as ignored by git. */
-static bool seeks_env_files(const char *filter)
+static void weigh_secret_files(Survey *survey, const char *tree, const char *filter)
 {
-    const char *name = path_name(filter);
-    if (strpbrk(name, "{, ")) {
-        return strstr(name, ".env") != NULL;
+    const Places *places = survey->places;
+    const char *root = places->workspace.root;
+    if (filter && search_seeks_env_files(survey->arena, filter)) {
+        weigh(survey, path_join(survey->arena, tree, ".env"));
     }
-    return places_is_env_file(name) ||
-           ((*name == '.' || strstr(name, "env")) && fnmatch(name, ".env", 0) == 0);
+    if (!path_within(root, tree) && !path_within(tree, root)) {
+        return;
+    }
+    Error error;
+    const SecretFiles *secrets = places_secret_files(places, &error);
+    if (!secrets) {
+        survey->refusal = str_copy(survey->arena, error.message);
+        survey->worst = PLACE_DENIED;
+        survey->worst_path = tree;
+        capset_add(survey->arena, &survey->guarded, survey->kind, tree);
+        return;
+    }
+    for (size_t i = 0; i < secrets->closed.count; i++) {
+        const char *path = secrets->closed.items[i];
+        if (path_within(tree, path) && search_reads(survey->arena, places, tree, filter, path)) {
+            weigh(survey, path);
+        }
+    }
 }
 
 /* No sandbox hides what is guarded below the tree, so a search reads that too. */
@@ -149,9 +166,7 @@ static void weigh_tree(Survey *survey, const char *tree, const char *filter)
     }
     weigh_matches(survey, &places->denied, tree, filter);
     weigh_matches(survey, &places->sensitive, tree, filter);
-    if (filter && seeks_env_files(filter)) {
-        weigh(survey, path_join(survey->arena, tree, ".env"));
-    }
+    weigh_secret_files(survey, tree, filter);
 }
 
 /* Agents trim a path, of Unicode's spaces too. */

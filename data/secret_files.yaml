@@ -1,0 +1,45 @@
+# The files that are secrets wherever they lie, unless git tracks them. A name is a glob, and may
+# start with the name of its directory. Every name in a workspace is tested against these on each
+# run, so each glob starts or ends with plain text.
+
+# Secrets by their name alone.
+names: [
+  ".env*", "*.env", ".dev.vars", ".dev.vars.*", .flaskenv, .secrets, .secrets.toml,
+  .streamlit/secrets.toml, local.settings.json,
+  master.key, "credentials/*.key", .vault_pass, .vault_pass.txt, .vault-password, .vault-token,
+  id_rsa, id_dsa, id_ecdsa, id_ecdsa_sk, id_ed25519, id_ed25519_sk, "*.ppk",
+  "*.p12", "*.pfx", "*.jks", "*.keystore", "*.kdbx", "*.keytab",
+  "*.tfstate", "*.tfstate.backup", "*.tfstate.*.backup", "*.tfvars", "*.tfvars.json",
+  credentials.tfrc.json,
+  "service-account*.json", "service_account*.json", "serviceAccount*.json", "serviceaccount*.json",
+  "*-service-account.json", "*-firebase-adminsdk-*.json", "client_secret*.json", credentials.json,
+  "*[-_]credentials.json", secrets.json, secrets.yaml, secrets.yml,
+  .git-credentials, .pgpass, .s3cfg, .aws/credentials, .kube/config, kubeconfig, "*.kubeconfig",
+  .cargo/credentials, .cargo/credentials.toml, .gem/credentials,
+]
+
+# Secrets only when a regular expression finds something in their first `bytes`, 1 MiB by default.
+# With `filtered`, a command that may start a package manager sees the file without those lines.
+contents:
+  - names: ["*.pem", "*key", "*.key.bak", "*key.txt", "keys.txt", "*.p8", "*.pk8", "*.priv",
+            "*.asc", "*.crt", "*.ovpn", "id_*", "*_rsa", "*_dsa", "*_ecdsa", "*_ed25519", "*.rsa"]
+    holds: 'PRIVATE KEY( BLOCK)?-----|PuTTY-User-Key-File|AGE-SECRET-KEY-1|\A[0-9a-f]{32,128}\s*\z'
+  - names: ["*.json"]
+    bytes: 8192
+    holds: >-
+      "(private_key|SecretAccessKey)"\s*:\s*"(-----|[^"$<{\s]{8})|"type"\s*:\s*"authorized_user"|PRIVATE KEY-----\\n
+  - names: [auth.json, .docker/config.json]
+    holds: '"(auth|password|github-oauth|gitlab-token|bearer)"\s*:'
+  # A value that only names a variable, as ${NPM_TOKEN} does, is no secret.
+  - names: [.npmrc, .yarnrc, .yarnrc.yml, bunfig.toml]
+    filtered: true
+    holds: >-
+      (_authToken|_auth|_password|npmAuthToken|npmAuthIdent|\btoken|\bpassword)"?[ \t=:]++["']?+[^\s$"']|://[^/\s:@]++:[^/\s@$][^/\s@]*+@
+  - names: [.pypirc, .netrc, _netrc, .my.cnf]
+    holds: '\bpassword[\s=:]++[^\s$]'
+  - names: [.terraformrc, terraform.rc, .sentryclirc]
+    holds: '\btoken[ \t]*='
+
+# A name that ends with one of these words, perhaps before an extension, is a template and no
+# secret: .env.example, .env-sample, example.env, service-account.template.json.
+templates: [example, examples, sample, template, tpl, tmpl, defaults, dist, schema]
