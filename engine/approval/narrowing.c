@@ -62,6 +62,11 @@ bool narrowing_withholds(Arena *arena, const Record *record, const CapSet *withh
     if (capset_has(withheld, capability->kind, capability->value)) {
         return true;
     }
+    for (size_t i = 0; capability->kind == CAP_BESIDE && i < withheld->count; i++) {
+        if (str_equal(capability_beside(arena, &withheld->items[i]).value, capability->value)) {
+            return true;
+        }
+    }
     return capability->kind == CAP_WRITE && capset_has(withheld, CAP_WRITE, record->workspace) &&
            (str_equal(capability->value, ANY_WORKTREE) ||
             path_within(record->workspace, capability->value) ||

@@ -7,8 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const CAP_KIND_NAMES[] = {"read",    "write",  "net",     "listen", "socket",     "env",
-                                      "timeout", "memory", "backend", "mode",   "unconfined", NULL};
+const char *const CAP_KIND_NAMES[] = {"read",       "write",   "net",    "listen",  "socket",
+                                      "env",        "timeout", "memory", "backend", "mode",
+                                      "unconfined", "beside",  NULL};
 const char *const ENVIRONMENT_POLICY_NAMES[] = {"none", "restricted", "full", NULL};
 
 void capset_add(Arena *arena, CapSet *set, CapKind kind, const char *value)
@@ -106,6 +107,12 @@ bool capability_includes(const Capability *held, const Capability *needed)
     default:
         return str_equal(held->value, needed->value);
     }
+}
+
+Capability capability_beside(Arena *arena, const Capability *need)
+{
+    return (Capability){CAP_BESIDE,
+                        str_format(arena, "%s %s", CAP_KIND_NAMES[need->kind], need->value)};
 }
 
 json_t *capset_to_json(Arena *arena, const CapSet *set)

@@ -16,6 +16,7 @@ typedef enum {
     CAP_BACKEND,    /* a backend that is remote, weaker than usual, or not its rule's */
     CAP_MODE,       /* "danger-full-access" */
     CAP_UNCONFINED, /* the run is outside any sandbox; the value says why */
+    CAP_BESIDE,     /* only in a grant: it may run beside a part that has this, as "net a.test" */
 } CapKind;
 
 extern const char *const CAP_KIND_NAMES[];
@@ -38,6 +39,9 @@ Strings capset_values(Arena *arena, const CapSet *set, CapKind kind);
 /* A tree includes what is below it, writing includes reading, "all" includes public hosts, and a
  * limit includes lower ones. Guarded paths are not considered here: see places_cover(). */
 bool capability_includes(const Capability *held, const Capability *needed);
+
+/* The CAP_BESIDE for another part's need. */
+Capability capability_beside(Arena *arena, const Capability *need);
 
 /* {"read": [...], "write": [...], "net": [...]}, and any other kind that is present. */
 json_t *capset_to_json(Arena *arena, const CapSet *set);

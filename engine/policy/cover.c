@@ -17,10 +17,20 @@ static bool stays_in_workspace(const CapSet *capabilities)
     return capabilities->count == (capset_has(capabilities, CAP_WRITE, ANY_WORKTREE) ? 1 : 0);
 }
 
+static bool has_key(const GrantTerms *terms, const char *key)
+{
+    return key && str_equal(terms->key, key);
+}
+
+bool cover_is_wildcard(const Item *item, const GrantTerms *terms)
+{
+    return has_key(terms, item->keys.wildcard) || has_key(terms, item->keys_in_line.wildcard);
+}
+
 static bool matches(const Line *line, const Item *item, const GrantTerms *terms)
 {
-    const bool exact = item->keys.exact && str_equal(terms->key, item->keys.exact);
-    const bool wildcard = item->keys.wildcard && str_equal(terms->key, item->keys.wildcard);
+    const bool exact = has_key(terms, item->keys.exact) || has_key(terms, item->keys_in_line.exact);
+    const bool wildcard = cover_is_wildcard(item, terms);
     if ((!exact && !wildcard) || terms->level < item->part->level) {
         return false;
     }
@@ -36,10 +46,19 @@ static bool matches(const Line *line, const Item *item, const GrantTerms *terms)
     return !asking || str_equal(terms->rule, asking);
 }
 
-static bool covers_all(const Line *line, const CapSet *held, const CapSet *needs)
+/* The part that has the need must still be covered for it by a rule or grant of its own. */
+static bool may_run_beside(const Line *line, const Item *item, const CapSet *held,
+                           const Capability *need)
+{
+    return capset_has_kind(held, CAP_BESIDE) && line_needs_for_another(line, item, need) &&
+           capset_has(held, CAP_BESIDE, capability_beside(line->arena, need).value);
+}
+
+static bool covers_all(const Line *line, const Item *item, const CapSet *held, const CapSet *needs)
 {
     for (size_t i = 0; i < needs->count; i++) {
-        if (!places_cover(line->places, held, &needs->items[i])) {
+        const Capability *need = &needs->items[i];
+        if (!places_cover(line->places, held, need) && !may_run_beside(line, item, held, need)) {
             return false;
         }
     }
@@ -49,7 +68,7 @@ static bool covers_all(const Line *line, const CapSet *held, const CapSet *needs
 static bool covers(const Line *line, const Item *item, const CapSet *held, const CapSet *needs)
 {
     return (!item->writes_workspace || capset_has(held, CAP_WRITE, ANY_WORKTREE)) &&
-           covers_all(line, held, needs) && covers_all(line, held, &line->unenforced);
+           covers_all(line, item, held, needs) && covers_all(line, item, held, &line->unenforced);
 }
 
 /* One grant must cover everything: leave to read a secret, and leave to reach a host, do not add

@@ -34,27 +34,29 @@ static Strings exposed_access(Arena *arena, const HostQuestion *asked)
     return words;
 }
 
-/* One for each part that could be the one connecting; none unless all can be remembered. */
+/* One for each part that could be the one connecting; none unless all can be remembered. Which
+ * one it was is not known, so none of them gets the host in another line. */
 static GrantOffers terms_for(Arena *arena, const HostQuestion *asked)
 {
     const Analysis *analysis = asked->analysis;
     const Strings access = exposed_access(arena, asked);
+    const char *line = pattern_line(arena, analysis, asked->salt);
     GrantOffers offers = {0};
     Strings keys = {0};
     for (size_t i = 0; i < analysis->parts.count; i++) {
         const Part *part = &analysis->parts.items[i];
-        if (part->level == RISK_SAFE && analysis->level != RISK_SAFE) {
+        if (!part_answers_for_line(analysis, part)) {
             continue;
         }
-        GrantTerms terms = {.key = pattern_reach_key(arena, part, &access, asked->salt),
+        GrantTerms terms = {.key = pattern_reach_key(arena, part, line, &access, asked->salt),
                             .level = part->level};
         if (!terms.key || offers.count == MOST_OFFERS) {
             return (GrantOffers){0};
         }
         if (!strings_contain(&keys, terms.key)) {
             strings_push(arena, &keys, terms.key);
-            terms.pattern =
-                str_format(arena, "%s (while it runs)", pattern_text(arena, part, false));
+            terms.pattern = str_format(arena, "%s (while %s runs)",
+                                       pattern_text(arena, part, false), line ? "this line" : "it");
             capset_add(arena, &terms.capabilities, CAP_NET,
                        connection_destination(arena, asked->host, asked->port));
             VECTOR_PUSH(arena, &offers, terms);

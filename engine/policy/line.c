@@ -55,6 +55,12 @@ Place line_place_of(const Line *line, const Capability *need)
     return writing && workspace_is_protected(line) ? PLACE_PROTECTED : place;
 }
 
+bool line_needs_for_another(const Line *line, const Item *item, const Capability *need)
+{
+    return !capset_has(&item->own_needs, need->kind, need->value) &&
+           !capset_has(&line->common, need->kind, need->value);
+}
+
 bool line_shares_host_network(const Line *line, const CapSet *needs)
 {
     return !line->question->enforcement.lists_hosts &&

@@ -11,6 +11,7 @@ enum { MOST_NEEDS = 512 };
 typedef struct {
     const Part *part;
     PartKeys keys;
+    PartKeys keys_in_line;
     const Rule *rule;           /* the owner's winner, or NULL */
     const Rule *workspace_rule; /* the winner in the workspace's file, or NULL */
     const Rule *possible_rule;  /* one against it that its computed words could meet, or NULL */
@@ -29,9 +30,12 @@ typedef struct {
     const Places *places;
     VECTOR(Item) items;
     Mode mode;
-    CapSet git;        /* the writes inside git's directories */
-    CapSet needs;      /* beyond the workspace, of all parts and flags together */
-    CapSet unenforced; /* CAP_UNCONFINED, for what the backend would let through */
+    CapSet git;           /* the writes inside git's directories */
+    CapSet needs;         /* beyond the workspace, of all parts and flags together */
+    CapSet common;        /* those of them that are no one part's, such as a flag's */
+    const char *commands; /* see pattern_line() */
+    bool ties_grants;     /* several commands share access that none of them names */
+    CapSet unenforced;    /* CAP_UNCONFINED, for what the backend would let through */
     bool too_many_needs;
     const Grant *trust;
 } Line;
@@ -50,11 +54,13 @@ Line line_gather(Arena *arena, const PolicyQuestion *question);
 
 /* line.c */
 Place line_place_of(const Line *line, const Capability *need);
+bool line_needs_for_another(const Line *line, const Item *item, const Capability *need);
 bool line_shares_host_network(const Line *line, const CapSet *needs);
 
 /* cover.c */
 const Grant *cover_grant(const Line *line, const Item *item, const CapSet *needs);
 const Grant *cover_latest_grant(const Line *line, const Item *item);
+bool cover_is_wildcard(const Item *item, const GrantTerms *terms);
 bool cover_by_rule(const Line *line, const Item *item, const Capability *need);
 bool cover_can_be_supplied(const Line *line, const Capability *capability);
 

@@ -86,6 +86,7 @@ static Item gather_item(Line *line, const Part *part)
             !is_read_only(line) && (part->writes_workspace || part->level == RISK_UNKNOWN),
     };
     item.binding_rule = binding_rule_find(line->arena, question, part);
+    item.keys_in_line = pattern_keys_in_line(line->arena, item.keys, line->commands);
     if (rule_permits(item.rule)) {
         item.rule_access = rule_access(line->arena, line->places, item.rule);
     }
@@ -140,11 +141,37 @@ static void add_supplied(Line *line, Item *item)
     CapSet supplied = rule_access_supplies(line->arena, line->places, &item->rule_access);
     if (grant) {
         capset_add_all(line->arena, &supplied, &grant->terms.capabilities);
+        line->ties_grants |= str_equal(grant->terms.key, item->keys_in_line.exact);
     }
     for (size_t i = 0; i < supplied.count; i++) {
         const Capability *capability = &supplied.items[i];
         if (cover_can_be_supplied(line, capability)) {
             add_extra(line, item, capability, line_place_of(line, capability));
+        }
+    }
+}
+
+static bool is_named_by_part(const Line *line, const Capability *need)
+{
+    for (size_t i = 0; i < line->items.count; i++) {
+        if (capset_has(&line->items.items[i].own_needs, need->kind, need->value)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Among several commands, the access of a flag is that of the one that names it too. */
+static void find_common(Line *line, const Item *flags)
+{
+    for (size_t i = 0; i < flags->own_needs.count; i++) {
+        const Capability *need = &flags->own_needs.items[i];
+        const bool is_shared_access =
+            line->commands && need->kind <= CAP_ENV &&
+            capset_has(&line->question->requested, need->kind, need->value);
+        if (!is_shared_access || !is_named_by_part(line, need)) {
+            VECTOR_PUSH(line->arena, &line->common, *need);
+            line->ties_grants |= is_shared_access;
         }
     }
 }
@@ -161,7 +188,7 @@ static void share_needs(Line *line, const Item *flags)
         Item *item = &line->items.items[i];
         item->forbidden = item->forbidden ? item->forbidden : flags->forbidden;
         if (all_answer) {
-            capset_add_all(line->arena, &item->own_needs, &flags->own_needs);
+            capset_add_all(line->arena, &item->own_needs, &line->common);
         }
         item->needs = item->part->level == RISK_SAFE ? &item->own_needs : shared;
     }
@@ -202,6 +229,7 @@ Line line_gather(Arena *arena, const PolicyQuestion *question)
     Line line = {.arena = arena, .question = question, .places = question->places};
     const Analysis *analysis = question->analysis;
 
+    line.commands = pattern_line(arena, analysis, question->salt);
     VECTOR_PRESIZE(arena, &line.items, analysis->parts.count);
     for (size_t i = 0; i < analysis->parts.count; i++) {
         VECTOR_PUSH(arena, &line.items, gather_item(&line, &analysis->parts.items[i]));
@@ -218,6 +246,7 @@ Line line_gather(Arena *arena, const PolicyQuestion *question)
             add_supplied(&line, &line.items.items[i]);
         }
     }
+    find_common(&line, &flags);
     share_needs(&line, &flags);
     find_unenforced(&line);
     line.trust = find_trust(&line);

@@ -4,6 +4,7 @@
 #include "engine/policy/policy.h"
 
 #include <sodium.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void add_field(Text *message, const char *field)
@@ -58,19 +59,68 @@ PartKeys pattern_keys(Arena *arena, const Part *part, const char *salt)
     };
 }
 
+bool part_answers_for_line(const Analysis *analysis, const Part *part)
+{
+    return part->level != RISK_SAFE || analysis->level == RISK_SAFE;
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+const char *pattern_line(Arena *arena, const Analysis *analysis, const char *salt)
+{
+    Strings commands = {0};
+    for (size_t i = 0; analysis->parts.count > 1 && i < analysis->parts.count; i++) {
+        const Part *part = &analysis->parts.items[i];
+        if (part_answers_for_line(analysis, part)) {
+            const PartKeys keys = pattern_keys(arena, part, salt);
+            const char *key = keys.wildcard && !part->runs_code ? keys.wildcard : keys.exact;
+            strings_push(arena, &commands, key ? key : "");
+        }
+    }
+    if (commands.count < 2) {
+        return NULL;
+    }
+    qsort((void *)commands.items, commands.count, sizeof *commands.items, compare_keys);
+    Strings distinct = {0};
+    for (size_t i = 0; i < commands.count; i++) {
+        if (i == 0 || !str_equal(commands.items[i - 1], commands.items[i])) {
+            strings_push(arena, &distinct, commands.items[i]);
+        }
+    }
+    return distinct.count > 1 ? make_key(arena, salt, "line", NULL, &distinct, NULL) : NULL;
+}
+
+static const char *key_in_line(Arena *arena, const char *key, const char *line)
+{
+    if (!key || !line) {
+        return NULL;
+    }
+    const Strings words = STRINGS(arena, key);
+    return make_key(arena, line, "in line", NULL, &words, NULL);
+}
+
+PartKeys pattern_keys_in_line(Arena *arena, PartKeys keys, const char *line)
+{
+    return (PartKeys){key_in_line(arena, keys.exact, line),
+                      key_in_line(arena, keys.wildcard, line)};
+}
+
 const char *pattern_trust_key(Arena *arena, const char *salt)
 {
     return salt ? make_key(arena, salt, "trust", NULL, NULL, NULL) : NULL;
 }
 
-const char *pattern_reach_key(Arena *arena, const Part *part, const Strings *access,
-                              const char *salt)
+const char *pattern_reach_key(Arena *arena, const Part *part, const char *line,
+                              const Strings *access, const char *salt)
 {
     const char *exact = pattern_keys(arena, part, salt).exact;
     if (!exact) {
         return NULL;
     }
-    Strings words = STRINGS(arena, exact);
+    Strings words = STRINGS(arena, exact, line);
     strings_extend(arena, &words, access);
     return make_key(arena, salt, "reach", NULL, &words, NULL);
 }
@@ -86,10 +136,14 @@ const char *pattern_text(Arena *arena, const Part *part, bool wildcard)
 Strings policy_grant_keys(Arena *arena, const Analysis *analysis, const char *salt)
 {
     Strings keys = STRINGS(arena, pattern_trust_key(arena, salt));
+    const char *line = pattern_line(arena, analysis, salt);
     for (size_t i = 0; i < analysis->parts.count; i++) {
         const PartKeys part = pattern_keys(arena, &analysis->parts.items[i], salt);
-        const Strings present = STRINGS(arena, part.exact, part.wildcard);
-        strings_extend(arena, &keys, &present);
+        const PartKeys tied = pattern_keys_in_line(arena, part, line);
+        const Strings anywhere = STRINGS(arena, part.exact, part.wildcard);
+        const Strings in_line = STRINGS(arena, tied.exact, tied.wildcard);
+        strings_extend(arena, &keys, &anywhere);
+        strings_extend(arena, &keys, &in_line);
     }
     return keys;
 }

@@ -88,6 +88,20 @@ static void add_spare(const Line *line, const Item *item, const CapSet *held, Ca
     }
 }
 
+/* A wildcard stands for many commands, and gives no host to one that does not use the network. */
+static CapSet spare_of_grant(const Line *line, const Item *item, const GrantTerms *terms)
+{
+    const bool is_offline =
+        cover_is_wildcard(item, terms) && !capset_has_kind(&item->part->needs, CAP_NET);
+    CapSet spare = {0};
+    for (size_t i = 0; i < terms->capabilities.count; i++) {
+        if (!is_offline || terms->capabilities.items[i].kind != CAP_NET) {
+            VECTOR_PUSH(line->arena, &spare, terms->capabilities.items[i]);
+        }
+    }
+    return spare;
+}
+
 static void find_access(const Line *line, Verdict *verdict)
 {
     const Config *config = line->question->config;
@@ -99,7 +113,8 @@ static void find_access(const Line *line, Verdict *verdict)
         const Grant *grant = cover_grant(line, item, item->needs);
         add_spare(line, item, &item->rule_access.plain, &seen, verdict);
         if (grant) {
-            add_spare(line, item, &grant->terms.capabilities, &seen, verdict);
+            const CapSet spare = spare_of_grant(line, item, &grant->terms);
+            add_spare(line, item, &spare, &seen, verdict);
         }
     }
     for (size_t i = 0; line->question->enforcement.lists_hosts && i < config->allowed_hosts.count;
@@ -147,25 +162,44 @@ static bool escalates_for_credentials_only(const Line *line, const Item *item, c
            ruling->reasons.count == 1 && strings_contain(&ruling->reasons, "path_sensitive");
 }
 
+static const char *pattern_for(const Line *line, const Part *part, bool wildcard)
+{
+    return str_format(line->arena, "%s%s", pattern_text(line->arena, part, wildcard),
+                      line->ties_grants ? " (in this line)" : "");
+}
+
+/* A grant holds the part's own needs. Of the others' it keeps only that it may run beside them. */
+static void add_needs(const Line *line, const Item *item, CapSet *held)
+{
+    for (size_t i = 0; i < item->needs->count; i++) {
+        Capability need = item->needs->items[i];
+        if (line_needs_for_another(line, item, &need)) {
+            need = capability_beside(line->arena, &need);
+        }
+        capset_add(line->arena, held, need.kind, need.value);
+    }
+}
+
 static GrantTerms terms_for(const Line *line, const Item *item, Decision decision)
 {
     const Part *part = item->part;
     const bool wildcard = item->keys.wildcard && decision == DECISION_ASK && !item->possible_rule &&
                           !line->unenforced.count && (!item->needs->count || !part->runs_code);
+    const PartKeys keys = line->ties_grants ? item->keys_in_line : item->keys;
     GrantTerms terms = {
-        .key = wildcard ? item->keys.wildcard : item->keys.exact,
-        .pattern = pattern_text(line->arena, part, wildcard),
+        .key = wildcard ? keys.wildcard : keys.exact,
+        .pattern = pattern_for(line, part, wildcard),
         .level = part->level,
         .rule = cover_asking_rules(line, item),
     };
     if (wildcard) {
         VECTOR_PUSH(line->arena, &terms.exact,
-                    (ExactWords){item->keys.exact, pattern_text(line->arena, part, false)});
+                    (ExactWords){keys.exact, pattern_for(line, part, false)});
     }
     if (item->writes_workspace) {
         capset_add(line->arena, &terms.capabilities, CAP_WRITE, ANY_WORKTREE);
     }
-    capset_add_all(line->arena, &terms.capabilities, item->needs);
+    add_needs(line, item, &terms.capabilities);
     capset_add_all(line->arena, &terms.capabilities, &line->unenforced);
     return terms;
 }

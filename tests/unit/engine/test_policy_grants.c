@@ -79,6 +79,63 @@ static void separate_grants_do_not_add_up(void **state)
     assert_verdict(&policy, "curl https://a.test/; make test", "allow");
 }
 
+static void assert_allowed_with(PolicyFixture *policy, const char *line, size_t capabilities)
+{
+    const Verdict verdict = policy_fixture_decide(policy, line);
+    assert_int_equal(verdict.decision, DECISION_ALLOW);
+    assert_int_equal(verdict.access.count, capabilities);
+}
+
+static void a_grant_holds_only_its_own_parts_needs(void **state)
+{
+    PolicyFixture policy = policy_fixture_new(*state, "");
+    const char *line = "touch a && make test && curl https://a.test/ && cp a /srv/a";
+    policy_fixture_grant(&policy, line);
+    assert_allowed_with(&policy, line, 2);
+    assert_allowed_with(&policy, "touch b", 0);
+    assert_allowed_with(&policy, "make test", 0);
+    assert_allowed_with(&policy, "curl https://a.test/b", 1);
+    assert_allowed_with(&policy, "touch b && curl https://a.test/b", 1);
+    assert_verdict(&policy, "touch /srv/a", "ask path_out_of_scope");
+
+    capset_add(((Fixture *)*state)->arena, &policy.question.requested, CAP_NET, "a.test:443");
+    assert_verdict(&policy, "make test", "ask network");
+    assert_verdict(&policy, "touch a && make test", "ask network");
+}
+
+static void a_flags_access_stays_with_the_whole_line(void **state)
+{
+    PolicyFixture policy = policy_fixture_new(*state, "autonomy: contained");
+    capset_add(((Fixture *)*state)->arena, &policy.question.requested, CAP_NET, "a.test");
+    assert_string_equal(policy_fixture_grant(&policy, "make fetch && make test && touch a"),
+                        "make fetch (in this line) | make test (in this line) | "
+                        "touch * (in this line)");
+    assert_allowed_with(&policy, "make fetch && make test | tail && touch b", 1);
+    assert_verdict(&policy, "make test", "ask network");
+    assert_verdict(&policy, "make test && touch a", "ask network");
+
+    policy.question.requested = (CapSet){0};
+    assert_allowed_with(&policy, "make fetch && make test && touch a", 1);
+    assert_allowed_with(&policy, "make test", 0);
+
+    /* What the line is supplied with does not become a part's own at the next question. */
+    policy_fixture_grant(&policy, "make fetch && make test && touch /srv/a");
+    assert_allowed_with(&policy, "make test", 0);
+}
+
+static void a_wildcard_gives_no_host_to_a_command_that_names_none(void **state)
+{
+    PolicyFixture policy = policy_fixture_new(*state, "");
+    capset_add(((Fixture *)*state)->arena, &policy.question.requested, CAP_NET, "mirror.test");
+    policy_fixture_grant(&policy, "touch a");
+    policy_fixture_grant(&policy, "curl -L https://a.test/");
+    assert_allowed_with(&policy, "touch b", 1);
+
+    policy.question.requested = (CapSet){0};
+    assert_allowed_with(&policy, "touch b", 0);
+    assert_allowed_with(&policy, "curl -L https://a.test/b", 2);
+}
+
 static void an_ask_rule_takes_only_a_grant_made_in_answer_to_it(void **state)
 {
     PolicyFixture policy = policy_fixture_new(*state, "");
@@ -121,6 +178,9 @@ int main(void)
         FIXTURE_TEST(an_escalation_is_remembered_exactly),
         FIXTURE_TEST(what_cannot_be_named_is_once_only),
         FIXTURE_TEST(separate_grants_do_not_add_up),
+        FIXTURE_TEST(a_grant_holds_only_its_own_parts_needs),
+        FIXTURE_TEST(a_flags_access_stays_with_the_whole_line),
+        FIXTURE_TEST(a_wildcard_gives_no_host_to_a_command_that_names_none),
         FIXTURE_TEST(an_ask_rule_takes_only_a_grant_made_in_answer_to_it),
         FIXTURE_TEST(leaving_the_sandbox_is_never_supplied),
     };
