@@ -77,13 +77,43 @@ static int open_process(pid_t process)
     return openat(proc, start, O_PATH | O_CLOEXEC);
 }
 
+static bool attach(int mount, int target)
+{
+    return target >= 0 && move_mount(mount, "", target, "",
+                                     MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH) == 0;
+}
+
+/* The overlay covers the mounts in the tree, so each is mounted again in it. Where the kernel
+ * refuses the overlay, the tree stays as it is. */
+static bool mount_overlay(const OverlaidTree *wanted)
+{
+    AUTO_CLOSE int tree = open_exact(AT_FDCWD, wanted->path, O_DIRECTORY);
+    AUTO_CLOSE int overlay =
+        tree >= 0 && fchdir(tree) == 0 ? root_mounts_read_only_overlay(wanted->layers) : -1;
+    if (overlay < 0) {
+        return true;
+    }
+    bool mounted = attach(overlay, tree);
+    for (size_t i = 0; mounted && i < wanted->mounts.count; i++) {
+        AUTO_CLOSE int covered = open_exact(tree, wanted->mounts.items[i], O_NOFOLLOW);
+        AUTO_CLOSE int copy =
+            covered < 0
+                ? -1
+                : open_tree(covered, "",
+                            OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_RECURSIVE | AT_EMPTY_PATH);
+        AUTO_CLOSE int target =
+            copy < 0 ? -1 : open_exact(overlay, wanted->mounts.items[i], O_NOFOLLOW);
+        mounted = attach(copy, target);
+    }
+    return mounted;
+}
+
 static bool mount_link(const LinkMount *wanted)
 {
     AUTO_CLOSE int link = open_tree(AT_FDCWD, wanted->link,
                                     OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_SYMLINK_NOFOLLOW);
     AUTO_CLOSE int target = link < 0 ? -1 : open_exact(AT_FDCWD, wanted->path, O_NOFOLLOW);
-    return target >= 0 &&
-           move_mount(link, "", target, "", MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH) == 0;
+    return attach(link, target);
 }
 
 /* Else the init process's command line, which is the supervisor's, would be public. */
@@ -99,6 +129,14 @@ static bool finish_mounts(const BwrapPlan *plan, SetupFailure *failure)
 {
     if (!hide_init()) {
         return setup_failed(failure, "hide processes in", "/proc");
+    }
+    for (size_t i = 0; i < plan->overlaid.count; i++) {
+        if (!mount_overlay(&plan->overlaid.items[i])) {
+            return setup_failed(failure, "mount an overlay of", plan->overlaid.items[i].path);
+        }
+    }
+    if (chdir("/") != 0) {
+        return setup_failed(failure, "change to", "/");
     }
     for (size_t i = 0; i < plan->links.count; i++) {
         if (!mount_link(&plan->links.items[i])) {

@@ -287,6 +287,31 @@ static bool add_entry(Builder *builder, const ViewEntry *entry)
     return true;
 }
 
+/* The empty layer gives the overlay's top its mode, and may not lie in the tree. */
+static bool add_overlaid(Builder *builder, const ViewEntry *tree)
+{
+    BwrapPlan *plan = builder->plan;
+    Arena *arena = plan->arena;
+    const char *name = str_format(arena, "layer-%zu", plan->overlaid.count);
+    const char *empty = path_join(arena, ROOT_SUPPORT, name);
+    struct stat status;
+    if (lstat(tree->source, &status) != 0 ||
+        mkdir(path_join(arena, builder->support, name), OPEN_DIRECTORY_MODE) != 0) {
+        return error_errno(builder->error, "cannot mount %s", tree->path);
+    }
+    add_skeleton(builder, empty, str_format(arena, "%04o", status.st_mode & ACCESSPERMS));
+    OverlaidTree overlaid = {.path = tree->path, .layers = str_format(arena, "%s:.", empty)};
+    const ViewEntry *end = builder->view->entries.items + builder->view->entries.count;
+    for (const ViewEntry *entry = tree + 1; entry < end && path_within(tree->path, entry->path);
+         entry++) {
+        if (base_of(builder, entry) == tree) {
+            strings_push(arena, &overlaid.mounts, path_below(tree->path, entry->path));
+        }
+    }
+    VECTOR_PUSH(arena, &plan->overlaid, overlaid);
+    return true;
+}
+
 bool plan_open(Arena *arena, BwrapPlan *plan, Error *error)
 {
     *plan = (BwrapPlan){.arena = arena, .cwd = "/"};
@@ -314,6 +339,11 @@ bool plan_run(BwrapPlan *plan, const RunSpec *spec, const Layout *layout, Error 
     }
     for (size_t i = 0; i < layout->view.entries.count; i++) {
         if (!add_entry(&builder, &layout->view.entries.items[i])) {
+            return false;
+        }
+    }
+    for (size_t i = layout->without_sockets.count; i-- > 0;) {
+        if (!add_overlaid(&builder, view_at(&layout->view, layout->without_sockets.items[i]))) {
             return false;
         }
     }

@@ -10,11 +10,19 @@ typedef struct {
     const char *path;
 } LinkMount;
 
+/* bwrap has no overlays either, so one is put over the tree that it mounted. */
+typedef struct {
+    const char *path;
+    const char *layers; /* with "." for the tree */
+    Strings mounts;     /* those directly in it, relative to it */
+} OverlaidTree;
+
 typedef struct {
     Arena *arena;
     Strings argv;
     VECTOR(int) descriptors; /* those that `argv` names; owned */
     VECTOR(LinkMount) links;
+    VECTOR(OverlaidTree) overlaid; /* the deepest first */
     Strings devices; /* to make read-only afterwards: bwrap's own way would also disable them */
     const char *cwd;
     Scratch scratch; /* holds what is shown at ROOT_SUPPORT */

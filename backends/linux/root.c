@@ -1,6 +1,7 @@
 #include "backends/linux/root.h"
 
 #include "backends/landlock/ruleset.h"
+#include "backends/linux/host_sockets.h"
 #include "backends/linux/root_mounts.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
@@ -91,6 +92,23 @@ static bool prepare_sources(Root *root, Error *error)
     return root->stage != NULL;
 }
 
+/* A stand-in directory splits the tree around it, so sockets are hidden before that is made, and
+ * overlays are chosen after. */
+static bool complete_view(Root *root, Error *error)
+{
+    Layout *layout = &root->layout;
+    const int abi = usable_abi(root->spec->places->host);
+    if (abi >= LANDLOCK_ABI_SOCKETS) {
+        return prepare_sources(root, error);
+    }
+    if (!host_sockets_hide(root->arena, root->spec, abi == 0, &layout->view, error) ||
+        !prepare_sources(root, error)) {
+        return false;
+    }
+    layout->without_sockets = host_sockets_plan_overlays(root->arena, root->spec, &layout->view);
+    return true;
+}
+
 Root *root_prepare(Arena *arena, const RunSpec *spec, Strings *environment, Error *error)
 {
     Root *root = ARENA_NEW(arena, Root);
@@ -112,7 +130,7 @@ Root *root_prepare(Arena *arena, const RunSpec *spec, Strings *environment, Erro
     layout->shared_size = memory_mb > 0 ? str_format(arena, "%" PRId64 "m", memory_mb) : "50%";
     layout->is_superuser = geteuid() == 0;
 
-    if (!prepare_sources(root, error)) {
+    if (!complete_view(root, error)) {
         return NULL;
     }
     plan_ruleset(root);
@@ -155,14 +173,14 @@ void root_gaps(Arena *arena, const Places *places, const Capabilities *capabilit
     }
     const int abi = usable_abi(places->host);
     if (abi < LANDLOCK_ABI_SOCKETS) {
-        strings_push(arena, gaps, "host sockets in a granted tree can be reached");
+        strings_push(arena, gaps, "a socket that the host makes during the run may be reached");
     }
     if (!abi) {
-        strings_push(arena, gaps, "a FIFO or device granted for reading can be written");
+        strings_push(arena, gaps, "a FIFO or device granted by name for reading can be written");
     }
     if (capabilities) {
         return;
     }
-    strings_push(arena, gaps, "a FIFO of the host's inside a granted tree is granted with it");
+    strings_push(arena, gaps, "a FIFO of the host's inside a writable tree is granted with it");
     strings_push(arena, gaps, "a closed file that the host replaces during a run loses its mask");
 }

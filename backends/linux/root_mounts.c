@@ -30,6 +30,7 @@ enum {
 #define CLOSED_LINK ROOT_SUPPORT "/closed-link"
 #define CLOSED_DIRECTORY ROOT_SUPPORT "/closed-directory"
 #define TEXT_FILES ROOT_SUPPORT "/settings-"
+#define EMPTY_LAYERS ROOT_SUPPORT "/layer-"
 #define RELATIVE(path) (&(path)[1])
 
 typedef struct {
@@ -238,10 +239,12 @@ static int copy_source(const ViewEntry *entry)
     return copy_tree(source, "", entry->access == VIEW_WRITE ? INERT : SEALED);
 }
 
+enum { LAYER_NAME = sizeof ":/proc/self/fd/2147483647" };
+
 /* Opens a directory, and appends a name for it that needs no escaping and fits a mount option. */
-static int add_layer(char *option, const char *directory)
+static int add_layer(char *option, int base, const char *directory)
 {
-    const int fd = open_exact(AT_FDCWD, directory, O_DIRECTORY);
+    const int fd = open_exact(base, directory, O_DIRECTORY);
     if (fd >= 0) {
         char *end = stpcpy(option + strlen(option), *option ? ":/proc/self/fd/" : "/proc/self/fd/");
         write_decimal(end, (unsigned)fd);
@@ -252,16 +255,15 @@ static int add_layer(char *option, const char *directory)
 /* -1 where the kernel or the filesystem has no such overlay. */
 static int new_overlay(const char *upper_path, const char *work_path, const Strings *below)
 {
-    enum { LAYER_NAME = sizeof ":/proc/self/fd/2147483647" };
     char upper[LAYER_NAME] = "";
     char work[LAYER_NAME] = "";
     char lower[MOST_LOWER_LAYERS * LAYER_NAME] = "";
-    AUTO_CLOSE int upper_fd = add_layer(upper, upper_path);
-    AUTO_CLOSE int work_fd = add_layer(work, work_path);
+    AUTO_CLOSE int upper_fd = add_layer(upper, AT_FDCWD, upper_path);
+    AUTO_CLOSE int work_fd = add_layer(work, AT_FDCWD, work_path);
     int lower_fds[MOST_LOWER_LAYERS];
     bool opened = upper_fd >= 0 && work_fd >= 0;
     for (size_t i = 0; i < below->count; i++) {
-        lower_fds[i] = add_layer(lower, below->items[i]);
+        lower_fds[i] = add_layer(lower, AT_FDCWD, below->items[i]);
         opened = opened && lower_fds[i] >= 0;
     }
     /* Unless it is volatile, unmounting it waits for all that the disk has yet to write. */
@@ -272,6 +274,39 @@ static int new_overlay(const char *upper_path, const char *work_path, const Stri
         fd_close(&lower_fds[i]);
     }
     return mount;
+}
+
+int root_mounts_read_only_overlay(const char *layers)
+{
+    const char *const options[] = {"userxattr", NULL, "xino", "on", "lowerdir", layers, NULL};
+    return new_filesystem("overlay", options, SEALED);
+}
+
+static int new_read_only_overlay(const Builder *builder, const ViewEntry *entry)
+{
+    char empty[sizeof EMPTY_LAYERS "4294967295"];
+    write_decimal(stpcpy(empty, RELATIVE(EMPTY_LAYERS)), (unsigned)builder->next);
+    struct stat status;
+    if (lstat(entry->source, &status) != 0 || mkdirat(builder->root, empty, 0) != 0 ||
+        fchmodat(builder->root, empty, status.st_mode & ACCESSPERMS, 0) != 0) {
+        return -1;
+    }
+    char lower[2 * LAYER_NAME] = "";
+    AUTO_CLOSE int top = add_layer(lower, builder->root, empty);
+    AUTO_CLOSE int tree = add_layer(lower, AT_FDCWD, entry->source);
+    return top >= 0 && tree >= 0 ? root_mounts_read_only_overlay(lower) : -1;
+}
+
+static int new_tree(const Builder *builder, const ViewEntry *entry)
+{
+    int mount = -1;
+    if (entry->layers) {
+        mount = new_overlay(entry->source, entry->layers->work, &entry->layers->below);
+    } else if (entry->access == VIEW_READ &&
+               strings_contain(&builder->layout->without_sockets, entry->path)) {
+        mount = new_read_only_overlay(builder, entry);
+    }
+    return mount < 0 ? copy_source(entry) : mount;
 }
 
 /* The file stays in the new root, which is read-only in the end. */
@@ -310,9 +345,7 @@ static bool build_mount(Builder *builder, const Base *base, const ViewEntry *ent
     } else if (entry->origin == ORIGIN_TEXT) {
         mount = new_text_file(builder, entry);
     } else {
-        const CacheLayers *layers = entry->layers;
-        mount = layers ? new_overlay(entry->source, layers->work, &layers->below) : -1;
-        mount = mount < 0 ? copy_source(entry) : mount;
+        mount = new_tree(builder, entry);
     }
 
     const char *relative = path_below(base->path, entry->path);

@@ -42,6 +42,11 @@ static bool matches(const Line *line, const Item *item, const GrantTerms *terms)
     if (wildcard && line_shares_host_network(line, &terms->capabilities)) {
         return false;
     }
+    /* Such a socket takes an escalation, which is remembered for the exact words. */
+    if (wildcard && capset_has_kind(&line->command_sockets, CAP_SOCKET) &&
+        item->part->level != RISK_SAFE) {
+        return false;
+    }
     const char *asking = cover_asking_rules(line, item);
     return !asking || str_equal(terms->rule, asking);
 }
@@ -96,7 +101,9 @@ bool cover_by_rule(const Line *line, const Item *item, const Capability *need)
 {
     /* A rule lists hosts. It does not stand for the whole of the host's network. */
     const bool is_network = need->kind == CAP_NET || need->kind == CAP_LISTEN;
-    return rule_permits(item->rule) && (!is_network || line->question->enforcement.lists_hosts) &&
+    const bool runs_commands = capset_has(&line->command_sockets, need->kind, need->value);
+    return rule_permits(item->rule) && (!runs_commands || item->rule->dangerous) &&
+           (!is_network || line->question->enforcement.lists_hosts) &&
            rule_access_covers(line->places, &item->rule_access, need);
 }
 

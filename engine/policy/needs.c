@@ -2,6 +2,7 @@
 
 #include "engine/base/path.h"
 #include "engine/policy/binding_rules.h"
+#include "engine/foreign/command_sockets.h"
 
 static void add_bounded(Line *line, CapSet *set, const Capability *need)
 {
@@ -194,6 +195,16 @@ static void share_needs(Line *line, const Item *flags)
     }
 }
 
+static void find_command_sockets(Line *line)
+{
+    for (size_t i = 0; i < line->needs.count; i++) {
+        if (command_socket_reached_by(line->arena, line->places->host, &line->needs.items[i])
+                .path) {
+            VECTOR_PUSH(line->arena, &line->command_sockets, line->needs.items[i]);
+        }
+    }
+}
+
 static void find_unenforced(Line *line)
 {
     const Enforcement *backend = &line->question->enforcement;
@@ -248,6 +259,7 @@ Line line_gather(Arena *arena, const PolicyQuestion *question)
     }
     find_common(&line, &flags);
     share_needs(&line, &flags);
+    find_command_sockets(&line);
     find_unenforced(&line);
     line.trust = find_trust(&line);
     return line;

@@ -1,5 +1,6 @@
 #include "engine/policy/policy.h"
 
+#include "engine/foreign/command_sockets.h"
 #include "engine/policy/line.h"
 
 #include <inttypes.h>
@@ -71,7 +72,8 @@ static bool is_held_by_all_unsafe(const Line *line, const Capability *capability
 }
 
 /* A program that runs no code has named its needs. The rest of what its rule or grant holds comes
- * along only where that hands nothing new to another part. */
+ * along only where that hands nothing new to another part, and never a socket that runs commands.
+ */
 static void add_spare(const Line *line, const Item *item, const CapSet *held, CapSet *seen,
                       Verdict *verdict)
 {
@@ -82,7 +84,8 @@ static void add_spare(const Line *line, const Item *item, const CapSet *held, Ca
         }
         capset_add(line->arena, seen, capability->kind, capability->value);
         if (cover_can_be_supplied(line, capability) && is_held(line, item, capability) &&
-            is_held_by_all_unsafe(line, capability)) {
+            is_held_by_all_unsafe(line, capability) &&
+            !command_socket_reached_by(line->arena, line->places->host, capability).path) {
             capset_add(line->arena, &verdict->access, capability->kind, capability->value);
         }
     }

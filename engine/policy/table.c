@@ -2,6 +2,7 @@
 #include "engine/policy/line.h"
 
 #include "engine/base/path.h"
+#include "engine/foreign/command_sockets.h"
 #include "engine/foreign/containers.h"
 
 static const char *name_of(const Item *item)
@@ -85,6 +86,35 @@ static void check_shared_network(const Line *line, const CapSet *needs, Ruling *
     }
 }
 
+/* What a socket can do is said even where another reason came first. */
+static void hold_for_socket(const Line *line, Ruling *ruling, const char *why)
+{
+    if (ruling->explanation) {
+        ruling->explanation = str_format(line->arena, "%s; %s", ruling->explanation, why);
+    }
+    hold(line, ruling, DECISION_ESCALATE, "high_risk", why);
+}
+
+static void check_command_sockets(const Line *line, const CapSet *needs, Ruling *ruling)
+{
+    Arena *arena = line->arena;
+    for (size_t i = 0; i < line->command_sockets.count; i++) {
+        const Capability *need = &line->command_sockets.items[i];
+        if (!capset_has(needs, need->kind, need->value)) {
+            continue;
+        }
+        const CommandSocket found = command_socket_reached_by(arena, line->places->host, need);
+        if (found.path) {
+            const bool is_folder = !str_equal(found.path, need->value);
+            hold_for_socket(
+                line, ruling,
+                str_format(arena, "it needs %sthe socket %s: that %s, outside the sandbox",
+                           is_folder ? "the folder of " : "", found.path, found.reason));
+            return;
+        }
+    }
+}
+
 static void check_containers(const Line *line, const Item *item, const CapSet *needs,
                              Ruling *ruling)
 {
@@ -93,12 +123,9 @@ static void check_containers(const Line *line, const Item *item, const CapSet *n
         const Capability *need = &needs->items[i];
         if (containers_reached_by(line->arena, line->places->host, need) ||
             (is_client && need->kind == CAP_SOCKET)) {
-            const char *why = str_format(line->arena, "it needs the socket %s: %s",
-                                         shown(line, need), CONTAINERS_UNCONFINED);
-            if (ruling->explanation) {
-                ruling->explanation = str_format(line->arena, "%s; %s", ruling->explanation, why);
-            }
-            hold(line, ruling, DECISION_ESCALATE, "high_risk", why);
+            hold_for_socket(line, ruling,
+                            str_format(line->arena, "it needs the socket %s: %s", shown(line, need),
+                                       CONTAINERS_UNCONFINED));
             return;
         }
     }
@@ -128,6 +155,7 @@ static void check_escalations(const Line *line, const Item *item, Ruling *ruling
     hold_for_rule(line, ruling, item->rule, ACTION_ESCALATE, DECISION_ESCALATE);
     check_shared_network(line, item->needs, ruling);
     check_containers(line, item, item->needs, ruling);
+    check_command_sockets(line, item->needs, ruling);
 }
 
 static const char *explain_capability(const Line *line, const Capability *need)
@@ -255,6 +283,7 @@ static Ruling tools_ruling(const Line *line, const Item *item)
     hold_for_rule(line, &ruling, item->rule, ACTION_ASK, DECISION_ASK);
     Ruling escalated = {0};
     check_containers(line, item, &question->requested, &escalated);
+    check_command_sockets(line, &question->requested, &escalated);
     for (size_t i = 0; i < line->needs.count; i++) {
         const Capability *need = &line->needs.items[i];
         const Place place = is_tools_own(line, need) ? line_place_of(line, need) : PLACE_OUTSIDE;

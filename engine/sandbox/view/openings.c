@@ -223,6 +223,11 @@ static bool add_grants(Openings *openings)
             is_link_in_granted_tree(access, path)) {
             continue;
         }
+        if (kind == CAP_SOCKET && file_is_directory(path)) {
+            return error_set(openings->error,
+                             "cannot grant the socket %s: it is a directory; name the socket in it",
+                             path);
+        }
         if (!add_grant(openings, path, kind == CAP_WRITE ? VIEW_WRITE : VIEW_READ)) {
             return false;
         }
