@@ -3,7 +3,7 @@
 
 _shared:
   - &calls {net: all, operands: argument, reason: acts in your cloud account}
-  - &destroys {level: dangerous, net: all, operands: argument, reason: deletes cloud resources or data for good}
+  - &destroys {wipes: true, net: all, operands: argument, reason: deletes cloud resources or data for good}
   - &deploys {level: dangerous, net: all, runs_code: true, operands: argument, reason: changes live systems}
   - &credentials {level: dangerous, net: all, reason: handles credentials or access rights}
   - &local {runs_code: true, operands: argument, reason: runs the project's configuration}
@@ -40,7 +40,19 @@ gcloud az doctl oci:
   cases: *verbs
   examples: {gcloud compute instances list: "caution stem:gcloud,compute,instances,list", az group delete -n a: dangerous}
 gsutil bq s3cmd eksctl hcloud flyctl|fly heroku railway supabase firebase wrangler netlify serverless|sls sam cdk:
-  {<<: *calls, runs_code: true, stem: 3, cases: *verbs, examples: {fly status: caution net:all, fly deploy: dangerous, cdk destroy: dangerous}}
+  <<: *calls
+  style: runner
+  runs_code: true
+  stem: 3
+  flags: {--command: sql}
+  cases: *verbs
+  examples:
+    fly status: caution net:all
+    fly deploy: dangerous
+    cdk destroy: dangerous
+    pnpm supabase db reset: dangerous
+    heroku run rails db:drop: dangerous
+    wrangler d1 execute a --command 'DROP TABLE b': dangerous
 vercel:
   <<: *deploys
   stem: 2

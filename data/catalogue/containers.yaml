@@ -9,6 +9,7 @@ _shared:
   - &credentials {level: dangerous, net: all, reason: handles credentials}
   - &opens {level: dangerous, reason: gives a container control of this machine}
   - &starts
+    style: runner
     runs_code: true
     implies: *socket
     reason: runs a container outside the sandbox
@@ -69,6 +70,12 @@ docker podman nerdctl:
     docker compose down: caution
     docker compose down -v: dangerous
     docker push a: dangerous
+    docker exec -it -u postgres db psql -c 'drop table a': dangerous !net:localhost:5432
+    docker compose exec web sh -c 'python manage.py flush': dangerous
+    docker compose run --rm test bundle exec rails db:drop: dangerous
+    echo 'TRUNCATE a' | docker exec -i mysql mysql shop: dangerous
+    docker compose exec db psql -c 'select 1': caution
+    docker exec a rm -rf /: caution
 docker-compose podman-compose: {<<: *compose, examples: {docker-compose up -d: caution}}
 buildah skopeo crane:
   {runs_code: true, net: all, stem: 1, reason: works on images, cases: {first: push copy cp sync delete login, level: dangerous, net: all, reason: changes a registry},
@@ -89,7 +96,7 @@ kubectl oc:
     apply create patch edit set scale label annotate expose autoscale cordon uncordon taint cp:
       {<<: *cluster_changes, flags: {-f --filename: source, --prune --force: *cluster_deletes}}
     rollout: {subcommands: {status history: *cluster_reads, restart undo pause resume: *cluster_changes}}
-    exec run attach debug port-forward proxy: {<<: *cluster_changes, runs_code: true, reason: reaches into the cluster}
+    exec run attach debug port-forward proxy: {<<: *cluster_changes, style: runner, runs_code: true, reason: reaches into the cluster}
     delete drain replace: *cluster_deletes
     auth: {subcommands: {can-i whoami: *cluster_reads}}
     config: {level: dangerous, implies: {key: ~/.kube}, reason: reads or changes cluster credentials}
@@ -97,6 +104,7 @@ kubectl oc:
     kubectl -n a get pods: caution net:all stem:kubectl,get,pods
     kubectl get secret a: dangerous
     kubectl delete pod a: dangerous
+    kubectl exec a -- redis-cli flushall: dangerous
 helm:
   style: inherit
   flags: {-n --namespace: data, --kube-context: {value: data, stem: none}, --kubeconfig: {value: key, stem: none}, -f --values: source}

@@ -3,7 +3,7 @@
 _shared:
   - &runs {runs_code: true, operands: argument}
   - &script {<<: *runs, info: none, reason: runs a script of the project}
-  - &named_script {<<: *script, stem: 1, operands: data argument}
+  - &named_script {<<: *script, style: runner, stem: 1, operands: data argument}
   - &edits {writes_workspace: true, operands: argument, reason: changes the project's files}
   - &global {level: dangerous, runs_code: true, reason: changes what is installed for all your projects}
   - &installs
@@ -24,7 +24,7 @@ _shared:
     bundle: npx
     flags: {-p --package: {value: data, stem: none}, -c --call: shell, --registry: url}
   - &downloads {<<: *exec, bundle: npm-registry, reason: downloads a tool and runs it}
-  - &bare_name {level: unknown, runs_code: true, operands: data argument, stem: 1, reason: runs a script or a program by that name}
+  - &bare_name {style: runner, level: unknown, runs_code: true, operands: data argument, stem: 1, reason: runs a script or a program by that name}
   - &script_name {first: "*:*", runs_code: true, reason: runs a script of the project}
   # These managers run a script, or else a tool, by its bare name.
   - &manager_commands
@@ -97,6 +97,12 @@ pnpm:
     pnpm -F a build: caution stem:pnpm,build
     pnpm lint:css: caution stem:pnpm,lint:css
     pnpm odd: unknown
+    pnpm prisma migrate reset --force: dangerous
+    pnpm --filter api --odd prisma migrate reset: dangerous
+    pnpm dlx prisma@6 migrate reset: dangerous
+    pnpm prisma migrate status: unknown
+    pnpm add prisma reset: caution
+    pnpm reboot: unknown
     pnpm exec vitest run: caution stem:vitest
     pnpm add -g a: dangerous
 yarn|yarnpkg:
@@ -113,9 +119,10 @@ yarn|yarnpkg:
     <<: *manager_commands
     exec: *wraps
     dlx: *downloads
-    workspace workspaces: {<<: *script, stem: none, cases: {any: publish, <<: *publishes}}
+    workspace workspaces: {<<: *script, style: runner, stem: none, cases: {any: publish, <<: *publishes}}
     npm: {<<: *queries, stem: 1, cases: {first: publish tag login logout, <<: *publishes}}
-  examples: {yarn: caution !net:all, yarn test: "caution stem:yarn,test !net:all", yarn npm publish: dangerous}
+  examples: {yarn: caution !net:all, yarn test: "caution stem:yarn,test !net:all", yarn npm publish: dangerous,
+             yarn workspace api prisma migrate reset: dangerous, yarn run knex migrate:latest: caution}
 bun:
   operands: script argument
   stem: 1
@@ -123,7 +130,7 @@ bun:
   switches: --bun --watch --hot --silent
   flags: {<<: *manager_flags, -e -p --eval --print: {value: code, keep: true}}
   subcommands: {<<: *manager_commands, x: *exec}
-  examples: {bun a.ts: "caution stem:bun,a.ts", bun test: "caution stem:bun,test", bun publish: dangerous}
+  examples: {bun a.ts: "caution stem:bun,a.ts", bun test: "caution stem:bun,test", bun publish: dangerous, bun prisma migrate reset: dangerous}
 deno:
   stdin: code
   info: --version -V --help
@@ -159,9 +166,3 @@ vite next nuxt astro ng nest svelte-kit storybook biome turbo nx lerna changeset
 playwright cypress:
   {<<: *runs, stem: 1, cases: {first: install install-deps, runs_code: true, reason: downloads browsers},
    examples: {playwright test: caution !net:all, playwright install: caution !net:all}}
-prisma drizzle-kit knex sequelize typeorm:
-  <<: *runs
-  stem: 2
-  flags: {--force-reset --accept-data-loss: &empties {level: dangerous, runs_code: true, reason: can empty the database}}
-  cases: {any: "reset drop *:drop", <<: *empties}
-  examples: {prisma generate: caution, prisma migrate reset: dangerous}

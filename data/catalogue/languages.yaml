@@ -8,7 +8,7 @@ _shared:
   - &installs {<<: *runs, reason: downloads and installs packages}
   - &global {level: dangerous, runs_code: true, reason: changes what is installed for all your projects}
   - &publishes {level: dangerous, net: all, runs_code: true, reason: changes a published package}
-  - &empties {level: dangerous, runs_code: true, reason: empties the database}
+  - &empties {wipes: true, runs_code: true, reason: empties the database}
   - &interpreter {operands: script argument, stdin: code, stem: 1}
   - &inline {value: code, operands: argument, keep: true}
 
@@ -26,8 +26,10 @@ mvn|mvnw|mvnd gradle|gradlew sbt ant lein mill:
   <<: *builds
   style: any-path words
   info: none
-  cases: {any: "deploy deploy:* *:deploy release:perform publish publishSigned publishPlugins *:publish publishAll*", <<: *publishes}
-  examples: {./gradlew test: caution stem:gradle !net:all, mvn -q verify: caution stem:mvn, mvn clean deploy: dangerous}
+  cases:
+    - {any: "deploy deploy:* *:deploy release:perform publish publishSigned publishPlugins *:publish publishAll*", <<: *publishes}
+    - {any: "flyway:clean *flywayClean liquibase:dropAll", <<: *empties}
+  examples: {./gradlew test: caution stem:gradle !net:all, mvn -q verify: caution stem:mvn, mvn clean deploy: dangerous, mvn flyway:clean: dangerous}
 
 perl:
   <<: *interpreter
@@ -66,8 +68,22 @@ rake rails artisan jekyll:
   style: any-path
   info: none
   stem: 1
-  cases: [{any: "db:drop* db:reset db:purge* db:wipe migrate:fresh migrate:reset", <<: *empties}, {any: release, <<: *publishes}]
-  examples: {bin/rails test: "caution stem:rails,test", rake db:drop: dangerous}
+  cases:
+    - any: >-
+        db:drop* db:reset db:reset:* db:purge* db:migrate:reset db:schema:load* db:structure:load* db:truncate_all db:seed:replant
+        db:wipe migrate:fresh migrate:refresh migrate:reset
+      <<: *empties
+    - {first: db:migrate, any: VERSION=0, <<: *empties}
+    - {any: release, <<: *publishes}
+  examples:
+    bin/rails test: caution stem:rails,test
+    rake db:drop: dangerous
+    bundle exec rails db:schema:load: dangerous
+    ruby bin/rails db:migrate VERSION=0: dangerous
+    bin/rails db:migrate: caution
+    php artisan migrate:fresh --seed: dangerous
+    ./vendor/bin/sail artisan db:wipe: dangerous
+    php artisan migrate:status: caution
 gem:
   info: --version -v
   subcommands:
@@ -85,7 +101,7 @@ composer:
   switches: -n -q --no-interaction --quiet
   subcommands:
     install|i update|u require remove create-project outdated audit: *installs
-    run-script|run exec: {<<: *runs, stem: 1, info: none}
+    run-script|run exec: {<<: *runs, style: runner, stem: 1, info: none}
     test show|info validate dump-autoload|dumpautoload why config init: {<<: *runs, info: none}
     global self-update: *global
   examples: {composer install: caution !net:all, composer global require a: dangerous}
@@ -95,11 +111,13 @@ dotnet:
   subcommands:
     build test run clean pack publish format watch msbuild new sln list remove: *builds
     restore add: *installs
-    tool: {<<: *installs, stem: 1, flags: {-g --global: *global}}
+    tool: {<<: *installs, style: runner, stem: 1, flags: {-g --global: *global}}
     workload: *global
     nuget: {<<: *installs, stem: 1, cases: {first: push delete, <<: *publishes}}
-    ef: {<<: *runs, stem: 2, cases: {any: drop, <<: *empties}}
-  examples: {dotnet --info: safe, dotnet publish: caution, dotnet nuget push a: dangerous}
+    ef: &ef {<<: *runs, stem: 2, flags: {-p -s -c --project --startup-project --context: argument}, cases: {first: database, any: drop 0, <<: *empties}}
+  examples: {dotnet --info: safe, dotnet publish: caution, dotnet nuget push a: dangerous,
+             dotnet ef database drop -f: dangerous, dotnet ef database update 0: dangerous, dotnet ef database update: caution}
+dotnet-ef: {<<: *ef, level: unknown, stem: 1, examples: {dotnet tool run dotnet-ef database drop: dangerous}}
 msbuild swiftc ghc erlc ocamlopt nim: {<<: *runs, reason: compiles code, examples: {ghc a.hs: caution}}
 swift:
   <<: *interpreter
@@ -110,13 +128,16 @@ zig:
   examples: {zig version: safe, zig build test: "caution stem:zig,build"}
 mix rebar3:
   <<: *builds
+  switches: --all
   stem: 1
   cases:
     - {any: hex.publish hex.retire publish, <<: *publishes}
-    - {any: ecto.drop ecto.reset, <<: *empties}
+    - {any: "ecto.drop* ecto.reset* ash.reset* ash_postgres.drop*", <<: *empties}
+    - {first: ecto.rollback, with: --all, <<: *empties}
     - {first: archive.install escript.install local.hex local.rebar, <<: *global}
     - {first: deps.get deps.update get-deps upgrade hex.outdated, <<: *installs}
-  examples: {mix test: "caution stem:mix,test", mix deps.get: caution !net:all, mix hex.publish: dangerous}
+  examples: {mix test: "caution stem:mix,test", mix deps.get: caution !net:all, mix hex.publish: dangerous,
+             "mix do ecto.drop, ecto.create": dangerous, mix ecto.rollback --all: dangerous, mix ecto.migrate: caution}
 cabal stack dune:
   <<: *builds
   stem: 1

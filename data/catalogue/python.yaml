@@ -14,6 +14,7 @@ _shared:
   - &publishes {level: dangerous, net: all, operands: argument, reason: publishes a package for good}
   - &settings {level: caution, stem: 2, writes_workspace: true, reason: reads or changes its settings}
   - &credentials {level: dangerous, reason: handles credentials}
+  - &empties {wipes: true, runs_code: true, reason: empties the database}
   - &wraps {runs_code: true, operands: command, reason: runs in the project's environment}
   - &pip_reads
     list:
@@ -112,10 +113,32 @@ django-admin|django manage.py:
   info: none
   stem: 1
   flags: {--settings --pythonpath: argument}
-  cases: {first: flush reset_db, level: dangerous, runs_code: true, reason: empties the database}
-  examples: {django-admin test a: "caution stem:django-admin,test", ./manage.py flush: dangerous}
-flask alembic celery streamlit jupyter fastapi scrapy dbt:
-  {<<: *runs, info: none, stem: 1, flags: {-A --app -c --config: argument}, examples: {flask --app a run: "caution stem:flask,run"}}
+  cases:
+    - {first: flush reset_db reset_schema drop_test_database, <<: *empties}
+    - {first: migrate, any: zero, <<: *empties}
+    - {first: dbshell, runs_code: true, operands: data sql}
+  stdin: sql
+  examples:
+    django-admin test a: caution stem:django-admin,test
+    ./manage.py flush: dangerous
+    python manage.py flush --noinput: dangerous
+    uv run src/manage.py migrate shop zero: dangerous
+    python manage.py migrate: caution
+    python manage.py sqlflush: caution
+flask celery streamlit jupyter fastapi scrapy dbt:
+  <<: *runs
+  info: none
+  stem: 1
+  flags: {-A --app -c --config: argument}
+  cases: {first: db, any: base drop, <<: *empties}
+  examples: {flask --app a run: "caution stem:flask,run", flask db downgrade base: dangerous, flask db upgrade: caution}
+alembic:
+  <<: *runs
+  info: none
+  stem: 1
+  flags: {-c --config: argument, -n --name -x: data}
+  cases: {first: downgrade, any: "base *@base", <<: *empties}
+  examples: {python -m alembic -x a=b downgrade base: dangerous, poetry run alembic downgrade base: dangerous, alembic upgrade head: caution}
 uvicorn gunicorn hypercorn daphne:
   {<<: *runs, reason: serves the project, flags: {--port: listen}, examples: {uvicorn a:b --port 8000: caution}}
 
@@ -227,7 +250,7 @@ poetry pdm pipenv rye pixi:
 hatch:
   flags: {-e --env: data}
   subcommands:
-    run: {<<: *runs, style: ordered, stem: 1, info: none, reason: runs a script of the project}
+    run: {<<: *runs, style: ordered runner, stem: 1, info: none, reason: runs a script of the project}
     test fmt build version clean shell new dep status: *runs
     env config python: {<<: *settings, runs_code: true}
     publish: *publishes

@@ -26,7 +26,7 @@ cargo cross:
     build|b check|c clippy doc|d rustc rustdoc fix package expand udeps hack llvm-lines bloat: {<<: *builds, bundle: cargo-build, info: none}
     test|t bench nextest miri tarpaulin llvm-cov fuzz insta mutants: {<<: *tests, bundle: cargo-build, info: none}
     run|r watch flamegraph: {<<: *runs, bundle: cargo-build, info: none, reason: builds and runs the project}
-    xtask make leptos tauri sqlx: {<<: *runs, stem: 1, info: none}
+    xtask make leptos tauri sqlx: {<<: *runs, stem: 1, info: none, cases: {first: database db, any: drop reset, wipes: true, runs_code: true, reason: empties the database}}
     tree metadata pkgid verify-project machete: {<<: *runs, bundle: cargo-build, info: none, reason: reads the project with its own settings and may write its lock file}
     fmt: {<<: *runs, info: none, reason: reformats files}
     clean remove|rm: *edits

@@ -104,7 +104,7 @@ bash sh dash ash ksh zsh:
   operands: script argument
   stdin: shell
   stem: 1
-  switches: -e -u -x -v -l -f -a -b -h -m -p -t -B -C -E -H -P -T +e +u +x +v --login --noprofile --norc --posix --verbose
+  switches: -e -u -x -v -l -f -a -b -h -m -p -t -B -C -E -H -P -T +e +u +x +v +f +a +h +m +n +B +C +E +H --login --noprofile --norc --posix --verbose
   flags:
     -c: {operands: shell-script}
     -s: {operands: argument}
@@ -112,9 +112,18 @@ bash sh dash ash ksh zsh:
     -o -O +o +O: data
     -i: {runs_code: true, reason: runs start-up files}
     --rcfile --init-file: {value: read, runs_code: true}
-  cases: {with: -n, without: -c -i -s +o, count: 1+, operands: read data, reason: only checks syntax}
+  cases: {with: -n, without: -c -i -s +n -o +o, count: 1+, operands: read data, reason: only checks syntax}
   examples:
     bash -lc 'ls': safe
+    bash -n a.sh: safe
+    bash -n +n a.sh: caution
+    sh -n +en a.sh: caution
+    bash -n *: caution
+    bash -n *.sh: safe
+    sh -n +t a.sh: caution
+    zsh -n -o exec a.sh: caution
+    bash -n +n -c 'rm a': caution write:a
+    bash +eu -c ls: safe
     sh -ec 'rm x': caution stem:rm
     bash -c 'sudo id': dangerous blocked
     bash build.sh: caution stem:bash,build.sh

@@ -221,6 +221,7 @@ static Job *job_new(Arena *arena, const Analyser *analyser, size_t length, Scope
     job->places = analyser->places;
     job->nested_budget = NESTED_BUDGET_BASE + NESTED_BUDGET_FACTOR * length;
     job->guess_budget = job->nested_budget / NESTED_BUDGET_FACTOR;
+    job->runner_budget = job->nested_budget;
     job->names_budget = MOST_NAMES_COMPARED;
     *scope = (Scope){.directories = STRINGS(arena, job->places->host->cwd), .span = {0, length}};
     return job;

@@ -51,6 +51,12 @@ void call_runs_code(Call *call, RiskLevel level, const char *reason)
     call->part.writes_workspace = true;
 }
 
+void call_wipes(Call *call, const char *reason)
+{
+    call_raise(call, RISK_DANGEROUS, reason);
+    call->job->wipe = call->job->wipe ? call->job->wipe : reason;
+}
+
 void call_block(Call *call, const char *reason)
 {
     if (!call->part.blocked) {

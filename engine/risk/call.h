@@ -40,6 +40,9 @@ typedef struct {
     Analysis analysis;
     size_t nested_budget;        /* for nested text and words, so that the work stays linear */
     size_t guess_budget;         /* the same for guesses, which stop when it runs out */
+    size_t runner_budget;        /* and for the commands that a runner may start */
+    size_t runner_depth;         /* how many runners lie around this job's line */
+    const char *wipe;            /* the reason of the first wipe in it, or NULL */
     size_t names_budget;         /* directory entries that globs may still be compared with */
     VECTOR(TaintedFile) tainted; /* what the line has written so far */
     bool holds_connection;       /* the shell keeps /dev/tcp open for later commands */
@@ -96,14 +99,22 @@ typedef struct {
 } FlagValue;
 
 typedef struct {
+    Role role;
+    ShellWord word;
+} ServerWord;
+
+typedef struct {
     Job *job;
     Scope scope;
     Part part;
-    Strings command;               /* the program's name and its subcommands */
-    Strings given;                 /* flags by their full names, and operands */
-    VECTOR(FlagValue) flag_values; /* also of the flags before a subcommand */
-    Words operands;                /* those after its subcommands */
-    const ImpliedNeeds *bundle;    /* or NULL */
+    Strings command;                 /* the program's name and its subcommands */
+    Strings given;                   /* flags by their full names, and operands */
+    VECTOR(FlagValue) flag_values;   /* also of the flags before a subcommand */
+    Words operands;                  /* those after its subcommands */
+    const ImpliedNeeds *bundle;      /* or NULL */
+    const Server *server;            /* of a client, or NULL */
+    VECTOR(ServerWord) server_words; /* those that say where that is */
+    const char *loopback;            /* the last host, if it is that and still lacks its port */
     VECTOR(Target) targets;
     VECTOR(Nested) nested;
     /* What it may start, as far as can be told. A guess counts only when it is Dangerous. */
@@ -123,6 +134,7 @@ typedef struct {
     bool stands_alone; /* it stays a part beside what it starts */
     bool is_builtin;
     bool runs_module;
+    bool is_runner;    /* its words may hold another command */
     bool only_informs; /* --help and its like */
     bool writes_outside;
     bool removes;
@@ -135,6 +147,7 @@ Call call_new(Job *job, const Scope *scope);
 /* Lifts the level. The first reason at the highest level stands. */
 void call_raise(Call *call, RiskLevel level, const char *reason);
 void call_runs_code(Call *call, RiskLevel level, const char *reason);
+void call_wipes(Call *call, const char *reason);
 void call_block(Call *call, const char *reason);
 
 /* Appends to the part's `canonical`. */
@@ -166,6 +179,9 @@ Taint taint_spread(Call *call);
 
 /* What the call probably gets on stdin, from a here-document, an echo or a printf. Or NULL. */
 const char *guess_input(Call *call);
+
+/* The same with a here-document of any length, for a search that takes linear time. */
+const char *guess_whole_input(Call *call);
 void guess_text(Call *call, const char *text);
 
 /* The command in NAME=COMMAND or NAME=!COMMAND, or else the whole word. */
@@ -179,6 +195,11 @@ void guess_split_string(Call *call, const ShellWord *string, Words rest);
 
 /* The command that xargs builds from its likely input. */
 void guess_xargs(Call *call, Words command);
+
+/* ---- runner.c ---- */
+
+/* `words` are all of the call's, from its program on. */
+void judge_runner(Call *call, Words words);
 
 /* ---- word.c ---- */
 
@@ -274,13 +295,25 @@ void judge_host_name(Call *call, const char *host);
 void judge_url(Call *call, const ShellWord *word, const char *default_scheme);
 void judge_port(Call *call, const ShellWord *word);
 
+/* The usual port of a URL's scheme, or NULL. */
+const char *scheme_port(const char *scheme);
+
 /* True for scheme://... and [user@]host:path. */
 bool word_is_remote(const ShellWord *word);
+
+/* ---- server.c ---- */
+
+/* For a client whose words are all judged. */
+void judge_server(Call *call);
+
+/* The port that its words have given so far, or else `usual`. */
+const char *server_port(const Call *call, const char *usual);
 
 /* ---- programs with a language inside ---- */
 
 void judge_find(Call *call, Words arguments);
 void judge_sed(Call *call, const char *script);
+void judge_sql(Call *call, const char *text);
 void judge_awk(Call *call, const char *program);
 void judge_xargs(Call *call, Words command);
 

@@ -18,15 +18,20 @@ static const char *replaced(Arena *arena, const char *text, const char *old, con
     return text_string(&result);
 }
 
+/* What `cat <<END` prints, or NULL for any other command. */
+static const char *here_document(const ShellCommand *command)
+{
+    const bool prints = command->words.count == 1 && word_is(command->words.items, "cat") &&
+                        command->redirects.count &&
+                        command->redirects.items[0].kind == REDIRECT_TEXT;
+    return prints ? command->redirects.items[0].target.text : NULL;
+}
+
 static const char *likely_output(Arena *arena, const ShellCommand *command)
 {
     const Words words = {command->words.items, command->words.count};
-    if (words.count == 1 && word_is(words.items, "cat") && command->redirects.count &&
-        command->redirects.items[0].kind == REDIRECT_TEXT) {
-        return command->redirects.items[0].target.text;
-    }
     if (!words.count || (!word_is(words.items, "echo") && !word_is(words.items, "printf"))) {
-        return NULL;
+        return here_document(command);
     }
     const bool formats = word_is(words.items, "printf");
     Text text = text_new(arena);
@@ -53,6 +58,14 @@ const char *guess_input(Call *call)
     job->guess_budget -= length;
     return length < LONGEST_INPUT_GUESSED ? input
                                           : NULL; /* half a word could mean something else */
+}
+
+const char *guess_whole_input(Call *call)
+{
+    const Scope *scope = &call->scope;
+    const char *document = scope->feeder ? here_document(scope->feeder) : NULL;
+    document = scope->input_text ? scope->input_text->text : document;
+    return document ? document : guess_input(call);
 }
 
 void guess_text(Call *call, const char *text)

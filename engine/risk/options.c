@@ -58,6 +58,7 @@ static void take_flag(Reader *reader, const FlagName *named, const ShellWord *at
     GivenFlag given = {.name = named->name, .flag = named->flag};
     const size_t count = pattern->roles.count;
     const bool takes_rest = count && pattern->roles.items[count - 1] >= ROLE_MODULE;
+    given.is_off = attached && !count && !word_is(attached, "true");
     if (attached && count) {
         VECTOR_PUSH(reader->arena, &given.values, *attached);
     }
@@ -160,6 +161,36 @@ static void read_bundle(Reader *reader)
     }
 }
 
+static bool has_plus_flags(const Reader *reader)
+{
+    return entry_flag(reader->entries[0], "+e") != NULL;
+}
+
+/* A file can be called +n. With a dot or a slash in it, the shell would refuse the word. */
+static bool could_be_plus_flag(const Reader *reader, const ShellWord *word)
+{
+    return word->kind == WORD_GLOB && !word->known_length && !strpbrk(word->text, "./") &&
+           has_plus_flags(reader);
+}
+
+/* A shell's +en switches -e and -n off. False for a program that has no such flags. */
+static bool read_plus_cluster(Reader *reader, const ShellWord *word)
+{
+    if (word->text[0] != '+' || !has_plus_flags(reader)) {
+        return false;
+    }
+    for (const char *letter = word->text + 1; *letter; letter++) {
+        const char name[] = {'+', *letter, '\0'};
+        const FlagName *named = find_flag(reader, name, 2, MATCH_EXACT);
+        if (named) {
+            take_flag(reader, named, NULL);
+        } else {
+            doubt(reader, word->text);
+        }
+    }
+    return true;
+}
+
 static bool read_flag(Reader *reader, const ShellWord *word)
 {
     const char *text = word->text;
@@ -171,11 +202,14 @@ static bool read_flag(Reader *reader, const ShellWord *word)
         doubt(reader, text);
     }
     if (word_is(word, "-") || text[0] == '+') {
-        return read_whole_flag(reader, word);
+        return read_whole_flag(reader, word) || read_plus_cluster(reader, word);
     }
     if (text[0] != '-') {
         if (!reader->options.doubt && word_could_be_flag(word) &&
             (word->kind != WORD_GLOB || glob_could_be_flag(reader->call, word))) {
+            doubt(reader, text);
+        }
+        if (could_be_plus_flag(reader, word)) {
             doubt(reader, text);
         }
         return read_key_value(reader, word);
@@ -229,6 +263,17 @@ bool options_have_any(const Options *options, const Strings *names)
 {
     for (size_t i = 0; i < options->flags.count; i++) {
         if (strings_contain(names, options->flags.items[i].name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool options_undo_any(const Options *options, const Strings *names)
+{
+    for (size_t i = 0; i < options->flags.count; i++) {
+        const GivenFlag *given = &options->flags.items[i];
+        if (given->is_off && strings_contain(names, given->name)) {
             return true;
         }
     }

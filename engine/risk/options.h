@@ -7,6 +7,7 @@ typedef struct {
     const char *name; /* in full, as the entry has it */
     const Flag *flag;
     ShellWords values;
+    bool is_off; /* a switch, given as --name=false */
     size_t next; /* the position of the first word after it and its values */
 } GivenFlag;
 
@@ -22,3 +23,6 @@ typedef struct {
 Options options_read(Call *call, const Entry *entry, const Entry *inherited, Words arguments);
 
 bool options_have_any(const Options *options, const Strings *names);
+
+/* Whether one of these is switched off again, as in --dry-run --dry-run=false. */
+bool options_undo_any(const Options *options, const Strings *names);

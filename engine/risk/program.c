@@ -96,6 +96,9 @@ void judge_program(Call *call, Words words)
     if (origin == ORIGIN_INSTALLED) {
         call_runs_code(call, RISK_CAUTION, "is a copy that is not the system's");
     }
+    if (call->is_runner) {
+        judge_runner(call, words);
+    }
     if (!literal) {
         call->part.program = NULL;
         call->nested.count = 0;

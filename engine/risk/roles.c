@@ -48,6 +48,15 @@ static void judge_code(Call *call, const ShellWord *word)
     call_runs_code(call, RISK_CAUTION, "runs the code that it is given");
 }
 
+static void judge_statements(Call *call, const ShellWord *word)
+{
+    judge_code(call, word);
+    judge_sql(call, word->text);
+    if (word->kind == WORD_COMPUTED && strchr("$`", word->text[0])) {
+        call_raise(call, RISK_DANGEROUS, "runs a computed statement, which could delete data");
+    }
+}
+
 void judge_code_file(Call *call, const ShellWord *word)
 {
     const bool before = call->reads_download;
@@ -73,6 +82,7 @@ static void judge_script(Call *call, const ShellWord *word)
         return;
     }
     call_runs_code(call, RISK_CAUTION, "runs a script");
+    call->is_runner = true;
     if (word->kind == WORD_PIPE) {
         judge_computed_code(call, "runs the output of another command");
     }
@@ -83,12 +93,16 @@ static void judge_script(Call *call, const ShellWord *word)
 void judge_input(Call *call, Input input)
 {
     const ShellWord *text = call->scope.input_text;
+    const char *statements = input == INPUT_SQL ? guess_whole_input(call) : NULL;
+    if (statements) {
+        judge_sql(call, statements);
+    }
     if (input == INPUT_DATA || call->has_code) {
         return;
     }
     if (call->scope.input.download) {
         call_runs_code(call, RISK_DANGEROUS, RUNS_DOWNLOAD);
-    } else if (input == INPUT_CODE) {
+    } else if (input != INPUT_SHELL) {
         call_runs_code(call, RISK_CAUTION, "runs code from its input");
     } else if (text) {
         judge_shell_text(call, text, (Words){0});
@@ -154,7 +168,15 @@ static void judge_language(Call *call, Role role, const ShellWord *word)
 static void judge_transfer(Call *call, Role role, const ShellWord *word)
 {
     if (word_is_remote(word)) {
+        /* After host:, a path follows, so the port is that of the flags. */
+        const Server *usual = call->server;
+        const bool is_rsync_daemon = str_starts_with(strchr(word->text, ':'), "::");
+        const char *port = usual ? usual->port : NULL;
+        const Server given = {.port =
+                                  server_port(call, is_rsync_daemon ? scheme_port("rsync") : port)};
+        call->server = given.port && !strpbrk(given.port, "$`") ? &given : NULL;
         judge_url(call, word, NULL);
+        call->server = usual;
     } else {
         judge_word(call, role == ROLE_SOURCE ? ROLE_READ : ROLE_INTO, word);
     }
@@ -192,6 +214,9 @@ static void judge_running_role(Call *call, Role role, Words rest)
     case ROLE_CODE:
         judge_code(call, word);
         break;
+    case ROLE_SQL:
+        judge_statements(call, word);
+        break;
     case ROLE_SED:
     case ROLE_AWK:
         judge_language(call, role, word);
@@ -223,7 +248,12 @@ static void judge_running_role(Call *call, Role role, Words rest)
 void judge_role(Call *call, Role role, Words rest)
 {
     const ShellWord *word = rest.items;
+    if (call->server && role >= ROLE_SERVER && role <= ROLE_SOCKET) {
+        VECTOR_PUSH(call->job->arena, &call->server_words, (ServerWord){role, *word});
+        return;
+    }
     switch (role) {
+    case ROLE_CONNECTION: /* the entry has no server to connect to */
     case ROLE_DATA:
         break;
     case ROLE_ARGUMENT:
@@ -268,6 +298,7 @@ void judge_role(Call *call, Role role, Words rest)
         break;
     case ROLE_URL:
     case ROLE_HOST:
+    case ROLE_SERVER:
         judge_url(call, word, role == ROLE_URL ? "http" : NULL);
         break;
     case ROLE_PORT:

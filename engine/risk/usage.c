@@ -41,6 +41,7 @@ static bool looks_like_subcommand(const ShellWord *word)
 
 void judge_unknown_arguments(Call *call, Words arguments)
 {
+    call->is_runner = true;
     const bool keeps_first = arguments.count && looks_like_subcommand(&arguments.items[0]);
     if (keeps_first) {
         call_keep_word(call, &arguments.items[0]);
@@ -85,6 +86,9 @@ static void apply_effect(Call *call, const Effect *effect)
 {
     Arena *arena = call->job->arena;
     call_raise(call, effect->level, effect->reason ? effect->reason : default_reason(effect));
+    if (effect->wipes) {
+        call_wipes(call, effect->reason ? effect->reason : default_reason(effect));
+    }
     call->part.runs_code |= effect->runs_code;
     call->part.writes_workspace |= effect->runs_code || effect->writes_workspace;
     call->scope.exact_only |= effect->stem == STEM_NONE;
@@ -134,11 +138,15 @@ static Holds count_holds(const Case *choice, const ShellWords *operands)
     return least >= choice->least && most <= choice->most ? HOLDS : HOLDS_MAYBE;
 }
 
-static Holds case_holds(const Case *choice, const Options *options)
+static Holds case_holds(Call *call, const Case *choice, const Options *options)
 {
     const ShellWords *operands = &options->operands;
     if ((choice->with.count && !options_have_any(options, &choice->with)) ||
         options_have_any(options, &choice->without)) {
+        return HOLDS_NOT;
+    }
+    const char *input = choice->input.count ? guess_whole_input(call) : NULL;
+    if (choice->input.count && (!input || !globs_match(&choice->input, input))) {
         return HOLDS_NOT;
     }
     Holds holds = count_holds(choice, operands);
@@ -153,13 +161,16 @@ static Holds case_holds(const Case *choice, const Options *options)
 }
 
 /* A case lowers the level only when it is certain. One that merely could hold ends Safe. */
-static const Case *choose_case(const Entry *entry, const Options *options)
+static const Case *choose_case(Call *call, const Entry *entry, const Options *options)
 {
     const RiskLevel usual = entry->effect.level;
     for (size_t i = 0; i < entry->cases.count; i++) {
         const Case *choice = &entry->cases.items[i];
-        const Holds holds = case_holds(choice, options);
+        const Holds holds = case_holds(call, choice, options);
         const bool lowers = choice->effect.level < usual;
+        if (lowers && options_undo_any(options, &choice->with)) {
+            continue;
+        }
         if ((holds == HOLDS && !(lowers && options->doubt && choice->effect.level == RISK_SAFE)) ||
             (holds == HOLDS_MAYBE && usual == RISK_SAFE && choice->effect.level > RISK_SAFE)) {
             return choice;
@@ -443,11 +454,13 @@ static void walk(Call *call, const Entry *entry, const Entry *inherited, Words a
         enter_subcommand(call, entry, inherited, &options)) {
         return;
     }
-    const Case *choice = choose_case(entry, &options);
+    const Case *choice = choose_case(call, entry, &options);
     const Effect *effect = choice ? &choice->effect : &entry->effect;
     Reading reading = {.choice = choice, .operands = &entry->effect.operands, .stem = STEM_UNSET};
     amend_reading(&reading, &entry->effect);
     amend_reading(&reading, effect);
+    call->server = effect->server ? effect->server : entry->effect.server;
+    call->is_runner |= entry->style[STYLE_RUNNER];
     /* Flags can change the directory that the effect's paths are relative to. The effect's reason
      * still comes first. */
     call_raise(call, effect->level, effect->reason ? effect->reason : default_reason(effect));
@@ -458,6 +471,9 @@ static void walk(Call *call, const Entry *entry, const Entry *inherited, Words a
     }
     call->operands = (Words){options.operands.items, options.operands.count};
     apply_operands(call, &reading, call->operands);
+    if (call->server) {
+        judge_server(call);
+    }
     build_stem(call, &options, &reading, arguments);
     guess_from_flags(call, &options, arguments);
     /* A shell that only reads its script, as with -n, takes no commands from its input. */

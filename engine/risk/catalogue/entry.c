@@ -9,22 +9,23 @@
 
 #define EFFECT_KEYS                                                                                \
     "level", "reason", "runs_code", "writes_workspace", "git", "net", "implies", "operands",       \
-        "default", "stem"
+        "default", "stem", "wipes", "server"
 
 enum { MOST_STEM_OPERANDS = 9 };
 
 static const char *const ROLE_NAMES[] = {
-    "data",       "argument", "list",    "read",        "key",         "at-file",
-    "directory",  "variable", "source",  "placeholder", "assignment",  "git-branch",
-    "git-start",  "write",    "change",  "remove",      "move",        "into",
-    "target",     "url",      "host",    "port",        "socket",      "listen",
-    "git-remote", "git-new",  "code",    "sed",         "awk",         "shell",
-    "script",     "module",   "command", "xargs",       "shell-words", "shell-script",
-    NULL};
-static const char *const STYLE_NAMES[] = {"ordered", "words",    "bundled", "no-flags", "inherit",
-                                          "builtin", "any-path", "find",    "git",      NULL};
+    "data",      "argument",    "list",         "read",        "key",        "at-file",
+    "directory", "variable",    "source",       "placeholder", "assignment", "git-branch",
+    "git-start", "write",       "change",       "remove",      "move",       "into",
+    "target",    "url",         "host",         "server",      "connection", "port",
+    "socket",    "listen",      "git-remote",   "git-new",     "code",       "sql",
+    "sed",       "awk",         "shell",        "script",      "module",     "command",
+    "xargs",     "shell-words", "shell-script", NULL};
+static const char *const STYLE_NAMES[] = {"ordered", "words",   "bundled",  "no-flags",
+                                          "inherit", "builtin", "any-path", "runner",
+                                          "find",    "git",     NULL};
 static const char *const GIT_NAMES[] = {"data", "config", "hooks", "worktrees", "modules", NULL};
-static const char *const INPUT_NAMES[] = {"data", "code", "shell", NULL};
+static const char *const INPUT_NAMES[] = {"data", "code", "sql", "shell", NULL};
 
 _Static_assert(COUNT_OF(ROLE_NAMES) == ROLE_SHELL_SCRIPT + 2, "every role has a name");
 _Static_assert(COUNT_OF(STYLE_NAMES) == STYLE_COUNT + 1, "every style has a name");
@@ -96,7 +97,7 @@ static bool read_pattern(Arena *arena, const DocNode *node, Pattern *pattern, Er
     return true;
 }
 
-static bool read_implied(Arena *arena, const DocNode *map, Effect *effect, Error *error)
+static bool read_implied(Arena *arena, const DocNode *map, ImpliedWords *implied, Error *error)
 {
     if (!doc_expect_names(arena, map, error)) {
         return false;
@@ -112,10 +113,26 @@ static bool read_implied(Arena *arena, const DocNode *map, Effect *effect, Error
             return doc_fail(field, error, "implies: '%s' cannot be implied", doc_key(field));
         }
         for (size_t k = 0; k < words.count; k++) {
-            VECTOR_PUSH(arena, &effect->implied, (ImpliedWord){(Role)role, words.items[k]});
+            VECTOR_PUSH(arena, implied, (ImpliedWord){(Role)role, words.items[k]});
         }
     }
     return true;
+}
+
+static bool read_server(Arena *arena, const DocNode *map, Effect *effect, Error *error)
+{
+    static const char *const KEYS[] = {"host", "port", "sockets", "socket_host", "variables", NULL};
+    if (!map) {
+        return true;
+    }
+    Server *server = ARENA_NEW(arena, Server);
+    effect->server = server;
+    return doc_expect_fields(map, KEYS, error) &&
+           doc_string(doc_field(map, "host"), &server->host, error) &&
+           doc_string(doc_field(map, "port"), &server->port, error) &&
+           entry_read_words(arena, doc_field(map, "sockets"), &server->sockets, error) &&
+           doc_string(doc_field(map, "socket_host"), &server->socket_host, error) &&
+           read_implied(arena, doc_field(map, "variables"), &server->variables, error);
 }
 
 static bool read_stem(const DocNode *node, int *stem, Error *error)
@@ -150,14 +167,17 @@ static bool read_effect(Arena *arena, const DocNode *map, Effect *effect, Error 
         !doc_bool(doc_field(map, "writes_workspace"), &effect->writes_workspace, error) ||
         !read_git(arena, doc_field(map, "git"), &effect->git, error) ||
         !entry_read_words(arena, doc_field(map, "net"), &effect->hosts, error) ||
-        !read_implied(arena, doc_field(map, "implies"), effect, error) ||
+        !read_implied(arena, doc_field(map, "implies"), &effect->implied, error) ||
+        !doc_bool(doc_field(map, "wipes"), &effect->wipes, error) ||
+        !read_server(arena, doc_field(map, "server"), effect, error) ||
         !read_pattern(arena, doc_field(map, "operands"), &effect->operands, error) ||
         !doc_string(doc_field(map, "default"), &effect->default_operand, error) ||
         !read_stem(doc_field(map, "stem"), &effect->stem, error)) {
         return false;
     }
-    const bool acts =
-        effect->runs_code || effect->writes_workspace || effect->git.count || effect->hosts.count;
+    const bool acts = effect->runs_code || effect->writes_workspace || effect->git.count ||
+                      effect->hosts.count || effect->server;
+    level = effect->wipes ? RISK_DANGEROUS : level;
     effect->level = acts && level == RISK_SAFE ? RISK_CAUTION : (RiskLevel)level;
     return true;
 }
@@ -285,8 +305,8 @@ static bool read_recasts(Arena *arena, const DocNode *map, Case *choice, Error *
 
 static bool read_cases(Arena *arena, const DocNode *list, Entry *entry, Error *error)
 {
-    static const char *const KEYS[] = {EFFECT_KEYS, "with",  "without", "first",
-                                       "any",       "count", "recast",  NULL};
+    static const char *const KEYS[] = {EFFECT_KEYS, "with",  "without", "first", "any",
+                                       "input",     "count", "recast",  NULL};
     for (size_t i = 0; i < doc_item_count(list); i++) {
         const DocNode *node = doc_item(list, i);
         Case choice = {0};
@@ -296,6 +316,7 @@ static bool read_cases(Arena *arena, const DocNode *list, Entry *entry, Error *e
             !read_flag_names(arena, doc_field(node, "without"), entry, &choice.without, error) ||
             !entry_read_words(arena, doc_field(node, "first"), &choice.first, error) ||
             !entry_read_words(arena, doc_field(node, "any"), &choice.any, error) ||
+            !entry_read_words(arena, doc_field(node, "input"), &choice.input, error) ||
             !read_recasts(arena, doc_field(node, "recast"), &choice, error) ||
             !read_count(arena, doc_field(node, "count"), &choice, error)) {
             return false;

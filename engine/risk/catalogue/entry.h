@@ -28,12 +28,15 @@ typedef enum {
     ROLE_TARGET,
     ROLE_URL,
     ROLE_HOST,
+    ROLE_SERVER,
+    ROLE_CONNECTION,
     ROLE_PORT,
     ROLE_SOCKET,
     ROLE_LISTEN,
     ROLE_GIT_REMOTE,
     ROLE_GIT_NEW,
     ROLE_CODE,
+    ROLE_SQL,
     ROLE_SED,
     ROLE_AWK,
     ROLE_SHELL,
@@ -56,6 +59,17 @@ typedef struct {
     const char *text;
 } ImpliedWord;
 
+typedef VECTOR(ImpliedWord) ImpliedWords;
+
+/* Where a client finds its server when its words do not say. Each may be NULL or empty. */
+typedef struct {
+    const char *host;
+    const char *port;
+    Strings sockets;         /* PORT in one stands for the port */
+    const char *socket_host; /* the name that means the socket */
+    ImpliedWords variables;  /* their names, by the role of their values */
+} Server;
+
 enum { STEM_UNSET = -2, STEM_NONE = -1 };
 
 /* What an entry, one of its cases or a flag does. */
@@ -64,9 +78,11 @@ typedef struct {
     const char *reason; /* NULL for a default one */
     bool runs_code;
     bool writes_workspace;
-    Strings git;                 /* what it writes in the git directory */
-    Strings hosts;               /* "all" when they are not known */
-    VECTOR(ImpliedWord) implied; /* words that it acts on without being given them */
+    bool wipes;           /* it is Dangerous through any runner */
+    const Server *server; /* or NULL */
+    Strings git;          /* what it writes in the git directory */
+    Strings hosts;        /* "all" when they are not known */
+    ImpliedWords implied; /* words that it acts on without being given them */
     Pattern operands;
     const char *default_operand;
     int stem; /* operands that a wildcard grant keeps */
@@ -99,6 +115,7 @@ typedef struct {
     Strings without;
     Strings first;
     Strings any;
+    Strings input;
     size_t least; /* operands */
     size_t most;
 } Case;
@@ -130,12 +147,13 @@ typedef enum {
     STYLE_INHERIT,
     STYLE_BUILTIN,
     STYLE_ANY_PATH,
+    STYLE_RUNNER,
     STYLE_FIND,
     STYLE_GIT,
     STYLE_COUNT,
 } Style;
 
-typedef enum { INPUT_DATA, INPUT_CODE, INPUT_SHELL } Input;
+typedef enum { INPUT_DATA, INPUT_CODE, INPUT_SQL, INPUT_SHELL } Input;
 
 struct Entry {
     Effect effect;

@@ -57,8 +57,12 @@ static void need_remote_engine(Arena *arena, Part *part, const char *endpoint)
     authority = str_copy_n(arena, authority, strcspn(authority, "/"));
     const char *user_end = strrchr(authority, '@');
     const char *address = user_end ? user_end + 1 : authority;
-    if (address_parse(address, &(Address){0})) {
-        capset_add(arena, &part->needs, CAP_NET, address);
+    const char *usual_port = str_starts_with(endpoint, "ssh://") ? "22" : "2375";
+    Address parsed;
+    if (address_parse(address, &parsed)) {
+        capset_add(arena, &part->needs, CAP_NET,
+                   parsed.port == ANY_PORT ? str_format(arena, "%s:%s", address, usual_port)
+                                           : address);
     }
     part->level = RISK_DANGEROUS;
     part->reason = "reaches a container engine: " CONTAINERS_UNCONFINED;

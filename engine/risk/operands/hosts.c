@@ -1,4 +1,5 @@
 /* Words that name a host: URLs, [user@]host[:port] and [user@]host:path. */
+#include "engine/config/address.h"
 #include "engine/risk/call.h"
 
 #include <ctype.h>
@@ -7,12 +8,17 @@
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._"
 
-static const char *scheme_port(const char *scheme)
+const char *scheme_port(const char *scheme)
 {
     static const char *const PORTS[][2] = {
-        {"http", "80"},   {"https", "443"},  {"ws", "80"},         {"wss", "443"},
-        {"ssh", "22"},    {"sftp", "22"},    {"scp", "22"},        {"git", "9418"},
-        {"rsync", "873"}, {"git+ssh", "22"}, {"git+https", "443"},
+        {"http", "80"},      {"https", "443"},  {"ws", "80"},         {"wss", "443"},
+        {"ssh", "22"},       {"sftp", "22"},    {"scp", "22"},        {"git", "9418"},
+        {"rsync", "873"},    {"git+ssh", "22"}, {"git+https", "443"}, {"git+http", "80"},
+        {"ftp", "21"},       {"ftps", "990"},   {"telnet", "23"},     {"smtp", "25"},
+        {"smtps", "465"},    {"imap", "143"},   {"imaps", "993"},     {"pop3", "110"},
+        {"pop3s", "995"},    {"ldap", "389"},   {"ldaps", "636"},     {"gopher", "70"},
+        {"mqtt", "1883"},    {"smb", "445"},    {"socks4", "1080"},   {"socks5", "1080"},
+        {"socks5h", "1080"},
     };
     for (size_t i = 0; scheme && i < COUNT_OF(PORTS); i++) {
         if (strcasecmp(PORTS[i][0], scheme) == 0) {
@@ -67,6 +73,27 @@ static const char *read_authority(Arena *arena, const char *authority, const cha
     return port ? str_format(arena, "%s:%s", name, port) : name;
 }
 
+static bool is_all_of_loopback(const char *host)
+{
+    Address address;
+    return address_parse(host, &address) && address.port == ANY_PORT &&
+           address_is_local(address.host) &&
+           (address_includes("localhost", host) || str_starts_with(address.host, "127.") ||
+            str_ends_with(address.host, ".localhost") ||
+            !address.host[strspn(address.host, "0.:")]);
+}
+
+/* Every service of the machine's listens on its loopback, so no command requests all of that. */
+static void need_address(Call *call, const char *host)
+{
+    call->loopback = is_all_of_loopback(host) ? host : NULL;
+    if (call->loopback) {
+        call_raise(call, RISK_CAUTION, "uses the network");
+    } else {
+        judge_host_name(call, host);
+    }
+}
+
 void judge_url(Call *call, const ShellWord *word, const char *default_scheme)
 {
     Arena *arena = call->job->arena;
@@ -82,8 +109,9 @@ void judge_url(Call *call, const ShellWord *word, const char *default_scheme)
         return;
     }
     const char *authority = str_copy_n(arena, word->text + start, end - start);
-    const char *host = certain ? read_authority(arena, authority, scheme_port(scheme)) : NULL;
-    judge_host_name(call, host ? host : "all");
+    const char *port = scheme || !call->server ? scheme_port(scheme) : call->server->port;
+    const char *host = certain ? read_authority(arena, authority, port) : NULL;
+    need_address(call, host ? host : "all");
     const char *path = word->text + end;
     const char *name = path_name(str_copy_n(arena, path, strcspn(path, "?#")));
     if (name[0] && name[0] != '/') {
@@ -95,8 +123,13 @@ void judge_port(Call *call, const ShellWord *word)
 {
     CapSet *needs = &call->part.needs;
     Capability *last = needs->count ? &needs->items[needs->count - 1] : NULL;
-    if (last && last->kind == CAP_NET && !strchr(last->value, ':') &&
-        !str_equal(last->value, "all") && word->kind == WORD_LITERAL && is_port(word->text)) {
+    if (word->kind != WORD_LITERAL || !is_port(word->text)) {
+        return;
+    }
+    if (call->loopback) {
+        judge_host_name(call, str_format(call->job->arena, "%s:%s", call->loopback, word->text));
+    } else if (last && last->kind == CAP_NET && !strchr(last->value, ':') &&
+               !str_equal(last->value, "all")) {
         last->value = str_format(call->job->arena, "%s:%s", last->value, word->text);
     }
 }
