@@ -1,8 +1,8 @@
 #include "engine/policy/line.h"
 
 #include "engine/base/path.h"
-#include "engine/policy/binding_rules.h"
 #include "engine/foreign/command_sockets.h"
+#include "engine/policy/binding_rules.h"
 
 static void add_bounded(Line *line, CapSet *set, const Capability *need)
 {
