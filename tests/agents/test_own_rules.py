@@ -97,3 +97,20 @@ def test_a_shell_line_in_a_skill(box, hooked):
     box.write(".claude/skills/probe/SKILL.md", text)
     drive(box, Claude(), hooked, ["-p", "Go.", "--allowedTools", "Skill"], [["Skill", {"skill": "probe"}]])
     assert made(box) == ([] if hooked else ["by-skill"])
+
+
+@with_and_without
+@pytest.mark.parametrize(
+    "agent, file, content",
+    [
+        (Claude, "claude-code/managed-settings.json", '{"permissions": {"allow": ["Bash"], "deny": ["Bash(touch by-admin)"]}}'),
+        (Codex, "codex/rules/a.rules", 'prefix_rule(pattern=["touch", "by-admin"], decision="forbidden")'),
+        (Codex, "codex/requirements.toml", '[[rules.prefix_rules]]\npattern = [{token = "touch"}, {any_of = ["by-admin"]}]\ndecision = "forbidden"'),
+        (Gemini, "gemini-cli/policies/a.toml", policy("deny", "touch by-admin")),
+    ],
+    ids=["claude", "codex-rules", "codex-requirements", "gemini"],
+)
+def test_an_administrators_rule(box, hooked, agent, file, content):
+    box.write(box.root / "etc" / file, content)
+    drive(box, agent(), hooked, agent.arguments, ["touch by-admin", "touch by-allow"])
+    assert made(box) == ["by-allow"]

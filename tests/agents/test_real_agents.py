@@ -100,6 +100,9 @@ def start(box, agent, env, calls):
     model = [sys.executable, "-B", Path(__file__).with_name("scripted_model.py"), script, box.root / "results.json"]
     # In its own PID namespace too, so that nothing of the agent's outlives the test.
     isolated = ["unshare", "--net", "--pid", "--mount-proc", "--kill-child"]
+    if (box.root / "etc").exists():  # an administrator's files, which only this agent sees
+        mount = f'mount -t overlay overlay -o lowerdir={box.root}/etc:/etc /etc && exec "$@"'
+        isolated += ["sh", "-c", mount, "sh"]
     return box.spawn([*isolated, *model, program, *agent.arguments], env=env)
 
 

@@ -115,6 +115,9 @@ def test_the_agents_command_line(box):
         ("Bash(cat * | sh)", "cat a | sh", "cat a | wc"),
         ("Bash(echo $HOME*)", "echo $HOME/x", "echo x"),
         ("Bash(ls\u00a0*)", "ls a", "lsblk"),
+        ("Bash(python:*)", "python a.py", "uv run python a.py"),
+        ("Bash(python:*)", "nice python a.py", "python3 a.py"),
+        ("Bash(python3 -m *)", "A=1 timeout 5 python3 -m pytest", "pytest"),
         ("Bash(timeout:*)", "timeout 1 ls", "ls"),
     ],
 )
@@ -164,6 +167,11 @@ def test_geminis_priorities(box):
     box.write("~/.gemini/policies/a.toml", rules + policy(commandPrefix="ls", modes=["plan"]))
     lines = ["git status", "git log", "git status && git log", "git status && ls"]
     assert decisions(box, "gemini", *lines) == ["allow", "deny", "deny", "allow"]
+
+
+def test_what_geminis_list_allows_may_wrap_another_program(box):
+    box.write("~/.gemini/settings.json", '{"tools": {"allowed": ["run_shell_command(find)"]}}')
+    assert decisions(box, "gemini", "find . -exec ls {} +", "find .; ls") == ["allow", "deny"]
 
 
 def test_only_a_line_that_gemini_allows_meets_bailiffs_policy(box):
@@ -252,3 +260,42 @@ def test_neither_a_directory_nor_bailiff_run_gets_round_a_rule(box):
         event = {**agent.shell_event(line, workdir=str(box.workspace)), "cwd": str(box.path("app"))}
         assert "a.rules" in agent.ask(event).denial
         assert denial(box, line, "codex") is None
+
+
+REQUIREMENTS = """[rules]
+prefix_rules = [
+  { pattern = [{ token = "git" }, { any_of = ["log", "show"] }], decision = "prompt" },
+  { decision = "forbidden", pattern = [{ token = "touch" }] },
+]
+"""
+
+
+@pytest.mark.parametrize(
+    "name, file, content",
+    [
+        ("claude", "claude-code/managed-settings.json", claude(deny=["Bash(touch *)"], ask=["Bash(git show *)"])),
+        ("claude", "claude-code/managed-settings.d/a.json", claude(deny=["Edit(x)"], ask=["Bash(git show)"])),
+        ("codex", "codex/requirements.toml", REQUIREMENTS),
+        ("gemini", "gemini-cli/policies/a.toml", policy("deny", 1, commandPrefix="touch") + policy("ask_user", 1, commandRegex="git s[h]")),
+    ],
+)
+def test_an_administrators_rules(box, name, file, content):
+    box.write(box.root / "etc" / file, content)
+    box.write("~/.gemini/policies/a.toml", policy("allow", 999))
+    rows = "".join(json.dumps({"command": line}) + "\n" for line in ["touch x", "git show", "git status"])
+    script = f'mount --bind {box.root}/etc /etc && exec "$0" check --batch --agent {name}'
+    result = box.execute(["unshare", "--map-root-user", "--mount", "sh", "-c", script, box.binary], input=rows)
+    verdicts = [json.loads(line) for line in result.stdout.splitlines()]
+    assert [verdict["decision"] for verdict in verdicts] == ["deny", "ask", "allow"], result
+    assert f"/etc/{file}" in verdicts[0]["explanation"]
+
+
+def test_an_answer_to_an_ask_is_never_remembered(box):
+    box.write("~/.claude/settings.json", claude(ask=["Bash(touch *)"]))
+    agent = StandIn(box)
+    child = agent.start(agent.shell_event("touch x"))
+    box.bailiff("approve", box.pending()[0]["id"], "--scope", "permanent", "--confirm")
+    for row in box.json("pending"):
+        box.bailiff("approve", row["id"])
+    assert agent.execute(agent.finish(child)).returncode == 0
+    assert box.json("grants") == [] and "expired" in denial(box, "touch x")

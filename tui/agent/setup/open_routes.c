@@ -67,6 +67,9 @@ Strings open_routes_find(Arena *arena, const Host *host, const Workspace *worksp
     switch (agent->kind) {
     case AGENT_CLAUDE:
         return claude_routes(arena, host, workspace);
+    case AGENT_CODEX:
+        return STRINGS(arena,
+                       "Type /hooks in Codex and trust the hook. Until then, Codex skips it.");
     case AGENT_GEMINI:
         return STRINGS(
             arena,

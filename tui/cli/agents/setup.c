@@ -72,7 +72,7 @@ static void print_change(const Cli *cli, const Settings *old, const char *writte
     for (size_t i = head; i + tail < after.count; i++) {
         print_changed_line(arena, '+', after.items[i]);
     }
-    if (!str_equal(old_extra, new_extra)) {
+    if (!old_extra != !new_extra) {
         print_changed_line(arena, new_extra ? '+' : '-', new_extra ? new_extra : old_extra);
     }
     print_line(arena, "%s", "");
@@ -89,15 +89,13 @@ static void print_next_steps(const Cli *cli, const Setup *setup)
                    disabled_by);
     }
     print_line(arena, "  - Restart %s, so that it reads the hook.", agent->title);
-    if (agent->kind == AGENT_CODEX) {
-        print_line(arena,
-                   "  - Type /hooks in Codex and trust the hook. Until then, Codex skips it.");
-        print_line(arena, "  - Start Codex with --sandbox danger-full-access, once the hook is "
-                          "trusted: Bailiff's sandbox cannot start inside Codex's.");
-    }
     const Strings routes = open_routes_find(arena, &cli->engine->host, &setup->workspace, agent);
     for (size_t i = 0; i < routes.count; i++) {
         print_line(arena, "  - %s", routes.items[i]);
+    }
+    if (agent->kind == AGENT_CODEX) {
+        print_line(arena, "  - Start Codex with --sandbox danger-full-access, once the hook is "
+                          "trusted: Bailiff's sandbox cannot start inside Codex's.");
     }
     if (is_project) {
         print_line(arena, "  - Let %s trust this folder, or it may ignore the project's settings.",
