@@ -12,6 +12,3 @@ files: [
   ~/.docker/config.json, ~/.config/containers/auth.json, ~/.kube/config, "~/.ssh/id_*",
   ~/.claude/.credentials.json, ~/.codex/auth.json, ~/.gemini/oauth_creds.json,
 ]
-
-# A value that also stands in a template beside its file, such as .env.example, is no secret.
-templates: [example, sample, template, dist, defaults]

@@ -40,6 +40,12 @@ contents:
   - names: [.terraformrc, terraform.rc, .sentryclirc]
     holds: '\btoken[ \t]*='
 
+# git's history is not searched for those contents. There, a file with one of these names counts as a
+# secret, unless the workspace has it now and it is none.
+in_history: ["*.pem", "*.key", "*.p8", "*.pk8", "*.ovpn", "*_rsa", "*_dsa", "*_ecdsa", "*_ed25519",
+             auth.json, .npmrc, .yarnrc.yml, .pypirc, .netrc, _netrc, .my.cnf, .terraformrc,
+             .sentryclirc]
+
 # A name that ends with one of these words, perhaps before an extension, is a template and no
 # secret: .env.example, .env-sample, example.env, service-account.template.json.
 templates: [example, examples, sample, template, tpl, tmpl, defaults, dist, schema]

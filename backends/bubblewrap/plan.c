@@ -240,6 +240,9 @@ static bool add_mask(Builder *builder, const ViewEntry *entry)
 static bool add_text(const Builder *builder, const ViewEntry *entry)
 {
     BwrapPlan *plan = builder->plan;
+    if (path_within(ROOT_SUPPORT, entry->path)) {
+        return write_support(builder, path_name(entry->path), entry->source) != NULL;
+    }
     const char *name = str_format(plan->arena, "settings-%zu", plan->argv.count);
     const char *source = write_support(builder, name, entry->source);
     return source != NULL && add_bind(plan, source, entry->path, VIEW_READ, builder->error);

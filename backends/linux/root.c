@@ -9,6 +9,7 @@
 #include "engine/sandbox/protect.h"
 #include "engine/sandbox/scratch.h"
 #include "engine/sandbox/stage.h"
+#include "engine/sandbox/view/git_attributes.h"
 #include "engine/sandbox/view/git_copies.h"
 #include "engine/sandbox/view/git_excludes.h"
 #include "engine/sandbox/view/git_store.h"
@@ -125,6 +126,10 @@ Root *root_prepare(Arena *arena, const RunSpec *spec, Strings *environment, Erro
     layout->git_excludes = git_excludes_for(arena, spec->places, &layout->view);
     if (layout->git_excludes.length) {
         git_excludes_announce(arena, ROOT_GIT_EXCLUDES, environment);
+    }
+    if (!view_add_git_attributes(arena, spec, ROOT_SUPPORT "/git-attributes", &layout->view,
+                                 environment, error)) {
+        return NULL;
     }
     const int64_t memory_mb = spec->capabilities->memory_mb;
     layout->shared_size = memory_mb > 0 ? str_format(arena, "%" PRId64 "m", memory_mb) : "50%";

@@ -111,7 +111,7 @@ git:
     apply: {<<: *changes, operands: read, flags: {-p --whitespace --include --exclude --directory: data},
       switches: --check --stat --numstat --summary --apply --index --cached --reverse --verbose --recount --ignore-whitespace -v -R,
       cases: {with: --check --stat --numstat --summary, without: --apply}}
-    format-patch: {writes_workspace: true, flags: {-o --output-directory: write}, switches: --stdout -NUM, cases: {with: --stdout}}
+    format-patch: {writes_workspace: true, flags: {-o --output-directory: write}, switches: --stdout --no-binary -NUM, cases: {with: --stdout}}
     bundle: {<<: *changes, subcommands: {create: {level: caution, operands: write data}}}
     sparse-checkout maintenance: {<<: *changes, git: config, stem: 1}
     lfs:
@@ -273,6 +273,24 @@ git:
     git show :0:api/.env.local: dangerous
     git cat-file -p main:./.env: dangerous
     git log -L 1,5:.env: dangerous
+    git log -L 1,5:.env -L 1,5:a: dangerous
+    git blame HEAD~1 -- .env: dangerous
+    git config --blob HEAD:.env -l: dangerous
+    git show HEAD~1:server.pem: dangerous
+    git log -p --text: caution
+    git show -a: caution
+    git diff --binary HEAD~1: caution
+    git diff --binary: safe
+    git stash show -p --text: caution
+    git grep -a x HEAD~1: caution
+    git grep -a x: safe
+    git cat-file -p 0a1b2c3: caution
+    git cat-file -t 0a1b2c3: safe
+    git cat-file -p HEAD: safe
+    git cat-file --batch: caution
+    git archive HEAD~1: caution
+    git format-patch -1 --stdout: caution
+    git format-patch -1 --stdout --no-binary: safe
     git show HEAD:README.md: safe
     git diff -- ':!api/.env': safe
     git --no-pager diff --stat HEAD~1 -- a: safe

@@ -47,6 +47,17 @@ static bool may_use_packages(const Analysis *analysis)
     return false;
 }
 
+static bool may_run_git(const Analysis *analysis)
+{
+    for (size_t i = 0; i < analysis->parts.count; i++) {
+        const Part *part = &analysis->parts.items[i];
+        if (part->runs_code || part->level != RISK_SAFE || str_equal(part->program, "git")) {
+            return true;
+        }
+    }
+    return false;
+}
+
 RunSpec run_spec(Arena *arena, const Plan *plan, const PreviewLayers *overlay)
 {
     const Context *context = plan->context;
@@ -64,6 +75,7 @@ RunSpec run_spec(Arena *arena, const Plan *plan, const PreviewLayers *overlay)
         .session_tmp = session_tmp_directory(arena, host, context->session),
         .workspace_cache = context->analyser.workspace_cache,
         .may_use_packages = may_use_packages(&plan->analysis),
+        .may_run_git = may_run_git(&plan->analysis),
         .session_ports = has_ports ? session_ports_directory(arena, host, context->session) : NULL,
         .shares_ports = plan->capabilities.background,
         .input = -1,

@@ -329,6 +329,10 @@ Workspace git_repository_of(const Call *call);
 /* Notes that the call runs this git command, whose hooks matter if the line gets credentials. */
 void git_note_use(Call *call, Strings command);
 
+/* ---- git_history.c ---- */
+
+void judge_git_history(Call *call);
+
 /* ---- blocked.c ---- */
 
 void judge_blocked(Call *call);

@@ -28,6 +28,7 @@ typedef struct {
     const char *session_tmp; /* host directories, which may not exist yet */
     const char *workspace_cache;
     bool may_use_packages; /* a package manager may run, so its settings and caches are wanted */
+    bool may_run_git;
     /* A host directory through which a session's runs reach each other's ports, or NULL. No command
      * can see it, and it may not exist yet. A run that `shares_ports` keeps there, for each port
      * that it listens on, a socket named PORT.PID, where PID is the supervisor's. It removes them

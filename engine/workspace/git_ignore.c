@@ -18,15 +18,27 @@ typedef struct {
     bool is_ignored; /* the last pattern that matches decides */
 } Question;
 
-const char *git_owner_excludes(Arena *arena, const Host *host, const Workspace *workspace)
+static const char *owner_file(Arena *arena, const Host *host, const Workspace *workspace,
+                              const char *key, const char *usual)
 {
-    const char *chosen = git_config_get(arena, host, workspace, "core.excludesfile");
+    const GitSettings settings = git_config_read_effective(arena, host, workspace);
+    const char *chosen = git_settings_get(&settings, key);
     if (chosen) {
         return path_join(arena, workspace->root, path_expand_home(arena, host->home, chosen));
     }
     const char *base = environment_get(&host->environment, "XDG_CONFIG_HOME");
     base = base && base[0] == '/' ? base : path_join(arena, host->home, ".config");
-    return path_join(arena, base, "git/ignore");
+    return path_join(arena, base, usual);
+}
+
+const char *git_owner_excludes(Arena *arena, const Host *host, const Workspace *workspace)
+{
+    return owner_file(arena, host, workspace, "core.excludesfile", "git/ignore");
+}
+
+const char *git_owner_attributes(Arena *arena, const Host *host, const Workspace *workspace)
+{
+    return owner_file(arena, host, workspace, "core.attributesfile", "git/attributes");
 }
 
 static bool matches(const Question *question, const char *directory, char *pattern)

@@ -7,6 +7,7 @@
 #include "engine/caps/places_git.h"
 #include "engine/caps/variables.h"
 #include "engine/formats/bundle.h"
+#include "engine/risk/catalogue/entry.h"
 #include "engine/store/masking/known_values.h"
 #include "engine/store/masking/secrets.h"
 
@@ -24,12 +25,7 @@ typedef struct {
     size_t bytes_read;
 } Sources;
 
-static Strings listed(Arena *arena, const char *name)
-{
-    return bundle_strings(arena, doc_get(bundle_find("data/masking.yaml"), name));
-}
-
-/* The start of a regular file, or "". Unlike file_read(), it leaves no copy on the stack. */
+/* The start of a text file, or "". Unlike file_read(), it leaves no copy on the stack. */
 static const char *read_start(Sources *sources, const char *path)
 {
     struct stat status;
@@ -40,7 +36,7 @@ static const char *read_start(Sources *sources, const char *path)
     const size_t size = status.st_size < READ_OF_A_FILE ? (size_t)status.st_size : READ_OF_A_FILE;
     char *content = arena_alloc(sources->arena, size + 1);
     sources->bytes_read += size;
-    if (fd < 0 || read(fd, content, size) < 0) {
+    if (fd < 0 || read(fd, content, size) < 0 || strlen(content) < size) {
         return "";
     }
     static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
@@ -68,23 +64,29 @@ static void add_file(Sources *sources, const char *path)
     }
 }
 
-/* Those of .env.local are .env.local.example and .env.example. */
-static void add_templates(Sources *sources, const char *path)
+/* Such as .env.example or master.key.sample, but not example.py. */
+static bool is_template_for(const SecretKinds *kinds, const char *secret, const char *path)
 {
-    Arena *arena = sources->arena;
-    const Strings endings = listed(arena, "templates");
-    Strings stems = STRINGS(arena, path);
-    if (str_starts_with(path_name(path), ".env.")) {
-        strings_push(arena, &stems, path_join(arena, path_parent(arena, path), ".env"));
-    }
-    for (size_t i = 0; i < stems.count; i++) {
-        for (size_t k = 0; k < endings.count; k++) {
-            const char *template = str_format(arena, "%s.%s", stems.items[i], endings.items[k]);
-            struct stat status;
-            /* A link to the secret file itself would unmask all of it. */
-            if (lstat(template, &status) == 0 && S_ISREG(status.st_mode)) {
-                add_open(sources, read_start(sources, template));
-            }
+    struct stat status;
+    /* A link to the secret file itself would unmask all of it. */
+    return secret_is_template(kinds, path) &&
+           (str_starts_with(path, secret) ||
+            globs_match(secret_kinds_globs(kinds), path_name(path))) &&
+           lstat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink == 1;
+}
+
+static void add_templates(Sources *sources, const char *secret)
+{
+    AUTO_ARENA Arena *scratch = arena_child(sources->arena);
+    const SecretKinds *kinds = places_secret_kinds(sources->plan->places);
+    const char *directory = path_parent(scratch, secret);
+    Strings names = {0};
+    Error unlistable; /* then more is masked */
+    (void)!directory_list(scratch, directory, &names, &unlistable);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *path = path_join(scratch, directory, names.items[i]);
+        if (is_template_for(kinds, secret, path)) {
+            add_open(sources, read_start(sources, path));
         }
     }
 }
@@ -94,8 +96,11 @@ static void add_workspace_files(Sources *sources)
     Error too_large; /* then only a backend that closes no secret file runs the command */
     const SecretFiles *secrets = places_secret_files(sources->plan->places, &too_large);
     for (size_t i = 0; secrets && i < secrets->closed.count; i++) {
+        const size_t before = sources->known.candidates.count;
         add_file(sources, secrets->closed.items[i]);
-        add_templates(sources, secrets->closed.items[i]);
+        if (sources->known.candidates.count > before) {
+            add_templates(sources, secrets->closed.items[i]);
+        }
     }
 }
 
@@ -104,7 +109,7 @@ static void add_owner_files(Sources *sources)
     Arena *arena = sources->arena;
     const Places *places = sources->plan->places;
     const char *home = path_escape_glob(arena, places->host->home);
-    Strings globs = listed(arena, "files");
+    Strings globs = bundle_strings(arena, doc_get(bundle_find("data/masking.yaml"), "files"));
     strings_extend(arena, &globs, &places->denied);
     Strings paths = {0};
     for (size_t i = 0; i < globs.count; i++) {

@@ -198,44 +198,10 @@ void git_note_use(Call *call, Strings command)
     }
 }
 
-/* REVISION:PATH prints a stored file, which is as secret as the one in the tree. */
-static void judge_stored_file(Call *call, const ShellWord *word)
-{
-    Job *job = call->job;
-    const char *colon = strrchr(word->text, ':');
-    const bool is_pathspec = word->text[0] == ':' && strspn(word->text + 1, "!^(") > 0;
-    if (!colon || !colon[1] || is_pathspec) {
-        return;
-    }
-    const char *path =
-        path_normalise(job->arena, path_join(job->arena, git_repository_of(call).root, colon + 1));
-    if (places_classify(job->places, path, false) == PLACE_SENSITIVE) {
-        judge_sensitive(call, ROLE_READ, path);
-    }
-}
-
-static void judge_stored_files(Call *call)
-{
-    static const char *const PRINTING[] = {"show", "cat-file", "diff",    "diff-tree",
-                                           "log",  "grep",     "archive", NULL};
-    if (call->command.count != 2 || str_index(PRINTING, call->command.items[1]) < 0) {
-        return;
-    }
-    const bool has_pattern =
-        str_equal(call->command.items[1], "grep") && !call_flag_value(call, "-e -f");
-    for (size_t i = has_pattern ? 1 : 0; i < call->operands.count; i++) {
-        judge_stored_file(call, &call->operands.items[i]);
-    }
-    const ShellWord *range = call_flag_value(call, "-L");
-    if (range) {
-        judge_stored_file(call, range);
-    }
-}
-
 void judge_git_repository(Call *call)
 {
     const Strings *directories = &call->scope.directories;
-    judge_stored_files(call);
+    judge_git_history(call);
     git_note_use(call, call->command);
     if (call->creates_repository) {
         return;

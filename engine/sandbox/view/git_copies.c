@@ -39,12 +39,7 @@ void view_add_git_copies(Arena *arena, const RunSpec *spec, FsView *view)
         if (around && around->origin == ORIGIN_HOST && around->access != VIEW_HIDDEN &&
             !is_granted(&spec->capabilities->access, file->path) &&
             places_may_copy_git_file(arena, spec->places, file)) {
-            view_put(arena, view,
-                     (ViewEntry){.path = file->path,
-                                 .source = file->copy,
-                                 .access = VIEW_READ,
-                                 .origin = ORIGIN_TEXT,
-                                 .shape = SHAPE_FILE});
+            view_put_text(arena, view, file->path, file->copy);
         }
     }
     view_sort(view);

@@ -1,14 +1,10 @@
 #include "engine/sandbox/view/git_excludes.h"
 
-#include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/sandbox/environment.h"
+#include "engine/sandbox/view/git_overrides.h"
 #include "engine/workspace/git_ignore.h"
 
-#include <inttypes.h>
 #include <string.h>
-
-enum { EXCLUDES_LIMIT = 1024 * 1024 };
 
 static void add_pattern(Text *patterns, const char *relative)
 {
@@ -67,31 +63,13 @@ Text git_excludes_for(Arena *arena, const Places *places, const FsView *view)
     if (!patterns.length) {
         return patterns;
     }
-    /* A repository's config can name any file here: copy only what git could read inside. */
-    const char *own =
-        path_resolve(arena, git_owner_excludes(arena, places->host, &places->workspace));
-    const ViewEntry *around = view_at(view, own);
+    const char *own = git_owner_excludes(arena, places->host, &places->workspace);
     Text content = text_new(arena);
-    Error ignored;
-    if (!around || around->origin != ORIGIN_HOST || around->access == VIEW_HIDDEN ||
-        !file_read(own, EXCLUDES_LIMIT, &content, &ignored)) {
-        text_truncate(&content, 0);
-    }
-    text_addf(&content, "%s\n", text_string(&patterns));
+    text_addf(&content, "%s%s\n", git_override_read(arena, view, own), text_string(&patterns));
     return content;
 }
 
 void git_excludes_announce(Arena *arena, const char *path, Strings *environment)
 {
-    const char *given = environment_get(environment, "GIT_CONFIG_COUNT");
-    int64_t count = 0;
-    if (!given || !str_to_number(given, &count) || count == INT64_MAX) {
-        count = 0;
-    }
-    environment_set(arena, environment, str_format(arena, "GIT_CONFIG_KEY_%" PRId64, count),
-                    "core.excludesFile");
-    environment_set(arena, environment, str_format(arena, "GIT_CONFIG_VALUE_%" PRId64, count),
-                    path);
-    environment_set(arena, environment, "GIT_CONFIG_COUNT",
-                    str_format(arena, "%" PRId64, count + 1));
+    git_override_set(arena, environment, "core.excludesFile", path);
 }

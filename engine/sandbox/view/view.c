@@ -37,6 +37,16 @@ const ViewEntry *view_at(const FsView *view, const char *path)
     return deepest;
 }
 
+void view_put_text(Arena *arena, FsView *view, const char *path, const char *content)
+{
+    view_put(arena, view,
+             (ViewEntry){.path = path,
+                         .source = content,
+                         .access = VIEW_READ,
+                         .origin = ORIGIN_TEXT,
+                         .shape = SHAPE_FILE});
+}
+
 void view_put(Arena *arena, FsView *view, ViewEntry entry)
 {
     for (size_t i = 0; i < view->entries.count; i++) {

@@ -57,6 +57,8 @@ void view_add_host(Arena *arena, FsView *view, const char *path, Shape shape, Vi
 
 /* Adds the entry, in place of any with its path. Sort the view once all are in. */
 void view_put(Arena *arena, FsView *view, ViewEntry entry);
+void view_put_text(Arena *arena, FsView *view, const char *path,
+                   const char *content); /* read-only */
 void view_sort(FsView *view);
 
 /* What a path is, without following a last link. For SHAPE_MISSING, errno says why. */

@@ -54,6 +54,7 @@ def test_a_token_is_in_no_file_that_a_command_can_read(repository, kind):
         copy = base64.b64decode(unasked(repository, line)).decode()
         assert TOKEN not in copy and "left the tokens" in copy
     assert repository.check("true", "--read", repository.path(path))["decision"] == "escalate"
+    assert TOKEN not in repository.bailiff("file", "read", repository.path(path)).stdout
     assert TOKEN in repository.run(f"cat {path}", "--read", repository.path(path)).stdout
 
 
@@ -67,7 +68,8 @@ def test_every_other_setting_reads_the_same(repository):
     assert unasked(repository, "cat .git/config") == repository.shell("cat .git/config")
     repository.shell(f"git remote add origin {ADDRESS}")
     for line in ("git config -l", "git remote -v"):
-        assert unasked(repository, line) == repository.shell(line).replace(f"dev:{TOKEN}@", "")
+        expected = repository.shell(line).replace(f"dev:{TOKEN}@", "")
+        assert unasked(repository, line).startswith(expected)
     assert TOKEN not in str(repository.check("git fetch origin"))
 
 
@@ -90,3 +92,77 @@ def test_a_tracked_file_of_settings_is_never_committed_without_its_token(reposit
         " && git add shared && git commit -qm shared"
     )
     assert unasked(repository, "git status --short") == ""
+
+
+SECRET_FILES = [".env", "api/.env.local", "deploy/server.pem", "infra/prod.tfvars", "a/.aws/credentials"]
+ORDINARY_FILES = [".env.example", "example.env", 'fix "1" [é]\\/.env', "notes.txt"]
+
+
+@pytest.fixture
+def slipped(repository):
+    """Its secret files are gone, so that masking knows nothing of them."""
+    for name in SECRET_FILES:
+        repository.write(name, f"SECRET in {name}\n")
+    for number, name in enumerate(ORDINARY_FILES):
+        repository.write(name, f"ordinary {number}\n")
+    repository.shell(
+        "git add -A && git commit -qm slip && echo SECRET too >>.env && echo more >>notes.txt"
+        f" && git stash -q && git rm -q {' '.join(SECRET_FILES)} && git commit -qm mend"
+    )
+    return repository
+
+
+@pytest.mark.parametrize("backend", ["linux", "bubblewrap"])
+def test_history_shows_every_file_but_the_secret_ones(slipped, backend):
+    use(slipped, backend)
+    for line in (
+        "git log -p",
+        "git show HEAD~1",
+        "git diff HEAD~2 HEAD~1",
+        "git grep . HEAD~1",
+        "git format-patch --stdout -2",
+        "env -i git log -p",
+        "git log -p && git commit -q --allow-empty --dry-run; true",
+    ):
+        assert "SECRET" in slipped.shell(line)
+        shown = unasked(slipped, line)
+        assert "SECRET" not in shown, line
+        assert all(f"ordinary {number}" in shown for number in range(len(ORDINARY_FILES))), line
+    assert "SECRET" in slipped.shell("git stash show -p")
+    shown = unasked(slipped, "git stash show -p")
+    assert "SECRET" not in shown and "+more" in shown
+
+
+def test_the_owners_attributes_hold_but_do_not_reveal(slipped):
+    slipped.write("~/.config/git/attributes", "notes.txt -diff")
+    slipped.write(".gitattributes", ".env diff\n*.pem diff=x\n")
+    slipped.write(".git/info/exclude", "ignored\n")
+    slipped.write("ignored")
+    for local in (None, "example.env -diff"):
+        if local:
+            slipped.write(".git/info/attributes", local)
+        shown = unasked(slipped, "git log -p; git status --short")
+        assert "SECRET" not in shown and "ordinary 3" not in shown and "ignored" not in shown
+        assert ("ordinary 1" in shown) == (not local) and "ordinary 2" in shown
+
+
+def test_a_named_read_asks_and_is_then_shown(slipped):
+    slipped.shell(f"echo API_TOKEN={TOKEN} >.env && git add .env && git commit -qm again")
+    slipped.shell("git rm -q --cached .env")
+    for line in ("git show HEAD:.env", "git log -p -- .env"):
+        assert slipped.check(line)["decision"] == "escalate"
+        assert TOKEN in slipped.run(line).stdout, line
+    assert "SECRET" in slipped.run("git cat-file -p HEAD~2:deploy/server.pem").stdout
+
+
+def test_such_a_file_merges_and_applies_as_it_does_outside(repository):
+    repository.shell(
+        "git switch -qc base && seq 9 >.env && git add .env && git commit -qm base"
+        " && git switch -qc one && sed -i s/1/one/ .env && git commit -qam one"
+        " && git switch -qc two base && sed -i s/9/two/ .env && git commit -qam two"
+        " && git switch -q main"
+    )
+    merged = "git merge-tree --write-tree one two"
+    assert unasked(repository, merged) == repository.shell(merged)
+    unasked(repository, "git format-patch --stdout main..one | git apply --cached")
+    assert repository.shell("git diff --cached one") == ""
