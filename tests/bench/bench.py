@@ -15,6 +15,7 @@ from typing import Callable
 
 import console_timing
 import download_timing
+import names
 import overhead
 import scale
 import startup_parts
@@ -270,6 +271,11 @@ def at_scale(bench: Bench) -> None:
     )
 
 
+def among_names(bench: Bench) -> None:
+    """A Safe command among 20,000 files in 2,000 directories, against `git status` there"""
+    names.measure(bench.bailiff, bench.root, lambda argv: time_process(argv, os.devnull))
+
+
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "startup": startup,
     "rivals": rivals,
@@ -277,6 +283,7 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "grep": grep,
     "stream": stream,
     "scale": at_scale,
+    "names": among_names,
     "hook": hook,
     "batch": batch,
     "growth": growth,
@@ -300,10 +307,10 @@ def enter_scratch(root: Path) -> None:
     subprocess.run(["git", "init", "--quiet"], check=True)
 
 
-def main(bailiff: str, names: list[str]) -> None:
-    for name in set(names) - set(BENCHMARKS):
+def main(bailiff: str, chosen: list[str]) -> None:
+    for name in set(chosen) - set(BENCHMARKS):
         raise SystemExit(f"no benchmark is called {name}; there are: {', '.join(BENCHMARKS)}")
-    for name in names or BENCHMARKS:
+    for name in chosen or BENCHMARKS:
         root = Path(tempfile.mkdtemp(prefix="bailiff-bench-", dir="/var/tmp"))
         try:
             enter_scratch(root)
