@@ -7,6 +7,10 @@ _shared:
   - &deploys {level: dangerous, net: all, runs_code: true, operands: argument, reason: changes live systems}
   - &credentials {level: dangerous, net: all, reason: handles credentials or access rights}
   - &local {runs_code: true, operands: argument, reason: runs the project's configuration}
+  # Globs, so that only those that exist and are secret files are asked for.
+  - &state
+    key: ["terraform.tfvars*", "*.auto.tfvars*"]
+    write: ["terraform.tfstate*", ".terraform/*.tfstate", "terraform.tfstate.d/*/*.tfstate*"]
   - &verbs
     - any: >-
         delete delete-* batch-delete-* *:delete destroy *:destroy terminate terminate-* remove remove-* rm rb purge purge-*
@@ -66,11 +70,12 @@ terraform tofu terragrunt:
   flags: {-chdir: directory}
   subcommands:
     fmt: {writes_workspace: true, operands: argument, reason: reformats files}
-    validate graph providers console version: *local
-    init get plan show output: {<<: *local, net: all, reason: runs providers and reads live state}
-    state workspace: {<<: *deploys, stem: 1, cases: {first: list show select new, <<: *local, net: all}}
-    apply import refresh taint untaint force-unlock test: *deploys
-    destroy: *destroys
+    validate graph providers version: *local
+    console: {<<: *local, implies: *state}
+    init get plan show output: {<<: *local, implies: *state, net: all, reason: runs providers and reads live state}
+    state workspace: {<<: *deploys, implies: *state, stem: 1, cases: {first: list show select new, <<: *local, net: all}}
+    apply import refresh taint untaint force-unlock test: {<<: *deploys, implies: *state}
+    destroy: {<<: *destroys, implies: *state}
     login logout: *credentials
   examples: {terraform -chdir=a plan: "caution stem:terraform,plan", terraform apply: dangerous, terraform state rm a: dangerous}
 pulumi:

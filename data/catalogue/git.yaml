@@ -102,7 +102,8 @@ git:
     add|stage: {git: data, operands: list, reason: stages files}
     commit: {<<: *changes, reason: records a commit, switches: --no-verify, flags: *messages}
     rm: {<<: *changes, operands: list, reason: removes files}
-    mv merge cherry-pick revert am: {<<: *changes, flags: {-m -s -X: data, -F: read}}
+    mv: {<<: *changes, operands: move... into}
+    merge cherry-pick revert am: {<<: *changes, flags: {-m -s -X: data, -F: read}}
     update-index read-tree write-tree commit-tree mktree mktag pack-refs repack replace rerere checkout-index: *changes
     merge-tree merge-file fast-export fast-import interpret-trailers commit-graph index-pack unpack-objects pack-objects: *changes
     update-ref: {<<: *changes, flags: {-d: *rewrites, -m: data}}

@@ -88,9 +88,13 @@ static bool is_protected(const Places *places, const char *path)
     return is_pointer_file || is_protected_in_git(places, in_git);
 }
 
+static bool is_private(const Places *places, const char *path);
+
 static bool is_sensitive(const Places *places, const char *path, bool writing)
 {
-    if (places_is_secret_file(places, path)) {
+    /* The sandbox's own /tmp and caches hold only what commands put there. */
+    if (places_is_secret_file(places, path) &&
+        (path_within(places->workspace.root, path) || !is_private(places, path))) {
         return true;
     }
     if (places->plain_workspace && path_within(places->workspace.root, path)) {

@@ -101,6 +101,10 @@ static void apply_effect(Call *call, const Effect *effect)
         ShellWord *word = ARENA_NEW(arena, ShellWord);
         *word = shell_literal(
             arena, path_expand_home(arena, call->job->places->host->home, implied->text));
+        if (strchr(implied->text, '*')) {
+            word->kind = WORD_GLOB;
+            word->pattern = word->text;
+        }
         judge_word(call, implied->role, word);
     }
 }

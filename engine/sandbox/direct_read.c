@@ -13,6 +13,12 @@
 
 enum { DEEPEST_SEARCH = 16 };
 
+static bool has_other_names(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink > 1;
+}
+
 const char *direct_why_closed(const Places *places, const char *path)
 {
     switch (places_classify(places, path, false)) {
@@ -21,7 +27,8 @@ const char *direct_why_closed(const Places *places, const char *path)
     case PLACE_DENIED:
         return "is in paths.deny";
     case PLACE_SENSITIVE:
-        return "is a sensitive path";
+        return has_other_names(path) ? "is a sensitive path, or a hard link to one"
+                                     : "is a sensitive path";
     default:
         return NULL;
     }
@@ -57,7 +64,7 @@ static bool tree_holds(Arena *arena, const char *path, const struct stat *file, 
 static bool has_closed_name(Arena *arena, const Places *places, const struct stat *file)
 {
     const char *root = places->workspace.root;
-    Strings globs = STRINGS(arena, path_join(arena, path_escape_glob(arena, root), "**/.env*"));
+    Strings globs = {0};
     Strings paths = {0};
     strings_extend(arena, &globs, &places->sensitive);
     strings_extend(arena, &globs, &places->denied);

@@ -102,7 +102,8 @@ def test_only_regular_files_and_no_closed_hard_link(each_box):
         original = box.write(name, CONTAINED, mode=0o600)
         os.link(original, box.path(number))
         assert "hard link" in box.bailiff("file", "read", number).stderr
-        assert write(box, number).returncode == 0
+        # A write replaces the name, but in the workspace each name of a secret file is closed.
+        assert write(box, number).returncode == (name == "sub/.env")
         assert original.read_text() == CONTAINED
     os.link(box.write("~/store/x", "package"), box.path("installed"))
     assert box.bailiff("file", "read", "installed").stdout == "package"

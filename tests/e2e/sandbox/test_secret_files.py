@@ -84,6 +84,7 @@ def test_the_analyser_and_the_file_hook_agree_with_the_sandbox(box):
         assert box.check(line)["decision"] == "escalate", line
     for line in ["ls -l keys/id_rsa", "cat tests/tls/*", "test -f infra/terraform.tfstate"]:
         assert box.check(line)["risk"] == "safe", line
+    assert box.check("echo x > /tmp/made-up.env")["decision"] != "escalate"
     assert box.run("cat certs/api.example.key").stdout == KEY
 
 
@@ -178,14 +179,35 @@ def test_a_file_made_while_the_owner_is_asked_is_closed(box):
     assert box.finish(child).stdout == "none\n"
 
 
-@pytest.mark.parametrize("line", ["mv apps/api apps/moved", "rm -r apps/api", "rm -r apps/a*"])
+@pytest.mark.parametrize("line", ["mv apps/api apps/b", "git mv apps/api apps/b", "rm -r apps/a*"])
 def test_moving_or_removing_its_folder_takes_one_question(box, line):
+    box.write("apps/api/code")
     box.shell(GIT_SETUP)
-    write_all(box, {"apps/api/.env": "HIDDEN", "apps/api/tls/a.key": KEY, "apps/api/code": ""})
+    write_all(box, {"apps/api/.env": "HIDDEN", "apps/api/tls/a.key": KEY})
     assert box.check(line)["decision"] == "escalate"
     assert box.run(line).returncode == 0
     assert not box.path("apps/api").exists()
     assert works(box, "grep -rs HIDDEN . || true") == ""
+
+
+def test_terraform_asks_for_its_state_and_variables(box):
+    box.write("~/.local/bin/terraform", "#!/bin/sh\ncat infra/*.tfvars >> infra/terraform.tfstate", 0o755)
+    box.write("infra/main.tf")
+    assert box.check("terraform -chdir=infra plan")["decision"] == "ask"
+    write_all(box, {"infra/terraform.tfstate": "state ", "infra/a.auto.tfvars": "variables"})
+    assert box.check("terraform -chdir=infra plan")["decision"] == "escalate"
+    path = f"{box.path('~/.local/bin')}:{box.env['PATH']}"
+    assert box.run("terraform -chdir=infra plan", env={"PATH": path}).returncode == 0
+    assert box.path("infra/terraform.tfstate").read_text() == "state variables"
+
+
+def test_a_submodules_fixtures_stay_readable(box):
+    write_all(box, FIXTURES, "~/library/")
+    box.shell(GIT_SETUP, cwd=box.path("~/library"))
+    box.shell(GIT_SETUP + " && git -c protocol.file.allow=always submodule add -q ~/library lib")
+    box.write("lib/.env", "HIDDEN")
+    assert works(box, "cat lib/tests/.env.test") == "SHOWN\n"
+    assert_stopped(box, ["cat lib/.env"])
 
 
 def test_git_works_around_secrets(box):

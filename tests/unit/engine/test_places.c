@@ -57,6 +57,27 @@ static void each_kind_of_path_has_its_place(void **state)
     check_cases(*state, CASES, COUNT_OF(CASES));
 }
 
+/* An expression that does not compile would make every file of its kind a secret. */
+static void secret_files_are_told_by_their_content(void **state)
+{
+    static const char *const FILES[][3] = {
+        {"a.pem", "-----BEGIN EC PRIVATE KEY-----\n", "-----BEGIN PUBLIC KEY-----\n"},
+        {"a.key", "0123456789abcdef0123456789abcdef\n", "a slide"},
+        {"a.json", "{\"type\": \"authorized_user\"}", "{\"private_key\": \"Your key\"}"},
+        {"auth.json", "{\"password\": \"made-up\"}", "{\"title\": \"Sign in\"}"},
+        {".npmrc", "_auth = made-up\r\n", "_auth=\"${AUTH}\"\nalways-auth=true\n"},
+        {".netrc", "machine a\n  password made-up\n", "machine a login me\n"},
+        {".terraformrc", "token = \"made-up\"\n", "disable_checkpoint = true\n"},
+    };
+    Fixture *fixture = *state;
+    for (size_t i = 0; i < COUNT_OF(FILES); i++) {
+        fixture_write(fixture, FILES[i][0], FILES[i][1]);
+        check_cases(fixture, &(Case){FILES[i][0], PLACE_SENSITIVE, PLACE_SENSITIVE}, 1);
+        fixture_write(fixture, FILES[i][0], FILES[i][2]);
+        check_cases(fixture, &(Case){FILES[i][0], PLACE_WORKSPACE, PLACE_WORKSPACE}, 1);
+    }
+}
+
 static void links_and_settings_move_places(void **state)
 {
     static const Case CASES[] = {
@@ -161,6 +182,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(each_kind_of_path_has_its_place),
+        FIXTURE_TEST(secret_files_are_told_by_their_content),
         FIXTURE_TEST(links_and_settings_move_places),
         FIXTURE_TEST(a_tree_does_not_cover_the_guarded_paths_in_it),
         FIXTURE_TEST(a_git_file_is_believed_only_when_its_target_points_back),
