@@ -68,10 +68,12 @@ static bool reaches(const Job *job, const Part *part, const Capability *need,
         return true;
     }
     for (size_t i = 0; i < credentials->count; i++) {
-        /* git writes the directory that holds its own settings. */
-        if (capability_includes(need, &credentials->items[i]) &&
-            !(is_client && need->kind == CAP_WRITE &&
-              places_is_git_token_file(job->places, credentials->items[i].value))) {
+        const Capability *credential = &credentials->items[i];
+        /* git's settings lie in the repository, which any git command enters and may write. */
+        const bool only_surrounds =
+            !str_equal(need->value, credential->value) || need->kind == CAP_WRITE;
+        if (capability_includes(need, credential) &&
+            !(only_surrounds && places_is_git_token_file(job->places, credential->value))) {
             return true;
         }
     }

@@ -112,7 +112,10 @@ static bool could_pass_on(const Job *job, const Part *part)
 
 const char *git_tokens_objection(Job *job)
 {
-    bool prints = job->reads_git_copy;
+    if (job->reads_git_copy) {
+        return "it reads the file that holds them";
+    }
+    bool prints = false;
     for (size_t i = 0; i < job->git_uses.count; i++) {
         prints = prints || may_print_settings(&job->git_uses.items[i]);
     }

@@ -86,6 +86,15 @@ def test_changing_the_settings_keeps_the_token(repository):
     assert "code.test"[::-1] in preview.stdout and TOKEN[::-1] not in preview.stdout, preview
 
 
+def test_a_nested_repository_signs_in_with_its_own_token(repository):
+    repository.shell(f"git init -q lib && git -C lib remote add origin {ADDRESS}")
+    config = str(repository.path("lib/.git/config"))
+    for line in ("git -C lib fetch", "cd lib && git push 2>&1 | tail"):
+        assert config in repository.check(line)["needs"]["read"], line
+    for rest in ("git commit -F .git/config", "grep -r dev .", "cut -c 9- .git/*"):
+        assert config not in repository.check(f"cd lib; git fetch; {rest}")["needs"]["read"], rest
+
+
 def test_a_tracked_file_of_settings_is_never_committed_without_its_token(repository):
     repository.shell(
         f"git config -f shared github.token {TOKEN} && git config include.path ../shared"
