@@ -86,6 +86,26 @@ static void add_paths(Text *text, const Files *files, const Strings *paths, bool
     }
 }
 
+/* git's patterns read as Bailiff's globs do, but cover nothing below what they match. */
+static void add_denied(Text *text, const Places *places)
+{
+    const char *root = path_escape_glob(text->arena, places->workspace.root);
+    for (size_t i = 0; i < places->denied.count; i++) {
+        const char *glob = places->denied.items[i];
+        const char *top = path_within(root, glob) ? root : "/";
+        if (top != root && !path_within("/**", glob)) {
+            continue;
+        }
+        Text quoted = text_new(text->arena);
+        for (const char *at = path_below(top, glob); *at; at++) {
+            const bool is_special = (unsigned char)*at < ' ' || strchr("\"\\", *at);
+            text_addf(&quoted, is_special ? "\\%03o" : "%c", (unsigned char)*at);
+        }
+        text_addf(text, "\"/%s\" " MACRO "\n\"/%s/**\" " MACRO "\n", text_string(&quoted),
+                  text_string(&quoted));
+    }
+}
+
 /* `own` is what the owner's file in that place says. */
 static const char *attributes(const Files *files, const char *own, bool in_any_repository)
 {
@@ -94,6 +114,7 @@ static const char *attributes(const Files *files, const char *own, bool in_any_r
     add_names(&text);
     add_paths(&text, files, &files->open, in_any_repository);
     add_paths(&text, files, &files->closed, in_any_repository);
+    add_denied(&text, files->spec->places);
     return text_string(&text);
 }
 

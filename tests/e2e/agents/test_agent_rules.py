@@ -299,3 +299,16 @@ def test_an_answer_to_an_ask_is_never_remembered(box):
         box.bailiff("approve", row["id"])
     assert agent.execute(agent.finish(child)).returncode == 0
     assert box.json("grants") == [] and "expired" in denial(box, "touch x")
+
+
+@pytest.mark.parametrize("rule", ["Read(vault/**)", "Read(/app/vault/key.txt)", "Read(//**/key.txt)"])
+def test_a_read_deny_covers_gits_history(box, rule):
+    box.write("app/vault/key.txt", SECRET)
+    box.write("notes.txt", "plain-note")
+    box.shell("git add . && git -c user.name=Test -c user.email=test@example.test commit -qm first")
+    agent = StandIn(box)
+    assert SECRET in agent.run("git log -p").stdout
+    box.write(".claude/settings.json", claude(deny=[rule]))
+    shown = agent.run("git log -p").stdout
+    assert "plain-note" in shown and "Binary files" in shown and SECRET not in shown
+    assert rule in denial(box, "git show HEAD:app/vault/key.txt")
