@@ -184,7 +184,7 @@ static void remove_userinfo(char *line)
         char *authority = mark + strlen("://");
         const char *at = memrchr(authority, '@', strcspn(authority, "/ \t"));
         if (at) {
-            memmove(authority, at + 1, strlen(at));
+            memmove(authority, at + 1, strlen(at + 1) + 1);
         }
     }
 }

@@ -10,8 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40 };
-
 typedef struct {
     Arena *arena;
     const Host *host;
@@ -42,18 +40,23 @@ bool secret_by_itself(Arena *arena, const Host *host, const char *root, SecretKi
     return secret_marks_untracked(scratch, host, &tops, &paths).count > 0;
 }
 
-static void add_links_from(Search *search, const char *path)
+/* Every link that resolving the path passes through, also those to directories. */
+static void add_links_on(Search *search, const char *path)
 {
     Arena *arena = search->arena;
-    char text[PATH_MAX];
-    for (int hops = 0; hops < MOST_LINKS; hops++) {
-        const ssize_t length = readlink(path, text, sizeof text);
-        if (length <= 0) {
-            return;
+    const Strings names = strings_split(arena, path, '/');
+    const char *directory = "/";
+    for (size_t i = 0; i < names.count; i++) {
+        const char *entry = path_normalise(arena, path_join(arena, directory, names.items[i]));
+        char text[PATH_MAX];
+        const ssize_t length = readlink(entry, text, sizeof text);
+        if (length > 0 && path_within(search->root, entry) &&
+            !strings_contain(&search->found.links, entry)) {
+            strings_push(arena, &search->found.links, entry);
+            add_links_on(search,
+                         path_join(arena, directory, str_copy_n(arena, text, (size_t)length)));
         }
-        strings_push_unique(arena, &search->found.links, path);
-        const char *next = str_copy_n(arena, text, (size_t)length);
-        path = path_resolve_entry(arena, path_join(arena, path_parent(arena, path), next));
+        directory = length > 0 ? path_resolve(arena, entry) : entry;
     }
 }
 
@@ -73,7 +76,7 @@ static void follow_link(Search *search, const char *link)
     }
     if (!strings_contain(&search->found.closed, target)) {
         strings_push(arena, &search->found.closed, target);
-        add_links_from(search, link);
+        add_links_on(search, link);
     }
 }
 

@@ -124,14 +124,14 @@ def test_links_to_and_from_a_secret(each_box):
     box.shell(GIT_SETUP)
     for name in [".env", "settings/live", "keys/id_rsa"]:
         box.write(name, "HIDDEN")
-    box.shell("ln -s ../hop api/.env; ln -s settings/live hop; ln -s .env notes; ln keys/id_rsa twin")
-    box.shell("ln -s .env.example .env.local")
+    box.shell("ln -s ../hop api/.env; ln -s now/live hop; ln -s .env notes; ln keys/id_rsa twin")
+    box.shell("ln -s .env.example .env.local; ln -s settings now")
     assert works(box, "cat docs/.env .env.local; git status --short -uno") == "SHOWNSHOWN"
     closed = ["web/.env", "api/.env", "settings/live", "notes", "twin"]
     for name in closed:
         assert box.check(f"cat {name}")["decision"] == "escalate", name
     assert box.run("cat api/.env").stdout == "HIDDEN"
-    assert_stopped(box, [*(f"cat {name}" for name in closed), "rm hop", "rm api/.env"])
+    assert_stopped(box, [*(f"cat {name}" for name in closed), "rm now", "rm hop", "rm api/.env"])
 
 
 @pytest.mark.parametrize(

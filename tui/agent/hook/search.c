@@ -7,7 +7,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-enum { MOST_GLOBS = 256 };
+enum { MOST_GLOBS = 256, LONGEST_WORD = 256 };
 
 /* False for what it does not understand, or for too many. */
 static bool expand_braces(Arena *arena, const char *glob, Strings *globs)
@@ -36,7 +36,8 @@ static Strings wanted_names(Arena *arena, const char *filter)
     const Strings words = strings_split(arena, filter ? filter : "", ' ');
     Strings globs = {0};
     for (size_t i = 0; i < words.count; i++) {
-        if (strlen(filter) > MOST_GLOBS || !expand_braces(arena, words.items[i], &globs)) {
+        if (strlen(words.items[i]) > LONGEST_WORD ||
+            !expand_braces(arena, words.items[i], &globs)) {
             return STRINGS(arena, "*");
         }
     }
