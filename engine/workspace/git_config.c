@@ -5,16 +5,22 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
+#include <inttypes.h>
 #include <string.h>
 
 /* A repository's config is not trusted to be small, or free of include loops. */
-enum { LARGEST_FILE = 4 * 1024 * 1024, MOST_FILES = 64, MOST_SUBSECTIONS = 512 };
+enum { LARGEST_FILE = 4 * 1024 * 1024, MOST_READS = 1024, MOST_BYTES = 16 * LARGEST_FILE };
+enum { MOST_SUBSECTIONS = 512 };
 
 typedef struct {
     Arena *arena;
     const char *home;
     GitSettings settings;
-    Strings files;               /* those read */
+    Strings files; /* those read */
+    Strings named; /* those too that are missing */
+    Strings open;  /* the chain of includes that is being read, resolved */
+    size_t reads;
+    size_t bytes;
     const Workspace *conditions; /* what conditional includes are tested on, or NULL */
     bool skips_includes;
 } Search;
@@ -85,6 +91,13 @@ static const char *read_value(const char *at, Text *value)
 
 static void search_file(Search *search, const char *file);
 
+const char *git_setting_path(Arena *arena, const char *home, const char *base, const char *value)
+{
+    static const char OPTIONAL[] = ":(optional)";
+    value += str_starts_with(value, OPTIONAL) ? strlen(OPTIONAL) : 0;
+    return path_join(arena, base, path_expand_home(arena, home, value));
+}
+
 /* Conditional includes count as if their condition held: the callers protect or expose what they
  * find, and a file too many does less harm than a file too few. */
 static bool is_include(const char *key)
@@ -144,6 +157,17 @@ static bool condition_holds(const Search *search, const char *file, const char *
                                 str_starts_with(condition, "gitdir/i:") ? FNM_CASEFOLD : 0) == 0;
 }
 
+static void add_setting(Search *search, const char *file, GitSetting setting)
+{
+    Arena *arena = search->arena;
+    VECTOR_PUSH(arena, &search->settings, setting);
+    if (is_include(setting.key) && *setting.value && !search->skips_includes &&
+        condition_holds(search, file, setting.key)) {
+        search_file(search,
+                    git_setting_path(arena, search->home, path_parent(arena, file), setting.value));
+    }
+}
+
 static const char *read_setting(Search *search, const char *file, const Text *section,
                                 const char *at)
 {
@@ -158,12 +182,7 @@ static const char *read_setting(Search *search, const char *file, const Text *se
         text_add(&value, "true");
         at = skip_line(at);
     }
-    VECTOR_PUSH(arena, &search->settings, (GitSetting){text_string(&key), text_string(&value)});
-    if (is_include(text_string(&key)) && search->files.count < MOST_FILES &&
-        !search->skips_includes && condition_holds(search, file, text_string(&key))) {
-        const char *included = path_expand_home(arena, search->home, text_string(&value));
-        search_file(search, path_join(arena, path_parent(arena, file), included));
-    }
+    add_setting(search, file, (GitSetting){text_string(&key), text_string(&value)});
     return at;
 }
 
@@ -172,11 +191,19 @@ static void search_file(Search *search, const char *file)
     Text content = text_new(search->arena);
     Text section = text_new(search->arena);
     Error unreadable; /* git has no settings from such a file either */
-    if (strings_contain(&search->files, file) ||
+    if (search->reads++ >= MOST_READS || search->bytes > MOST_BYTES) {
+        return;
+    }
+    strings_push_unique(search->arena, &search->named, file);
+    /* A file that is included twice counts twice, unless it includes itself. */
+    const char *resolved = search->open.count ? path_resolve(search->arena, file) : file;
+    if (strings_contain(&search->open, resolved) ||
         !file_read_text(file, LARGEST_FILE, &content, &unreadable)) {
         return;
     }
-    strings_push(search->arena, &search->files, file);
+    search->bytes += content.length;
+    strings_push_unique(search->arena, &search->files, file);
+    strings_push(search->arena, &search->open, resolved);
 
     const char *at = text_string(&content);
     while (*(at += strspn(at, " \t\r\n"))) {
@@ -188,6 +215,7 @@ static void search_file(Search *search, const char *file)
             at = skip_line(at);
         }
     }
+    search->open.count--;
 }
 
 static void search_owner_files(Search *search, const Host *host)
@@ -238,6 +266,139 @@ GitSettings git_config_read_effective(Arena *arena, const Host *host, const Work
 {
     Search search = {.arena = arena, .home = host->home, .conditions = workspace};
     return search_all(&search, host, workspace);
+}
+
+/* A key's section and variable are in any case, and its subsection stays as it is. */
+static void add_variable_setting(Search *search, const char *key, const char *value)
+{
+    char *folded = str_copy(search->arena, key);
+    const char *first = strchr(folded, '.');
+    const char *last = strrchr(folded, '.');
+    for (char *at = folded; first && *at; at++) {
+        *at = at < first || at > last ? (char)tolower((unsigned char)*at) : *at;
+    }
+    add_setting(search, "/", (GitSetting){folded, value});
+}
+
+/* What `git -c` passes on: 'KEY=VALUE' or 'KEY'='VALUE', quoted as for a shell. */
+static void search_parameters(Search *search, const char *at)
+{
+    while (*(at += strspn(at, " "))) {
+        Text word = text_new(search->arena);
+        for (bool quoted = false; *at && (quoted || *at != ' '); at++) {
+            if (*at == '\'') {
+                quoted = !quoted;
+                continue;
+            }
+            at += !quoted && *at == '\\' && at[1];
+            text_add_char(&word, *at);
+        }
+        const char *setting = text_string(&word);
+        const size_t length = strcspn(setting, "=");
+        if (setting[length]) {
+            add_variable_setting(search, str_copy_n(search->arena, setting, length),
+                                 setting + length + 1);
+        }
+    }
+}
+
+static void search_variables(Search *search, const Host *host)
+{
+    static const char *const FILES[] = {"GIT_CONFIG_SYSTEM", "GIT_CONFIG_GLOBAL"};
+    Arena *arena = search->arena;
+    const Strings *environment = &host->environment;
+    for (size_t i = 0; i < COUNT_OF(FILES); i++) {
+        const char *file = environment_get(environment, FILES[i]);
+        if (file && *file) {
+            search_file(search, path_join(arena, host->cwd, file));
+        }
+    }
+    const char *given = environment_get(environment, "GIT_CONFIG_COUNT");
+    int64_t count = 0;
+    count = given && str_to_number(given, &count) ? count : 0;
+    for (int64_t i = 0; i < count; i++) {
+        const char *key =
+            environment_get(environment, str_format(arena, "GIT_CONFIG_KEY_%" PRId64, i));
+        const char *value =
+            environment_get(environment, str_format(arena, "GIT_CONFIG_VALUE_%" PRId64, i));
+        if (!key || !value) {
+            break;
+        }
+        add_variable_setting(search, key, value);
+    }
+    const char *parameters = environment_get(environment, "GIT_CONFIG_PARAMETERS");
+    search_parameters(search, parameters ? parameters : "");
+}
+
+GitSources git_config_sources(Arena *arena, const Host *host, const Workspace *workspace)
+{
+    Search search = {.arena = arena, .home = host->home};
+    search_all(&search, host, workspace);
+    search_variables(&search, host);
+    /* The owner's git may run without the variable that this process has. */
+    if (environment_get(&host->environment, "XDG_CONFIG_HOME")) {
+        search_file(&search, path_join(arena, host->home, ".config/git/config"));
+    }
+    return (GitSources){search.settings, search.named};
+}
+
+bool git_key_names_program(const char *key)
+{
+    static const char *const KEYS[] = {
+        "core.sshcommand",
+        "core.askpass",
+        "core.fsmonitor",
+        "core.gitproxy",
+        "core.editor",
+        "core.pager",
+        "core.alternaterefscommand",
+        "pager.*",
+        "sequence.editor",
+        "credential*.helper",
+        "filter.*",
+        "merge.*.driver",
+        "diff.external",
+        "diff.*.command",
+        "diff.*.textconv",
+        "*tool.*.cmd",
+        "*tool.*.path",
+        "interactive.difffilter",
+        "gpg*.program",
+        "gpg.ssh.defaultkeycommand",
+        "trailer.*.cmd",
+        "trailer.*.command",
+        "gc.recentobjectshook",
+        "hook.*.command",
+        "remote.*.uploadpack",
+        "remote.*.receivepack",
+        "uploadpack.packobjectshook",
+        "submodule.*.update",
+        "tar.*.command",
+        "imap.tunnel",
+        "sendemail.*cmd",
+        "browser.*.cmd",
+        "man.*.cmd",
+        "lfs.customtransfer.*",
+        "lfs.extension.*",
+    };
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
+        if (fnmatch(KEYS[i], key, 0) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Strings git_command_words(Arena *arena, const char *command)
+{
+    static const char SEPARATORS[] = " \t\n;&|()<>'\"`=!";
+    Strings words = {0};
+    while (*(command += strspn(command, SEPARATORS))) {
+        const size_t length = strcspn(command, SEPARATORS);
+        strings_push(arena, &words, str_copy_n(arena, command, length));
+        command += length;
+    }
+    return words;
 }
 
 GitSettings git_config_file_read(Arena *arena, const char *file)

@@ -25,6 +25,24 @@ const char *git_settings_get(const GitSettings *settings, const char *key);
 /* As git_config_read, which follows every conditional include, but only those that hold. */
 GitSettings git_config_read_effective(Arena *arena, const Host *host, const Workspace *workspace);
 
+typedef struct {
+    GitSettings settings; /* in no order of rank */
+    Strings files;        /* also those that are named but missing */
+} GitSources;
+
+/* All that the owner's own git might read: every scope and include, whatever its condition, and
+ * what the GIT_CONFIG_* variables add, which a sandboxed git does not get. */
+GitSources git_config_sources(Arena *arena, const Host *host, const Workspace *workspace);
+
+/* The path that a setting's value names. A relative one starts from `base`. */
+const char *git_setting_path(Arena *arena, const char *home, const char *base, const char *value);
+
+/* True when git runs the key's value. */
+bool git_key_names_program(const char *key);
+
+/* Such a value, cut at every quote and operator, so that a file's name shows at any depth. */
+Strings git_command_words(Arena *arena, const char *command);
+
 /* One file without its includes, as git reads .gitmodules. */
 GitSettings git_config_file_read(Arena *arena, const char *file);
 

@@ -55,36 +55,63 @@ static bool only_calls_lfs(Arena *arena, const char *hook)
            str_equal(lines.items[2], str_format(arena, "git lfs %s \"$@\"", path_name(hook)));
 }
 
-const char *git_project_hook(Job *job, const GitUse *use)
+/* hook.NAME.command runs for each hook.NAME.event. An empty event clears those before it. */
+static const char *configured_hook(Arena *arena, const GitSettings *settings, const Strings *events)
+{
+    const Strings names = git_settings_subsections(arena, settings, "hook", "command");
+    for (size_t i = 0; i < names.count; i++) {
+        const char *hook = str_format(arena, "hook.%s", names.items[i]);
+        const Strings chosen =
+            git_settings_all(arena, settings, str_format(arena, "%s.event", hook));
+        bool runs = false;
+        for (size_t k = 0; k < chosen.count; k++) {
+            runs = *chosen.items[k] && (runs || strings_contain(events, chosen.items[k]));
+        }
+        if (runs && !str_equal(git_settings_get(settings, str_format(arena, "%s.enabled", hook)),
+                               "false")) {
+            return str_format(arena, "%s.command", hook);
+        }
+    }
+    return NULL;
+}
+
+static const char *hook_file(Job *job, const Workspace *found, const GitSettings *settings,
+                             const Strings *events)
 {
     Arena *arena = job->arena;
-    const Host *host = job->places->host;
-    const HookRow *row = find_row(arena, use);
-    const Workspace found = git_repository_at(job, use->directory);
-    if (!row || !found.git_common || strings_contain(&use->command, "clone")) {
-        return NULL;
-    }
-    const GitSettings settings = git_config_read_effective(arena, host, &found);
-    const char *chosen = git_settings_get(&settings, "core.hookspath");
+    const char *chosen = git_settings_get(settings, "core.hookspath");
     const char *directory =
-        chosen ? path_join(arena, found.root, path_expand_home(arena, host->home, chosen))
-               : path_join(arena, found.git_common, "hooks");
-    if (chosen && !path_within(found.root, job_resolve(job, directory)) &&
-        !path_within(found.git_common, job_resolve(job, directory))) {
+        chosen ? git_setting_path(arena, job->places->host->home, found->root, chosen)
+               : path_join(arena, found->git_common, "hooks");
+    if (chosen && !path_within(found->root, job_resolve(job, directory)) &&
+        !path_within(found->git_common, job_resolve(job, directory))) {
         return NULL; /* the owner's own */
     }
-    const Strings names = strings_split(
-        arena,
-        str_format(arena, "reference-transaction post-index-change pre-auto-gc %s %s", row->hooks,
-                   strings_contain(&use->given, "--no-verify") ? "" : row->checks),
-        ' ');
-    for (size_t i = 0; i < names.count; i++) {
-        const char *hook = path_join(arena, directory, names.items[i]);
+    for (size_t i = 0; i < events->count; i++) {
+        const char *hook = path_join(arena, directory, events->items[i]);
         if (access(hook, X_OK) == 0 && !only_calls_lfs(arena, hook)) {
             return hook;
         }
     }
     return NULL;
+}
+
+const char *git_project_hook(Job *job, const GitUse *use)
+{
+    Arena *arena = job->arena;
+    const HookRow *row = find_row(arena, use);
+    const Workspace found = git_repository_at(job, use->directory);
+    if (!row || !found.git_common || strings_contain(&use->command, "clone")) {
+        return NULL;
+    }
+    const GitSettings settings = git_config_read_effective(arena, job->places->host, &found);
+    const Strings events = strings_split(
+        arena,
+        str_format(arena, "reference-transaction post-index-change pre-auto-gc %s %s", row->hooks,
+                   strings_contain(&use->given, "--no-verify") ? "" : row->checks),
+        ' ');
+    const char *configured = configured_hook(arena, &settings, &events);
+    return configured ? configured : hook_file(job, &found, &settings, &events);
 }
 
 static bool is_project_file(Job *job, const Workspace *found, const char *base, const char *word)
@@ -95,26 +122,37 @@ static bool is_project_file(Job *job, const Workspace *found, const char *base, 
            file_exists(path) && !file_is_directory(path);
 }
 
-static bool setting_names_project_file(Job *job, const Workspace *found, const GitSetting *setting)
+static bool runs_project_code(Job *job, const Workspace *found, const char *command)
 {
+    /* What these run is defined in the project, though they name no file of it. */
+    static const char *const RUNNERS[] = {"make", "just", "npm",    "npx",   "pnpm",
+                                          "yarn", "bun",  "bunx",   "cargo", "bundle",
+                                          "rake", "uv",   "poetry", NULL};
     Arena *arena = job->arena;
-    const Strings includes = STRINGS(arena, "include.path", "includeif.*.path");
-    const Strings commands = strings_split(
-        arena,
-        "core.sshcommand core.askpass core.fsmonitor core.gitproxy core.editor credential*.helper "
-        "filter.* merge.*.driver diff.external diff.*.command diff.*.textconv gpg*.program "
-        "remote.*.uploadpack remote.*.receivepack submodule.*.update lfs.customtransfer.*",
-        ' ');
-    if (globs_match(&includes, setting->key)) {
-        return is_project_file(job, found, found->git_common, setting->value);
-    }
-    const Strings words = ssh_config_words(arena, setting->value + (setting->value[0] == '!'));
-    for (size_t i = 0; i < words.count && globs_match(&commands, setting->key); i++) {
-        if (is_project_file(job, found, found->root, words.items[i])) {
+    Strings words = ssh_config_words(arena, command + (command[0] == '!'));
+    const Strings pieces = git_command_words(arena, command);
+    strings_extend(arena, &words, &pieces);
+    for (size_t i = 0; i < words.count; i++) {
+        /* "$PWD/x" and "$(git rev-parse --show-toplevel)/x" start from the project. */
+        const char *word = words.items[i];
+        const char *rest = strchr(word, '/');
+        if (is_project_file(job, found, found->root, word) || str_index(RUNNERS, word) >= 0 ||
+            (rest && strchr(command, '$') && is_project_file(job, found, found->root, rest + 1))) {
             return true;
         }
     }
     return false;
+}
+
+static bool setting_names_project_file(Job *job, const Workspace *found, const GitSetting *setting)
+{
+    const Strings includes = STRINGS(job->arena, "include.path", "includeif.*.path");
+    if (globs_match(&includes, setting->key)) {
+        return is_project_file(job, found, found->git_common, setting->value);
+    }
+    /* A hook counts only for the commands that start it: see git_project_hook(). */
+    return git_key_names_program(setting->key) && !str_starts_with(setting->key, "hook.") &&
+           runs_project_code(job, found, setting->value);
 }
 
 /* git takes any directory with a HEAD for a bare repository, whose config nothing protects. */

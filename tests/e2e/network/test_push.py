@@ -130,6 +130,29 @@ def test_a_token_in_the_settings_is_a_credential(box, setting):
         assert "hunter2" in box.shell("git config -l") or SIGNED_IN in box.shell("git config -l")
 
 
+@pytest.mark.parametrize(
+    ("settings", "withheld"),
+    [
+        ('[hook "lint"]\ncommand = make lint\nevent = pre-push', True),
+        ('[hook "lint"]\ncommand = ./check.sh\nevent = pre-commit', False),
+        ('[hook "lint"]\ncommand = ./check.sh\nevent = pre-push\nevent =', False),
+        ('[hook "lint"]\ncommand = ./check.sh\nevent = pre-push\nenabled = false', False),
+        ('[gpg "ssh"]\ndefaultKeyCommand = ./check.sh', True),
+        ("[core]\nalternateRefsCommand = sh -c './check.sh|cat'", True),
+        ('[trailer "x"]\ncmd = $PWD/check.sh', True),
+        ("[sequence]\neditor = ./check.sh", True),
+        ("[core]\npager = npx pager", True),
+        ("[core]\npager = less", False),
+        ("[gc]\nrecentObjectsHook = ./check.sh", True),
+    ],
+)
+def test_programs_in_gits_config_are_project_code(over_http, settings, withheld):
+    box = over_http
+    box.write("check.sh", "#!/bin/sh\n", mode=0o755)
+    box.write(".git/config", box.path(".git/config").read_text() + settings + "\n")
+    assert ("gets no credentials" in str(box.check("git push"))) == withheld
+
+
 def accepts(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
