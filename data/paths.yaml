@@ -75,5 +75,21 @@ startup: [
 # Writing these needs a grant of its own, in any directory.
 protected_names: [.bailiff.yaml, .claude, .codex, .gemini, .cursor, .codebuddy, .mcp.json]
 
+# Protected like those, since an editor, a shell, git or another agent runs what they say. The
+# owner's programs create them at any time, so a new one is never moved aside. Each is a glob for one
+# name, which may follow the name of its directory.
+protected_settings: [
+  .envrc, mise.toml, .mise.toml, mise.local.toml, .mise.local.toml,
+  .husky, .pre-commit-config.yaml, lefthook.yml, .lefthook.yml, lefthook.yaml, lefthook-local.yml,
+  .vscode, "*.code-workspace", .idea, .run, .fleet, .zed, .helix, .theia, .devcontainer,
+  .devcontainer.json, "*.sublime-project", .exrc, .nvimrc, .nvim.lua, .lazy.lua, .lvimrc,
+  .dir-locals.el, .dir-locals-2.el,
+  opencode.json, opencode.jsonc, .opencode, .opencode.json, .github/hooks, .github/copilot,
+  .github/agents, .github/extensions, .github/mcp.json, .github/lsp.json, .copilot, .windsurf,
+  .kiro/hooks, .kiro/settings, .kiro/agents, .roo, .kilocode, .clinerules/hooks, .continue,
+  .amazonq, .qwen, .factory, .junie, .trae, .augment, .pi, .amp, crush.json, .crush.json,
+  .aider.conf.yml,
+]
+
 # The same in any git directory, also under its modules/ and worktrees/.
 protected_git: [hooks, config, config.worktree, commondir, gitdir]

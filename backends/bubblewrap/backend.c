@@ -99,8 +99,10 @@ static bool restrict_command(const void *context, SetupFailure *failure)
 static RunResult run_inside(Arena *arena, const RunSpec *spec, const Strings *environment,
                             const Sandbox *sandbox, const RunHooks *hooks, Error *error)
 {
-    Confinement confinement = {
-        .context = sandbox, .enter = enter, .restrict_command = restrict_command};
+    Confinement confinement = {.context = sandbox,
+                               .monitor = root_watch(sandbox->root, true),
+                               .enter = enter,
+                               .restrict_command = restrict_command};
     Network *network = network_prepare(arena, spec, hooks, &confinement, error);
     if (network == NULL) {
         return (RunResult){.end = RUN_FAILED};

@@ -151,7 +151,7 @@ static bool finish_mounts(const BwrapPlan *plan, SetupFailure *failure)
             return setup_failed(failure, "seal", plan->devices.items[i]);
         }
     }
-    return true;
+    return plan->view == NULL || root_mounts_pin(plan->view, failure);
 }
 
 static bool is_same_namespace(int one, int other)
@@ -192,6 +192,7 @@ static bool join(const BwrapPlan *plan, pid_t holder, int channel, SetupFailure 
     if (joined) {
         channel_say(channel, REPORT_USABLE, 0);
         channel_send(channel, &(Message){.kind = REPORT_NETWORK}, namespaces[NS_NETWORK]);
+        channel_send(channel, &(Message){.kind = REPORT_MOUNTS}, namespaces[NS_MOUNTS]);
     }
     for (Namespace kind = 0; kind < NS_COUNT; kind++) {
         fd_close(&namespaces[kind]);

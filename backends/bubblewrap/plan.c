@@ -137,6 +137,9 @@ static bool add_support(Builder *builder, const Host *host, const Layout *layout
     builder->support = path_join(arena, plan->scratch.path, "support");
     if (mkdir(builder->support, OPEN_DIRECTORY_MODE) != 0 ||
         mknod(path_join(arena, builder->support, CLOSED_NAME), S_IFSOCK, 0) != 0 ||
+        symlink(CLOSED_FILE, path_join(arena, builder->support, path_name(CLOSED_LINK))) != 0 ||
+        mkdir(path_join(arena, builder->support, path_name(CLOSED_DIRECTORY)), 0) != 0 ||
+        mkdir(path_join(arena, builder->support, path_name(ROOT_PINS)), 0) != 0 ||
         mkdir(path_join(arena, builder->support, "tmp"), OPEN_DIRECTORY_MODE) != 0) {
         return error_errno(builder->error, "cannot fill %s", builder->support);
     }
@@ -243,7 +246,8 @@ static bool add_text(const Builder *builder, const ViewEntry *entry)
     if (path_within(ROOT_SUPPORT, entry->path)) {
         return write_support(builder, path_name(entry->path), entry->source) != NULL;
     }
-    const char *name = str_format(plan->arena, "settings-%zu", plan->argv.count);
+    const char *name = str_format(plan->arena, "%s%td", path_name(TEXT_FILES),
+                                  entry - builder->view->entries.items + 1);
     const char *source = write_support(builder, name, entry->source);
     return source != NULL && add_bind(plan, source, entry->path, VIEW_READ, builder->error);
 }
@@ -272,6 +276,9 @@ static bool add_source(const Builder *builder, const ViewEntry *entry)
 
 static bool add_entry(Builder *builder, const ViewEntry *entry)
 {
+    if (entry->cause == CAUSE_PIN) {
+        return true; /* see root_mounts_pin() */
+    }
     const ViewEntry *base = base_of(builder, entry);
     if (base != NULL && base->origin == ORIGIN_PRIVATE && !make_point(builder, base, entry)) {
         return false;
@@ -335,6 +342,7 @@ bool plan_run(BwrapPlan *plan, const RunSpec *spec, const Layout *layout, Error 
     if (layout->is_superuser) {
         strings_push(plan->arena, &builder.skeletons, "/proc");
     }
+    plan->view = &layout->view;
     plan->cwd = spec->places->host->cwd;
     add_kernel_files(plan, spec->capabilities->memory_mb);
     if (!add_support(&builder, spec->places->host, layout)) {

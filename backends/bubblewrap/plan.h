@@ -23,7 +23,8 @@ typedef struct {
     VECTOR(int) descriptors; /* those that `argv` names; owned */
     VECTOR(LinkMount) links;
     VECTOR(OverlaidTree) overlaid; /* the deepest first */
-    Strings devices; /* to make read-only afterwards: bwrap's own way would also disable them */
+    Strings devices;    /* to make read-only afterwards: bwrap's own way would also disable them */
+    const FsView *view; /* NULL for a probe */
     const char *cwd;
     Scratch scratch; /* holds what is shown at ROOT_SUPPORT */
 } BwrapPlan;

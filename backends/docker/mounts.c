@@ -233,4 +233,5 @@ void mounts_finish(Mounts *mounts, Strings *notes)
     stage_finish(mounts->stage, notes);
     restore_links(mounts, notes);
     protect_finish(mounts->arena, mounts->spec, &mounts->view.guarded, notes);
+    protect_record_products(mounts->arena, mounts->spec, &(Strings){0}, notes);
 }

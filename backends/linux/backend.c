@@ -57,6 +57,7 @@ static RunResult linux_execute(Arena *arena, const RunSpec *spec, const RunHooks
     }
     Confinement confinement = {.context = &sandbox,
                                .namespaces = NAMESPACE_FLAGS,
+                               .monitor = root_watch(sandbox.root, false),
                                .enter = enter,
                                .restrict_command = restrict_command};
     RunResult result = {.end = RUN_FAILED};

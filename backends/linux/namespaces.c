@@ -82,7 +82,15 @@ static bool claim(const Namespaces *namespaces, int channel, SetupFailure *failu
 bool namespaces_enter(const Namespaces *namespaces, const Root *root, int channel,
                       SetupFailure *failure)
 {
-    return claim(namespaces, channel, failure) && root_enter(root, failure);
+    if (!claim(namespaces, channel, failure) || !root_enter(root, failure)) {
+        return false;
+    }
+    AUTO_CLOSE int mounts = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
+    if (mounts < 0) {
+        return setup_failed(failure, "open the mount namespace", NULL);
+    }
+    channel_send(channel, &(Message){.kind = REPORT_MOUNTS}, mounts);
+    return true;
 }
 
 bool namespaces_probe(Arena *arena, Error *why)

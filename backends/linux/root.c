@@ -1,11 +1,13 @@
 #include "backends/linux/root.h"
 
 #include "backends/landlock/ruleset.h"
+#include "backends/linux/guard/watch.h"
 #include "backends/linux/host_sockets.h"
 #include "backends/linux/root_mounts.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/sandbox/environment.h"
+#include "engine/sandbox/placeholders.h"
 #include "engine/sandbox/protect.h"
 #include "engine/sandbox/scratch.h"
 #include "engine/sandbox/stage.h"
@@ -26,6 +28,8 @@ struct Root {
     Layout layout;
     Ruleset ruleset;
     Stage *stage;
+    Placeholders placeholders;
+    GuardWatch *watch; /* or NULL */
     int layer_lock;
 };
 
@@ -110,14 +114,17 @@ static bool complete_view(Root *root, Error *error)
     return true;
 }
 
-Root *root_prepare(Arena *arena, const RunSpec *spec, Strings *environment, Error *error)
+static bool prepare(Root *root, Strings *environment, Error *error)
 {
-    Root *root = ARENA_NEW(arena, Root);
-    *root = (Root){.arena = arena, .spec = spec};
+    Arena *arena = root->arena;
+    const RunSpec *spec = root->spec;
     Layout *layout = &root->layout;
-    if (!scratch_claim_own(arena, spec, error) || !view_plan(arena, spec, &layout->view, error)) {
-        return NULL;
+    if (!scratch_claim_own(arena, spec, error) ||
+        !placeholders_make(arena, spec, &root->placeholders, error) ||
+        !view_plan(arena, spec, &layout->view, error)) {
+        return false;
     }
+    placeholders_spare(&root->placeholders, &layout->view);
     provide_tmp(root, environment);
     git_store_keep_quiet(arena, spec, environment);
     view_add_git_copies(arena, spec, &layout->view);
@@ -136,11 +143,28 @@ Root *root_prepare(Arena *arena, const RunSpec *spec, Strings *environment, Erro
     layout->is_superuser = geteuid() == 0;
 
     if (!complete_view(root, error)) {
-        return NULL;
+        return false;
     }
     plan_ruleset(root);
     root->layer_lock = fd_take(&layer_lock);
+    return true;
+}
+
+Root *root_prepare(Arena *arena, const RunSpec *spec, Strings *environment, Error *error)
+{
+    Root *root = ARENA_NEW(arena, Root);
+    *root = (Root){.arena = arena, .spec = spec};
+    if (!prepare(root, environment, error)) {
+        placeholders_remove(arena, &root->placeholders);
+        return NULL;
+    }
     return root;
+}
+
+const Monitor *root_watch(Root *root, bool has_anchor)
+{
+    root->watch = guard_watch_open(root->arena, root->spec, &root->layout.view, has_anchor);
+    return guard_watch_monitor(root->watch);
 }
 
 const Layout *root_layout(const Root *root)
@@ -163,11 +187,14 @@ bool root_restrict(const Root *root, SetupFailure *failure)
 void root_finish(Root *root, Strings *notes)
 {
     fd_close(&root->layer_lock);
+    const Strings hosts = root->watch ? guard_watch_finish(root->watch, notes) : (Strings){0};
     if (root->spec->preview) {
         return;
     }
     stage_finish(root->stage, notes);
     protect_finish(root->arena, root->spec, &root->layout.view.guarded, notes);
+    placeholders_remove(root->arena, &root->placeholders);
+    protect_record_products(root->arena, root->spec, &hosts, notes);
 }
 
 void root_gaps(Arena *arena, const Places *places, const Capabilities *capabilities, Strings *gaps)
@@ -187,5 +214,6 @@ void root_gaps(Arena *arena, const Places *places, const Capabilities *capabilit
         return;
     }
     strings_push(arena, gaps, "a FIFO of the host's inside a writable tree is granted with it");
-    strings_push(arena, gaps, "a closed file that the host replaces during a run loses its mask");
+    strings_push(arena, gaps,
+                 "a file that the host saves during a run is unguarded for an instant");
 }

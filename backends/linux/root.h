@@ -6,6 +6,7 @@
 #pragma once
 
 #include "backends/common/process/init/setup_failure.h"
+#include "backends/common/process/supervisor.h"
 #include "backends/linux/root_mounts.h"
 #include "engine/sandbox/backend.h"
 
@@ -15,6 +16,9 @@ typedef struct Root Root;
  * command must know of them. The result lives in the arena; after success, always finish it. */
 Root *root_prepare(Arena *arena, const RunSpec *spec, Strings *environment, Error *error)
     MUST_CHECK;
+
+/* For Confinement.monitor: see guard/watch.h. */
+const Monitor *root_watch(Root *root, bool has_anchor) NEVER_NULL;
 
 /* For a backend that builds the mounts another way, in place of root_enter(). It is lent. */
 const Layout *root_layout(const Root *root);

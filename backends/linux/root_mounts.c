@@ -23,13 +23,6 @@ enum {
     DEVICE = MOUNT_ATTR_NOSUID | MOUNT_ATTR_RDONLY,
 };
 
-/* What is mounted over hidden paths, relative to the new root. Mode 0 stops uid 0 too, which has no
- * capabilities. The file is a socket so that programs which probe for one, as dotenv loaders do,
- * go on without it. The link leads to it, and `grep -r` passes over links in silence. */
-#define CLOSED_FILE ROOT_SUPPORT "/closed"
-#define CLOSED_LINK ROOT_SUPPORT "/closed-link"
-#define CLOSED_DIRECTORY ROOT_SUPPORT "/closed-directory"
-#define TEXT_FILES ROOT_SUPPORT "/settings-"
 #define EMPTY_LAYERS ROOT_SUPPORT "/layer-"
 #define RELATIVE(path) (&(path)[1])
 
@@ -148,6 +141,7 @@ static bool build_support(const Builder *builder)
     const int root = builder->root;
     if (mkdirat(root, RELATIVE(ROOT_SUPPORT), OPEN_DIRECTORY_MODE) != 0 ||
         mkdirat(root, RELATIVE(CLOSED_DIRECTORY), 0) != 0 ||
+        mkdirat(root, RELATIVE(ROOT_PINS), 0) != 0 ||
         mknodat(root, RELATIVE(CLOSED_FILE), S_IFSOCK, 0) != 0 ||
         symlinkat(CLOSED_FILE, root, RELATIVE(CLOSED_LINK)) != 0) {
         return setup_failed(builder->failure, "create", ROOT_SUPPORT);
@@ -323,11 +317,16 @@ static int new_text_file(const Builder *builder, const ViewEntry *entry)
     return copy_tree(builder->root, name, SEALED);
 }
 
-static int copy_mask(const Builder *builder, const ViewEntry *entry)
+static const char *mask_of(const ViewEntry *entry, bool is_directory)
 {
     const char *file = entry->cause == CAUSE_SECRET_FILE ? CLOSED_LINK : CLOSED_FILE;
-    const char *mask = entry->shape == SHAPE_DIRECTORY ? CLOSED_DIRECTORY : file;
-    return copy_tree(builder->root, RELATIVE(mask), SEALED);
+    return is_directory ? CLOSED_DIRECTORY : file;
+}
+
+static int copy_mask(const Builder *builder, const ViewEntry *entry)
+{
+    return copy_tree(builder->root, RELATIVE(mask_of(entry, entry->shape == SHAPE_DIRECTORY)),
+                     SEALED);
 }
 
 static bool build_below(Builder *builder, const Base *base);
@@ -372,6 +371,9 @@ static bool build_mount(Builder *builder, const Base *base, const ViewEntry *ent
 static bool build_entry(Builder *builder, const Base *base, const ViewEntry *entry)
 {
     const char *relative = path_below(base->path, entry->path);
+    if (entry->cause == CAUSE_PIN) {
+        return true; /* see root_mounts_pin() */
+    }
     if (entry->origin == ORIGIN_LINK) {
         AUTO_CLOSE int parent = make_parent(base->fd, relative);
         return (parent >= 0 &&
@@ -433,5 +435,55 @@ bool root_mounts_enter(const Layout *layout, SetupFailure *failure)
         syscall(SYS_pivot_root, ".", ".") != 0 || umount2(".", MNT_DETACH) != 0) {
         return setup_failed(failure, "enter the new root", NULL);
     }
-    return true;
+    return root_mounts_pin(&layout->view, failure);
+}
+
+/* A directory cannot be renamed while it is a mount point anywhere in the namespace. A mount in its
+ * own place would also keep files from being renamed or linked into it and out of it. So the mount
+ * goes on a copy of the directory, in a corner that nobody can enter. */
+static bool pin(int corner, unsigned number, const char *path)
+{
+    char name[sizeof "4294967295"];
+    write_decimal(name, number);
+    AUTO_CLOSE int directory = open_exact(AT_FDCWD, path, O_DIRECTORY);
+    AUTO_CLOSE int copy = directory < 0 ? -1 : copy_tree(directory, "", SEALED);
+    AUTO_CLOSE int point = copy < 0 ? -1 : make_point(corner, name, true);
+    AUTO_CLOSE int cover = point < 0 ? -1 : copy_tree(AT_FDCWD, CLOSED_DIRECTORY, SEALED);
+    return cover >= 0 && attach(copy, point) && attach(cover, copy);
+}
+
+bool root_mounts_pin(const FsView *view, SetupFailure *failure)
+{
+    AUTO_CLOSE int corner = -1;
+    for (size_t i = 0; i < view->entries.count; i++) {
+        const ViewEntry *entry = &view->entries.items[i];
+        if (entry->cause != CAUSE_PIN) {
+            continue;
+        }
+        if (corner < 0 &&
+            ((corner = new_skeleton("0")) < 0 ||
+             move_mount(corner, "", AT_FDCWD, ROOT_PINS, MOVE_MOUNT_F_EMPTY_PATH) != 0)) {
+            return setup_failed(failure, "mount", ROOT_PINS);
+        }
+        if (!pin(corner, (unsigned)i, entry->path)) {
+            return setup_failed(failure, "mount", entry->path);
+        }
+    }
+    return corner < 0 || restrict_mount(corner, 0, SEALED) ||
+           setup_failed(failure, "seal", ROOT_PINS);
+}
+
+bool root_mounts_restore(const ViewEntry *entry, size_t number, int target, bool is_directory)
+{
+    char text[sizeof TEXT_FILES "4294967295"];
+    write_decimal(stpcpy(text, TEXT_FILES), (unsigned)number);
+    AUTO_CLOSE int mount = -1;
+    if (entry->origin == ORIGIN_TEXT && !is_directory) {
+        mount = copy_tree(AT_FDCWD, text, SEALED);
+    } else if (entry->access == VIEW_HIDDEN) {
+        mount = copy_tree(AT_FDCWD, mask_of(entry, is_directory), SEALED);
+    } else {
+        mount = copy_tree(target, "", SEALED);
+    }
+    return mount >= 0 && attach(mount, target);
 }

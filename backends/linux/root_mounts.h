@@ -9,6 +9,15 @@
 #define ROOT_SUPPORT "/.bailiff"
 #define ROOT_GIT_EXCLUDES ROOT_SUPPORT "/git-excludes"
 
+/* What is mounted over hidden paths. Mode 0 stops uid 0 too, which has no capabilities. The file is
+ * a socket so that programs which probe for one, as dotenv loaders do, go on without it. The link
+ * leads to it, and `grep -r` passes over links in silence. */
+#define CLOSED_FILE ROOT_SUPPORT "/closed"
+#define CLOSED_LINK ROOT_SUPPORT "/closed-link"
+#define CLOSED_DIRECTORY ROOT_SUPPORT "/closed-directory"
+#define TEXT_FILES ROOT_SUPPORT "/settings-" /* and the entry's position in the view, from 1 */
+#define ROOT_PINS ROOT_SUPPORT "/pins"
+
 typedef struct {
     FsView view;
     Overlays overlays;       /* a preview's, which are mounted first */
@@ -26,3 +35,12 @@ bool root_mounts_enter(const Layout *layout, SetupFailure *failure) MUST_CHECK;
  * directory keeps from it. -1 where it refuses, as it does for a tree with a host's mount inside.
  */
 int root_mounts_read_only_overlay(const char *layers);
+
+/* The rest are called inside a finished root, and are async-signal-safe. */
+
+/* Keeps the view's pinned directories from being renamed or removed. */
+bool root_mounts_pin(const FsView *view, SetupFailure *failure) MUST_CHECK;
+
+/* Mounts a guard on `target` again. `number` is the entry's position in the view, from 1. */
+bool root_mounts_restore(const ViewEntry *entry, size_t number, int target, bool is_directory)
+    MUST_CHECK;

@@ -7,6 +7,7 @@
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/caps/workspace_scan.h"
 
 #include <string.h>
 
@@ -86,7 +87,7 @@ static bool describe_places(Mirror *mirror)
     mirror->host.cwd = transfer_directory(mirror->arena, mirror->spec, mirror->root);
     mirror->places = *real;
     mirror->places.host = &mirror->host;
-    mirror->places.hooks_path = real->hooks_path ? moved(mirror, real->hooks_path) : NULL;
+    mirror->places.scan = workspace_scan_new(mirror->arena);
     mirror->places.own = (Strings){0};
     for (size_t i = 0; i < real->own.count; i++) {
         if (!close_around_copy(mirror, real->own.items[i])) {

@@ -208,6 +208,7 @@ RunResult seatbelt_run(Arena *arena, const char *launcher, const RunSpec *spec,
     }
     RunResult result = run_prepared(&sandbox, hooks, error);
     protect_finish(arena, spec, &sandbox.view.guarded, &result.notes);
+    protect_record_products(arena, spec, &(Strings){0}, &result.notes);
     return result;
 }
 

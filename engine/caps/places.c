@@ -135,16 +135,18 @@ static void find_own(Arena *arena, Places *places)
                         places_expand(arena, places, "~/.local/state/bailiff"));
 }
 
-static const char *find_hooks_path(Arena *arena, const Places *places)
+static void find_protected_names(Arena *arena, Places *places)
 {
-    const char *setting = git_config_get(arena, places->host, &places->workspace, "core.hookspath");
-    if (!setting || !*setting) {
-        return NULL;
+    places->protected_names = bundled(arena, "protected_names");
+    places->protected_settings = bundled(arena, "protected_settings");
+    places->protected_git = bundled(arena, "protected_git");
+    Strings names = {0};
+    for (size_t i = 0; i < places->protected_settings.count; i++) {
+        strings_push(arena, &names, path_name(places->protected_settings.items[i]));
     }
-    const char *path = places_expand(arena, places, setting);
-    /* /dev/null switches hooks off, and a directory around the workspace would freeze all of it. */
-    const bool usable = !path_within("/dev", path) && !path_within(path, places->workspace.root);
-    return usable ? path : NULL;
+    const Strings dependencies = bundled(arena, "dependency_folders");
+    places->setting_names = name_patterns_new(arena, &names);
+    places->dependency_folders = name_patterns_new(arena, &dependencies);
 }
 
 static bool any_may_enter(const Strings *globs, const char *tree)
@@ -204,9 +206,7 @@ Places *places_new(Arena *arena, const Host *host, const Workspace *workspace, c
     places->plain_workspace = !any_may_enter(&places->sensitive, workspace->root) &&
                               !any_may_enter(&places->startup, workspace->root);
     places->libc_readable = bundled(arena, "libc_readable");
-    places->protected_names = bundled(arena, "protected_names");
-    places->protected_git = bundled(arena, "protected_git");
-    places->hooks_path = find_hooks_path(arena, places);
+    find_protected_names(arena, places);
     find_readable(arena, places, config);
     find_own(arena, places);
     git_tokens_of_owner(arena, host, &places->git_tokens);

@@ -6,6 +6,7 @@
 #include "engine/config/config.h"
 #include "engine/workspace/git_tokens.h"
 #include "engine/workspace/name_index.h"
+#include "engine/workspace/name_patterns.h"
 #include "engine/workspace/secret_search.h"
 #include "engine/workspace/workspace.h"
 
@@ -21,6 +22,7 @@ typedef enum {
     PLACE_OWN,    /* Bailiff's files */
 } Place;
 
+typedef struct ProtectedPaths ProtectedPaths;
 typedef struct WorkspaceScan WorkspaceScan;
 
 typedef struct {
@@ -43,13 +45,15 @@ typedef struct {
     Strings unsearched;      /* globs: left out of the name index */
     Strings own;             /* Bailiff's directories */
     Strings protected_names; /* protected in any directory, such as ".claude" */
-    Strings protected_git;   /* protected in any git directory, such as "hooks" */
-    Strings shared_tmp;      /* files of the host's /tmp that the private one has a copy of */
-    WorkspaceScan *scan;     /* what has been found in the workspace; copies share it */
-    const char *hooks_path;  /* core.hooksPath, resolved, or NULL */
-    bool private_tmp;        /* false under a backend that has no private /tmp */
-    bool remote;             /* the backend works on a copy of the workspace */
-    bool plain_workspace;    /* no glob of `sensitive` or `startup` reaches into it */
+    Strings protected_settings;        /* the same, as globs such as ".vscode" or ".github/hooks" */
+    const NamePatterns *setting_names; /* their last components */
+    const NamePatterns *dependency_folders;
+    Strings protected_git; /* protected in any git directory, such as "hooks" */
+    Strings shared_tmp;    /* files of the host's /tmp that the private one has a copy of */
+    WorkspaceScan *scan;   /* what has been found in the workspace; copies share it */
+    bool private_tmp;      /* false under a backend that has no private /tmp */
+    bool remote;           /* the backend works on a copy of the workspace */
+    bool plain_workspace;  /* no glob of `sensitive` or `startup` reaches into it */
     /* The owner's and the repository's: see places_git.h. */
     GitTokenFiles git_tokens;
 } Places;
@@ -80,11 +84,17 @@ const NameIndex *places_name_index(const Places *places, Error *error) MUST_CHEC
 const SecretFiles *places_secret_files(const Places *places, Error *error) MUST_CHECK;
 SecretKinds *places_secret_kinds(const Places *places) NEVER_NULL;
 
+/* The same for what protected.h finds. Without an index, it has only what git's settings name. */
+const ProtectedPaths *places_protected(const Places *places) NEVER_NULL;
+
 /* Makes the next call look at the workspace again, as is needed after a wait or a run. */
 void places_rescan(const Places *places);
 
 /* The same, unless it has only just looked. */
 void places_rescan_if_old(const Places *places);
+
+/* True when a relative path has a protected name in it, git's aside. It looks at no file. */
+bool places_has_protected_name(const Places *places, const char *relative);
 
 /* What a resolved path is, for reading or for writing. */
 Place places_classify(const Places *places, const char *path, bool writing);

@@ -2,6 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/caps/protected.h"
 
 #include <limits.h>
 #include <string.h>
@@ -63,11 +64,8 @@ static const char *below_git_directory(const Workspace *workspace, const char *p
     return NULL;
 }
 
-static bool is_protected(const Places *places, const char *path)
+static bool is_protected_by_name(const Places *places, const char *path)
 {
-    if (places->hooks_path && path_within(places->hooks_path, path)) {
-        return true;
-    }
     const char *in_git = below_git_directory(&places->workspace, path);
     if (in_git) {
         return is_protected_in_git(places, in_git);
@@ -75,10 +73,8 @@ static bool is_protected(const Places *places, const char *path)
     /* Names above the workspace do not count: agents keep worktrees under .claude. */
     const char *root = places->workspace.root;
     const char *relative = path_below(path_within(root, path) ? root : "/", path);
-    for (size_t i = 0; i < places->protected_names.count; i++) {
-        if (after_component(relative, places->protected_names.items[i])) {
-            return true;
-        }
+    if (places_has_protected_name(places, relative)) {
+        return true;
     }
     in_git = after_component(relative, ".git");
     if (!in_git) {
@@ -86,6 +82,25 @@ static bool is_protected(const Places *places, const char *path)
     }
     const bool is_pointer_file = !*in_git && file_exists(path) && !file_is_directory(path);
     return is_pointer_file || is_protected_in_git(places, in_git);
+}
+
+static bool is_protected(const Places *places, const char *path)
+{
+    if (is_protected_by_name(places, path)) {
+        return true;
+    }
+    if (str_equal(path, places->workspace.root)) {
+        return false; /* which spares most requests the search */
+    }
+    const ProtectedPaths *found = places_protected(places);
+    for (size_t i = 0; i < found->git_directories.count; i++) {
+        const char *directory = found->git_directories.items[i];
+        if (path_within(directory, path) &&
+            is_protected_in_git(places, path_below(directory, path))) {
+            return true;
+        }
+    }
+    return path_within_any(&found->resolved, path);
 }
 
 static bool is_private(const Places *places, const char *path);

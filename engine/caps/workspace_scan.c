@@ -2,6 +2,7 @@
 
 #include "engine/base/clock.h"
 #include "engine/base/path.h"
+#include "engine/caps/protected.h"
 
 /* Longer than a request takes to be planned, and shorter than any wait for an answer. */
 enum { FRESH_MS = 50 };
@@ -12,6 +13,7 @@ struct WorkspaceScan {
     const NameIndex *index;
     const SecretFiles *secrets;
     int64_t finished_ms;
+    ProtectedPaths *protected;
     bool has_failed;
     Error failure;
 };
@@ -59,6 +61,18 @@ const SecretFiles *places_secret_files(const Places *places, Error *error)
         scan->finished_ms = clock_steady_ms();
     }
     return scan->secrets;
+}
+
+const ProtectedPaths *places_protected(const Places *places)
+{
+    WorkspaceScan *scan = places->scan;
+    Error unsearched; /* which stops a run */
+    if (!scan->protected) {
+        ProtectedPaths *found = ARENA_NEW(scan->arena, ProtectedPaths);
+        *found = protected_search(scan->arena, places, places_name_index(places, &unsearched));
+        scan->protected = found;
+    }
+    return scan->protected;
 }
 
 void places_rescan(const Places *places)

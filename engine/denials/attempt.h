@@ -12,6 +12,8 @@ typedef struct {
     bool refused;
     bool closed; /* it is in a sensitive, denied or Bailiff's own place, and `shape` is a guess */
     Touch touch;
+    Strings
+        holds; /* for a directory that could not be removed or renamed: what keeps it in place */
 } Attempt;
 
 typedef VECTOR(Attempt) Attempts;

@@ -60,13 +60,75 @@ static bool bears_out(Inquiry *inquiry, const ErrorPath *error_path, const char 
                  : was_refused(inquiry, path, TOUCH_CHANGE));
 }
 
+/* The project's folder whose guards a path is in: for vendor/lib/.git/config, vendor/lib. */
+static const char *folder_in_place(const Inquiry *inquiry, const char *path)
+{
+    const FsView *view = &inquiry->confines->view;
+    const ViewEntry *entry = view_at(view, path);
+    if (entry && entry->cause >= CAUSE_PROTECTED) {
+        entry = view_at(view, path_parent(inquiry->arena, entry->path));
+    } else if (entry && !str_equal(entry->path, path)) {
+        return NULL;
+    }
+    if (entry && str_equal(path_name(entry->path), ".git")) {
+        entry = view_at(view, path_parent(inquiry->arena, entry->path));
+    }
+    return entry && entry->cause == CAUSE_PIN ? entry->path : NULL;
+}
+
+/* A program that removes a tree by descriptors, as Python does, reports only the last name. */
+static const char *folder_by_name(const Inquiry *inquiry, const char *name)
+{
+    const FsView *view = &inquiry->confines->view;
+    for (size_t i = 0; *name && !strchr(name, '/') && i < view->entries.count; i++) {
+        const ViewEntry *entry = &view->entries.items[i];
+        const char *folder = entry->cause >= CAUSE_PROTECTED &&
+                                     (str_equal(path_name(entry->path), name) ||
+                                      (entry->access == VIEW_READ &&
+                                       file_exists(path_join(inquiry->arena, entry->path, name))))
+                                 ? folder_in_place(inquiry, entry->path)
+                                 : NULL;
+        if (folder) {
+            return folder;
+        }
+    }
+    return NULL;
+}
+
+static bool blame_folder(Inquiry *inquiry, const char *folder)
+{
+    if (!folder) {
+        return false;
+    }
+    const FsView *view = &inquiry->confines->view;
+    Attempt attempt = {.need = {CAP_WRITE, folder}, .shape = SHAPE_DIRECTORY, .refused = true};
+    for (size_t i = 0; i < view->entries.count; i++) {
+        const ViewEntry *entry = &view->entries.items[i];
+        if (entry->cause >= CAUSE_PROTECTED && path_within(folder, entry->path)) {
+            const Place place = places_classify(inquiry->confines->spec->places, entry->path, true);
+            attempt.place = place > attempt.place ? place : attempt.place;
+            strings_push(inquiry->arena, &attempt.holds, entry->path);
+        }
+    }
+    inquiry->attempt = attempt;
+    return true;
+}
+
 static bool check_error_path(Inquiry *inquiry, const ErrorPath *error_path)
 {
     const Host *host = inquiry->confines->spec->places->host;
     for (size_t i = 0; i < error_path->paths.count; i++) {
         const char *written = error_path->paths.items[i];
         const char *path = path_join(inquiry->arena, host->cwd, written);
+        const bool is_kept = error_path->kind == ERROR_PATH_READ_ONLY;
+        if (is_kept && error_path->removing &&
+            blame_folder(inquiry, folder_in_place(inquiry, path_normalise(inquiry->arena, path)))) {
+            return true;
+        }
         if (*written && bears_out(inquiry, error_path, path, i + 1 == error_path->paths.count)) {
+            return true;
+        }
+        if (is_kept && blame_folder(inquiry, folder_by_name(inquiry, written))) {
             return true;
         }
     }

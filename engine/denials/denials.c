@@ -68,6 +68,22 @@ static bool is_on_the_way(const Attempts *attempts, const Attempt *look)
     return false;
 }
 
+static Denial folder_denial(Arena *arena, const Attempt *attempt)
+{
+    Strings flags = {0};
+    for (size_t i = 0; i < attempt->holds.count; i++) {
+        strings_push(arena, &flags,
+                     str_format(arena, "--write %s", pasteable(arena, attempt->holds.items[i])));
+    }
+    return (Denial){
+        attempt->place,
+        str_format(arena, "removing or renaming %s, which holds %s%s",
+                   pasteable(arena, attempt->need.value),
+                   pasteable(arena, path_below(attempt->need.value, attempt->holds.items[0])),
+                   attempt->holds.count > 1 ? " and others" : ""),
+        attempt->place < PLACE_DENIED ? strings_join(arena, &flags, " ") : NULL};
+}
+
 void denials_add_attempts(Arena *arena, const Places *places, const Attempts *attempts,
                           Denials *denials)
 {
@@ -75,7 +91,9 @@ void denials_add_attempts(Arena *arena, const Places *places, const Attempts *at
         [CAP_READ] = "reading", [CAP_WRITE] = "writing", [CAP_SOCKET] = "connecting to"};
     for (size_t i = 0; i < attempts->count && !denials->more; i++) {
         const Attempt *attempt = &attempts->items[i];
-        if (attempt->refused && !is_on_the_way(attempts, attempt)) {
+        if (attempt->holds.count) {
+            add(arena, denials, folder_denial(arena, attempt));
+        } else if (attempt->refused && !is_on_the_way(attempts, attempt)) {
             const char *what = str_format(arena, "%s %s", VERBS[attempt->need.kind],
                                           pasteable(arena, attempt->need.value));
             add(arena, denials, (Denial){attempt->place, what, flag_for(arena, places, attempt)});

@@ -168,6 +168,9 @@ static void read_line(Arena *arena, const char *line, ErrorPaths *found)
     }
     ErrorPath error_path = {.kind = phrase->kind,
                             .writing = says_writing(line),
+                            .removing = strstr(phrase->words, "busy") ||
+                                        strcasestr(line, "remove") || strcasestr(line, "unlink") ||
+                                        strcasestr(line, "rmdir"),
                             .temporary = strstr(line, "temporary file") != NULL};
     const Strings quoted = quoted_in(arena, line, phrase);
     for (size_t i = quoted.count; i-- > 0;) {

@@ -17,6 +17,7 @@ typedef struct {
     Strings paths;  /* readings of one path, as written, the longest first */
     bool writing;   /* the message says so */
     bool temporary; /* and calls the file that */
+    bool removing;  /* or it may be about a removal or a rename */
 } ErrorPath;
 
 typedef VECTOR(ErrorPath) ErrorPaths;

@@ -262,6 +262,11 @@ void judge_directory_change(Call *call, const ShellWord *word);
 /* A program that works on its directory needs it, when that is outside the workspace. */
 void judge_working_directory(Call *call);
 
+/* ---- protected_files.c ---- */
+
+/* For a removal or move of what an absolute glob matches. */
+void judge_protected_files(Call *call, const char *glob);
+
 /* ---- patterns.c ---- */
 
 /* A glob, or a word with a computed piece, that starts in the directory `base`. */
@@ -332,6 +337,10 @@ void git_note_use(Call *call, Strings command);
 /* ---- git_history.c ---- */
 
 void judge_git_history(Call *call);
+
+/* ---- git_files.c ---- */
+
+void judge_git_files(Call *call, const Workspace *found, const char *directory);
 
 /* ---- blocked.c ---- */
 

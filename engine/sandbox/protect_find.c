@@ -1,12 +1,14 @@
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/path_glob.h"
+#include "engine/caps/protected.h"
 #include "engine/sandbox/protect.h"
 #include "engine/sandbox/view/view.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { GITMODULES_LIMIT = 1024 * 1024, POINTER_LIMIT = 8192 };
 
@@ -102,7 +104,8 @@ static void guard(Search *search, const char *path)
         return;
     }
     const char *resolved = path_resolve(search->arena, path);
-    if (!str_equal(resolved, path)) {
+    /* A grant names where a link leads, and includes the link. */
+    if (!str_equal(resolved, path) && !is_named(search, resolved)) {
         take_links(search, path);
     }
     if (look(search, resolved) != SHAPE_MISSING) {
@@ -194,6 +197,22 @@ static void search_top(Search *search, const char *top)
     }
 }
 
+/* At the top of a granted tree that the index does not cover. */
+static void search_settings(Search *search, const char *top)
+{
+    Strings paths = {0};
+    const Strings *settings = &search->places->protected_settings;
+    for (size_t i = 0; i < settings->count; i++) {
+        path_glob_expand(
+            search->arena,
+            path_join(search->arena, path_escape_glob(search->arena, top), settings->items[i]), "/",
+            &paths);
+    }
+    for (size_t i = 0; i < paths.count; i++) {
+        guard(search, paths.items[i]);
+    }
+}
+
 static void search_granted_tree(Search *search, const char *top)
 {
     Arena *arena = search->arena;
@@ -213,6 +232,9 @@ static void search_granted_tree(Search *search, const char *top)
         return;
     }
     search_top(search, top);
+    if (!search->unlocking) {
+        search_settings(search, top);
+    }
 }
 
 static void search_submodules(Search *search, const char *root)
@@ -290,6 +312,58 @@ static void search_unwritable(Search *search)
     }
 }
 
+static bool is_granted(const Search *search, const char *path)
+{
+    return places_cover(search->places, search->access,
+                        &(Capability){CAP_WRITE, path_resolve(search->arena, path)});
+}
+
+static void guard_ungranted(Search *search, const Strings *paths)
+{
+    for (size_t i = 0; i < paths->count; i++) {
+        if (str_equal(path_name(paths->items[i]), ".git") &&
+            view_shape(paths->items[i]) == SHAPE_FILE) {
+            search_dot_git(search, path_parent(search->arena, paths->items[i]));
+        } else if (!is_granted(search, paths->items[i]) ||
+                   places_classify(search->places, path_resolve(search->arena, paths->items[i]),
+                                   true) < PLACE_PROTECTED) {
+            guard(search, paths->items[i]);
+        }
+    }
+}
+
+static void search_workspace(Search *search)
+{
+    const ProtectedPaths *found = places_protected(search->places);
+    for (size_t i = 0; i < found->git_directories.count; i++) {
+        search_git_directory(search, found->git_directories.items[i]);
+    }
+    guard_ungranted(search, &found->names);
+    guard_ungranted(search, &found->config_files);
+    guard_ungranted(search, &found->programs);
+    guard_ungranted(search, &found->hook_directories);
+    /* The command could open one of these to itself, and find anything in it. */
+    Error unsearched;
+    const NameIndex *index = places_name_index(search->places, &unsearched);
+    const Strings *unlisted = index ? name_index_unlisted(index) : &(Strings){0};
+    for (size_t i = 0; i < unlisted->count; i++) {
+        struct stat status;
+        if (lstat(unlisted->items[i], &status) == 0 && status.st_uid == geteuid()) {
+            take(search, unlisted->items[i]);
+        }
+    }
+}
+
+/* What the search after a run adds: nobody makes these but to redirect git. */
+static void search_redirections(Search *search)
+{
+    const ProtectedPaths *found = places_protected(search->places);
+    for (size_t i = 0; i < found->git_directories.count; i++) {
+        guard(search, path_join(search->arena, found->git_directories.items[i], "commondir"));
+    }
+    guard_ungranted(search, &found->hook_directories);
+}
+
 static Strings find(Arena *arena, const RunSpec *spec, bool unlocking)
 {
     const Places *places = spec->places;
@@ -312,8 +386,10 @@ static Strings find(Arena *arena, const RunSpec *spec, bool unlocking)
     }
     search_submodules(&search, root);
     search_repository(&search);
-    if (places->hooks_path) {
-        guard(&search, places->hooks_path);
+    if (unlocking) {
+        search_redirections(&search);
+    } else {
+        search_workspace(&search);
     }
     search_globs(&search, &places->startup);
     search_globs(&search, &places->sensitive);

@@ -10,7 +10,7 @@
 
 enum { CONFIG_LIMIT = 65536 };
 
-const char PROTECT_GAP[] = "new or deeply nested protected names can be written";
+const char PROTECT_GAP[] = "new protected names can be written";
 
 static bool move_aside(Arena *arena, const char *path, Strings *notes)
 {

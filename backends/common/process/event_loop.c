@@ -17,7 +17,7 @@ enum {
     RESCUE_PASSES = 100,
     RESCUE_PAUSE_MS = 10,
 };
-enum { WAIT_CHANNEL = STREAM_INTERESTS, WAIT_SIGNALS, WAIT_OWNER, WAIT_COUNT };
+enum { WAIT_CHANNEL = STREAM_INTERESTS, WAIT_SIGNALS, WAIT_OWNER, WAIT_MONITOR, WAIT_COUNT };
 
 static void set_cut(Supervised *run, Cut cut)
 {
@@ -179,6 +179,12 @@ static void on_report(Supervised *run)
     case REPORT_NETWORK:
         run->confinement->network.take(run->confinement->network.context, fd_take(&descriptor));
         break;
+    case REPORT_MOUNTS:
+        if (run->confinement->monitor != NULL) {
+            run->confinement->monitor->attach(run->confinement->monitor->context, run->init,
+                                              fd_take(&descriptor));
+        }
+        break;
     case REPORT_INTERCEPTING:
         interception_attach(run->confinement->interception, fd_take(&descriptor));
         break;
@@ -249,6 +255,27 @@ static int wait_for_events(Supervised *run, struct pollfd events[WAIT_COUNT], in
     return ready;
 }
 
+static PollRequest monitor_wishes(const Supervised *run)
+{
+    const Monitor *monitor = run->confinement->monitor;
+    return monitor != NULL && run->cut != CUT_BY_FAILURE ? monitor->before_poll(monitor->context)
+                                                         : (PollRequest){.fd = -1, .wait_ms = -1};
+}
+
+static void consult_monitor(Supervised *run)
+{
+    const Monitor *monitor = run->confinement->monitor;
+    if (monitor == NULL || run->cut == CUT_BY_FAILURE) {
+        return;
+    }
+    const MonitorVerdict verdict = monitor->check(monitor->context, run->error);
+    if (verdict != MONITOR_GO_ON) {
+        run->cut = CUT_BY_FAILURE;
+        run->is_silenced = verdict == MONITOR_STOP_SILENTLY;
+        order_kill(run);
+    }
+}
+
 static void attend_once(Supervised *run)
 {
     const int64_t held_ms = streams_release_due(&run->streams);
@@ -273,6 +300,10 @@ static void attend_once(Supervised *run)
     if (owner.wait_ms >= 0 && owner.wait_ms < wait_ms) {
         wait_ms = owner.wait_ms;
     }
+    const PollRequest monitor = monitor_wishes(run);
+    if (monitor.wait_ms >= 0 && monitor.wait_ms < wait_ms) {
+        wait_ms = monitor.wait_ms;
+    }
     if (owner.answered) {
         gateway_reconsider(run->gateway);
         wait_ms = 0; /* that may have raised another question */
@@ -282,11 +313,16 @@ static void attend_once(Supervised *run)
     events[WAIT_CHANNEL] = (struct pollfd){.fd = run->channel, .events = POLLIN};
     events[WAIT_SIGNALS] = (struct pollfd){.fd = run->signals.events, .events = POLLIN};
     events[WAIT_OWNER] = (struct pollfd){.fd = owner.fd, .events = POLLIN};
-    if (wait_for_events(run, events, wait_ms, owner.asking) <= 0) {
+    events[WAIT_MONITOR] = (struct pollfd){.fd = monitor.fd, .events = POLLIN};
+    const int ready = wait_for_events(run, events, wait_ms, owner.asking);
+    consult_monitor(run);
+    if (ready <= 0) {
         return;
     }
     run->called = events[WAIT_OWNER].revents != 0;
-    streams_advance(&run->streams, events);
+    if (!run->is_silenced) {
+        streams_advance(&run->streams, events);
+    }
     if (events[WAIT_SIGNALS].revents != 0) {
         on_signal(run, signals_next(&run->signals));
     }
@@ -332,6 +368,7 @@ void run_attend(Supervised *run)
     while (!run->over) {
         attend_once(run);
     }
+    consult_monitor(run);
     run->duration_ms = clock_steady_ms() - run->started_at;
     if (run->cut == CUT_NONE) {
         deliver_last_bytes(run);
@@ -339,5 +376,7 @@ void run_attend(Supervised *run)
     gateway_finish(run->gateway);
     streams_end(&run->streams);
     /* A command that finished has a right to all its output, however slowly someone pages it. */
-    flush_output(run, run->cut == CUT_NONE ? -1 : READER_PATIENCE_MS);
+    if (!run->is_silenced) {
+        flush_output(run, run->cut == CUT_NONE ? -1 : READER_PATIENCE_MS);
+    }
 }

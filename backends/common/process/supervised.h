@@ -35,6 +35,7 @@ typedef struct {
     int64_t started_at; /* this and the deadline move on by the time spent suspended or asking */
     int64_t deadline;
     bool kill_ordered;
+    bool is_silenced; /* no more of its output is passed on */
     bool suspend_requested;
     bool called; /* the descriptor that RunHooks.before_poll named is readable */
 

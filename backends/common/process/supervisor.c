@@ -82,6 +82,10 @@ static bool is_embedded(const Supervised *run)
 /* An init process whose channel closes kills what is left, and ends. */
 static void dismiss_init(Supervised *run, const Confinement *confinement)
 {
+    if (confinement->monitor != NULL) {
+        AUTO_CLOSE int slow = confinement->monitor->release(confinement->monitor->context);
+        channel_send(run->channel, &(Message){.kind = ORDER_CLOSE}, slow);
+    }
     (void)shutdown(run->channel, SHUT_RDWR); /* if it is open: another thread's fork has a copy */
     fd_close(&run->channel);
     if (run->init <= 0) {

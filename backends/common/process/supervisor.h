@@ -21,11 +21,26 @@ typedef struct {
     void *context;
 } NetworkTaker;
 
+typedef enum { MONITOR_GO_ON, MONITOR_STOP, MONITOR_STOP_SILENTLY } MonitorVerdict;
+
+/* In the supervisor: looks after the sandbox while the command runs. */
+typedef struct {
+    void *context;
+    /* Takes the descriptor of a REPORT_MOUNTS. `child` is the process that supervise() started. */
+    void (*attach)(void *context, pid_t child, int mounts);
+    PollRequest (*before_poll)(void *context); /* only its descriptor and its time count */
+    /* After each sleep, and before any output is passed on. A silent stop passes on no more. */
+    MonitorVerdict (*check)(void *context, Error *error);
+    /* Returns a descriptor that is slow to close, or -1. The init process closes it. */
+    int (*release)(void *context);
+} Monitor;
+
 /* The functions run after a fork, so they must be async-signal-safe. Either may be NULL. */
 typedef struct {
     const void *context;
     unsigned long namespaces;   /* CLONE_NEW* flags that the init process starts in */
     Interception *interception; /* or NULL */
+    const Monitor *monitor;     /* or NULL; needed if `enter` sends REPORT_MOUNTS */
     NetworkTaker network;       /* needed if `enter` makes that report */
 
     /* In the init process. It sends REPORT_USABLE on `channel` as soon as it knows that the backend

@@ -2,6 +2,8 @@
 #include "backends/common/transfer/parts.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/caps/protected.h"
+#include "engine/sandbox/protect.h"
 
 #include <ctype.h>
 
@@ -33,7 +35,7 @@ static Place classify(Arena *arena, const Places *places, const char *absolute, 
     const Place place = places_classify(places, judged, true);
     const bool redirects_git =
         is_leaf && (str_equal(name, ".git") ||
-                    (places->hooks_path && path_within(absolute, places->hooks_path)));
+                    protect_holds_any(absolute, &places_protected(places)->resolved));
     return redirects_git && place < PLACE_PROTECTED ? PLACE_PROTECTED : place;
 }
 

@@ -176,6 +176,7 @@ static void judge_literal(Call *call, Role role, const char *absolute)
     }
     const char *path = path_resolve_entry(job->arena, absolute);
     judge_whole_removal(call, path);
+    judge_protected_files(call, path_escape_glob(job->arena, path));
     judge_resolved_path(call, role, path);
     judge_secret_files(call, role, path_escape_glob(job->arena, path));
     /* Only a writer of its parent can remove a mount point, or a link, which is never granted. */

@@ -124,6 +124,7 @@ static void judge_removed_trees(Call *call, const char *directory, const char *g
     const Catalogue *catalogue = call->job->analyser->catalogue;
     const char *pattern =
         path_normalise(arena, path_join(arena, path_escape_glob(arena, directory), glob));
+    judge_protected_files(call, pattern);
     remove_if_matched(call, pattern, places->workspace.root);
     if (places->workspace.git_common) {
         remove_if_matched(call, pattern, path_join(arena, places->workspace.git_common, "objects"));

@@ -2,7 +2,6 @@
  * whether a branch has or gets settings in its config. */
 #include "engine/base/file.h"
 #include "engine/risk/implied_needs/credentials.h"
-#include "engine/workspace/git_index.h"
 
 #include <string.h>
 
@@ -134,31 +133,6 @@ void judge_git_word(Call *call, Role role, const ShellWord *word)
     }
 }
 
-static bool brings_other_commit(const Call *call)
-{
-    static const char *const MERGING[] = {"merge", "pull", "rebase", "cherry-pick", "revert", NULL};
-    const char *subcommand = call->command.count > 1 ? call->command.items[1] : "";
-    return str_index(MERGING, subcommand) >= 0 ||
-           (str_equal(subcommand, "reset") && strings_contain(&call->given, "--hard")) ||
-           (call->names_other_commit && call->part.writes_workspace);
-}
-
-/* Another commit may hold other versions of them, and git stops halfway if it cannot write one. */
-static void need_tracked_protected_names(Call *call, const Workspace *found)
-{
-    Arena *arena = call->job->arena;
-    const Strings *names = &call->job->places->protected_names;
-    for (size_t i = 0; i < names->count; i++) {
-        const char *name = names->items[i];
-        const char *path = path_join(arena, found->root, name);
-        if (file_exists(path) &&
-            git_index_tracks(arena, found->git_directory,
-                             file_is_directory(path) ? str_format(arena, "%s/", name) : name)) {
-            call_need(call, CAP_WRITE, path);
-        }
-    }
-}
-
 static void need_repository(Call *call, const char *directory)
 {
     Arena *arena = call->job->arena;
@@ -177,9 +151,6 @@ static void need_repository(Call *call, const char *directory)
     }
     call_need(call, CAP_WRITE, found.git_directory);
     call_need(call, CAP_WRITE, found.git_common);
-    if (brings_other_commit(call)) {
-        need_tracked_protected_names(call, &found);
-    }
     for (size_t i = 0; i < call->git_writes.count; i++) {
         if (!str_equal(call->git_writes.items[i], "data")) {
             need_in(call, found.git_common, call->git_writes.items[i]);
@@ -207,6 +178,12 @@ void judge_git_repository(Call *call)
         return;
     }
     for (size_t i = 0; i < directories->count; i++) {
+        const Workspace found = call->part.writes_workspace
+                                    ? git_repository_at(call->job, directories->items[i])
+                                    : (Workspace){0};
+        if (found.git_directory) {
+            judge_git_files(call, &found, directories->items[i]);
+        }
         if (call->git_writes.count ||
             !path_within(call->job->places->workspace.root, directories->items[i])) {
             need_repository(call, directories->items[i]);

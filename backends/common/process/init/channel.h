@@ -14,11 +14,13 @@ typedef enum {
     ORDER_SIGNAL_ALL, /* value: a signal for every process of the run */
     ORDER_FOREGROUND, /* give the command the private terminal */
     ORDER_KILL,       /* end the run now */
+    ORDER_CLOSE,      /* carries a descriptor that is slow to close, after REPORT_ENDED */
 
     REPORT_USABLE,
     REPORT_SETUP_FAILED,     /* with `failure` */
     REPORT_TERMINAL,         /* carries the private terminal's master side */
     REPORT_NETWORK,          /* carries the command's network namespace */
+    REPORT_MOUNTS,           /* carries its mount namespace, which is complete */
     REPORT_INTERCEPTING,     /* carries the listener for its system calls */
     REPORT_NOT_INTERCEPTING, /* carries a pipe: the command waits until that is closed */
     REPORT_EXEC_FAILED,      /* value: errno */

@@ -234,5 +234,9 @@ _Noreturn void sandbox_init_run(const Launch *launch)
     Message last = {.kind = REPORT_ENDED, .leftovers = kill_the_rest(&init)};
     last.value = init.status;
     channel_send(own.channel, &last, -1);
+    /* Whoever lets go of a descriptor last waits for its release, and nobody waits for this one. */
+    int kept = -1;
+    while (launch->confinement->monitor != NULL && channel_receive(own.channel, &last, &kept)) {
+    }
     _exit(0);
 }
