@@ -63,16 +63,16 @@ static const char *read_word(Reader *reader, const char *stops, bool *is_bare)
     const size_t length = strcspn(start, stops);
     reader->at += length;
     *is_bare = true;
-    return length ? str_copy_n(reader->arena, start, length) : NULL;
+    const char *word = str_copy_n(reader->arena, start, length);
+    return length && !utf8_has_odd_space(word) ? word : NULL;
 }
 
 static bool read_key(Reader *reader, Strings *names)
 {
     names->capacity = names->count; /* the first push copies what it shares with its section */
     do {
-        bool is_bare = false;
-        const char *name = read_word(reader, " \t\r\n.=[]{},#", &is_bare);
-        if (!name || (is_bare && utf8_has_odd_space(name)) || names->count == DEEPEST) {
+        const char *name = read_word(reader, " \t\r\n.=[]{},#", &(bool){false});
+        if (!name || names->count == DEEPEST) {
             return false;
         }
         strings_push(reader->arena, names, name);

@@ -195,6 +195,7 @@ def test_only_a_line_that_gemini_allows_meets_bailiffs_policy(box):
         ("codex", "~/.codex/rules/a.rules", FORBID_TOUCH[:-2]),
         ("gemini", "~/.gemini/policies/a.toml", policy() + 'commandPrefix = "touch'),
         ("gemini", "~/.gemini/policies/a.toml", policy("refuse")),
+        ("gemini", "~/.gemini/policies/a.toml", policy().replace("= ", "=\u00a0", 1)),
         ("gemini", "~/.gemini/policies/a.toml", policy().replace(" =", "\u00a0=", 1)),
     ],
 )
