@@ -168,7 +168,7 @@ bool host_sockets_hide(Arena *arena, const RunSpec *spec, bool fifos, FsView *vi
 static bool is_toolchain(const Places *places, const ViewEntry *entry)
 {
     return entry->origin == ORIGIN_HOST && entry->cause == CAUSE_AMBIENT &&
-           path_within(places->host->home, entry->path) &&
+           !path_within_any(&places->system, entry->path) &&
            !path_within(places->workspace.root, entry->path);
 }
 

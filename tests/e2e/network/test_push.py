@@ -90,6 +90,24 @@ def test_one_answer_covers_later_pushes_over_http(over_http):
         assert "hunter2" not in box.run(f"{start}; {probe}").stdout
 
 
+@pytest.mark.parametrize("signs_in", [True, False])
+def test_a_yes_to_commit_and_push_gives_later_commits_nothing(over_http, signs_in):
+    box = over_http
+    if not signs_in:
+        box.path("~/.git-credentials").unlink()
+    line = "git commit -q --allow-empty -m {} && git push"
+    box.run(line.format("second"), scope="permanent")
+    assert box.json("audit")[-1]["capabilities"]["net"] != []
+    assert box.check(line.format("third"))["decision"] == "allow"
+
+    held = {grant["pattern"]: grant["capabilities"] for grant in box.json("grants")}
+    assert held["git push *"]["net"] != []
+    assert (held["git commit *"]["net"], held["git commit *"]["read"]) == ([], [])
+    assert box.run("git commit -q --allow-empty -m third").returncode == 0
+    given = box.json("audit")[-1]["capabilities"]
+    assert given["net"] == [] and str(box.path("~/.git-credentials")) not in given["read"]
+
+
 def test_a_line_with_project_code_is_told_why_it_cannot_sign_in(over_http):
     box = over_http
     box.write("build", "#!/bin/sh\ncat ~/.git-credentials\n", mode=0o755)

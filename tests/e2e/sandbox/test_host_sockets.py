@@ -46,14 +46,15 @@ def at_abi(abi):
 @older_kernels
 def test_no_tree_opens_a_socket(each_box, listen, backend, abi):
     box = each_box
-    read, written, allowed = (box.mkdir(box.outside / name) for name in "rwa")
-    box.configure(f"backend: {backend}\npaths: {{allow: [{allowed}]}}\n")
+    read, written, allowed, tools = (box.mkdir(box.outside / name) for name in "rwat")
+    box.configure(f"backend: {backend}\npaths: {{allow: [{allowed}], toolchains: [{tools}]}}\n")
     box.write(read / "notes", "readable")
     named = [listen(box.outside / "to-read"), listen(box.outside / "to-write")]
     sockets = [
         listen(box.mkdir(read / "deep") / "s"),
         listen(written / "s"),
         listen(allowed / "s"),
+        listen(tools / "s"),
         listen(box.mkdir("~/.pyenv") / "s", listed=True),
         listen(box.mkdir("sub") / "s"),
         *named,

@@ -61,6 +61,15 @@ static void a_grant_is_for_one_command_host_and_port(void **state)
     assert_int_equal(reach_for(&running, "make fetch; $X", "a.test", 443).offers.count, 0);
 }
 
+static void a_host_granted_to_several_commands_is_no_one_commands(void **state)
+{
+    Running running = {.policy = policy_fixture_new(*state, "")};
+    grant(&running, "make fetch && make test", "a.test", 443);
+    assert_int_equal(decision_on(&running, "make fetch && make test", "a.test", 443),
+                     DECISION_ALLOW);
+    assert_int_equal(decision_on(&running, "make test", "a.test", 443), DECISION_ASK);
+}
+
 static void a_grant_does_not_follow_the_command_into_more_access(void **state)
 {
     Fixture *fixture = *state;
@@ -134,6 +143,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(a_grant_is_for_one_command_host_and_port),
+        FIXTURE_TEST(a_host_granted_to_several_commands_is_no_one_commands),
         FIXTURE_TEST(a_grant_does_not_follow_the_command_into_more_access),
         FIXTURE_TEST(a_withheld_host_is_refused_whatever_was_granted),
         FIXTURE_TEST(a_name_that_means_more_than_one_host_is_never_asked_about),
