@@ -316,6 +316,46 @@ void git_tokens_of_repository(Arena *arena, const Host *host, const char *git_di
     search_repository(&search, git_directory, 0);
 }
 
+static bool add_reflog(Arena *arena, const char *path, GitTokenFiles *files)
+{
+    Text content = text_new(arena);
+    Error unreadable;
+    if (!file_read(path, LARGEST_FILE, &content, &unreadable) ||
+        !token_url_userinfo(text_string(&content)).start) {
+        return false;
+    }
+    GitTokenFile file = {.path = path_resolve(arena, path)};
+    file.copy = take_logins(arena, text_string(&content), &file.tokens);
+    if (file.tokens.count) {
+        VECTOR_PUSH(arena, files, file);
+    }
+    return file.tokens.count > 0;
+}
+
+static void add_reflogs_below(Arena *arena, const char *directory, GitTokenFiles *files)
+{
+    Strings names = {0};
+    Error unlistable;
+    (void)!directory_list(arena, directory, &names, &unlistable);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *path = path_join(arena, directory, names.items[i]);
+        if (!file_is_directory(path)) {
+            add_reflog(arena, path, files);
+        } else if (str_equal(path_resolve(arena, path), path)) {
+            add_reflogs_below(arena, path, files);
+        }
+    }
+}
+
+/* A pull moves HEAD too, so the branches' logs are read only when its log has a token. */
+void git_tokens_of_reflogs(Arena *arena, const Workspace *workspace, GitTokenFiles *files)
+{
+    if (workspace->git_common &&
+        add_reflog(arena, path_join(arena, workspace->git_directory, "logs/HEAD"), files)) {
+        add_reflogs_below(arena, path_join(arena, workspace->git_common, "logs/refs"), files);
+    }
+}
+
 static bool lacks_tokens(Arena *arena, void *path, Error *error)
 {
     (void)error;

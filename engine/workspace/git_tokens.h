@@ -19,6 +19,10 @@ void git_tokens_of_owner(Arena *arena, const Host *host, GitTokenFiles *files); 
 void git_tokens_of_repository(Arena *arena, const Host *host, const char *git_directory,
                               GitTokenFiles *files); /* with its submodules and worktrees */
 
+/* `git pull` writes an address from its command line into the reflogs as it is. Appends those that
+ * hold a token, which have no `settings`. */
+void git_tokens_of_reflogs(Arena *arena, const Workspace *workspace, GitTokenFiles *files);
+
 const GitTokenFile *git_tokens_find(const GitTokenFiles *files, const char *path);
 
 /* For one file, without those that it includes. Without the memory to tell, the answer is yes. */

@@ -141,7 +141,8 @@ static void add_granted_files(Sources *sources)
 
 static void add_git_tokens(Sources *sources)
 {
-    const GitTokenFiles files = places_git_token_files(sources->arena, sources->plan->places);
+    GitTokenFiles files = places_git_token_files(sources->arena, sources->plan->places);
+    git_tokens_of_reflogs(sources->arena, &sources->plan->places->workspace, &files);
     for (size_t i = 0; i < files.count; i++) {
         for (size_t k = 0; k < files.items[i].tokens.count; k++) {
             known_values_add_secret(&sources->known, files.items[i].tokens.items[k]);

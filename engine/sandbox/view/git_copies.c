@@ -29,6 +29,19 @@ static void add_granted_repositories(Arena *arena, const RunSpec *spec, GitToken
     }
 }
 
+/* A run that may write the repository needs the real ones, to add to them. */
+static void add_reflogs(Arena *arena, const RunSpec *spec, FsView *view)
+{
+    GitTokenFiles files = {0};
+    git_tokens_of_reflogs(arena, &spec->places->workspace, &files);
+    for (size_t i = 0; i < files.count; i++) {
+        const ViewEntry *around = view_at(view, files.items[i].path);
+        if (around && around->origin == ORIGIN_HOST && around->access == VIEW_READ) {
+            view_put_text(arena, view, files.items[i].path, files.items[i].copy);
+        }
+    }
+}
+
 void view_add_git_copies(Arena *arena, const RunSpec *spec, FsView *view)
 {
     GitTokenFiles files = places_git_token_files(arena, spec->places);
@@ -42,5 +55,6 @@ void view_add_git_copies(Arena *arena, const RunSpec *spec, FsView *view)
             view_put_text(arena, view, file->path, file->copy);
         }
     }
+    add_reflogs(arena, spec, view);
     view_sort(view);
 }

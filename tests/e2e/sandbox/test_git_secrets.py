@@ -95,6 +95,16 @@ def test_a_nested_repository_signs_in_with_its_own_token(repository):
         assert config not in repository.check(f"cd lib; git fetch; {rest}")["needs"]["read"], rest
 
 
+def test_a_token_that_a_pull_left_in_the_reflogs_is_not_shown(repository):
+    repository.shell(f"GIT_REFLOG_ACTION='pull {ADDRESS}' git commit -q --allow-empty -m pulled")
+    line = "(git reflog; git reflog main; cat .git/logs/HEAD) | tr a-z A-Z"
+    outside = repository.shell(line)
+    assert outside.count(TOKEN.upper()) == 3
+    assert unasked(repository, line) == outside.replace(f"DEV:{TOKEN.upper()}@", "")
+    assert "dev:[masked]@" in unasked(repository, "git commit -q --allow-empty -m x; git reflog")
+    assert TOKEN in repository.shell("git reflog")
+
+
 def test_a_tracked_file_of_settings_is_never_committed_without_its_token(repository):
     repository.shell(
         f"git config -f shared github.token {TOKEN} && git config include.path ../shared"

@@ -54,7 +54,7 @@ static Text mask_whole(Arena *arena, const Strings *values, const Text *input)
 
 static size_t below(unsigned *seed, size_t limit)
 {
-    return (size_t)rand_r(seed) % limit;
+    return limit ? (size_t)rand_r(seed) % limit : 0;
 }
 
 /* So few letters that values overlap, and begin one another. */
@@ -76,7 +76,7 @@ static Strings random_values(Arena *arena, unsigned *seed)
 static Text random_input(Arena *arena, unsigned *seed, const Strings *values)
 {
     Text input = text_new(arena);
-    for (size_t left = below(seed, MOST_PIECES); left; left--) {
+    for (size_t left = below(seed, MOST_PIECES); left && values->count; left--) {
         const char *value = values->items[below(seed, values->count)];
         const size_t length = strlen(value);
         text_add_bytes(&input, value, below(seed, 2) ? length : below(seed, length));
