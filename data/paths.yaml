@@ -15,6 +15,23 @@ toolchains: [
   /home/linuxbrew/.linuxbrew,
 ]
 
+# Searched for the files in secret_files.yaml, and for what only root or a group may read: the
+# system's settings to any usual depth, and other directories to two levels. Globs.
+searched: [
+  /etc, /usr/etc, /usr/local/etc, /opt, "/opt/*/conf/settings.xml", "/opt/*/etc/npmrc",
+  "/opt/*/init.d", /usr/share/maven/conf/settings.xml, /usr/pip.conf, /usr/local/pip.conf,
+  /usr/local/go/go.env, "~/.nvm/versions/node/*/etc/npmrc", ~/.npm-global/etc/npmrc,
+  "~/.local/share/fnm/node-versions/*/installation/etc/npmrc", "~/.volta/tools/image/node/*/etc/npmrc",
+  "~/.asdf/installs/nodejs/*/etc/npmrc", "~/.local/share/mise/installs/node/*/etc/npmrc",
+  "~/.pyenv/versions/*/pip.conf", "~/.virtualenvs/*/pip.conf", "~/.virtualenvs/*/bin/postactivate",
+  "~/.local/share/virtualenvs/*/pip.conf", "~/*conda3/.condarc", "~/m*forge*/.condarc",
+  ~/micromamba/.condarc, "~/*conda3/envs/*/etc/conda/activate.d/*.sh",
+  "~/m*forge*/envs/*/etc/conda/activate.d/*.sh", "~/.conda/envs/*/etc/conda/activate.d/*.sh",
+  "~/.sdkman/candidates/maven/*/conf/settings.xml", "~/.sdkman/candidates/gradle/*/gradle.properties",
+  "~/.sdkman/candidates/gradle/*/init.d/*.gradle", "~/.local/bin/.env*", "~/.local/bin/*.env",
+  /home/linuxbrew/.linuxbrew/etc,
+]
+
 # The git identity, readable by every command.
 git: [~/.gitconfig, ~/.config/git/config, ~/.config/git/ignore, ~/.config/git/attributes]
 
@@ -36,7 +53,8 @@ sensitive: [
   ~/.s3cfg, ~/.boto, ~/.vault-token, ~/.cargo/credentials, ~/.cargo/credentials.toml,
   ~/.cargo/config, ~/.cargo/config.toml, ~/.config/pip/pip.conf, ~/.pip/pip.conf,
   ~/.config/uv/uv.toml, ~/.config/go/env, ~/.config/pnpm/rc, ~/.yarnrc, ~/.yarnrc.yml,
-  ~/.gem/credentials, ~/.m2/settings.xml, ~/.gradle/gradle.properties, ~/.terraformrc,
+  ~/.dotnet/corefx/cryptography, ~/.gem/credentials,
+  ~/.m2/settings.xml, ~/.gradle/gradle.properties, ~/.terraformrc,
   ~/.terraform.d/credentials.tfrc.json, ~/.password-store, ~/.pki, ~/.local/share/keyrings,
   ~/.local/share/kwalletd, ~/Library/Keychains, ~/.mozilla, ~/.config/google-chrome,
   ~/.config/chromium, ~/.config/BraveSoftware, ~/.Xauthority, ~/.bash_history, ~/.zsh_history,

@@ -31,10 +31,23 @@ contents:
   - names: [auth.json, .docker/config.json]
     holds: '"(auth|password|github-oauth|gitlab-token|bearer)"\s*:'
   # A value that only names a variable, as ${NPM_TOKEN} does, is no secret.
-  - names: [.npmrc, .yarnrc, .yarnrc.yml, bunfig.toml]
+  - names: [.npmrc, npmrc, .yarnrc, yarnrc, .yarnrc.yml, bunfig.toml]
     filtered: true
     holds: >-
       (_authToken|_auth|_password|npmAuthToken|npmAuthIdent|\btoken|\bpassword)"?[ \t=:]++["']?+[^\s$"']|://[^/\s:@]++:[^/\s@$][^/\s@]*+@
+  - names: [pip.conf, pip.ini, uv.toml, .cargo/config, .cargo/config.toml, .condarc, condarc, gemrc,
+            .bundle/config, go.env, gradle.properties, "init.d/*.gradle", apt.conf, "apt.conf.d/*proxy",
+            "apt.conf.d/*.conf", sources.list, "sources.list.d/*.list", "sources.list.d/*.sources",
+            "yum.repos.d/*.repo", dnf.conf, yum.conf, apk/repositories, wgetrc, etc/environment,
+            "environment.d/*.conf", "profile.d/*.sh", bin/postactivate, "activate.d/*.sh"]
+    filtered: true
+    holds: >-
+      (?i)(token|secret|password|passwd|(api|access|secret|private)_?key)["']?[ \t]*+=[ \t]*+["']?+(?!true|false)[^\s$"'`/]{4}|\bBUNDLE_\w+__\w+: "[^"/]{16}
+  # The values left out are the samples in Maven's own file.
+  - names: [settings.xml, NuGet.Config, nuget.config, NuGet.config]
+    filtered: true
+    holds: >-
+      <(password|passphrase)>\s*+(?!repopwd<|proxypass<|optional;)[^$<]|Password"\s+value="[^%"]
   - names: [.pypirc, .netrc, _netrc, .my.cnf]
     holds: '\bpassword[\s=:]++[^\s$]'
   - names: [.terraformrc, terraform.rc, .sentryclirc]

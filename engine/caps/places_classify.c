@@ -3,6 +3,7 @@
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/caps/protected.h"
+#include "engine/caps/system_secrets.h"
 
 #include <limits.h>
 #include <string.h>
@@ -115,7 +116,7 @@ static bool is_sensitive(const Places *places, const char *path, bool writing)
     if (places->plain_workspace && path_within(places->workspace.root, path)) {
         return false;
     }
-    return path_within_any_glob(&places->sensitive, path) ||
+    return path_within_any_glob(&places->sensitive, path) || system_is_restricted(places, path) ||
            (writing && path_within_any_glob(&places->startup, path));
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/base/path.h"
 #include "engine/formats/bundle.h"
+#include "engine/workspace/secret_addresses.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -83,7 +84,9 @@ static const char *clean_addresses(Arena *arena, PackageTool tool, const char *v
         text_add_bytes(&clean, value + length, gap);
         value += length + gap;
     }
-    return text_string(&clean);
+    char *addresses = str_copy(arena, text_string(&clean));
+    secret_cut_path_tokens(addresses);
+    return addresses;
 }
 
 Settings packages_filter(Arena *arena, const Host *host, PackageTool tool, const Settings *all)

@@ -3,6 +3,7 @@
 #include "engine/approval/session_paths.h"
 #include "engine/approval/sessions.h"
 #include "engine/base/file.h"
+#include "engine/base/path.h"
 #include "engine/caps/variables.h"
 #include "engine/pipeline/context.h"
 #include "engine/pipeline/execute/background.h"
@@ -58,6 +59,25 @@ static bool may_run_git(const Analysis *analysis)
     return false;
 }
 
+/* A directory may hold a link to anywhere. */
+static bool may_read_unnamed(const Places *places, const Analysis *analysis)
+{
+    for (size_t i = 0; i < analysis->parts.count; i++) {
+        const Part *part = &analysis->parts.items[i];
+        if (part->level != RISK_SAFE || part->reads_computed_path || part->altered) {
+            return true;
+        }
+        for (size_t j = 0; j < part->needs.count; j++) {
+            const Capability *need = &part->needs.items[j];
+            if (need->kind == CAP_READ && (!path_within(places->workspace.root, need->value) ||
+                                           file_is_directory(need->value))) {
+                return true;
+            }
+        }
+    }
+    return may_use_packages(analysis) || !analysis->parts.count;
+}
+
 RunSpec run_spec(Arena *arena, const Plan *plan, const PreviewLayers *overlay)
 {
     const Context *context = plan->context;
@@ -76,6 +96,7 @@ RunSpec run_spec(Arena *arena, const Plan *plan, const PreviewLayers *overlay)
         .workspace_cache = context->analyser.workspace_cache,
         .may_use_packages = may_use_packages(&plan->analysis),
         .may_run_git = may_run_git(&plan->analysis),
+        .may_read_unnamed = may_read_unnamed(plan->places, &plan->analysis),
         .session_ports = has_ports ? session_ports_directory(arena, host, context->session) : NULL,
         .shares_ports = plan->capabilities.background,
         .input = -1,

@@ -29,6 +29,7 @@ typedef struct {
     const char *workspace_cache;
     bool may_use_packages; /* a package manager may run, so its settings and caches are wanted */
     bool may_run_git;
+    bool may_read_unnamed; /* it may open files that it does not name, so the system is searched */
     /* A host directory through which a session's runs reach each other's ports, or NULL. No command
      * can see it, and it may not exist yet. A run that `shares_ports` keeps there, for each port
      * that it listens on, a socket named PORT.PID, where PID is the supervisor's. It removes them

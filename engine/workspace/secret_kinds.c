@@ -5,6 +5,7 @@
 #include "engine/config/regex.h"
 #include "engine/formats/bundle.h"
 #include "engine/workspace/name_patterns.h"
+#include "engine/workspace/secret_addresses.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -172,28 +173,19 @@ bool secret_is_in_file(SecretKinds *kinds, const char *path)
         if (!text) {
             return errno != ENOENT && (errno != EACCES || status.st_uid == geteuid());
         }
-        found = holds_secret(scratch, kinds, kind, text);
-        sodium_memzero(text, strlen(text)); /* a sandbox's init is a fork of this process */
+        const size_t length = strlen(text);
+        found = holds_secret(scratch, kinds, kind, text) ||
+                (doc_get(kind->data, "filtered") && secret_cut_from_addresses(text));
+        sodium_memzero(text, length); /* a sandbox's init is a fork of this process */
     }
     return found;
-}
-
-static void remove_userinfo(char *line)
-{
-    for (char *mark = strstr(line, "://"); mark; mark = strstr(mark + 1, "://")) {
-        char *authority = mark + strlen("://");
-        const char *at = memrchr(authority, '@', strcspn(authority, "/ \t"));
-        if (at) {
-            memmove(authority, at + 1, strlen(at + 1) + 1);
-        }
-    }
 }
 
 static const char *filter_lines(Arena *arena, SecretKinds *kinds, ContentKind *kind, char *text)
 {
     Text copy = text_new(arena);
     for (char *line = strsep(&text, "\n"); line; line = strsep(&text, "\n")) {
-        remove_userinfo(line);
+        secret_cut_from_addresses(line);
         if (!holds_secret(arena, kinds, kind, line)) {
             text_add(&copy, line);
             text_add(&copy, text ? "\n" : "");
@@ -213,7 +205,8 @@ const char *secret_filtered_copy(Arena *arena, SecretKinds *kinds, const char *p
             const size_t length = strlen(text);
             const char *copy = filter_lines(arena, kinds, kind, text);
             sodium_memzero(text, length);
-            return copy;
+            /* A secret that spans lines is still there. */
+            return holds_secret(arena, kinds, kind, copy) ? NULL : copy;
         }
     }
     return NULL;

@@ -2,6 +2,7 @@
 
 #include "engine/base/path.h"
 #include "engine/base/path_glob.h"
+#include "engine/caps/system_secrets.h"
 #include "engine/sandbox/protect.h"
 #include "engine/sandbox/view/git_excludes.h"
 
@@ -142,6 +143,17 @@ static bool close_secret_files(Guards *guards, Error *error)
     return secrets != NULL;
 }
 
+static void close_system_secrets(Guards *guards)
+{
+    const SystemSecrets found = system_secrets_find(guards->arena, guards->places, guards->access);
+    for (size_t i = 0; i < found.restricted.count; i++) {
+        close_path(guards, found.restricted.items[i], CAUSE_SENSITIVE);
+    }
+    for (size_t i = 0; i < found.secret_files.count; i++) {
+        close_path(guards, found.secret_files.items[i], CAUSE_SECRET_FILE);
+    }
+}
+
 bool view_add_guards(Arena *arena, const RunSpec *spec, FsView *candidates, Error *error)
 {
     const Places *places = spec->places;
@@ -153,6 +165,9 @@ bool view_add_guards(Arena *arena, const RunSpec *spec, FsView *candidates, Erro
     }
     close_globs(&guards, &places->denied, CAUSE_DENIED);
     close_globs(&guards, &places->sensitive, CAUSE_SENSITIVE);
+    if (spec->may_read_unnamed) {
+        close_system_secrets(&guards);
+    }
 
     candidates->guarded = protect_find(arena, spec);
     const bool is_swept = candidates->guarded.count && git_sweeps_untracked(arena, &spec->argv);

@@ -173,15 +173,19 @@ static void add_cache(Additions *additions, const PackageCache *cache)
     }
 }
 
-/* A project's .npmrc is closed for its token, but npm needs the rest of it. */
-static void add_project_copies(const Additions *additions)
+/* An .npmrc is closed for its token, but npm needs the rest of it. The system's files also serve
+ * programs that only read, such as apt-cache. */
+static void add_filtered_copies(const Additions *additions)
 {
     SecretKinds *kinds = places_secret_kinds(additions->spec->places);
     for (size_t i = 0; i < additions->view->entries.count; i++) {
         ViewEntry *entry = &additions->view->entries.items[i];
-        const char *copy = entry->cause == CAUSE_SECRET_FILE && entry->shape == SHAPE_FILE
-                               ? secret_filtered_copy(additions->arena, kinds, entry->path)
-                               : NULL;
+        const bool is_wanted = additions->spec->may_use_packages ||
+                               !path_within(additions->spec->places->workspace.root, entry->path);
+        const char *copy =
+            is_wanted && entry->cause == CAUSE_SECRET_FILE && entry->shape == SHAPE_FILE
+                ? secret_filtered_copy(additions->arena, kinds, entry->path)
+                : NULL;
         if (copy) {
             entry->source = copy;
             entry->access = VIEW_READ;
@@ -204,10 +208,10 @@ static void add_variables(Arena *arena, const Strings *variables, Strings *envir
 int view_add_packages(Arena *arena, const RunSpec *spec, FsView *view, Strings *environment)
 {
     Additions additions = {.arena = arena, .spec = spec, .view = view, .lock = -1};
+    add_filtered_copies(&additions);
     if (!spec->may_use_packages || !spec->workspace_cache) {
         return -1;
     }
-    add_project_copies(&additions);
     for (PackageTool tool = 0; tool < PACKAGE_TOOLS; tool++) {
         const Packages packages = packages_read(arena, spec->places, tool);
         add_variables(arena, &packages.variables, environment);

@@ -18,6 +18,15 @@ static void addresses_lose_their_credentials(void **state)
         {"https://me:p@ss/@a.test/", "https://a.test/"},
         {"https://a.test/x?token=pw", "https://a.test/x"},
         {"https://me:pw@[::1]:80/", "https://[::1]:80/"},
+        {"https://a.test/x7Kq2mWz9RbT4vLp/our/npm/", "https://a.test/withheld/our/npm/"},
+        {"https://a.test/1Ab-QzRtkXwPLmnBvGhsY/our", "https://a.test/withheld/our"},
+        {"https://a.test/0f3a9c1be47d20586f3a9c1be47d2058", "https://a.test/withheld"},
+        {"https://a.test/auth/0f3a9c1b-e47d-2058-6f3a-9c1be47d2058/",
+         "https://a.test/auth/withheld/"},
+        {"https://a.test/0f3a9c1b-e47d-2058-6f3a-9c1be47d2058/",
+         "https://a.test/0f3a9c1b-e47d-2058-6f3a-9c1be47d2058/"},
+        {"https://a.test/AcmeDevNpmFeedV2/py311-cu118-x86_64/",
+         "https://a.test/AcmeDevNpmFeedV2/py311-cu118-x86_64/"},
         {"https://me:p#w@a.test/", "unreadable-address:"},
     };
     Fixture *fixture = *state;

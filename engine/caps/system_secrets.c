@@ -1,0 +1,179 @@
+#include "engine/caps/system_secrets.h"
+
+#include "engine/base/file.h"
+#include "engine/base/path.h"
+#include "engine/base/path_glob.h"
+#include "engine/formats/bundle.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { SETTINGS_DEPTH = 8, PROGRAMS_DEPTH = 2, MOST_GRANTED_DIRECTORIES = 5000 };
+
+typedef struct {
+    Arena *arena;
+    const Places *places;
+    SystemSecrets found;
+} Search;
+
+static bool is_settings(const char *path)
+{
+    return path_within("/etc", path) || path_within("/usr/etc", path) ||
+           path_within("/usr/local/etc", path);
+}
+
+static bool is_owners(const Places *places, const char *path)
+{
+    return path_within(places->workspace.root, path) ||
+           (path_within(places->host->home, path) && !str_equal(places->host->home, "/"));
+}
+
+/* Among programs only single files count: a whole tree may owe its mode to the installer's umask.
+ */
+static bool is_restricted(const char *path, const struct stat *status, mode_t parent)
+{
+    if (S_ISLNK(status->st_mode) || (status->st_uid && status->st_uid == geteuid())) {
+        return false;
+    }
+    if (S_ISDIR(status->st_mode)) {
+        return is_settings(path) && !(status->st_mode & S_IXOTH);
+    }
+    return !(status->st_mode & S_IROTH) &&
+           (is_settings(path) || (parent & S_IXOTH && !(status->st_mode & S_IXUSR)));
+}
+
+bool system_is_restricted(const Places *places, const char *path)
+{
+    char above[PATH_MAX];
+    if ((!is_settings(path) && !path_within("/opt", path)) || is_owners(places, path) ||
+        strlen(path) >= sizeof above) {
+        return false;
+    }
+    struct stat status = {0};
+    for (size_t end = 0; path[end];) {
+        end += 1 + strcspn(path + end + 1, "/");
+        memcpy(above, path, end);
+        above[end] = '\0';
+        const mode_t parent = status.st_mode;
+        if (lstat(above, &status) != 0) {
+            return false;
+        }
+        if (is_restricted(above, &status, parent)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A store of trusted certificates has the name of one for keys, and programs need it. */
+static bool is_secret_file(const Places *places, const char *path)
+{
+    const char *name = path_name(path);
+    return secret_naming(places_secret_kinds(places), path) != SECRET_NEVER &&
+           !strcasestr(name, "trust") && !strstr(name, "cacerts") &&
+           places_is_secret_file(places, path);
+}
+
+static void search_directory(Search *search, const char *directory, mode_t mode, int depth)
+{
+    DIR *listing = depth ? opendir(directory) : NULL;
+    if (!listing) {
+        return;
+    }
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        struct stat status;
+        if (entry->d_type == DT_LNK || str_equal(entry->d_name, ".") ||
+            str_equal(entry->d_name, "..") ||
+            fstatat(dirfd(listing), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0) {
+            continue;
+        }
+        const char *path = path_join(search->arena, directory, entry->d_name);
+        if (is_owners(search->places, path)) {
+            continue;
+        }
+        if (S_ISREG(status.st_mode) && is_secret_file(search->places, path)) {
+            strings_push(search->arena, &search->found.secret_files, path);
+        } else if (is_restricted(path, &status, mode) ||
+ path_within_any_glob(&search->places->denied, path)) {
+            strings_push(search->arena, &search->found.restricted, path);
+        } else if (S_ISDIR(status.st_mode)) {
+            search_directory(search, path, status.st_mode, depth - 1);
+        }
+    }
+    (void)closedir(listing); /* it was only read */
+}
+
+/* Appends the subdirectories to `pending`. What git tracks in the tree is no secret. */
+static void search_granted_directory(Search *search, const char *tree, const char *directory,
+                                     Strings *pending)
+{
+    const Places *places = search->places;
+    SecretKinds *kinds = places_secret_kinds(places);
+    const bool is_searched = places_classify(places, directory, false) == PLACE_OUTSIDE &&
+                             !str_equal(path_name(directory), ".git") &&
+                             !name_index_leaves_out(search->arena, tree, &places->unsearched,
+                                                    path_join(search->arena, directory, "x"));
+    DIR *listing = is_searched ? opendir(directory) : NULL;
+    if (!listing) {
+        return;
+    }
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        if (entry->d_type == DT_LNK || str_equal(entry->d_name, ".") ||
+            str_equal(entry->d_name, "..")) {
+            continue;
+        }
+        const char *path = path_join(search->arena, directory, entry->d_name);
+        if (entry->d_type == DT_DIR || (entry->d_type == DT_UNKNOWN && file_is_directory(path))) {
+            strings_push(search->arena, pending, path);
+        } else if (secret_by_itself(search->arena, places->host, tree, kinds, path)) {
+            strings_push(search->arena, &search->found.secret_files, path);
+        }
+    }
+    (void)closedir(listing); /* it was only read */
+}
+
+/* The nearest directories first, since a tree may be as large as the machine. */
+static void search_granted(Search *search, const char *tree)
+{
+    Strings pending = STRINGS(search->arena, tree);
+    for (size_t i = 0; i < pending.count && i < MOST_GRANTED_DIRECTORIES; i++) {
+        search_granted_directory(search, tree, pending.items[i], &pending);
+    }
+}
+
+SystemSecrets system_secrets_find(Arena *arena, const Places *places, const CapSet *access)
+{
+    Search search = {.arena = arena, .places = places};
+    const Strings written = capset_values(arena, access, CAP_WRITE);
+    for (size_t i = 0; i < access->count; i++) {
+        const Capability *granted = &access->items[i];
+        if (granted->kind == CAP_READ && !path_within_any(&written, granted->value)) {
+            search_granted(&search, granted->value);
+        }
+    }
+    const Strings globs =
+        bundle_strings(arena, doc_get(bundle_find("data/paths.yaml"), "searched"));
+    const char *home = path_escape_glob(arena, places->host->home);
+    Strings paths = {0};
+    for (size_t i = 0; i < globs.count; i++) {
+        path_glob_expand(arena, path_expand_home(arena, home, globs.items[i]), "/", &paths);
+    }
+    for (size_t i = 0; i < paths.count; i++) {
+        struct stat status;
+        if (stat(paths.items[i], &status) != 0) {
+            continue;
+        }
+        const char *path = path_resolve(arena, paths.items[i]);
+        if (S_ISDIR(status.st_mode)) {
+            search_directory(&search, path, status.st_mode,
+                             is_settings(path) ? SETTINGS_DEPTH : PROGRAMS_DEPTH);
+        } else if (is_secret_file(places, path)) {
+            strings_push_unique(arena, &search.found.secret_files, path);
+        }
+    }
+    return search.found;
+}
