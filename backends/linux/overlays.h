@@ -6,7 +6,7 @@
 #include "engine/foreign/packages.h"
 #include "engine/sandbox/view/view.h"
 
-enum { MOST_LOWER_LAYERS = CACHE_LAYERS + 1 };
+enum { MOST_LOWER_LAYERS = CACHE_LAYERS + 2 };
 
 typedef struct {
     const char *path; /* as the command sees it */

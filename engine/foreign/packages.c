@@ -16,7 +16,6 @@ typedef struct {
     Arena *arena;
     const Places *places;
     Packages packages;
-    Settings unfiltered; /* for the locations of caches, which are not passed on */
 } Reading;
 
 static const char *get(Arena *arena, const Settings *settings, const char *name)
@@ -69,7 +68,7 @@ static Settings keep(Reading *reading, const Settings *all)
         VECTOR_PUSH(reading->arena, &packages->settings, kept.items[i]);
     }
     for (size_t i = 0; i < all->count; i++) {
-        VECTOR_PUSH(reading->arena, &reading->unfiltered, all->items[i]);
+        VECTOR_PUSH(reading->arena, &packages->unfiltered, all->items[i]);
     }
     return kept;
 }
@@ -232,7 +231,7 @@ static void add_python_cache(Reading *reading, const char *name, const char *mov
 static void find_caches(Reading *reading)
 {
     Arena *arena = reading->arena;
-    const Settings *all = &reading->unfiltered;
+    const Settings *all = &reading->packages.unfiltered;
     const PackageTool tool = reading->packages.tool;
     if (tool == TOOL_NPM) {
         /* Not the logs beside it, which quote command lines. */
@@ -268,7 +267,7 @@ Packages packages_read(Arena *arena, const Places *places, PackageTool tool)
 Packages packages_read_for(Arena *arena, const Places *places, PackageTool tool,
                            const char *directory, const Strings *assignments)
 {
-    Reading reading = {arena, places, packages_read(arena, places, tool), {0}};
+    Reading reading = {arena, places, packages_read(arena, places, tool)};
     read_project_files(&reading, directory);
     read_variables(&reading, &places->host->environment); /* they outrank the project's files too */
     read_variables(&reading, assignments);

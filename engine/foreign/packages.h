@@ -20,8 +20,9 @@ typedef struct {
 
 typedef struct {
     PackageTool tool;
-    Settings settings; /* those that are kept, weakest first */
-    Strings variables; /* the same for the environment, as NAME=value */
+    Settings settings;   /* those that are kept, weakest first */
+    Settings unfiltered; /* all of them, with their credentials: never passed on */
+    Strings variables;   /* those that are kept of the environment, as NAME=value */
     VECTOR(SettingsCopy) copies;
     VECTOR(PackageCache) caches;
 } Packages;

@@ -9,6 +9,12 @@
 
 static const char *const TOOL_NAMES[PACKAGE_TOOLS] = {"npm", "pip", "uv", "cargo", "go"};
 
+Strings packages_data(Arena *arena, PackageTool tool, const char *list)
+{
+    return bundle_strings(
+        arena, doc_get(doc_get(bundle_find("data/packages.yaml"), TOOL_NAMES[tool]), list));
+}
+
 static bool is_listed(Arena *arena, PackageTool tool, const char *kind, const Setting *setting)
 {
     const DocNode *list =

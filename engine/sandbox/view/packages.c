@@ -2,12 +2,13 @@
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/foreign/packages.h"
+#include "engine/foreign/packages_private.h"
 #include "engine/sandbox/environment.h"
 
 #include <fcntl.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 
 typedef struct {
     Arena *arena;
@@ -109,9 +110,26 @@ static bool renew_work(Arena *arena, const char *work)
     return tree_remove(work, &ignored) && directory_make(arena, work, &ignored);
 }
 
+/* A layer of whiteouts, which hide those paths of the owner's cache. Unlike a closed directory, it
+ * leaves the tool free to fetch the same into the workspace's own layer. */
+static bool make_whiteouts(Arena *arena, const char *layer, const char *owners,
+                           const Strings *hidden)
+{
+    Error ignored;
+    bool made = tree_remove(layer, &ignored) && directory_make(arena, layer, &ignored);
+    for (size_t i = 0; made && i < hidden->count; i++) {
+        const char *path = path_join(arena, layer, path_below(owners, hidden->items[i]));
+        made = !file_exists(hidden->items[i]) ||
+               (directory_make(arena, path_parent(arena, path), &ignored) &&
+                mknod(path, S_IFCHR, 0) == 0);
+    }
+    return made;
+}
+
 /* Without a free layer or a work directory, the entry stays a plain private directory. A preview
  * needs neither, since it writes none of these layers. */
-static void add_layers(Additions *additions, ViewEntry *entry, const char *owners)
+static void add_layers(Additions *additions, ViewEntry *entry, const char *owners,
+                       const Strings *hidden)
 {
     Arena *arena = additions->arena;
     const bool writes = !additions->spec->preview;
@@ -129,6 +147,15 @@ static void add_layers(Additions *additions, ViewEntry *entry, const char *owner
         if (layer != additions->layer && file_exists(other)) {
             strings_push(arena, &layers->below, other);
         }
+    }
+    if (hidden->count) {
+        const char *whiteouts =
+            writes ? str_format(arena, "%s@hidden", upper)
+                   : path_join(arena, additions->spec->preview->scratch, path_name(upper));
+        if (!make_whiteouts(arena, whiteouts, owners, hidden)) {
+            return;
+        }
+        strings_push(arena, &layers->below, whiteouts);
     }
     strings_push(arena, &layers->below, owners);
     entry->source = upper;
@@ -149,7 +176,7 @@ static bool has_room_for_cache(const Additions *additions, const char *path)
     return !around || around->origin != ORIGIN_LINK;
 }
 
-static void add_cache(Additions *additions, const PackageCache *cache)
+static void add_cache(Additions *additions, const Packages *packages, const PackageCache *cache)
 {
     const Places *places = additions->spec->places;
     if (!has_room_for_cache(additions, cache->path)) {
@@ -163,8 +190,10 @@ static void add_cache(Additions *additions, const PackageCache *cache)
     /* A link in the workspace could lead anywhere that a command chose. */
     if (file_is_directory(cache->source) && !path_within(places->workspace.root, cache->source)) {
         const char *owners = path_resolve(additions->arena, cache->source);
-        if (may_show(places, owners)) {
-            add_layers(additions, &entry, owners);
+        Strings hidden = {0};
+        if (may_show(places, owners) &&
+            packages_find_private(additions->arena, places, packages, owners, &hidden)) {
+            add_layers(additions, &entry, owners, &hidden);
         }
     }
     if (entry.layers || !path_within_any(&places->caches, cache->path) ||
@@ -219,7 +248,7 @@ int view_add_packages(Arena *arena, const RunSpec *spec, FsView *view, Strings *
             add_copy(&additions, &packages.copies.items[i]);
         }
         for (size_t i = 0; i < packages.caches.count; i++) {
-            add_cache(&additions, &packages.caches.items[i]);
+            add_cache(&additions, &packages, &packages.caches.items[i]);
         }
     }
     view_sort(view);

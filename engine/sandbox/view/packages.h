@@ -7,7 +7,7 @@
 /* An overlay on a private entry, whose source takes the changes. Without it the entry still works.
  */
 struct CacheLayers {
-    Strings below;    /* read-only, the uppermost first; at most CACHE_LAYERS */
+    Strings below;    /* read-only, the uppermost first; at most CACHE_LAYERS + 1 */
     const char *work; /* an empty directory beside the source */
 };
 

@@ -287,3 +287,74 @@ def test_a_cache_with_a_denied_file_stays_closed(box):
     assert succeed(box, "sh show") == "old\n"
     box.configure("paths: {deny: [~/.cache/pip/old]}\n")
     assert "No such file" in box.run("sh show").stderr
+
+
+def cached(box, *flags):
+    """The words that a script finds in the caches, and those that it finds only unconfined."""
+    line = "grep -rhso 'has-[a-z]*' ~/.npm ~/.cache ~/.cargo/registry ~/.cargo/git ~/go; true"
+    box.write("show", line)
+    inside = set(succeed(box, "sh show", *flags).split())
+    return inside, set(box.shell("sh show").split()) - inside
+
+
+def test_cargos_cache_shows_only_the_sources_that_the_project_names(each_box):
+    box = each_box
+    for name, word in {
+        "registry/src/public.test-6f17d22bba15001f": "public",
+        f"registry/src/{HOST}-0123456789abcdef": "ours",
+        "registry/cache/other.test-0123456789abcdef": "theirs",
+        "git/db/left-pad-0123456789abcdef": "left",
+        "git/checkouts/left-0123456789abcdef": "clone",
+    }.items():
+        box.write(f"~/.cargo/{name}/file", f"has-{word}\n")
+    box.write("a/Cargo.lock", f'"sparse+https://{HOST}/"\n"git+https://g.test/left-pad.git#1"\n')
+    assert cached(box) == ({"has-public", "has-ours", "has-left"}, {"has-theirs", "has-clone"})
+    fetched = "~/.cargo/git/checkouts/left-0123456789abcdef"
+    box.write("fetch", f"mkdir {fetched} && echo has-new >{fetched}/new && ls {fetched}")
+    assert succeed(box, "sh fetch") == "new\n"
+    assert "has-new" in cached(box)[0]
+
+
+@pytest.mark.parametrize("flags", [[], ["--preview"]], ids=str)
+def test_gos_cache_shows_only_the_private_modules_that_the_project_names(box, flags):
+    for name, word in {
+        "public.test/a@v1.0.0": "public",
+        "g.test/!our/app/v2@v2.0.0": "named",
+        "cache/download/g.test/!our/app/v2/@v": "listed",
+        "g.test/!our/app@v1.0.0": "older",
+        "cache/download/g.test/!our/app/@v": "zip",
+        "g.test/!our/billing@v1.0.0": "theirs",
+        "cache/vcs/0123": "remote",
+    }.items():
+        box.write(f"~/go/pkg/mod/{name}/file", f"has-{word}\n")
+    box.write("~/.config/go/env", "GOPRIVATE=*.corp.test,g.test/Our\n")
+    box.write("go.sum", "g.test/Our/app/v2 v2.0.0 h1:x\n")
+    inside, only_outside = cached(box, *flags)
+    assert {"has-public", "has-named", "has-listed"} <= inside
+    assert only_outside == {"has-older", "has-zip", "has-theirs", "has-remote"}
+
+
+@pytest.mark.parametrize(
+    "cache, settings, manifest",
+    [
+        ("~/.npm/_cacache", "~/.npmrc", "package-lock.json"),
+        ("~/.cache/pip", "~/.config/pip/pip.conf", "requirements.txt"),
+    ],
+)
+def test_a_cache_of_private_packages_is_for_projects_that_name_the_registry(
+    box, cache, settings, manifest
+):
+    box.write(f"{cache}/file", "has-package\n")
+    assert cached(box) == ({"has-package"}, set())
+    box.write(settings, f"//{HOST}/:_authToken={SECRET}\n[global]\nextra-index-url={ADDRESS}\n")
+    assert cached(box) == (set(), {"has-package"})
+    box.write(manifest, f"https://{HOST}/a/left\n")
+    assert cached(box) == ({"has-package"}, set())
+
+
+@pytest.mark.parametrize("address", [ADDRESS, f"https://{HOST}/x7Kq2mWz9RbT4vLp/"])
+def test_a_cache_that_records_a_token_is_not_shown(box, address):
+    box.write("~/.npm/_cacache/index-v5/file", f"has-token {address}\n")
+    box.write("~/.npmrc", f"registry={address}\n")
+    box.write("package-lock.json", f"https://{HOST}/a/left\n")
+    assert cached(box) == (set(), {"has-token"})
