@@ -98,7 +98,7 @@ static void search_directory(Search *search, const char *directory, mode_t mode,
         if (S_ISREG(status.st_mode) && is_secret_file(search->places, path)) {
             strings_push(search->arena, &search->found.secret_files, path);
         } else if (is_restricted(path, &status, mode) ||
- path_within_any_glob(&search->places->denied, path)) {
+                   path_within_any_glob(&search->places->denied, path)) {
             strings_push(search->arena, &search->found.restricted, path);
         } else if (S_ISDIR(status.st_mode)) {
             search_directory(search, path, status.st_mode, depth - 1);
@@ -107,16 +107,19 @@ static void search_directory(Search *search, const char *directory, mode_t mode,
     (void)closedir(listing); /* it was only read */
 }
 
-/* Appends the subdirectories to `pending`. What git tracks in the tree is no secret. */
+/* Appends the subdirectories to `pending`. What git tracks is no secret, and nor is a file of a
+ * vendored crate, which cargo insists on reading. */
 static void search_granted_directory(Search *search, const char *tree, const char *directory,
                                      Strings *pending)
 {
     const Places *places = search->places;
     SecretKinds *kinds = places_secret_kinds(places);
-    const bool is_searched = places_classify(places, directory, false) == PLACE_OUTSIDE &&
-                             !str_equal(path_name(directory), ".git") &&
-                             !name_index_leaves_out(search->arena, tree, &places->unsearched,
-                                                    path_join(search->arena, directory, "x"));
+    const bool is_searched =
+        places_classify(places, directory, false) == PLACE_OUTSIDE &&
+        !str_equal(path_name(directory), ".git") &&
+        !file_exists(path_join(search->arena, directory, ".cargo-checksum.json")) &&
+        !name_index_leaves_out(search->arena, tree, &places->unsearched,
+                               path_join(search->arena, directory, "x"));
     DIR *listing = is_searched ? opendir(directory) : NULL;
     if (!listing) {
         return;
@@ -129,7 +132,7 @@ static void search_granted_directory(Search *search, const char *tree, const cha
         const char *path = path_join(search->arena, directory, entry->d_name);
         if (entry->d_type == DT_DIR || (entry->d_type == DT_UNKNOWN && file_is_directory(path))) {
             strings_push(search->arena, pending, path);
-        } else if (secret_by_itself(search->arena, places->host, tree, kinds, path)) {
+        } else if (secret_by_itself(search->arena, places->host, "/", kinds, path)) {
             strings_push(search->arena, &search->found.secret_files, path);
         }
     }

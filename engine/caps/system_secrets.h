@@ -9,7 +9,7 @@
 bool system_is_restricted(const Places *places, const char *path);
 
 typedef struct {
-    Strings restricted; /* by their mode, or by paths.deny */
+    Strings restricted;   /* by their mode, or by paths.deny */
     Strings secret_files; /* of a kind in data/secret_files.yaml */
 } SystemSecrets;
 

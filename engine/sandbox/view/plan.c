@@ -34,6 +34,13 @@ static void pin_ancestors(Arena *arena, FsView *view, const char *tree, const ch
 static void merge_guard(Arena *arena, FsView *view, const ViewEntry *guard)
 {
     const ViewEntry *around = view_at(view, guard->path);
+    /* Of two reasons to close a path the later is the stricter, and decides about a filtered copy.
+     */
+    if (around && around->access == VIEW_HIDDEN && guard->access == VIEW_HIDDEN &&
+        str_equal(around->path, guard->path)) {
+        view_put(arena, view, *guard);
+        return;
+    }
     if (!around || around->origin != ORIGIN_HOST || around->access <= guard->access) {
         return;
     }

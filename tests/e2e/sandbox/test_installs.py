@@ -289,11 +289,12 @@ def test_a_cache_with_a_denied_file_stays_closed(box):
     assert "No such file" in box.run("sh show").stderr
 
 
-def cached(box, *flags):
+def cached(box, preview=False):
     """The words that a script finds in the caches, and those that it finds only unconfined."""
     line = "grep -rhso 'has-[a-z]*' ~/.npm ~/.cache ~/.cargo/registry ~/.cargo/git ~/go; true"
     box.write("show", line)
-    inside = set(succeed(box, "sh show", *flags).split())
+    shown = box.bailiff("preview", "-c", "sh show").stdout if preview else succeed(box, "sh show")
+    inside = set(shown.split())
     return inside, set(box.shell("sh show").split()) - inside
 
 
@@ -315,8 +316,8 @@ def test_cargos_cache_shows_only_the_sources_that_the_project_names(each_box):
     assert "has-new" in cached(box)[0]
 
 
-@pytest.mark.parametrize("flags", [[], ["--preview"]], ids=str)
-def test_gos_cache_shows_only_the_private_modules_that_the_project_names(box, flags):
+@pytest.mark.parametrize("preview", [False, True])
+def test_gos_cache_shows_only_the_private_modules_that_the_project_names(box, preview):
     for name, word in {
         "public.test/a@v1.0.0": "public",
         "g.test/!our/app/v2@v2.0.0": "named",
@@ -328,8 +329,9 @@ def test_gos_cache_shows_only_the_private_modules_that_the_project_names(box, fl
     }.items():
         box.write(f"~/go/pkg/mod/{name}/file", f"has-{word}\n")
     box.write("~/.config/go/env", "GOPRIVATE=*.corp.test,g.test/Our\n")
+    box.configure("autonomy: contained\n")
     box.write("go.sum", "g.test/Our/app/v2 v2.0.0 h1:x\n")
-    inside, only_outside = cached(box, *flags)
+    inside, only_outside = cached(box, preview)
     assert {"has-public", "has-named", "has-listed"} <= inside
     assert only_outside == {"has-older", "has-zip", "has-theirs", "has-remote"}
 

@@ -117,3 +117,11 @@ def test_a_tree_granted_for_reading_keeps_its_secret_files(box):
     assert SECRET in box.shell(line)
     assert box.run(line).stdout == "x7K tracked\n"
     assert SECRET in box.run(line, "--read", box.path("~/other/api/.env")).stdout
+
+
+def test_denied_settings_get_no_filtered_copy(box):
+    box.write("pip.conf", PROJECT["pip.conf"])
+    box.write("show", "cat pip.conf")
+    assert HOST in box.run("sh show").stdout
+    box.configure('paths: {deny: ["**/pip.conf"]}\n')
+    assert box.run("sh show").stdout == ""
