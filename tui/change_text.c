@@ -50,7 +50,7 @@ static const char *count_kinds(Arena *arena, const ChangeSet *set, bool of_git)
     for (size_t kind = 0; kind < KIND_COUNT; kind++) {
         if (counts[kind]) {
             const char *name = change_kind_name((ChangeKind)kind);
-            strings_push(arena, &parts, str_format(arena, "%zu %s", counts[kind], name));
+            strings_pushf(arena, &parts, "%zu %s", counts[kind], name);
         }
     }
     return strings_join(arena, &parts, ", ");

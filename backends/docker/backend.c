@@ -92,8 +92,7 @@ static void docker_gaps(Arena *arena, const Places *places, const Capabilities *
     }
     if (capabilities && capabilities->max_processes > 0 &&
         capabilities->max_processes < CONTAINER_FEWEST_PROCESSES) {
-        strings_push(arena, gaps,
-                     str_format(arena, "the process limit is %d", CONTAINER_FEWEST_PROCESSES));
+        strings_pushf(arena, gaps, "the process limit is %d", CONTAINER_FEWEST_PROCESSES);
     }
     if (capabilities && capabilities->background) {
         strings_push(arena, gaps, "the session's other commands cannot reach its ports");
@@ -124,8 +123,7 @@ static RunResult run_mounted(const Container *container, bool *removed, Error *e
     Mounts mounts;
     *removed = true;
     if (mounts_prepare(arena, spec, container->scratch, &mounts, &environment, error)) {
-        strings_push(arena, &mounts.arguments,
-                     str_format(arena, "--workdir=%s", spec->places->host->cwd));
+        strings_pushf(arena, &mounts.arguments, "--workdir=%s", spec->places->host->cwd);
         result = container_run(container, &mounts.arguments, &environment, error);
         *removed = container_remove(container->daemon, container->name, &(Error){0});
     }
@@ -187,12 +185,10 @@ static bool docker_status(Arena *arena, const Host *host, Strings *lines, Error 
         !ownership_list(&daemon, &names, error)) {
         return false;
     }
-    strings_push(arena, lines,
-                 str_format(arena, "%s reaches version %s, and the workspace is %s",
-                            daemon.client.items[0], daemon.version ? daemon.version : "unknown",
-                            daemon.is_remote ? "copied" : "mounted"));
-    strings_push(arena, lines,
-                 str_format(arena, "image %s; containers: %zu", daemon.image, names.count));
+    strings_pushf(arena, lines, "%s reaches version %s, and the workspace is %s",
+                  daemon.client.items[0], daemon.version ? daemon.version : "unknown",
+                  daemon.is_remote ? "copied" : "mounted");
+    strings_pushf(arena, lines, "image %s; containers: %zu", daemon.image, names.count);
     return true;
 }
 
@@ -214,7 +210,7 @@ static bool docker_prune(Arena *arena, const Host *host, Strings *lines, Error *
             continue;
         }
         if (container_remove(&daemon, names.items[i], error)) {
-            strings_push(arena, lines, str_format(arena, "removed container %s", names.items[i]));
+            strings_pushf(arena, lines, "removed container %s", names.items[i]);
         } else {
             all_gone = false;
         }

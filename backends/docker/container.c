@@ -57,17 +57,14 @@ static void add_limits(const Container *container, Strings *options)
         return;
     }
     if (limits->memory_mb > 0) {
-        strings_push(arena, options, str_format(arena, "--memory=%" PRId64 "m", limits->memory_mb));
-        strings_push(arena, options,
-                     str_format(arena, "--memory-swap=%" PRId64 "m", limits->memory_mb));
+        strings_pushf(arena, options, "--memory=%" PRId64 "m", limits->memory_mb);
+        strings_pushf(arena, options, "--memory-swap=%" PRId64 "m", limits->memory_mb);
     }
     if (limits->max_processes > 0) {
-        strings_push(arena, options,
-                     str_format(arena, "--pids-limit=%" PRId64, process_limit(limits)));
+        strings_pushf(arena, options, "--pids-limit=%" PRId64, process_limit(limits));
     }
-    strings_push(
-        arena, options,
-        str_format(arena, "--cpus=%s", setting_text(host, DOCKER_NAME, "cpus", DOCKER_CPUS)));
+    strings_pushf(arena, options, "--cpus=%s",
+                  setting_text(host, DOCKER_NAME, "cpus", DOCKER_CPUS));
 }
 
 /* Under a rootless engine uid 0 is the caller. On another machine the caller has no uid. */
@@ -101,7 +98,7 @@ static void add_network(const Container *container, Strings *options)
                               ? setting_text(container->daemon->host, DOCKER_NAME, "network", NULL)
                               : "none";
     if (network) {
-        strings_push(arena, options, str_format(arena, "--network=%s", network));
+        strings_pushf(arena, options, "--network=%s", network);
     }
 }
 
@@ -224,10 +221,9 @@ static void note_memory(const Container *container, const State *state, RunResul
         what = "killed, perhaps"; /* Podman's service does not always say */
     }
     if (what) {
-        strings_push(daemon->arena, &result->notes,
-                     str_format(daemon->arena,
-                                "%s at the memory limit of %" PRId64 " MB; --memory raises it",
-                                what, container->spec->capabilities->memory_mb));
+        strings_pushf(daemon->arena, &result->notes,
+                      "%s at the memory limit of %" PRId64 " MB; --memory raises it", what,
+                      container->spec->capabilities->memory_mb);
     }
 }
 

@@ -1,8 +1,8 @@
 #include "backends/docker/daemon.h"
 
+#include "engine/base/encoding.h"
 #include "engine/base/path.h"
 
-#include <sodium.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -109,14 +109,12 @@ static const char *context_address(Arena *arena, const Host *host)
         name = read_text(arena, path_join(arena, directory, "config.json"),
                          (const char *[]){"currentContext", NULL});
     }
-    unsigned char digest[crypto_hash_sha256_BYTES];
-    char hex[2 * sizeof digest + 1];
-    if (!name || crypto_hash_sha256(digest, (const unsigned char *)name, strlen(name)) != 0) {
+    if (!name) {
         return NULL;
     }
     return read_text(arena,
                      str_format(arena, "%s/contexts/meta/%s/meta.json", directory,
-                                sodium_bin2hex(hex, sizeof hex, digest, sizeof digest)),
+                                sha256_hex(arena, name, strlen(name))),
                      (const char *[]){"Endpoints", "docker", "Host", NULL});
 }
 

@@ -35,7 +35,7 @@ void launcher_add_arguments(Arena *arena, const char *image, const Strings *argv
                             Strings *arguments)
 {
     for (const char *const *name = PROXIES; *name; name++) {
-        strings_push(arena, arguments, str_format(arena, "--env=%s=", *name));
+        strings_pushf(arena, arguments, "--env=%s=", *name);
     }
     const char *script = launcher_is_line(arena, argv) ? (CHOOSE_SHELL START) : (START);
     const Strings last =

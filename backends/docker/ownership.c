@@ -1,11 +1,11 @@
 #include "backends/docker/ownership.h"
 
+#include "engine/base/encoding.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sodium.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/utsname.h>
@@ -19,11 +19,7 @@ const char *ownership_label(Arena *arena, const Host *host)
     (void)uname(&machine); /* fails only for a bad pointer */
     const char *owner =
         str_format(arena, "%s %u %s", machine.nodename, geteuid(), host->state_directory);
-    unsigned char hash[crypto_hash_sha256_BYTES];
-    char digits[(2 * sizeof hash) + 1];
-    (void)crypto_hash_sha256(hash, (const unsigned char *)owner, strlen(owner)); /* never fails */
-    return str_format(arena, "bailiff.owner=%s",
-                      sodium_bin2hex(digits, sizeof digits, hash, sizeof hash));
+    return str_format(arena, "bailiff.owner=%s", sha256_hex(arena, owner, strlen(owner)));
 }
 
 const char *ownership_name(Arena *arena, const Scratch *scratch, const char *role)

@@ -158,9 +158,8 @@ static void tidy_up(Outing *outing, const char *verb)
 {
     Error error;
     if (!take_step(outing, verb, NULL, &error)) {
-        strings_push(
-            outing->arena, &outing->notes,
-            str_format(outing->arena, "%s; `bailiff backend prune` tries again", error.message));
+        strings_pushf(outing->arena, &outing->notes, "%s; `bailiff backend prune` tries again",
+                      error.message);
     }
 }
 

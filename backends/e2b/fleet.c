@@ -102,9 +102,8 @@ bool fleet_status(Arena *arena, const Host *host, Strings *lines, Error *error)
     for (size_t i = 0; i < slots.count; i++) {
         const Sandbox sandbox = slot_read(arena, slots.items[i]);
         if (sandbox.id) {
-            strings_push(arena, lines,
-                         str_format(arena, "sandbox %s: %s", sandbox.id,
-                                    sandbox.busy ? "in use" : "idle, unless it has expired"));
+            strings_pushf(arena, lines, "sandbox %s: %s", sandbox.id,
+                          sandbox.busy ? "in use" : "idle, unless it has expired");
         }
     }
     if (slots.count == 0) {

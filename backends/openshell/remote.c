@@ -131,7 +131,7 @@ bool openshell_prune(Arena *arena, const Host *host, Strings *lines, Error *erro
             return false;
         }
         if (deleted) {
-            strings_push(arena, lines, str_format(arena, "deleted the sandbox %s", name));
+            strings_pushf(arena, lines, "deleted the sandbox %s", name);
         }
     }
     return true;
@@ -278,8 +278,8 @@ static RunResult with_sandbox(Remote *remote)
     RunResult result = use_sandbox(remote);
     Error left;
     if (!delete_sandbox(arena, host, remote->name, &(bool){false}, &left)) {
-        strings_push(arena, &result.notes,
-                     str_format(arena, "%s; `bailiff backend prune` tries again", left.message));
+        strings_pushf(arena, &result.notes, "%s; `bailiff backend prune` tries again",
+                      left.message);
     }
     client_warden_dismiss(&warden);
     return result;

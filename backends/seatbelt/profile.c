@@ -71,8 +71,8 @@ static const char *parameter_for(Writer *writer, const char *path)
     }
     if (number == writer->paths.count) {
         strings_push(arena, &writer->paths, path);
-        strings_push(arena, &writer->profile->parameters,
-                     str_format(arena, "PATH_%zu=%s", number, as_on_macos(arena, path)));
+        strings_pushf(arena, &writer->profile->parameters, "PATH_%zu=%s", number,
+                      as_on_macos(arena, path));
     }
     return str_format(arena, "(param \"PATH_%zu\")", number);
 }
@@ -218,8 +218,7 @@ static void add_network(Writer *writer, const char *proxy)
     if (profile_wants_proxy(capabilities)) {
         text_add(&profile->text, PROFILE_NETWORK);
         text_add(&profile->text, "(allow network-outbound (remote tcp (param \"PROXY\")))\n");
-        strings_push(writer->arena, &profile->parameters,
-                     str_format(writer->arena, "PROXY=%s", proxy));
+        strings_pushf(writer->arena, &profile->parameters, "PROXY=%s", proxy);
     }
     for (size_t i = 0; i < capabilities->access.count; i++) {
         add_endpoint(writer, &capabilities->access.items[i]);

@@ -88,9 +88,8 @@ static RunResult run_and_restore(const Bridge *bridge, const RunSpec *spec, Text
     RunResult result = client_supervise(arena, spec, &argv, &variables, hooks, error);
     Error left;
     if (!bridge_ask(bridge, ACTION_RESTORE, &ending, &left)) {
-        strings_push(arena, &result.notes,
-                     str_format(arena, "labels may be left, until `bailiff backend prune`: %s",
-                                left.message));
+        strings_pushf(arena, &result.notes, "labels may be left, until `bailiff backend prune`: %s",
+                      left.message);
     }
     client_warden_dismiss(&warden);
     protect_finish(arena, spec, &guarded, &result.notes);
@@ -127,7 +126,7 @@ static bool windows_prune(Arena *arena, const Host *host, Strings *lines, Error 
     }
     const Strings paths = strings_split(arena, text_string(&reply.out), '\n');
     for (size_t i = 0; i < paths.count; i++) {
-        strings_push(arena, lines, str_format(arena, "put back the label of %s", paths.items[i]));
+        strings_pushf(arena, lines, "put back the label of %s", paths.items[i]);
     }
     return true;
 }

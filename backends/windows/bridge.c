@@ -1,6 +1,7 @@
 #include "backends/windows/bridge.h"
 
 #include "backends/common/process/helper.h"
+#include "engine/base/encoding.h"
 
 #include <string.h>
 
@@ -60,23 +61,19 @@ Strings bridge_variables(const Bridge *bridge, const char *action, const Text *f
     Text request = text_new(arena);
     request_add(&request, FIELD_ACTION, action);
     text_add_bytes(&request, text_string(fields), fields->length);
-    Text digits = text_new(arena);
-    for (size_t i = 0; i < request.length; i++) {
-        text_addf(&digits, "%02x", (unsigned char)request.bytes[i]);
-    }
+    const char *digits = hex_encode(arena, request.bytes, request.length);
+    const size_t length = strlen(digits);
     /* The last piece is empty, so that an inherited variable cannot continue the request. */
     Strings variables = {0};
     Strings names = {0};
-    for (size_t at = 0; at < digits.length + REQUEST_PIECE_DIGITS; at += REQUEST_PIECE_DIGITS) {
+    for (size_t at = 0; at < length + REQUEST_PIECE_DIGITS; at += REQUEST_PIECE_DIGITS) {
         const char *name = str_format(arena, REQUEST_VARIABLE "%zu", names.count);
-        const char *piece = at < digits.length ? digits.bytes + at : "";
+        const char *piece = at < length ? digits + at : "";
         strings_push(arena, &names, name);
-        strings_push(arena, &variables,
-                     str_format(arena, "%s=%.*s", name, REQUEST_PIECE_DIGITS, piece));
+        strings_pushf(arena, &variables, "%s=%.*s", name, REQUEST_PIECE_DIGITS, piece);
     }
     /* WSL hands Windows the variables that WSLENV lists, and no others. */
-    strings_push(arena, &variables,
-                 str_format(arena, "WSLENV=%s", strings_join(arena, &names, ":")));
+    strings_pushf(arena, &variables, "WSLENV=%s", strings_join(arena, &names, ":"));
     return variables;
 }
 

@@ -104,8 +104,7 @@ bool cell_prune(const Wsl *wsl, Strings *lines, Error *error)
         if (!cell_remove(&cell, error)) {
             return false;
         }
-        strings_push(arena, lines,
-                     str_format(arena, "removed %s in %s", cell.directory, wsl->distro));
+        strings_pushf(arena, lines, "removed %s in %s", cell.directory, wsl->distro);
     }
     return true;
 }

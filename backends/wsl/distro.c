@@ -131,7 +131,7 @@ static bool destroy(const Wsl *wsl, Strings *lines, Error *error)
         if (!manage(wsl, "--unregister", error)) {
             return error_prefix(error, "cannot unregister %s", wsl->distro);
         }
-        strings_push(wsl->arena, lines, str_format(wsl->arena, "unregistered %s", wsl->distro));
+        strings_pushf(wsl->arena, lines, "unregistered %s", wsl->distro);
     }
     const char *record = record_path(wsl->arena, wsl->host);
     return unlink(record) == 0 || error_errno(error, "cannot remove %s", record);
@@ -163,8 +163,7 @@ static bool make_anew(Wsl *wsl, Strings *lines, Error *error)
         return false;
     }
     if (import(wsl, &recipe, error)) {
-        strings_push(arena, lines,
-                     str_format(arena, "made %s from %s", wsl->distro, recipe.archive));
+        strings_pushf(arena, lines, "made %s from %s", wsl->distro, recipe.archive);
         return true;
     }
     Error later;
@@ -194,11 +193,9 @@ static bool report_health(const Wsl *wsl, Strings *lines, Error *error)
     if (!try_a_run(wsl, error)) {
         return distro_unusable(wsl, error);
     }
-    strings_push(
-        wsl->arena, lines,
-        str_format(wsl->arena,
-                   "%s is ready: automount and interop are off, and commands run as " WSL_USER,
-                   wsl->distro));
+    strings_pushf(wsl->arena, lines,
+                  "%s is ready: automount and interop are off, and commands run as " WSL_USER,
+                  wsl->distro);
     return true;
 }
 

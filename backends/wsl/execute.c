@@ -140,10 +140,9 @@ static void run_under_warden(Visit *visit)
     run_in_cell(visit);
     Error later;
     if (!cell_remove(&visit->cell, &later) && visit->result.end != RUN_UNAVAILABLE) {
-        strings_push(visit->arena, &visit->result.notes,
-                     str_format(visit->arena,
-                                "the run is left in the distro, for `bailiff backend prune`: %s",
-                                later.message));
+        strings_pushf(visit->arena, &visit->result.notes,
+                      "the run is left in the distro, for `bailiff backend prune`: %s",
+                      later.message);
     }
     client_warden_dismiss(&warden);
 }

@@ -1,7 +1,7 @@
 #include "engine/approval/session_paths.h"
 
+#include "engine/base/encoding.h"
 #include "engine/base/path.h"
-#include "engine/store/key.h"
 
 #include <string.h>
 
@@ -10,10 +10,8 @@ enum { WORKSPACE_NAME_DIGITS = 32 };
 static const char *hashed_directory(Arena *arena, const Host *host, const char *parent,
                                     const char *name, int digits)
 {
-    Signature hash;
-    crypto_hash_sha256(hash.bytes, (const unsigned char *)name, strlen(name));
     return str_format(arena, "%s/%s/%.*s", host->state_directory, parent, digits,
-                      signature_to_hex(arena, &hash));
+                      sha256_hex(arena, name, strlen(name)));
 }
 
 const char *session_tmp_directory(Arena *arena, const Host *host, const char *session)

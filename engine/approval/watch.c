@@ -4,7 +4,9 @@
 #include "engine/approval/live/reap.h"
 #include "engine/approval/live/request_state.h"
 #include "engine/base/clock.h"
+#include "engine/base/encoding.h"
 #include "engine/base/file.h"
+#include "engine/base/path.h"
 #include "engine/base/platform.h"
 #include "engine/store/wake_fifo.h"
 
@@ -16,7 +18,7 @@ enum {
     /* Each takes a descriptor. The death of a later one is noticed at the next change. */
     MOST_OBSERVED = 512,
     MOST_ATTEMPTS = 16,
-    NANOSECONDS_PER_MS = 1000000,
+    NAME_BYTES = 8,
 };
 
 enum { OWN_FIFO, INPUT, FIRST_REQUESTER };
@@ -32,11 +34,9 @@ struct Watch {
  */
 static bool create_fifo(Watch *watch, Arena *arena, Error *error)
 {
-    Signature random;
-    randombytes_buf(random.bytes, sizeof random.bytes);
-    const char *name = signature_to_hex(arena, &random);
-    const char *hidden = str_format(arena, "%s/.%.16s", watch->store->watchers, name);
-    watch->path = str_format(arena, "%s/%.16s", watch->store->watchers, name);
+    const char *name = random_hex(arena, NAME_BYTES);
+    const char *hidden = str_format(arena, "%s/.%s", watch->store->watchers, name);
+    watch->path = path_join(arena, watch->store->watchers, name);
     AUTO_CLOSE int wake_fifo = wake_fifo_create(arena, hidden, error);
     if (wake_fifo < 0) {
         return false;
@@ -106,7 +106,7 @@ bool watch_wait(Watch *watch, int input_fd, int64_t timeout_ms, const sigset_t *
         sleep_ms = check_ms;
     }
     const struct timespec timeout = {.tv_sec = sleep_ms / MS_PER_SECOND,
-                                     .tv_nsec = sleep_ms % MS_PER_SECOND * NANOSECONDS_PER_MS};
+                                     .tv_nsec = sleep_ms % MS_PER_SECOND * NS_PER_MS};
     const bool polled = ppoll(sources, count, sleep_ms < 0 ? NULL : &timeout, signal_mask) >= 0 ||
                         errno == EINTR || error_errno(error, "cannot wait for the store");
     for (size_t i = FIRST_REQUESTER; i < count; i++) {

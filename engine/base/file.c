@@ -74,6 +74,14 @@ size_t fd_bytes_waiting(int fd)
     return ioctl(fd, FIONREAD, &count) == 0 && count > 0 ? (size_t)count : 0;
 }
 
+bool fd_is_null_device(int fd)
+{
+    struct stat status;
+    struct stat null;
+    return fstat(fd, &status) == 0 && S_ISCHR(status.st_mode) && stat("/dev/null", &null) == 0 &&
+           status.st_rdev == null.st_rdev;
+}
+
 bool file_read(const char *path, size_t limit, Text *content, Error *error)
 {
     /* Without O_NONBLOCK, a FIFO planted under this name would hang the open. */
@@ -166,17 +174,23 @@ static bool close_directory(DIR *directory, bool succeeded)
     return succeeded;
 }
 
-bool directory_list(Arena *arena, const char *path, Strings *names, Error *error)
+bool directory_read(Arena *arena, int fd, Strings *names)
 {
-    DIR *directory = opendir(path);
+    DIR *directory = fd < 0 ? NULL : fdopendir(fd);
     if (!directory) {
-        return errno == ENOENT || error_errno(error, "cannot list %s", path);
+        fd_close(&fd);
+        return false;
     }
     for (const char *name; (name = next_name(directory));) {
         strings_push(arena, names, str_copy(arena, name));
     }
-    if (!close_directory(directory, errno == 0)) {
-        return error_errno(error, "cannot list %s", path);
+    return close_directory(directory, errno == 0);
+}
+
+bool directory_list(Arena *arena, const char *path, Strings *names, Error *error)
+{
+    if (!directory_read(arena, open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), names)) {
+        return errno == ENOENT || error_errno(error, "cannot list %s", path);
     }
     if (names->count) {
         qsort(names->items, names->count, sizeof *names->items, compare_names);

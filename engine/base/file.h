@@ -22,6 +22,8 @@ bool fd_read_all(int fd, size_t limit, Text *content) MUST_CHECK;
 /* How much can be read from a pipe or socket now; 0 on failure. */
 size_t fd_bytes_waiting(int fd);
 
+bool fd_is_null_device(int fd);
+
 /* Appends a regular file. On failure errno tells a missing file (ENOENT) from the rest. */
 bool file_read(const char *path, size_t limit, Text *content, Error *error) MUST_CHECK;
 
@@ -40,6 +42,9 @@ bool directory_make(Arena *arena, const char *path, Error *error) MUST_CHECK;
 
 /* Appends the names in a directory, sorted. A missing directory has none. */
 bool directory_list(Arena *arena, const char *path, Strings *names, Error *error) MUST_CHECK;
+
+/* The same, unsorted, for an open directory or -1. Closes it. Fails with errno set. */
+bool directory_read(Arena *arena, int fd, Strings *names) MUST_CHECK;
 
 /* Removes a file or tree, read-only directories too, and follows no link in it. A missing one is
  * no failure. */

@@ -21,6 +21,16 @@ void strings_push(Arena *arena, Strings *list, const char *string)
     VECTOR_PUSH(arena, list, string);
 }
 
+void strings_pushf(Arena *arena, Strings *list, const char *format, ...)
+{
+    Text text = text_new(arena);
+    va_list arguments;
+    va_start(arguments, format);
+    text_addv(&text, format, arguments);
+    va_end(arguments);
+    strings_push(arena, list, text.bytes);
+}
+
 void strings_push_unique(Arena *arena, Strings *list, const char *string)
 {
     if (!strings_contain(list, string)) {

@@ -38,6 +38,7 @@ void *vector_reserve(Arena *arena, void *items, size_t count, size_t *capacity, 
 typedef VECTOR(const char *) Strings;
 
 void strings_push(Arena *arena, Strings *list, const char *string);
+void strings_pushf(Arena *arena, Strings *list, const char *format, ...) PRINTF_LIKE(3, 4);
 void strings_push_unique(Arena *arena, Strings *list, const char *string);
 void strings_extend(Arena *arena, Strings *list, const Strings *more);
 bool strings_contain(const Strings *list, const char *string);

@@ -140,17 +140,15 @@ bool backup_removals(Arena *arena, const Places *places, int64_t id, const Analy
         }
     }
     if (keeping.missed > MOST_PATHS_NOTED) {
-        strings_push(arena, notes,
-                     str_format(arena, "%zu more paths were not kept for undo",
-                                keeping.missed - MOST_PATHS_NOTED));
+        strings_pushf(arena, notes, "%zu more paths were not kept for undo",
+                      keeping.missed - MOST_PATHS_NOTED);
     }
     Error error;
     if (keeping.kept && backup_seal(keeping.backup, &error)) {
         return true;
     }
     if (keeping.kept) {
-        strings_push(arena, notes,
-                     str_format(arena, "nothing was kept for undo: %s", error.message));
+        strings_pushf(arena, notes, "nothing was kept for undo: %s", error.message);
     }
     if (!backup_discard(arena, places->host, id, &error)) {
         strings_push(arena, notes, str_copy(arena, error.message));

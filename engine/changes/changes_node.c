@@ -1,4 +1,5 @@
 /* Looks at entries of a hostile tree: by descriptor, a component at a time, through no link. */
+#include "engine/base/encoding.h"
 #include "engine/base/file.h"
 #include "engine/base/platform.h"
 #include "engine/changes/changes.h"
@@ -185,6 +186,5 @@ const char *node_hash(Arena *arena, int file)
         return NULL;
     }
     crypto_generichash_final(&state, digest, sizeof digest);
-    const size_t room = (2 * sizeof digest) + 1;
-    return sodium_bin2hex(arena_alloc(arena, room), room, digest, sizeof digest);
+    return hex_encode(arena, digest, sizeof digest);
 }

@@ -36,8 +36,7 @@ static bool withdraw(const Site *site, const Step *step, Strings *notes)
         return entry_move(entry, new) || site_fail(site, "remove", step);
     }
     if (step->from.node.type == NODE_NONE) {
-        strings_push(site->arena, notes,
-                     str_format(site->arena, "%s was changed meanwhile, and stays", step->path));
+        strings_pushf(site->arena, notes, "%s was changed meanwhile, and stays", step->path);
     }
     return true;
 }
@@ -59,9 +58,8 @@ static bool set_aside(const Site *site, const Step *step, Strings *notes)
     if (!tree_remove(path, site->error)) {
         return false;
     }
-    strings_push(arena, notes,
-                 str_format(arena, "%s was changed meanwhile, and stays; its earlier version is %s",
-                            step->path, path));
+    strings_pushf(arena, notes, "%s was changed meanwhile, and stays; its earlier version is %s",
+                  step->path, path);
     return entry_link(old, aside) || entry_create(aside, &version, old) ||
            site_fail(site, "save", step);
 }
@@ -104,12 +102,10 @@ static bool restore(const Site *site, Strings *notes)
     const size_t count = site->plan->steps.count;
     const bool staged = entry_exists((Entry){site->backup, BACKUP_STAGED});
     if (staged && site->holding < 0) {
-        strings_push(
-            site->arena, notes,
-            str_format(site->arena,
-                       "the files that were held for rolling back are gone, so it may be "
-                       "half done; earlier versions are in %s",
-                       backup_path(site->arena, site->journal->host, site->journal->id, ".")));
+        strings_pushf(site->arena, notes,
+                      "the files that were held for rolling back are gone, so it may be "
+                      "half done; earlier versions are in %s",
+                      backup_path(site->arena, site->journal->host, site->journal->id, "."));
     }
     if (site->workspace < 0) {
         return true;

@@ -3,7 +3,6 @@
 #include "engine/base/file.h"
 #include "engine/base/platform.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -92,22 +91,8 @@ bool entry_matches(Arena *arena, Entry entry, const Node *now, const Node *expec
 
 bool entry_list(Arena *arena, Entry entry, Strings *names)
 {
-    int fd = openat(entry.directory, entry.name, READ_FLAGS | O_DIRECTORY);
-    DIR *listing = fd < 0 ? NULL : fdopendir(fd);
-    if (!listing) {
-        fd_close(&fd);
-        return false;
-    }
-    errno = 0;
-    for (const struct dirent *child; (child = readdir(listing)); errno = 0) {
-        if (!str_equal(child->d_name, ".") && !str_equal(child->d_name, "..")) {
-            strings_push(arena, names, str_copy(arena, child->d_name));
-        }
-    }
-    const int cause = errno;
-    (void)closedir(listing); /* it was only read */
-    errno = cause;
-    return cause == 0;
+    return directory_read(arena, openat(entry.directory, entry.name, READ_FLAGS | O_DIRECTORY),
+                          names);
 }
 
 bool entry_move(Entry from, Entry to)

@@ -62,7 +62,7 @@ static Strings list_contexts(Arena *arena, const Host *host)
         const char *name = json_get_string(arena, meta, "Name");
         const char *endpoint = json_get_string(arena, docker, "Host");
         if (name && endpoint && !strchr(name, '=')) {
-            strings_push(arena, &contexts, str_format(arena, "%s=%s", name, endpoint));
+            strings_pushf(arena, &contexts, "%s=%s", name, endpoint);
         }
     }
     return contexts;

@@ -139,8 +139,8 @@ static void read_variables(Reading *reading, const Strings *environment)
         setting.values = STRINGS(arena, entry + length + 1);
         const Settings kept = keep(reading, &(Settings){&setting, 1, 1});
         if (kept.count) {
-            strings_push(arena, &reading->packages.variables,
-                         str_format(arena, "%.*s=%s", length, entry, kept.items->values.items[0]));
+            strings_pushf(arena, &reading->packages.variables, "%.*s=%s", length, entry,
+                          kept.items->values.items[0]);
         }
     }
 }

@@ -1,5 +1,6 @@
 #include "engine/manifest/pins.h"
 
+#include "engine/base/encoding.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 
@@ -18,8 +19,7 @@ static const char *finish_hash(Arena *arena, crypto_generichash_state *state)
 {
     unsigned char hash[HASH_BYTES];
     crypto_generichash_final(state, hash, sizeof hash);
-    const size_t size = 2 * sizeof hash + 1;
-    return sodium_bin2hex(arena_alloc(arena, size), size, hash, sizeof hash);
+    return hex_encode(arena, hash, sizeof hash);
 }
 
 const char *pins_hash(Arena *arena, const Text *content)

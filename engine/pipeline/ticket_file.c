@@ -3,6 +3,7 @@
 #include "engine/approval/lifetimes.h"
 #include "engine/approval/session_paths.h"
 #include "engine/base/clock.h"
+#include "engine/base/encoding.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/quantity.h"
@@ -36,10 +37,8 @@ bool ticket_holds_variable(const char *assignment)
 
 const char *ticket_new_word(Arena *arena, const Host *host, const char *session)
 {
-    Signature random = {0};
-    randombytes_buf(random.bytes, RANDOM_BYTES);
-    return str_format(arena, "%s%.*s", path_name(session_tmp_directory(arena, host, session)),
-                      RANDOM_DIGITS, signature_to_hex(arena, &random));
+    return str_format(arena, "%s%s", path_name(session_tmp_directory(arena, host, session)),
+                      random_hex(arena, RANDOM_BYTES));
 }
 
 const char *ticket_path(Arena *arena, const Host *host, const char *word)
@@ -147,7 +146,7 @@ static Request get_request(Arena *arena, const json_t *fields, const CommandText
         .workspace = json_get_string(arena, fields, "workspace"),
         .session = json_get_string(arena, fields, "session"),
         .origin = ORIGIN_AGENT,
-        .watch = json_is_true(json_object_get(fields, "watch")),
+        .watch = json_get_bool(fields, "watch"),
         .purpose = json_get_string(arena, fields, "purpose"),
         .wait = {.ms = json_get_number(fields, "wait_ms"),
                  .given = json_get_bool(fields, "wait_given"),
@@ -192,11 +191,8 @@ static void put_replay(Arena *arena, json_t *fields, const Replay *replay)
     json_put_number(arena, fields, "replayed", replay->id);
     for (size_t i = 0; i < COUNT_OF(STREAM_FIELDS); i++) {
         const Text *text = &replay->streams[i];
-        const size_t size = sodium_base64_encoded_len(text->length, sodium_base64_VARIANT_ORIGINAL);
         json_put_string(arena, fields, STREAM_FIELDS[i],
-                        sodium_bin2base64(arena_alloc(arena, size), size,
-                                          (const unsigned char *)text_string(text), text->length,
-                                          sodium_base64_VARIANT_ORIGINAL));
+                        base64_encode(arena, text_string(text), text->length));
     }
 }
 

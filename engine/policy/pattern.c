@@ -1,9 +1,9 @@
 #include "engine/policy/pattern.h"
 
+#include "engine/base/encoding.h"
 #include "engine/base/escape.h"
 #include "engine/policy/policy.h"
 
-#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,12 +38,7 @@ static const char *make_key(Arena *arena, const char *salt, const char *kind, co
         add_list(&message, remotes);
     }
 
-    unsigned char hash[crypto_hash_sha256_BYTES];
-    if (crypto_hash_sha256(hash, (const unsigned char *)message.bytes, message.length) != 0) {
-        return NULL;
-    }
-    const size_t size = sizeof hash * 2 + 1;
-    return sodium_bin2hex(arena_alloc(arena, size), size, hash, sizeof hash);
+    return sha256_hex(arena, message.bytes, message.length);
 }
 
 PartKeys pattern_keys(Arena *arena, const Part *part, const char *salt)

@@ -37,14 +37,12 @@ static void note_left_out(Arena *arena, const Capabilities *wanted, const RunSpe
     for (size_t i = 0; i < wanted->access.count; i++) {
         const Capability *need = &wanted->access.items[i];
         if (is_missed(spec, need)) {
-            strings_push(arena, &missed,
-                         str_format(arena, "%s %s", CAP_KIND_NAMES[need->kind], need->value));
+            strings_pushf(arena, &missed, "%s %s", CAP_KIND_NAMES[need->kind], need->value);
         }
     }
     if (missed.count) {
-        strings_push(
-            arena, notes,
-            str_format(arena, "it wanted what a preview does not get: %s", some_of(arena, missed)));
+        strings_pushf(arena, notes, "it wanted what a preview does not get: %s",
+                      some_of(arena, missed));
     }
 }
 
@@ -120,11 +118,10 @@ void preview_note_overlay(Arena *arena, StoredPreview *preview)
     Strings split = {0};
     find_split_links(arena, &preview->set, ".", 0, &split);
     if (split.count) {
-        strings_push(arena, &preview->notes,
-                     str_format(arena,
-                                "hard links split in a preview, so the other names of these files "
-                                "keep the old content: %s",
-                                some_of(arena, split)));
+        strings_pushf(arena, &preview->notes,
+                      "hard links split in a preview, so the other names of these files "
+                      "keep the old content: %s",
+                      some_of(arena, split));
     }
 }
 
@@ -160,9 +157,8 @@ void preview_note_tmp(Arena *arena, const char *written, StoredPreview *preview)
         }
     }
     if (dropped.count) {
-        strings_push(arena, &preview->notes,
-                     str_format(arena,
-                                "its writes to /tmp are dropped, and will not be applied: %s",
-                                some_of(arena, dropped)));
+        strings_pushf(arena, &preview->notes,
+                      "its writes to /tmp are dropped, and will not be applied: %s",
+                      some_of(arena, dropped));
     }
 }

@@ -1,6 +1,7 @@
 #include "engine/session/agent_tmp.h"
 
 #include "engine/approval/session_paths.h"
+#include "engine/base/encoding.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/quantity.h"
@@ -54,9 +55,8 @@ static const char *private_path(const Exchange *exchange, const char *path)
 
 static const char *note_path(const Exchange *exchange, const char *path)
 {
-    Signature hash;
-    crypto_hash_sha256(hash.bytes, (const unsigned char *)path, strlen(path));
-    return path_join(exchange->arena, exchange->notes, signature_to_hex(exchange->arena, &hash));
+    return path_join(exchange->arena, exchange->notes,
+                     sha256_hex(exchange->arena, path, strlen(path)));
 }
 
 static bool load_note(Arena *arena, const char *file, Note *note)

@@ -43,7 +43,7 @@ Strings session_ports_of_run(Arena *arena, const Host *host, const char *session
     const SharedPorts ports = list_ports(arena, host, session);
     for (size_t i = 0; i < ports.count; i++) {
         if (ports.items[i].supervisor == supervisor) {
-            strings_push(arena, &own, str_format(arena, "%d", ports.items[i].port));
+            strings_pushf(arena, &own, "%d", ports.items[i].port);
         }
     }
     return own;

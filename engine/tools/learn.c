@@ -153,7 +153,7 @@ static void add_bindings(Draft *draft, Text *text, const char *name)
                   VALIDATION_NAMES[binding->validation]);
         strings_push_unique(arena, &scope, path_within(root, path) ? "${WORKSPACE}" : path);
         strings_push(arena, &again, "-p");
-        strings_push(arena, &again, str_format(arena, "%s=%s", binding->name, path));
+        strings_pushf(arena, &again, "%s=%s", binding->name, path);
     }
     if (scope.count > 1 || !strings_contain(&scope, "${WORKSPACE}")) {
         add_list(draft, text, "scope", &scope);

@@ -1,7 +1,5 @@
 #include "backends/common/gateway/http.h"
 
-#include <sodium.h>
-
 size_t http_head_length(const char *bytes, size_t length)
 {
     for (size_t i = 1; i < length; i++) {
@@ -11,11 +9,4 @@ size_t http_head_length(const char *bytes, size_t length)
         }
     }
     return 0;
-}
-
-const char *http_base64(Arena *arena, const char *bytes, size_t length)
-{
-    const size_t size = sodium_base64_encoded_len(length, sodium_base64_VARIANT_ORIGINAL);
-    return sodium_bin2base64(arena_alloc(arena, size), size, (const unsigned char *)bytes, length,
-                             sodium_base64_VARIANT_ORIGINAL);
 }

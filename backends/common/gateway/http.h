@@ -7,5 +7,3 @@ enum { HTTP_PORT = 80, LONGEST_HTTP_HEAD = 32 * 1024 };
 
 /* The length of the head with its empty line, or 0 if it has not ended yet. */
 size_t http_head_length(const char *bytes, size_t length);
-
-const char *http_base64(Arena *arena, const char *bytes, size_t length) NEVER_NULL;

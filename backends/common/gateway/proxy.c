@@ -1,30 +1,20 @@
 #include "backends/common/gateway/proxy.h"
 
-#include "backends/common/gateway/http.h"
 #include "backends/common/gateway/proxy_ssh.h"
 #include "backends/common/gateway/sockets.h"
+#include "engine/base/encoding.h"
 #include "engine/sandbox/environment.h"
 
-#include <sodium.h>
 #include <string.h>
 
 enum { SECRET_BYTES = 16 };
-
-static const char *new_login(Arena *arena)
-{
-    unsigned char secret[SECRET_BYTES];
-    char text[2 * SECRET_BYTES + 1];
-    randombytes_buf(secret, sizeof secret);
-    return str_format(arena, "bailiff:%s",
-                      sodium_bin2hex(text, sizeof text, secret, sizeof secret));
-}
 
 int proxy_open(Arena *arena, Gateway *gateway, Strings *environment, Error *error)
 {
     static const char *const VARIABLES[] = {"http_proxy", "HTTP_PROXY", "https_proxy",
                                             "HTTPS_PROXY"};
-    const char *login = new_login(arena);
-    const char *credentials = http_base64(arena, login, strlen(login));
+    const char *login = str_format(arena, "bailiff:%s", random_hex(arena, SECRET_BYTES));
+    const char *credentials = base64_encode(arena, login, strlen(login));
     int port = 0;
     const int listener = socket_listen(&port);
     if (listener < 0) {

@@ -47,7 +47,7 @@ bool spawn_start(Arena *arena, const Host *host, const char *name, Spawned *chil
     for (size_t i = 0; i < COUNT_OF(PASSED); i++) {
         const char *value = environment_get(&host->environment, PASSED[i]);
         if (value != NULL) {
-            strings_push(scratch, &environment, str_format(scratch, "%s=%s", PASSED[i], value));
+            strings_pushf(scratch, &environment, "%s=%s", PASSED[i], value);
         }
     }
     char **variables = strings_to_array(scratch, &environment);

@@ -1,6 +1,7 @@
 #include "backends/common/gateway/upstream.h"
 
 #include "backends/common/gateway/http.h"
+#include "engine/base/encoding.h"
 #include "engine/caps/connection.h"
 
 #include <ctype.h>
@@ -97,7 +98,7 @@ static const char *encode_credentials(Arena *arena, const char *written)
         }
     }
     text_add(&plain, strchr(written, ':') ? "" : ":");
-    return http_base64(arena, plain.bytes, plain.length);
+    return base64_encode(arena, plain.bytes, plain.length);
 }
 
 static bool parse_url(Arena *arena, const char *url, Upstream *upstream)

@@ -10,11 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool is_empty_by_nature(const struct stat *status)
-{
-    return S_ISDIR(status->st_mode) || native_is_null_device(status);
-}
-
 static InputKind kind_of(mode_t mode)
 {
     if (S_ISREG(mode) || S_ISBLK(mode)) {
@@ -33,7 +28,7 @@ bool input_open(Input *input, int source)
 {
     *input = INPUT_NONE;
     struct stat status;
-    if (fstat(source, &status) != 0 || is_empty_by_nature(&status) ||
+    if (fstat(source, &status) != 0 || S_ISDIR(status.st_mode) || fd_is_null_device(source) ||
         (fcntl(source, F_GETFL) & O_ACCMODE) == O_WRONLY) {
         return true;
     }

@@ -57,5 +57,3 @@ void native_terminal_path(int fd, char path[PATH_MAX]);
 
 /* As write, but never blocks. EOPNOTSUPP, ENOSYS or EINVAL where that cannot be had. */
 ssize_t native_write_now(int fd, const void *bytes, size_t length);
-
-bool native_is_null_device(const struct stat *status);

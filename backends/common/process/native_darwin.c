@@ -197,8 +197,3 @@ ssize_t native_write_now(int fd, const void *bytes, size_t length)
     errno = ENOSYS;
     return -1;
 }
-
-bool native_is_null_device(const struct stat *status)
-{
-    return is_device(status, "/dev/null");
-}

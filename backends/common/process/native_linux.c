@@ -10,12 +10,11 @@
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
-#include <sys/sysmacros.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STACK_SIZE = 128 * 1024, NULL_MAJOR = 1, NULL_MINOR = 3 };
+enum { STACK_SIZE = 128 * 1024 };
 
 const char *const NATIVE_GAP = NULL;
 
@@ -149,9 +148,4 @@ void native_terminal_path(int fd, char path[PATH_MAX])
 ssize_t native_write_now(int fd, const void *bytes, size_t length)
 {
     return pwritev2(fd, &(struct iovec){(void *)bytes, length}, 1, -1, RWF_NOWAIT);
-}
-
-bool native_is_null_device(const struct stat *status)
-{
-    return S_ISCHR(status->st_mode) && status->st_rdev == makedev(NULL_MAJOR, NULL_MINOR);
 }

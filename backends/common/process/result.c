@@ -26,21 +26,19 @@ static void add_notes(const Supervised *run, Strings *notes)
     Arena *arena = run->arena;
     const Capabilities *limits = run->spec->capabilities;
     if (run->cut == CUT_BY_MEMORY) {
-        strings_push(arena, notes,
-                     str_format(arena,
-                                "killed at the memory limit of %" PRId64 " MB; --memory raises it",
-                                limits->memory_mb));
+        strings_pushf(arena, notes,
+                      "killed at the memory limit of %" PRId64 " MB; --memory raises it",
+                      limits->memory_mb);
     } else if (run->cut == CUT_BY_PROCESSES) {
-        strings_push(arena, notes,
-                     str_format(arena, "killed at the limit of %" PRId64 " processes",
-                                limits->max_processes));
+        strings_pushf(arena, notes, "killed at the limit of %" PRId64 " processes",
+                      limits->max_processes);
     } else if (run->cut == CUT_BY_OWNER) {
         strings_push(arena, notes, "stopped by the owner");
     }
     if (run->exec_error != 0) {
         const char *why =
             run->exec_error == ENOENT ? "command not found" : strerror(run->exec_error);
-        strings_push(arena, notes, str_format(arena, "%s: %s", run->spec->argv.items[0], why));
+        strings_pushf(arena, notes, "%s: %s", run->spec->argv.items[0], why);
     }
     if (gateway_trouble(run->gateway) != NULL) {
         strings_push(arena, notes, gateway_trouble(run->gateway));

@@ -1,11 +1,11 @@
 #include "backends/e2b/helper/envd.h"
 
 #include "backends/common/transfer/transfer.h"
+#include "engine/base/encoding.h"
 #include "engine/base/file.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <sodium.h>
 #include <unistd.h>
 
 enum { SCRIPT_PATIENCE_MS = 10 * 60 * 1000, KEPT_WORDS = 512 };
@@ -30,10 +30,9 @@ static bool call(Service *service, Arena *arena, const Sandbox *sandbox, const c
     exchange->url = service->sandbox_url ? str_format(arena, "%s%s", service->sandbox_url, path)
                                          : str_format(arena, "https://" ENVD_PORT "-%s.%s%s",
                                                       sandbox->id, sandbox->domain, path);
-    strings_push(arena, &exchange->headers, str_format(arena, "E2b-Sandbox-Id: %s", sandbox->id));
+    strings_pushf(arena, &exchange->headers, "E2b-Sandbox-Id: %s", sandbox->id);
     strings_push(arena, &exchange->headers, "E2b-Sandbox-Port: " ENVD_PORT);
-    strings_push(arena, &exchange->headers,
-                 str_format(arena, "X-Access-Token: %s", sandbox->token));
+    strings_pushf(arena, &exchange->headers, "X-Access-Token: %s", sandbox->token);
     strings_push(arena, &exchange->headers, AS_USER);
     if (service_exchange(service, arena, exchange, error)) {
         return true;
@@ -67,8 +66,8 @@ bool envd_start(Service *service, const Sandbox *sandbox, const Process *process
                          .receive = events_receive,
                          .context = &events};
     if (process->timeout_ms > 0) {
-        strings_push(arena, &exchange.headers,
-                     str_format(arena, "Connect-Timeout-Ms: %" PRId64, process->timeout_ms));
+        strings_pushf(arena, &exchange.headers, "Connect-Timeout-Ms: %" PRId64,
+                      process->timeout_ms);
     }
     const bool whole = call(service, arena, sandbox, "/process.Process/Start", &exchange, error);
     *status = events.status;
@@ -111,10 +110,7 @@ Delivery envd_send_input(Service *service, const Sandbox *sandbox, int64_t pid, 
     Text body = text_new(arena);
     text_addf(&body, "{\"process\":{\"pid\":%" PRId64 "}", pid);
     if (length > 0) {
-        const size_t size = sodium_base64_encoded_len(length, sodium_base64_VARIANT_ORIGINAL);
-        text_addf(&body, ",\"input\":{\"stdin\":\"%s\"}",
-                  sodium_bin2base64(arena_alloc(arena, size), size, (const unsigned char *)bytes,
-                                    length, sodium_base64_VARIANT_ORIGINAL));
+        text_addf(&body, ",\"input\":{\"stdin\":\"%s\"}", base64_encode(arena, bytes, length));
     }
     text_add(&body, "}");
     Exchange exchange = {.method = "POST",

@@ -99,11 +99,10 @@ bool task_open(Task *task, Error *error)
         if (!unfit) {
             return true;
         }
-        strings_push(arena, &task->notes,
-                     str_format(arena,
-                                "the session's E2B sandbox was replaced, without what was "
-                                "installed in it: %s",
-                                unfit));
+        strings_pushf(arena, &task->notes,
+                      "the session's E2B sandbox was replaced, without what was "
+                      "installed in it: %s",
+                      unfit);
     }
     return destroy(task, error) && create(task, &wanted, error);
 }
@@ -133,9 +132,8 @@ static bool tidy(Task *task, Error *error)
         return false;
     }
     if (str_to_number(str_trim(task->arena, text_string(&said)), &killed)) {
-        strings_push(task->arena, &task->notes,
-                     str_format(task->arena, "killed %" PRId64 " process%s left running", killed,
-                                killed == 1 ? "" : "es"));
+        strings_pushf(task->arena, &task->notes, "killed %" PRId64 " process%s left running",
+                      killed, killed == 1 ? "" : "es");
     }
     return true;
 }
@@ -156,8 +154,7 @@ bool task_close(Task *task, Error *error)
         slot_write(task->arena, task->slot, &task->sandbox, &why)) {
         return true;
     }
-    strings_push(task->arena, &task->notes,
-                 str_format(task->arena, "the E2B sandbox is not kept: %s", why.message));
+    strings_pushf(task->arena, &task->notes, "the E2B sandbox is not kept: %s", why.message);
     return destroy(task, error);
 }
 
@@ -168,8 +165,7 @@ bool task_destroy(Task *task, Error *error)
         return false;
     }
     if (id) {
-        strings_push(task->arena, &task->notes,
-                     str_format(task->arena, "destroyed the E2B sandbox %s", id));
+        strings_pushf(task->arena, &task->notes, "destroyed the E2B sandbox %s", id);
     }
     return true;
 }

@@ -11,7 +11,6 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -175,15 +174,6 @@ static bool on_output(void *context, int stream, const char *bytes, size_t lengt
     return error_errno(error, "cannot pass on the command's output");
 }
 
-static bool input_is_null(void)
-{
-    struct stat input;
-    struct stat null;
-    return fstat(STDIN_FILENO, &input) != 0 ||
-           (stat("/dev/null", &null) == 0 && S_ISCHR(input.st_mode) &&
-            input.st_rdev == null.st_rdev);
-}
-
 bool task_run(Task *task, Error *error)
 {
     if (!task->sandbox.id) {
@@ -191,7 +181,7 @@ bool task_run(Task *task, Error *error)
     }
     shared.sandbox = task->sandbox;
     shared.mark = json_get_number(task->job, "mark");
-    shared.has_input = !input_is_null();
+    shared.has_input = !fd_is_null_device(STDIN_FILENO);
     if (pipe(shared.wake_pipe) != 0 || !start_thread(watch_thread)) {
         return error_set(error, "cannot start a thread");
     }

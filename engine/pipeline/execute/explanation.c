@@ -61,8 +61,7 @@ static void explain_trace(const Recorder *recorder, const Frontend *frontend, Co
     const RunSpec *spec = confines->spec;
     Error unplanned;
     if (!view_plan(arena, spec, &confines->view, &unplanned)) {
-        strings_push(arena, notes,
-                     str_format(arena, "cannot tell what was refused: %s", unplanned.message));
+        strings_pushf(arena, notes, "cannot tell what was refused: %s", unplanned.message);
         return;
     }
     const Observation seen = {spec->places, attempts_from_trace(arena, confines, spec->trace),

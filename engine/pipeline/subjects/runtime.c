@@ -126,7 +126,7 @@ Strings runtime_argv(Arena *arena, Runtime runtime, const char *source, const St
     }
     Strings argv = runtime == RUNTIME_PYTHON ? STRINGS(arena, "python3", "-c", PYTHON_LOADER)
                                              : STRINGS(arena, "node", "-e", NODE_LOADER, "--");
-    strings_push(arena, &argv, str_format(arena, "%zu", pieces.count));
+    strings_pushf(arena, &argv, "%zu", pieces.count);
     strings_extend(arena, &argv, &pieces);
     strings_extend(arena, &argv, parameters);
     return argv;

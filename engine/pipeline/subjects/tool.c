@@ -151,8 +151,7 @@ void tool_count_success(Engine *engine, Arena *arena, const ToolRun *tool, RunRe
     Error error;
     if (result->end == RUN_EXITED && result->exit_code == 0 &&
         !trust_count_success(engine->store, &seen, engine->config.trial_runs, &error)) {
-        strings_push(arena, &result->notes,
-                     str_format(arena, "its success was not counted: %s", error.message));
+        strings_pushf(arena, &result->notes, "its success was not counted: %s", error.message);
     }
 }
 

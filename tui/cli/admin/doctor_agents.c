@@ -45,25 +45,21 @@ static void examine_file(Arena *arena, const Host *host, const char *project, Ag
         remedy = "take that out";
     }
     if (fault) {
-        strings_push(arena, &found->faults,
-                     str_format(arena, "%s's hook in %s cannot work: %s; %s", agent->title, path,
-                                fault, remedy));
+        strings_pushf(arena, &found->faults, "%s's hook in %s cannot work: %s; %s", agent->title,
+                      path, fault, remedy);
         return;
     }
     strings_push(arena, &found->files, path);
     if (!settings_is_current(&settings, self)) {
-        strings_push(arena, &found->notes,
-                     str_format(arena, "the hook calls %s, but not as this Bailiff would; %s",
-                                programs.items[0], remedy));
+        strings_pushf(arena, &found->notes, "the hook calls %s, but not as this Bailiff would; %s",
+                      programs.items[0], remedy);
     } else if (settings_missing_extra(&settings)) {
-        strings_push(arena, &found->notes,
-                     str_format(arena, "%s lacks \"%s\"; %s", path,
-                                settings_missing_extra(&settings), remedy));
+        strings_pushf(arena, &found->notes, "%s lacks \"%s\"; %s", path,
+                      settings_missing_extra(&settings), remedy);
     } else if (agent->kind == AGENT_GEMINI && !gemini_allowance_is_current(arena, host, self)) {
-        strings_push(arena, &found->notes,
-                     str_format(arena,
-                                "%s is missing or out of date, so its allow rules do not match; %s",
-                                gemini_allowance_path(arena, host), remedy));
+        strings_pushf(arena, &found->notes,
+                      "%s is missing or out of date, so its allow rules do not match; %s",
+                      gemini_allowance_path(arena, host), remedy);
     }
 }
 
@@ -71,9 +67,8 @@ static void examine_rules(Arena *arena, const Places *places, AgentLink *found)
 {
     Error error;
     if (!agent_rules_check(arena, places->host, places->workspace.root, found->agent, &error)) {
-        strings_push(arena, found->files.count ? &found->faults : &found->notes,
-                     str_format(arena, "%s; the hook denies every command until that is mended",
-                                error.message));
+        strings_pushf(arena, found->files.count ? &found->faults : &found->notes,
+                      "%s; the hook denies every command until that is mended", error.message);
     }
 }
 

@@ -64,7 +64,7 @@ static Strings scratch_environment(Arena *arena, const char *home)
     for (size_t i = 0; i < COUNT_OF(KEPT); i++) {
         const char *value = getenv(KEPT[i]);
         if (value) {
-            strings_push(arena, &environment, str_format(arena, "%s=%s", KEPT[i], value));
+            strings_pushf(arena, &environment, "%s=%s", KEPT[i], value);
         }
     }
     return environment;

@@ -14,7 +14,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -44,15 +43,6 @@ static void capture(void *context, Stream stream, const char *bytes, size_t leng
     const size_t room = MOST_CAPTURED_BYTES - text->length;
     runner->truncated = runner->truncated || length > room;
     text_add_bytes(text, bytes, length > room ? room : length);
-}
-
-/* Then nobody will read the result, and the output need not be held for it. */
-static bool result_is_discarded(void)
-{
-    struct stat result;
-    struct stat null;
-    return fstat(STDOUT_FILENO, &result) == 0 && stat("/dev/null", &null) == 0 &&
-           S_ISCHR(result.st_mode) && result.st_rdev == null.st_rdev;
 }
 
 static void warn(void *context, const char *warning)
@@ -271,7 +261,8 @@ static int run_and_report(Cli *cli, const Request *request, const char *ticket, 
         .input = STDIN_FILENO,
         .output = json ? -1 : STDOUT_FILENO,
         .errors = json ? -1 : STDERR_FILENO,
-        .on_output = json && !result_is_discarded() ? capture : NULL,
+        /* The output need not be held for a result that nobody will read. */
+        .on_output = json && !fd_is_null_device(STDOUT_FILENO) ? capture : NULL,
         .on_warning = warn,
         .on_waiting = announce_wait,
         .on_input = read_answer,
