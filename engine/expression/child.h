@@ -32,8 +32,8 @@ typedef struct {
 } Reply;
 
 /* confine.c. For a new child with every signal blocked. Starts the timer, and leaves it
- * only `kept_fd` and the system calls for memory, clocks and exit. */
-bool expression_confine(pid_t parent, int kept_fd, Reply *reply) MUST_CHECK;
+ * no descriptor, and only the system calls for memory, clocks and exit. */
+bool expression_confine(pid_t parent, Reply *reply) MUST_CHECK;
 
 /* interpret.c. Takes the source as a JSON string, and the context as a JSON object. */
 _Noreturn void expression_interpret(const char *source, const char *context, Reply *reply);

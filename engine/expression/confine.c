@@ -51,17 +51,11 @@ static bool start_timer(void)
            sigprocmask(SIG_UNBLOCK, &heard, NULL) == 0 && setitimer(ITIMER_REAL, &limit, NULL) == 0;
 }
 
-static bool close_all_but(int kept_fd)
+bool expression_confine(pid_t parent, Reply *reply)
 {
-    if (dup2(kept_fd, 0) != 0) {
+    if (!platform_hide_memory() || !platform_tie_to_parent(SIGKILL, NULL) || getppid() != parent) {
         return false;
     }
-    closefrom(1);
-    return true;
-}
-
-bool expression_confine(pid_t parent, int kept_fd, Reply *reply)
-{
-    return platform_hide_memory() && platform_tie_to_parent(SIGKILL, NULL) && getppid() == parent &&
-           close_all_but(kept_fd) && catch_crashes(reply) && start_timer() && platform_confine();
+    closefrom(0);
+    return catch_crashes(reply) && start_timer() && platform_confine();
 }

@@ -1,92 +1,38 @@
 #include "engine/expression/expression.h"
 
-#include "engine/base/file.h"
 #include "engine/expression/child.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-struct Evaluation {
-    Arena *arena;
-    pid_t child;
-    int ended; /* a pipe that only the child holds open */
-    Reply *reply;
-};
-
 /* Signals are blocked across the fork, so that no handler of the parent's runs in the child. */
-static bool start_child(Evaluation *evaluation, const char *source, const char *context)
+static bool run_child(const char *source, const char *context, Reply *reply)
 {
-    int ends[2];
     sigset_t all;
     sigset_t before;
-    if (sigfillset(&all) != 0 || pipe2(ends, O_CLOEXEC) != 0) {
-        return false;
-    }
-    AUTO_CLOSE int ended = ends[0];
-    AUTO_CLOSE int held = ends[1];
     const pid_t parent = getpid();
-    if (sigprocmask(SIG_SETMASK, &all, &before) != 0) {
+    if (sigfillset(&all) != 0 || sigprocmask(SIG_SETMASK, &all, &before) != 0) {
         return false;
     }
-    evaluation->child = fork();
-    if (evaluation->child == 0) {
-        if (expression_confine(parent, held, evaluation->reply)) {
-            expression_interpret(source, context, evaluation->reply);
+    const pid_t child = fork();
+    if (child == 0) {
+        if (expression_confine(parent, reply)) {
+            expression_interpret(source, context, reply);
         }
-        evaluation->reply->kind = REPLY_UNCONFINED;
+        reply->kind = REPLY_UNCONFINED;
         _exit(EXIT_FAILURE);
     }
     (void)sigprocmask(SIG_SETMASK, &before, NULL); /* the kernel gave this mask */
-    if (evaluation->child < 0) {
-        return false;
+    if (child > 0) {
+        /* The reply says how it ended. Where SIGCHLD is ignored, this still waits, and then fails.
+         */
+        (void)TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
     }
-    evaluation->ended = fd_take(&ended);
-    return true;
-}
-
-static void release_reply(const Evaluation *evaluation)
-{
-    (void)munmap(evaluation->reply, sizeof(Reply)); /* a whole mapping: it cannot fail */
-}
-
-Evaluation *evaluation_start(Arena *arena, const char *expression, const json_t *context,
-                             Error *error)
-{
-    Text source = text_new(arena);
-    json_write_string(&source, expression);
-    const char *variables = context ? json_line(arena, context) : "{}";
-    Evaluation *evaluation = ARENA_NEW(arena, Evaluation);
-    evaluation->arena = arena;
-    evaluation->reply =
-        mmap(NULL, sizeof(Reply), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (evaluation->reply == MAP_FAILED) {
-        error_errno(error, "cannot make room for the expression's result");
-        return NULL;
-    }
-    if (!start_child(evaluation, text_string(&source), variables)) {
-        error_errno(error, "cannot start a process for the expression");
-        release_reply(evaluation);
-        return NULL;
-    }
-    return evaluation;
-}
-
-int evaluation_fd(const Evaluation *evaluation)
-{
-    return evaluation->ended;
-}
-
-/* Where SIGCHLD is ignored, waitpid() still waits for the end, and then fails. */
-static void await_child(Evaluation *evaluation)
-{
-    (void)TEMP_FAILURE_RETRY(waitpid(evaluation->child, NULL, 0)); /* the reply says how it ended */
-    fd_close(&evaluation->ended);
+    return child > 0;
 }
 
 /* The child ran hostile code, so nothing in its reply is taken on trust. */
@@ -147,33 +93,38 @@ static bool check_reply(Arena *arena, ReplyKind kind, const char *text, Error *e
     }
 }
 
-static json_t *finish(Evaluation *evaluation, const char **text, Error *error)
+/* The result as the child wrote it, or NULL. */
+static const char *evaluate(Arena *arena, const char *expression, const json_t *context,
+                            Error *error)
 {
-    await_child(evaluation);
-    const ReplyKind kind = evaluation->reply->kind;
-    *text = reply_text(evaluation->arena, evaluation->reply);
-    release_reply(evaluation);
-    return check_reply(evaluation->arena, kind, *text, error) ? parse(*text, error) : NULL;
-}
-
-json_t *evaluation_finish(Evaluation *evaluation, Error *error)
-{
-    const char *text = NULL;
-    return finish(evaluation, &text, error);
+    Text source = text_new(arena);
+    json_write_string(&source, expression);
+    const char *variables = context ? json_line(arena, context) : "{}";
+    Reply *reply =
+        mmap(NULL, sizeof(Reply), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (reply == MAP_FAILED) {
+        error_errno(error, "cannot make room for the expression's result");
+        return NULL;
+    }
+    const bool ran = run_child(text_string(&source), variables, reply) ||
+                     error_errno(error, "cannot start a process for the expression");
+    const ReplyKind kind = reply->kind;
+    const char *text = reply_text(arena, reply);
+    (void)munmap(reply, sizeof(Reply)); /* a whole mapping: it cannot fail */
+    return ran && check_reply(arena, kind, text, error) ? text : NULL;
 }
 
 json_t *expression_evaluate(Arena *arena, const char *expression, const json_t *context,
                             Error *error)
 {
-    Evaluation *evaluation = evaluation_start(arena, expression, context, error);
-    return evaluation ? evaluation_finish(evaluation, error) : NULL;
+    const char *text = evaluate(arena, expression, context, error);
+    return text ? parse(text, error) : NULL;
 }
 
 const char *expression_evaluate_text(Arena *arena, const char *expression, const json_t *context,
                                      Error *error)
 {
-    const char *text = NULL;
-    Evaluation *evaluation = evaluation_start(arena, expression, context, error);
-    json_auto_t *value = evaluation ? finish(evaluation, &text, error) : NULL;
+    const char *text = evaluate(arena, expression, context, error);
+    json_auto_t *value = text ? parse(text, error) : NULL;
     return value ? text : NULL;
 }

@@ -4,15 +4,12 @@
 #include "tests/unit/support/support.h"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-enum { PATIENCE_MS = 30000 };
 
 static void results_are_json(void **state)
 {
@@ -76,12 +73,9 @@ static void a_loop_ends_by_itself_whatever_is_ignored(void **state)
 {
     Fixture *fixture = *state;
     assert_true(signal(SIGCHLD, SIG_IGN) != SIG_ERR && signal(SIGALRM, SIG_IGN) != SIG_ERR);
-    Evaluation *loop = evaluation_start(fixture->arena, "for (;;) {}", NULL, &fixture->error);
-    assert_ok(fixture, loop != NULL);
     json_auto_t *value = expression_evaluate(fixture->arena, "1 + 1", NULL, &fixture->error);
     assert_int_equal(json_integer_value(value), 2);
-    assert_int_equal(poll(&(struct pollfd){evaluation_fd(loop), POLLIN, 0}, 1, PATIENCE_MS), 1);
-    assert_null(evaluation_finish(loop, &fixture->error));
+    assert_null(expression_evaluate(fixture->arena, "for (;;) {}", NULL, &fixture->error));
     assert_contains(fixture->error.message, "time limit");
     assert_true(signal(SIGCHLD, SIG_DFL) != SIG_ERR && signal(SIGALRM, SIG_DFL) != SIG_ERR);
 }
@@ -111,16 +105,11 @@ static int probe_in_child(Fixture *fixture, bool confined)
     const char *path = fixture_write(fixture, "file", "content");
     Reply *reply = ARENA_NEW(fixture->arena, Reply);
     AUTO_CLOSE int fd = open(path, O_RDWR | O_CLOEXEC);
-    int ends[2];
-    assert_int_equal(pipe(ends), 0);
     const pid_t parent = getpid();
     const pid_t child = fork();
     if (child == 0) {
-        _exit(!confined || expression_confine(parent, ends[1], reply) ? probe(path, fd)
-                                                                      : UINT8_MAX);
+        _exit(!confined || expression_confine(parent, reply) ? probe(path, fd) : UINT8_MAX);
     }
-    fd_close(&ends[0]);
-    fd_close(&ends[1]);
     int status = 0;
     assert_int_equal(waitpid(child, &status, 0), child);
     assert_true(WIFEXITED(status));
