@@ -60,9 +60,7 @@ static bool is_paused(const Claim *claim)
            previewing_is_held(claim->store, id);
 }
 
-/* Sets `result` unless there is nothing to report yet. */
-static bool find_news(Claim *claim, bool overdue, bool pauses, bool *found, WaitResult *result,
-                      Error *error)
+static bool find_news(Claim *claim, bool overdue, bool pauses, WaitResult *result, Error *error)
 {
     bool approved = false;
     int64_t last_grant = 0;
@@ -70,7 +68,6 @@ static bool find_news(Claim *claim, bool overdue, bool pauses, bool *found, Wait
         !counter_get(claim->store, COUNTER_LAST_GRANT, &last_grant, error)) {
         return false;
     }
-    *found = true;
     if (claim->stored == OUTCOME_DENIED) {
         *result = WAIT_DENIED;
     } else if (claim->stored != OUTCOME_PENDING) {
@@ -85,11 +82,8 @@ static bool find_news(Claim *claim, bool overdue, bool pauses, bool *found, Wait
         *result = WAIT_EXPIRED;
         claim->record->outcome = OUTCOME_EXPIRED;
         return claim_store_end(claim, NULL, error);
-    } else if (claim->reserved) {
-        *found = false;
-    } else {
+    } else if (!claim->reserved && last_grant != claim->last_grant_seen) {
         *result = WAIT_GRANTS_CHANGED;
-        *found = last_grant != claim->last_grant_seen;
         claim->last_grant_seen = last_grant;
     }
     return true;
@@ -100,16 +94,15 @@ static WaitResult look(Claim *claim, int64_t deadline_ms, bool pauses, Error *er
     Store *store = claim->store;
     const bool woken = wake_fifo_drain(claim->wake_fifo);
     const bool overdue = deadline_ms <= clock_steady_ms();
-    bool found = false;
-    WaitResult result = WAIT_FAILED;
+    WaitResult result = WAIT_NO_NEWS;
     /* Under the write lock, an answer comes either before the expiry or too late. An answerer
      * notifies before it commits, so after a notification the lock waits for that too. */
     if (!(overdue || woken ? transaction_begin_write : transaction_begin_read)(store, error) ||
-        !transaction_end(store, find_news(claim, overdue, pauses, &found, &result, error), error)) {
+        !transaction_end(store, find_news(claim, overdue, pauses, &result, error), error)) {
         return WAIT_FAILED;
     }
     claim->stored = result == WAIT_EXPIRED ? OUTCOME_EXPIRED : claim->stored;
-    return found ? result : WAIT_NO_NEWS;
+    return result;
 }
 
 WaitResult claim_check(Claim *claim, int64_t deadline_ms, Error *error)

@@ -22,9 +22,8 @@ static bool load_waiting(Store *store, Arena *arena, Records *pending, Error *er
         return false;
     }
     for (size_t i = 0; i < found.count; i++) {
-        const StoredRequest request = found.items[i];
-        if (request_is_waiting(&request)) {
-            VECTOR_PUSH(arena, pending, request.record);
+        if (request_is_waiting(&found.items[i])) {
+            VECTOR_PUSH(arena, pending, found.items[i].record);
         }
     }
     return true;

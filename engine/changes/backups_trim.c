@@ -23,7 +23,7 @@ enum {
 typedef struct {
     int64_t id;
     int64_t time_ms;
-} Shelved;
+} Saved;
 
 bool backup_discard(Arena *arena, const Host *host, int64_t id, Error *error)
 {
@@ -39,8 +39,8 @@ bool backup_exists(Arena *arena, const Host *host, int64_t id)
 
 static int newest_first(const void *left, const void *right)
 {
-    const Shelved *one = left;
-    const Shelved *other = right;
+    const Saved *one = left;
+    const Saved *other = right;
     if (one->time_ms != other->time_ms) {
         return one->time_ms > other->time_ms ? -1 : 1;
     }
@@ -64,17 +64,17 @@ static int64_t measure(Arena *arena, const char *directory)
 
 static bool trim(Arena *arena, const Host *host, int64_t now_ms, Error *error)
 {
-    const char *shelf = backups_root(arena, host);
+    const char *root = backups_root(arena, host);
     Strings names = {0};
-    if (!directory_list(arena, shelf, &names, error)) {
+    if (!directory_list(arena, root, &names, error)) {
         return false;
     }
-    Shelved *all = arena_array(arena, names.count, sizeof *all);
+    Saved *all = arena_array(arena, names.count, sizeof *all);
     size_t count = 0;
     for (size_t i = 0; i < names.count; i++) {
         Node node;
         if (str_to_number(names.items[i], &all[count].id) &&
-            node_read(arena, AT_FDCWD, path_join(arena, shelf, names.items[i]), &node)) {
+            node_read(arena, AT_FDCWD, path_join(arena, root, names.items[i]), &node)) {
             all[count++].time_ms = node.modified_ns / NS_PER_MS;
         }
     }

@@ -98,19 +98,6 @@ static bool search_start(Store *store, Arena *arena, const HistoryFilter *filter
     return true;
 }
 
-static bool load_records(Store *store, Arena *arena, const Numbers *ids, Records *records,
-                         Error *error)
-{
-    for (size_t i = 0; i < ids->count; i++) {
-        StoredRequest request;
-        if (!request_load(store, arena, ids->items[i], &request, error)) {
-            return false;
-        }
-        VECTOR_PUSH(arena, records, request.record);
-    }
-    return true;
-}
-
 /* Appends the next batch, and sets `more` unless it was the last. */
 static bool search_next(Search *search, Arena *arena, Records *records, bool *more, Error *error)
 {
@@ -118,14 +105,13 @@ static bool search_next(Search *search, Arena *arena, Records *records, bool *mo
     if (!transaction_begin_read(store, error)) {
         return false;
     }
-    Numbers ids = {0};
+    const size_t before = records->count;
     const Query query =
         query_matching(search, SELECT_MATCHING "ORDER BY id LIMIT ?11", BATCH_SIZE, error);
-    const bool loaded =
-        query_all(query, arena, &ids) && load_records(store, arena, &ids, records, error);
-    *more = ids.count == BATCH_SIZE;
+    const bool loaded = request_load_records(store, query, arena, records, error);
+    *more = records->count - before == BATCH_SIZE;
     if (*more) {
-        search->after_id = ids.items[BATCH_SIZE - 1];
+        search->after_id = records->items[records->count - 1].id;
     }
     return transaction_end(store, loaded, error);
 }
@@ -156,6 +142,19 @@ bool history_list(Store *store, Arena *arena, const HistoryFilter *filter, Recor
         succeeded = search_next(&search, arena, records, &more, error);
     }
     return succeeded;
+}
+
+bool history_of_tool(Store *store, Arena *arena, const char *tool, size_t limit, Records *runs,
+                     Error *error)
+{
+    if (!transaction_begin_read(store, error)) {
+        return false;
+    }
+    const Query ids = QUERY(store, error,
+                            "SELECT id FROM (SELECT id FROM requests WHERE tool = ?"
+                            " ORDER BY id DESC LIMIT ?) ORDER BY id",
+                            sql_text(tool), sql_number((int64_t)limit));
+    return transaction_end(store, request_load_records(store, ids, arena, runs, error), error);
 }
 
 bool history_extent(Store *store, HistoryExtent *extent, Error *error)

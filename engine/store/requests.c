@@ -31,6 +31,16 @@ bool request_load_all(Store *store, Query ids, Arena *arena, StoredRequests *req
     return true;
 }
 
+bool request_load_records(Store *store, Query ids, Arena *arena, Records *records, Error *error)
+{
+    StoredRequests found = {0};
+    const bool loaded = request_load_all(store, ids, arena, &found, error);
+    for (size_t i = 0; i < found.count; i++) {
+        VECTOR_PUSH(arena, records, found.items[i].record);
+    }
+    return loaded;
+}
+
 const char *request_main_program(const Record *record)
 {
     const RecordPart *riskiest = NULL;

@@ -48,7 +48,9 @@ bool request_load(Store *store, Arena *arena, int64_t id, StoredRequest *request
 
 typedef VECTOR(StoredRequest) StoredRequests;
 
-/* Runs a query for ids, and appends those requests in its order. */
+/* Each runs a query for ids, and appends those requests in its order. */
+bool request_load_records(Store *store, Query ids, Arena *arena, Records *records, Error *error)
+    MUST_CHECK;
 bool request_load_all(Store *store, Query ids, Arena *arena, StoredRequests *requests, Error *error)
     MUST_CHECK;
 

@@ -33,10 +33,10 @@ int wake_fifo_create(Arena *arena, const char *path, Error *error)
 
 bool wake_fifo_drain(int fd)
 {
-    char rings[PIPE_BUF];
+    char bytes[PIPE_BUF];
     bool woken = false;
-    for (ssize_t count = sizeof rings; count == sizeof rings;) {
-        count = read(fd, rings, sizeof rings);
+    for (ssize_t count = sizeof bytes; count == sizeof bytes;) {
+        count = read(fd, bytes, sizeof bytes);
         woken = woken || count > 0;
     }
     return woken;

@@ -1,6 +1,7 @@
 #include "engine/approval/live/background.h"
 
 #include "engine/approval/live/live.h"
+#include "engine/approval/live/request_state.h"
 #include "engine/approval/session_paths.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
@@ -8,22 +9,6 @@
 
 #include <inttypes.h>
 #include <unistd.h>
-
-static bool list_live(Store *store, Arena *arena, const char *session, Records *live, Error *error)
-{
-    const Query ids =
-        QUERY(store, error, "SELECT id FROM requests WHERE " IS_LIVE " AND session = ?",
-              sql_text(session));
-    StoredRequests found = {0};
-    if (!request_load_all(store, ids, arena, &found, error)) {
-        return false;
-    }
-    for (size_t i = 0; i < found.count; i++) {
-        const StoredRequest request = found.items[i];
-        VECTOR_PUSH(arena, live, request.record);
-    }
-    return true;
-}
 
 static bool runs_in_background(const Record *record)
 {
@@ -33,7 +18,7 @@ static bool runs_in_background(const Record *record)
 bool background_stop_all(Store *store, Arena *arena, const char *session, Error *error)
 {
     Records live = {0};
-    if (!list_live(store, arena, session, &live, error)) {
+    if (!requests_of_session(store, arena, session, &live, error)) {
         return false;
     }
     for (size_t i = 0; i < live.count; i++) {
@@ -49,7 +34,7 @@ bool background_session_is_busy(Store *store, Arena *arena, const char *session,
 {
     Records live = {0};
     *busy = false;
-    if (!list_live(store, arena, session, &live, error)) {
+    if (!requests_of_session(store, arena, session, &live, error)) {
         return false;
     }
     for (size_t i = 0; i < live.count; i++) {

@@ -54,8 +54,8 @@ void previewing_report(const Store *store, int64_t id, OrderEnd end, const char 
         AUTO_CLOSE int fd =
             open(request_file(store, scratch, id, END_FILES[end]),
                  O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, PRIVATE_FILE_MODE);
-        const bool told = fd >= 0 && fd_write_all(fd, why, strlen(why));
-        (void)told; /* on a full disk the owner learns only that there is no preview */
+        /* On a full disk the owner learns only that there is no preview. */
+        (void)!(fd >= 0 && fd_write_all(fd, why, strlen(why)));
     }
     (void)remove_file(store, scratch, id, PREVIEW_ORDER_FILE); /* it may just have been cancelled */
     wake_fifo_notify_all(scratch, store->watchers);
@@ -83,8 +83,7 @@ void previewing_withdraw(const Store *store, int64_t id)
     (void)remove_file(store, scratch, id, PREVIEW_READING_FILE); /* usually it is not there */
     if (remove_file(store, scratch, id, PREVIEW_ORDER_FILE)) {
         Error stays; /* until old previews are pruned */
-        const bool removed = tree_remove(
+        (void)!tree_remove(
             str_format(scratch, "%s/previews/%" PRId64, store->host->state_directory, id), &stays);
-        (void)removed;
     }
 }

@@ -59,16 +59,11 @@ static bool end_dead_request(Store *store, Arena *arena, int64_t id, Error *erro
 
 bool requests_release(Store *store, Arena *arena, const char *session, Error *error)
 {
-    Numbers ids = {0};
-    bool released =
-        query_all(QUERY(store, error, "SELECT id FROM requests WHERE " IS_LIVE " AND session = ?",
-                        sql_text(session)),
-                  arena, &ids);
-    for (size_t i = 0; released && i < ids.count; i++) {
-        StoredRequest request;
+    Records live = {0};
+    bool released = requests_of_session(store, arena, session, &live, error);
+    for (size_t i = 0; released && i < live.count; i++) {
         released =
-            request_load(store, arena, ids.items[i], &request, error) &&
-            (!request.record.held_until_ms || end_dead_request(store, arena, ids.items[i], error));
+            !live.items[i].held_until_ms || end_dead_request(store, arena, live.items[i].id, error);
     }
     return released;
 }

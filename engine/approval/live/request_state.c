@@ -20,6 +20,15 @@ bool requests_live(Store *store, Arena *arena, Numbers *ids, Error *error)
                      arena, ids);
 }
 
+bool requests_of_session(Store *store, Arena *arena, const char *session, Records *live,
+                         Error *error)
+{
+    const Query ids =
+        QUERY(store, error, "SELECT id FROM requests WHERE " IS_LIVE " AND session = ?",
+              sql_text(session));
+    return request_load_records(store, ids, arena, live, error);
+}
+
 void requests_wake_all(Store *store, Arena *arena)
 {
     Numbers ids = {0};

@@ -11,6 +11,8 @@ const char *request_fifo(const Store *store, Arena *arena, int64_t id);
 const char *request_file(const Store *store, Arena *arena, int64_t id, const char *ending);
 
 bool requests_live(Store *store, Arena *arena, Numbers *ids, Error *error) MUST_CHECK;
+bool requests_of_session(Store *store, Arena *arena, const char *session, Records *live,
+                         Error *error) MUST_CHECK;
 
 /* After the commit that made a grant. */
 void requests_wake_all(Store *store, Arena *arena);

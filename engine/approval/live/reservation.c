@@ -39,7 +39,7 @@ static bool store_reservation(Store *store, Arena *arena, int64_t id, Answerer b
     return request_change(store, arena, id, EVENT_RESERVED, fields, error);
 }
 
-static bool ring_after(Store *store, Arena *arena, int64_t id, bool written, Error *error)
+static bool commit_and_notify(Store *store, Arena *arena, int64_t id, bool written, Error *error)
 {
     if (!transaction_end(store, written, error)) {
         return false;
@@ -52,8 +52,8 @@ bool reservation_make(Store *store, int64_t id, Answerer by, bool confirmed, Err
 {
     AUTO_ARENA Arena *scratch = arena_child(store->arena);
     return queue_reap(store, error) && transaction_begin_write(store, error) &&
-           ring_after(store, scratch, id,
-                      store_reservation(store, scratch, id, by, confirmed, error), error);
+           commit_and_notify(store, scratch, id,
+                             store_reservation(store, scratch, id, by, confirmed, error), error);
 }
 
 static bool store_conclusion(Store *store, Arena *arena, int64_t id, bool applied, Error *error)
@@ -82,6 +82,6 @@ bool reservation_conclude(Store *store, int64_t id, bool applied, Error *error)
 {
     AUTO_ARENA Arena *scratch = arena_child(store->arena);
     return transaction_begin_write(store, error) &&
-           ring_after(store, scratch, id, store_conclusion(store, scratch, id, applied, error),
-                      error);
+           commit_and_notify(store, scratch, id,
+                             store_conclusion(store, scratch, id, applied, error), error);
 }

@@ -37,8 +37,7 @@ void directory_report(Arena *arena, const char *file, const Frontend *frontend)
     Text content = text_new(arena);
     const bool found = scratch_read_plain(arena, file, PATH_MAX, &content);
     Error stays; /* until the session ends */
-    const bool removed = tree_remove(file, &stays);
-    (void)removed;
+    (void)!tree_remove(file, &stays);
     const char *path = text_string(&content);
     if (found && *path == '/' && strlen(path) == content.length && str_ends_with(path, "\n")) {
         text_truncate(&content, content.length - 1);

@@ -33,11 +33,10 @@ static void print_grant(Arena *arena, const char *home, const Grant *grant)
 static int list_grants(Cli *cli)
 {
     Grants grants = {0};
-    if (store_exists(cli->arena, &cli->engine->host)) {
-        Store *store = engine_store(cli->engine, &cli->error);
-        if (!store || !grants_list(store, cli->arena, &grants, &cli->error)) {
-            return cli_fail(cli);
-        }
+    Store *store = NULL;
+    if (!engine_store_if_made(cli->engine, cli->arena, &store, &cli->error) ||
+        (store && !grants_list(store, cli->arena, &grants, &cli->error))) {
+        return cli_fail(cli);
     }
     const bool json = cli_has(cli, "--json");
     for (size_t i = 0; i < grants.count; i++) {

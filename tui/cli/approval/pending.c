@@ -50,11 +50,10 @@ static void print_request(Arena *arena, const char *home, const Record *record)
 static int list_pending(Cli *cli)
 {
     Records pending = {0};
-    if (store_exists(cli->arena, &cli->engine->host)) {
-        Store *store = engine_store(cli->engine, &cli->error);
-        if (!store || !queue_pending(store, cli->arena, &pending, &cli->error)) {
-            return cli_fail(cli);
-        }
+    Store *store = NULL;
+    if (!engine_store_if_made(cli->engine, cli->arena, &store, &cli->error) ||
+        (store && !queue_pending(store, cli->arena, &pending, &cli->error))) {
+        return cli_fail(cli);
     }
     const bool json = cli_has(cli, "--json");
     for (size_t i = 0; i < pending.count; i++) {

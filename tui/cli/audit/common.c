@@ -34,17 +34,15 @@ bool audit_filter(Cli *cli, HistoryFilter *filter)
 
 bool audit_open(Cli *cli, Store **store)
 {
-    *store = NULL;
-    if (!store_exists(cli->arena, &cli->engine->host)) {
-        return true;
+    if (!engine_store_if_made(cli->engine, cli->arena, store, &cli->error)) {
+        return false;
     }
-    *store = engine_store(cli->engine, &cli->error);
     Error unreaped; /* a full or read-only store is when its history is most wanted */
     if (*store && !queue_reap(*store, &unreaped)) {
         print_notice(cli->arena, "requests whose process died still show as live: %s",
                      unreaped.message);
     }
-    return *store != NULL;
+    return true;
 }
 
 const char *audit_result(Arena *arena, const Record *record)
