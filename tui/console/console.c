@@ -171,22 +171,20 @@ static void close_prompt(Console *console)
     console->prompt_arena = NULL;
 }
 
-void console_ask(Console *console, const Prompt *prompt)
+void console_ask(Console *console, Prompt prompt, const char *format, ...)
 {
     close_prompt(console);
     console->prompt_arena = arena_child(console->arena);
-    console->prompt = *prompt;
-    console->prompt.question = str_copy(console->prompt_arena, prompt->question);
+    console->prompt = prompt;
+    console->question = text_new(console->prompt_arena);
+    va_list arguments;
+    va_start(arguments, format);
+    text_addv(&console->question, format, arguments);
+    va_end(arguments);
     console->prompt_subject = console->subject;
     console->prompt_stands_alone = false;
     console->typed = text_new(console->prompt_arena);
     console->typing = NULL;
-}
-
-void console_ask_listening(Console *console, const Prompt *prompt, TypingListener typing)
-{
-    console_ask(console, prompt);
-    console->typing = typing;
 }
 
 static void accept_prompt(Console *console)

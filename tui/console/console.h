@@ -83,7 +83,6 @@ typedef enum {
 typedef struct {
     PromptKind kind;
     Style role;
-    const char *question;
     int argument;
     void (*accept)(Console *console, void *state, int argument, const char *text);
 } Prompt;
@@ -141,6 +140,7 @@ struct Console {
 
     Arena *prompt_arena; /* NULL unless a prompt is open */
     Prompt prompt;
+    Text question;
     int64_t prompt_subject;
     bool prompt_stands_alone; /* it is about no subject, and outlasts a change of subject */
     Text typed;
@@ -196,10 +196,9 @@ bool console_do_task(Console *console);
 /* Starts the arming delay again, for when the screen has been out of sight. */
 void console_disarm(Console *console);
 
-/* For views. A notice shows on the status line for a few seconds. The prompt is copied. */
+/* For views. A notice shows on the status line for a few seconds.  */
 void console_notify(Console *console, Style role, const char *format, ...) PRINTF_LIKE(3, 4);
-void console_ask(Console *console, const Prompt *prompt);
-void console_ask_listening(Console *console, const Prompt *prompt, TypingListener typing);
+void console_ask(Console *console, Prompt prompt, const char *format, ...) PRINTF_LIKE(3, 4);
 
 /* For the drawing: the keys of the current view and then of all views, or NULL past the last. */
 const KeyBinding *console_binding(const Console *console, size_t index);

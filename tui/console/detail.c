@@ -68,12 +68,11 @@ static void add_origin(Writer *writer, const Record *record)
     writer_row(writer, NULL, &from);
 
     if (record->during) {
-        writer->label = "During";
-        writer_text(writer, ROLE_ACCENT,
-                    str_format(writer->pen->arena, "run #%" PRId64 "%s", record->during,
-                               record_is_open(record)
-                                   ? ", whose connection waits. Once lasts until it ends."
-                                   : ""));
+        writer_field(writer, "During", ROLE_ACCENT,
+                     str_format(writer->pen->arena, "run #%" PRId64 "%s", record->during,
+                                record_is_open(record)
+                                    ? ", whose connection waits. Once lasts until it ends."
+                                    : ""));
     }
     if (record->purpose) {
         writer->label = "It says";
@@ -91,8 +90,8 @@ static void add_verdict(Writer *writer, const Record *record)
                           ? record->explanation
                           : strings_join(writer->pen->arena, &record->reasons, ", ");
     if (*why) {
-        writer->label = LABELS[record->decision];
-        writer_text(writer, record->decision >= DECISION_ESCALATE ? ROLE_DANGER : ROLE_PLAIN, why);
+        writer_field(writer, LABELS[record->decision],
+                     record->decision >= DECISION_ESCALATE ? ROLE_DANGER : ROLE_PLAIN, why);
     }
 }
 
@@ -129,8 +128,8 @@ static void add_access(Writer *writer, const Record *record)
     if (record->capabilities.full_access) {
         writer_text(writer, ROLE_DANGER | STYLE_BOLD, "everything that you can do");
     }
-    writer->label = "Limits";
-    writer_text(writer, ROLE_PLAIN, format_limits(writer->pen->arena, &record->capabilities));
+    writer_field(writer, "Limits", ROLE_PLAIN,
+                 format_limits(writer->pen->arena, &record->capabilities));
 }
 
 static void add_backend(Writer *writer, const Record *record)
@@ -211,9 +210,9 @@ static void add_connections(Writer *writer, const Record *record)
 {
     for (size_t i = 0; i < record->connections.count; i++) {
         const Connection *connection = &record->connections.items[i];
-        writer->label = i ? "" : "Network";
-        writer_text(writer, connection->verdict == CONNECTION_ALLOWED ? ROLE_PLAIN : ROLE_WARNING,
-                    format_connection(writer->pen->arena, connection));
+        writer_field(writer, i ? "" : "Network",
+                     connection->verdict == CONNECTION_ALLOWED ? ROLE_PLAIN : ROLE_WARNING,
+                     format_connection(writer->pen->arena, connection));
     }
 }
 
@@ -282,10 +281,7 @@ static void describe(Writer *writer, const void *subject)
         add_result(writer, record);
         add_connections(writer, record);
     }
-    if (changes) {
-        writer->label = "Changes";
-        writer_text(writer, ROLE_ACCENT, changes);
-    }
+    writer_field(writer, "Changes", ROLE_ACCENT, changes);
     if (record_is_open(record) || !queue_why_not_grantable(record)) {
         detail_add_offers(writer, record);
     }

@@ -218,7 +218,7 @@ static Line prompt_line(const Console *console, const Pen *pen, int width)
         return line_of(pen, ROLE_WARNING | STYLE_BOLD, console_view(console)->when_gone);
     }
     Line line = line_new(pen);
-    line_add_clipped(&line, console->prompt.role | STYLE_BOLD, console->prompt.question,
+    line_add_clipped(&line, console->prompt.role | STYLE_BOLD, text_string(&console->question),
                      width - (console->prompt.kind == PROMPT_KEY ? 0 : LEAST_FIELD_WIDTH));
     if (console->prompt.kind == PROMPT_KEY) {
         return line;

@@ -58,7 +58,7 @@ static bool start(Console *console, TypedRun *launch, Error *error)
     char **argv = strings_to_array(arena, &words);
     char **environment = strings_to_array(arena, &host->environment);
     const pid_t self = getpid();
-    launch->errors = platform_unnamed_file("complaints");
+    launch->errors = platform_unnamed_file("errors");
     launch->child = launch->errors < 0 ? -1 : fork();
     if (launch->child == 0) {
         become_run(launch, self, host->cwd, argv, environment);
@@ -100,7 +100,7 @@ static void run_line(Console *console, void *state, int argument, const char *ty
 void launcher_ask(Console *console, void *state, int argument)
 {
     (void)state;
-    console_ask(console, &(Prompt){PROMPT_TEXT, ROLE_ACCENT, "Run:", argument, run_line});
+    console_ask(console, (Prompt){PROMPT_TEXT, ROLE_ACCENT, argument, run_line}, "Run:");
     console->prompt_stands_alone = true;
 }
 

@@ -127,6 +127,14 @@ void writer_text(Writer *writer, Style style, const char *text)
     writer_row(writer, NULL, &body);
 }
 
+void writer_field(Writer *writer, const char *label, Style style, const char *text)
+{
+    if (text) {
+        writer->label = label;
+        writer_text(writer, style, text);
+    }
+}
+
 void writer_quote(Writer *writer, const char *text)
 {
     Line quote = line_new(writer->pen);

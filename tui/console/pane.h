@@ -29,6 +29,9 @@ void writer_gap(Writer *writer, int rank);
 void writer_row(Writer *writer, const Line *lead, const Line *body);
 void writer_text(Writer *writer, Style style, const char *text);
 
+/* The same under a label. Nothing if `text` is NULL. */
+void writer_field(Writer *writer, const char *label, Style style, const char *text);
+
 /* Someone's own claim, in quotation marks. */
 void writer_quote(Writer *writer, const char *text);
 

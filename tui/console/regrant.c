@@ -35,13 +35,11 @@ void regrant(Console *console, void *state, int scope)
     if (!history_get(console->store, scratch, imaxabs(console->subject), &record, &error)) {
         console_notify(console, ROLE_DANGER, "Not granted: %s", error.message);
     } else if (record.decision == DECISION_ESCALATE) {
-        const char *question =
-            str_format(scratch, "Type yes to grant #%" PRId64 " %s:", record.id, how_long(scope));
-        console_ask(console, &(Prompt){PROMPT_WORD, ROLE_DANGER, question, scope, send_grant});
+        console_ask(console, (Prompt){PROMPT_WORD, ROLE_DANGER, scope, send_grant},
+                    "Type yes to grant #%" PRId64 " %s:", record.id, how_long(scope));
     } else if (scope == SCOPE_PERMANENT) {
-        const char *question = str_format(
-            scratch, "Grant #%" PRId64 " permanently, until you revoke it? y/n", record.id);
-        console_ask(console, &(Prompt){PROMPT_KEY, ROLE_WARNING, question, scope, send_grant});
+        console_ask(console, (Prompt){PROMPT_KEY, ROLE_WARNING, scope, send_grant},
+                    "Grant #%" PRId64 " permanently, until you revoke it? y/n", record.id);
     } else {
         send_grant(console, state, scope, "");
     }

@@ -12,14 +12,6 @@
 /* The blank lines, from the most useful to the least. */
 enum { GAP_ORIGIN, GAP_COVER, GAP_TOP };
 
-static void add_field(Writer *writer, const char *label, Style style, const char *text)
-{
-    if (text) {
-        writer->label = label;
-        writer_text(writer, style, text);
-    }
-}
-
 static void add_access(Writer *writer, const CapSet *access)
 {
     const Pen *pen = writer->pen;
@@ -36,20 +28,21 @@ static void add_access(Writer *writer, const CapSet *access)
 static void add_uses(Writer *writer, const char *label, const GrantRow *entry)
 {
     Arena *arena = writer->pen->arena;
-    add_field(writer, label, ROLE_PLAIN,
-              entry->count == 0
-                  ? "never"
-                  : str_format(arena, "%" PRId64 " time%s, last %s", entry->count,
-                               entry->count == 1 ? "" : "s", format_time(arena, entry->last_ms)));
+    writer_field(writer, label, ROLE_PLAIN,
+                 entry->count == 0 ? "never"
+                                   : str_format(arena, "%" PRId64 " time%s, last %s", entry->count,
+                                                entry->count == 1 ? "" : "s",
+                                                format_time(arena, entry->last_ms)));
 }
 
 static void describe_problem(Writer *writer, const GrantRow *entry)
 {
-    add_field(writer, "Problem", ROLE_DANGER | STYLE_BOLD, entry->title);
+    writer_field(writer, "Problem", ROLE_DANGER | STYLE_BOLD, entry->title);
     writer_gap(writer, GAP_ORIGIN);
-    add_field(writer, "So", ROLE_PLAIN,
-              "Commands that depend on it are refused, and its rules are not listed. Put it right, "
-              "then press R.");
+    writer_field(
+        writer, "So", ROLE_PLAIN,
+        "Commands that depend on it are refused, and its rules are not listed. Put it right, "
+        "then press R.");
 }
 
 static void describe_suggestion(Writer *writer, const GrantRow *entry)
@@ -57,13 +50,14 @@ static void describe_suggestion(Writer *writer, const GrantRow *entry)
     const Pen *pen = writer->pen;
     const Suggestion *suggestion = entry->suggestion;
     const char *line = rule_file_line(pen->arena, entry->rule);
-    add_field(writer, "Adds", STYLE_BOLD, line ? str_trim(pen->arena, line) : entry->title);
-    add_field(writer, "To", ROLE_PLAIN, entry->source);
+    writer_field(writer, "Adds", STYLE_BOLD, line ? str_trim(pen->arena, line) : entry->title);
+    writer_field(writer, "To", ROLE_PLAIN, entry->source);
     writer_gap(writer, GAP_COVER);
-    add_field(writer, "Holds in", ROLE_WARNING | STYLE_BOLD, "every workspace and session");
-    add_field(writer, "Covers", ROLE_PLAIN,
-              "any command that starts with these words, unless it is Dangerous or reaches beyond "
-              "the workspace. It runs in the sandbox, unasked");
+    writer_field(writer, "Holds in", ROLE_WARNING | STYLE_BOLD, "every workspace and session");
+    writer_field(
+        writer, "Covers", ROLE_PLAIN,
+        "any command that starts with these words, unless it is Dangerous or reaches beyond "
+        "the workspace. It runs in the sandbox, unasked");
     writer_gap(writer, GAP_ORIGIN);
     add_uses(writer, "Approved", entry);
     writer->label = "In";
@@ -84,27 +78,27 @@ static void describe_grant(Writer *writer, const GrantRow *entry)
 {
     Arena *arena = writer->pen->arena;
     const Grant *grant = entry->grant;
-    add_field(writer, "Covers", STYLE_BOLD, entry->title);
-    add_field(writer, "Up to", risk_role(grant->terms.level), risk_label(grant->terms.level));
+    writer_field(writer, "Covers", STYLE_BOLD, entry->title);
+    writer_field(writer, "Up to", risk_role(grant->terms.level), risk_label(grant->terms.level));
     add_access(writer, &grant->terms.capabilities);
-    add_field(writer, "Despite", ROLE_PLAIN, grant->terms.rule);
+    writer_field(writer, "Despite", ROLE_PLAIN, grant->terms.rule);
     writer_gap(writer, GAP_COVER);
-    add_field(writer, "Holds in", ROLE_PLAIN, entry->workspace);
-    add_field(writer, "Until", ROLE_PLAIN,
-              grant->session ? str_format(arena, "session %s ends", grant->session)
-                             : "you revoke it");
+    writer_field(writer, "Holds in", ROLE_PLAIN, entry->workspace);
+    writer_field(writer, "Until", ROLE_PLAIN,
+                 grant->session ? str_format(arena, "session %s ends", grant->session)
+                                : "you revoke it");
     writer_gap(writer, GAP_ORIGIN);
-    add_field(writer, "From", ROLE_PLAIN,
-              str_format(arena, "your answer, %s", format_time(arena, grant->created_ms)));
+    writer_field(writer, "From", ROLE_PLAIN,
+                 str_format(arena, "your answer, %s", format_time(arena, grant->created_ms)));
     add_uses(writer, "Used", entry);
 }
 
 static void describe_session(Writer *writer, const GrantRow *entry)
 {
     const Pen *pen = writer->pen;
-    add_field(writer, "Name", STYLE_BOLD, entry->title);
-    add_field(writer, "Last used", ROLE_PLAIN, format_time(pen->arena, entry->last_ms));
-    add_field(writer, "Until", ROLE_PLAIN, "you end it, or 12 idle hours");
+    writer_field(writer, "Name", STYLE_BOLD, entry->title);
+    writer_field(writer, "Last used", ROLE_PLAIN, format_time(pen->arena, entry->last_ms));
+    writer_field(writer, "Until", ROLE_PLAIN, "you end it, or 12 idle hours");
     writer_gap(writer, GAP_ORIGIN);
     writer->label = "Grants";
     if (entry->count == 0) {
@@ -127,25 +121,25 @@ static void describe_rule(Writer *writer, const GrantRow *entry)
     };
     Arena *arena = writer->pen->arena;
     const Rule *rule = entry->rule;
-    const bool grants_view = rule->action <= ACTION_SANDBOX;
-    add_field(writer, "Covers", STYLE_BOLD, entry->title);
-    add_field(writer, "When", ROLE_PLAIN, rule->when);
-    add_field(writer, "Which", grant_row_role(entry),
-              grants_view && entry->workspace ? "gains nothing: a workspace's file can only tighten"
-                                              : EFFECTS[rule->action]);
-    if (grants_view && !entry->workspace) {
+    const bool permits = rule_permits(rule);
+    writer_field(writer, "Covers", STYLE_BOLD, entry->title);
+    writer_field(writer, "When", ROLE_PLAIN, rule->when);
+    writer_field(writer, "Which", grant_row_role(entry),
+                 permits && entry->workspace ? "gains nothing: a workspace's file can only tighten"
+                                             : EFFECTS[rule->action]);
+    if (permits && !entry->workspace) {
         const CapSet access = rule_written_access(arena, rule);
-        add_field(writer, "", ROLE_DANGER, rule->dangerous ? "even if it is Dangerous" : NULL);
+        writer_field(writer, "", ROLE_DANGER, rule->dangerous ? "even if it is Dangerous" : NULL);
         add_access(writer, &access);
     }
-    add_field(writer, "Message", ROLE_PLAIN, rule->message);
-    add_field(writer, "Priority", ROLE_PLAIN,
-              rule->priority ? str_format(arena, "%" PRId64, rule->priority) : NULL);
+    writer_field(writer, "Message", ROLE_PLAIN, rule->message);
+    writer_field(writer, "Priority", ROLE_PLAIN,
+                 rule->priority ? str_format(arena, "%" PRId64, rule->priority) : NULL);
     writer_gap(writer, GAP_COVER);
-    add_field(writer, "Holds in", ROLE_PLAIN,
-              entry->workspace ? entry->workspace : "every workspace");
+    writer_field(writer, "Holds in", ROLE_PLAIN,
+                 entry->workspace ? entry->workspace : "every workspace");
     writer_gap(writer, GAP_ORIGIN);
-    add_field(writer, "From", ROLE_ACCENT, entry->source);
+    writer_field(writer, "From", ROLE_ACCENT, entry->source);
     writer_text(writer, ROLE_QUIET, "edit that line to change or remove it");
     add_uses(writer, "Used", entry);
 }

@@ -77,7 +77,7 @@ static Line heading_row(const Pen *pen, GrantRowKind kind, int width)
     return line;
 }
 
-static Line grant_row_row(const Pen *pen, const GrantRow *entry, bool selected, int width)
+static Line list_row(const Pen *pen, const GrantRow *entry, bool selected, int width)
 {
     const char *everywhere = entry->kind == ROW_SESSION ? "" : "all";
     const Columns columns = {
@@ -142,7 +142,7 @@ static void draw_list(GrantsView *grants_view, Canvas *canvas, Rect box, const L
             const Line line =
                 slot.kind == SLOT_HEADING
                     ? heading_row(pen, entry->kind, area.width)
-                    : grant_row_row(pen, entry, slot.row == grants_view->selected, area.width);
+                    : list_row(pen, entry, slot.row == grants_view->selected, area.width);
             canvas_put(canvas, area.x, area.y + y, &line);
         }
     }

@@ -127,8 +127,8 @@ static void start_filter(Console *console, void *state, int argument)
 {
     set_filter(state, "", true);
     console->subject = 0; /* it is about no row, so it outlasts the selection */
-    const Prompt prompt = {PROMPT_TEXT, ROLE_ACCENT, "Filter:", argument, filter_entered};
-    console_ask_listening(console, &prompt, filter_typed);
+    console_ask(console, (Prompt){PROMPT_TEXT, ROLE_ACCENT, argument, filter_entered}, "Filter:");
+    console->typing = filter_typed;
 }
 
 static void clear_filter(Console *console, void *state, int argument)
@@ -210,11 +210,8 @@ static void make_change(Console *console, void *state, int change, const char *t
 static void confirm(Console *console, void *state, int change)
 {
     if (drawn_entry(console, state)) {
-        console_ask(console, &(Prompt){.kind = PROMPT_KEY,
-                                       .role = ROLE_WARNING,
-                                       .question = CHANGES[change].question,
-                                       .argument = change,
-                                       .accept = make_change});
+        console_ask(console, (Prompt){PROMPT_KEY, ROLE_WARNING, change, make_change}, "%s",
+                    CHANGES[change].question);
     }
 }
 

@@ -138,11 +138,13 @@ static void search_as_typed(Console *console, void *state, const char *text)
 }
 
 /* These prompts are about no request, so they outlast a change of the one on screen. */
-static void ask(Console *console, HistoryView *view, const Prompt *prompt, TypingListener typing)
+static void ask(Console *console, HistoryView *view, Prompt prompt, const char *question,
+                TypingListener typing)
 {
     view->asking = true;
     console->subject = 0;
-    console_ask_listening(console, prompt, typing);
+    console_ask(console, prompt, "%s", question);
+    console->typing = typing;
 }
 
 static void ask_for_filter(Console *console, void *state, int which)
@@ -155,7 +157,7 @@ static void ask_for_filter(Console *console, void *state, int which)
     };
     HistoryView *view = state;
     copy_typed(view->search_before, view->typed[TYPED_SEARCH]);
-    ask(console, view, &(Prompt){PROMPT_TEXT, ROLE_ACCENT, QUESTIONS[which], which, accept_filter},
+    ask(console, view, (Prompt){PROMPT_TEXT, ROLE_ACCENT, which, accept_filter}, QUESTIONS[which],
         which == TYPED_SEARCH ? search_as_typed : note_closing);
     const char *const suggestions[TYPED_COUNT] = {
         [TYPED_SESSION] = view->shown.session, [TYPED_TOOL] = view->shown.tool};
@@ -233,10 +235,8 @@ static void start_export(Console *console, void *state, int argument, const char
 
 static void ask_for_export(Console *console, void *state, int argument)
 {
-    ask(console, state,
-        &(Prompt){PROMPT_TEXT, ROLE_ACCENT, "Export to a new .jsonl or .csv file:", argument,
-                  start_export},
-        note_closing);
+    ask(console, state, (Prompt){PROMPT_TEXT, ROLE_ACCENT, argument, start_export},
+        "Export to a new .jsonl or .csv file:", note_closing);
 }
 
 static const char *export_obstacle(const void *state, int argument)

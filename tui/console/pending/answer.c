@@ -66,18 +66,15 @@ static void confirm_approval(Console *console, bool escalated, int scope,
     static const char *const HOW_LONG[] = {[SCOPE_ONCE] = "once",
                                            [SCOPE_SESSION] = "for the session",
                                            [SCOPE_PERMANENT] = "permanently"};
-    if (!escalated && scope != SCOPE_PERMANENT) {
+    if (escalated) {
+        console_ask(console, (Prompt){PROMPT_WORD, ROLE_DANGER, scope, send},
+                    "Type yes to allow #%" PRId64 " %s:", console->subject, HOW_LONG[scope]);
+    } else if (scope == SCOPE_PERMANENT) {
+        console_ask(console, (Prompt){PROMPT_KEY, ROLE_WARNING, scope, send},
+                    "Allow #%" PRId64 " permanently, until you revoke it? y/n", console->subject);
+    } else {
         send(console, console_state(console), scope, "");
-        return;
     }
-    AUTO_ARENA Arena *scratch = arena_child(console->arena);
-    const char *question =
-        escalated ? str_format(scratch, "Type yes to allow #%" PRId64 " %s:", console->subject,
-                               HOW_LONG[scope])
-                  : str_format(scratch, "Allow #%" PRId64 " permanently, until you revoke it? y/n",
-                               console->subject);
-    console_ask(console, &(Prompt){escalated ? PROMPT_WORD : PROMPT_KEY,
-                                   escalated ? ROLE_DANGER : ROLE_WARNING, question, scope, send});
 }
 
 void pending_approve_whole(Console *console, const Record *record, Scope scope)
@@ -147,10 +144,8 @@ void pending_deny(Console *console, void *state, int argument)
 void pending_deny_shown(Console *console, void *state, int argument)
 {
     (void)state;
-    AUTO_ARENA Arena *scratch = arena_child(console->arena);
-    const char *question =
-        str_format(scratch, "Deny #%" PRId64 ". Message (optional):", console->subject);
-    console_ask(console, &(Prompt){PROMPT_TEXT, ROLE_WARNING, question, argument, send_denial});
+    console_ask(console, (Prompt){PROMPT_TEXT, ROLE_WARNING, argument, send_denial},
+                "Deny #%" PRId64 ". Message (optional):", console->subject);
 }
 
 void pending_dismiss(Console *console, void *state, int argument)

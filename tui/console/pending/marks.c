@@ -120,12 +120,10 @@ void pending_answer_marked(Console *console, const Pending *pending, Scope scope
         [SCOPE_SESSION] = " for the session? y/n",
         [SCOPE_PERMANENT] = " permanently, until revoked? y/n",
     };
-    AUTO_ARENA Arena *scratch = arena_child(console->arena);
     const size_t marked = pending_marked(pending);
     const bool denying = scope == SCOPE_NONE;
-    const char *question =
-        str_format(scratch, "%s %zu marked request%s%s", denying ? "Deny" : "Allow", marked,
-                   marked == 1 ? "" : "s", ENDINGS[scope]);
-    console_ask(console, &(Prompt){denying ? PROMPT_TEXT : PROMPT_KEY, ROLE_WARNING, question,
-                                   (int)scope, send_answers});
+    const Prompt prompt = {denying ? PROMPT_TEXT : PROMPT_KEY, ROLE_WARNING, (int)scope,
+                           send_answers};
+    console_ask(console, prompt, "%s %zu marked request%s%s", denying ? "Deny" : "Allow", marked,
+                marked == 1 ? "" : "s", ENDINGS[scope]);
 }

@@ -75,18 +75,16 @@ static void add_outcome(Writer *writer, const Shown *shown)
     const Pen *pen = writer->pen;
     const CapSet *withheld = &shown->narrowing.withheld;
     if (*shown->list->problem.message) {
-        writer->label = "Problem";
-        writer_text(writer, ROLE_DANGER | STYLE_BOLD, shown->list->problem.message);
+        writer_field(writer, "Problem", ROLE_DANGER | STYLE_BOLD, shown->list->problem.message);
         return;
     }
     Record left = *shown->record;
     left.capabilities = narrowed_capabilities(pen->arena, shown->record, withheld);
     left.offers = narrowed_offers(pen->arena, shown->record, &shown->narrowing);
-    writer->label = "Runs with";
-    writer_text(writer, ROLE_PLAIN,
-                left.capabilities.full_access
-                    ? "everything that you can do"
-                    : format_capset(pen->arena, pen->home, &left.capabilities.access));
+    writer_field(writer, "Runs with", ROLE_PLAIN,
+                 left.capabilities.full_access
+                     ? "everything that you can do"
+                     : format_capset(pen->arena, pen->home, &left.capabilities.access));
     writer_text(writer, ROLE_QUIET, format_limits(pen->arena, &left.capabilities));
     detail_add_offers(writer, &left);
     if (withheld->count > 0 && left.offers.count > 0) {

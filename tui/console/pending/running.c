@@ -10,15 +10,9 @@
 
 enum { LEAST_DETAIL_HEIGHT = 5, PAST_THE_END = 1 << 20 };
 
-static const Record *selected_record(const Pending *pending)
-{
-    const int position = pending_selection(pending);
-    return position < 0 ? NULL : &pending->rows.items[position].record;
-}
-
 static const Record *selected_run(const Pending *pending)
 {
-    const Record *record = selected_record(pending);
+    const Record *record = pending_selected_record(pending);
     return record && record->outcome == OUTCOME_RUNNING ? record : NULL;
 }
 
@@ -39,10 +33,8 @@ void running_ask_to_stop(Console *console, void *state, int argument)
 {
     Pending *pending = state;
     pending->stopping_id = pending->selected_id;
-    AUTO_ARENA Arena *scratch = arena_child(console->arena);
-    const char *question = str_format(
-        scratch, "Kill #%" PRId64 " and everything that it started? y/n", pending->stopping_id);
-    console_ask(console, &(Prompt){PROMPT_KEY, ROLE_DANGER, question, argument, stop});
+    console_ask(console, (Prompt){PROMPT_KEY, ROLE_DANGER, argument, stop},
+                "Kill #%" PRId64 " and everything that it started? y/n", pending->stopping_id);
 }
 
 const char *running_stop_obstacle(const void *state, int argument)
@@ -51,21 +43,15 @@ const char *running_stop_obstacle(const void *state, int argument)
     return selected_run(state) ? NULL : "Select a running command first.";
 }
 
-static bool lists(const Pending *pending, int64_t id)
-{
-    Pending trial = *pending;
-    trial.selected_id = id;
-    return pending_selection(&trial) >= 0;
-}
-
 void running_follow(Console *console, const Pending *before, Pending *after)
 {
     Followed *followed = &console->followed;
-    if (followed->shown && lists(before, followed->id) && before->selected_id != followed->id) {
+    if (followed->shown && pending_position(before, followed->id) >= 0 &&
+        before->selected_id != followed->id) {
         *followed = (Followed){0};
     }
     /* Between its approval and its start, it is in no list. */
-    if (followed->id == 0 || !lists(after, followed->id)) {
+    if (followed->id == 0 || pending_position(after, followed->id) < 0) {
         return;
     }
     if (after->selected_id != followed->id) {
@@ -73,7 +59,7 @@ void running_follow(Console *console, const Pending *before, Pending *after)
         after->scroll = (Scroll){0};
     }
     followed->shown = true;
-    if (!outcome_is_live(selected_record(after)->outcome)) {
+    if (!outcome_is_live(pending_selected_record(after)->outcome)) {
         after->scroll.first = PAST_THE_END; /* where its result and output are */
         *followed = (Followed){0};
     }

@@ -53,9 +53,8 @@ void trusting_ask(Console *console, const Record *record)
     AUTO_ARENA Arena *scratch = arena_child(console->arena);
     Error error;
     if (check_trustable(console, scratch, record, &error)) {
-        console_ask(console,
-                    &(Prompt){PROMPT_KEY, ROLE_WARNING,
-                              "Trust this workspace, until you revoke it? y/n", 0, send_trust});
+        console_ask(console, (Prompt){PROMPT_KEY, ROLE_WARNING, 0, send_trust},
+                    "Trust this workspace, until you revoke it? y/n");
     } else {
         console_notify(console, ROLE_WARNING, "Not trusted: %s.", error.message);
     }
@@ -71,19 +70,16 @@ static void describe(Writer *writer, const void *subject)
 {
     const Record *record = subject;
     writer_gap(writer, 2);
-    writer->label = "Workspace";
-    writer_text(writer, ROLE_ACCENT | STYLE_BOLD,
-                path_abbreviate_home(writer->pen->arena, writer->pen->home, record->grant_owner));
+    writer_field(writer, "Workspace", ROLE_ACCENT | STYLE_BOLD,
+                 path_abbreviate_home(writer->pen->arena, writer->pen->home, record->grant_owner));
     writer_gap(writer, 0);
-    writer->label = "Will run";
-    writer_text(writer, ROLE_WARNING | STYLE_BOLD,
-                "Any command that stays inside it, unasked, in every session. Those can change "
-                "and delete its files, and run its scripts.");
+    writer_field(writer, "Will run", ROLE_WARNING | STYLE_BOLD,
+                 "Any command that stays inside it, unasked, in every session. Those can change "
+                 "and delete its files, and run its scripts.");
     writer_gap(writer, 1);
-    writer->label = "Will ask";
-    writer_text(writer, ROLE_PLAIN,
-                "The network, other paths, secrets, protected names, dangerous commands, and "
-                "whatever your rules ask about. The sandbox stays on.");
+    writer_field(writer, "Will ask", ROLE_PLAIN,
+                 "The network, other paths, secrets, protected names, dangerous commands, and "
+                 "whatever your rules ask about. The sandbox stays on.");
 }
 
 void trusting_draw(Canvas *canvas, Rect box, const Record *record)

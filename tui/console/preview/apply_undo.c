@@ -73,8 +73,8 @@ static void confirm_names(Console *console, void *state, int argument, const cha
         begin_apply(console, state, false, typed);
         return;
     }
-    console_ask(console, &(Prompt){PROMPT_WORD, ROLE_DANGER,
-                                   "Type yes to change these protected names:", true, begin_apply});
+    console_ask(console, (Prompt){PROMPT_WORD, ROLE_DANGER, true, begin_apply},
+                "Type yes to change these protected names:");
     shown->naming = true;
     shown->names_scroll = (Scroll){0};
 }
@@ -83,14 +83,14 @@ void preview_view_ask_to_apply(Console *console, void *state, int argument)
 {
     AUTO_ARENA Arena *scratch = arena_child(console->arena);
     const PreviewView *shown = state;
-    const bool escalated = shown->record.decision == DECISION_ESCALATE;
-    const char *question =
-        escalated ? str_format(scratch, "Type yes to apply #%" PRId64 ":", console->subject)
-                  : str_format(scratch, "Apply #%" PRId64 " (%s)? y/n", console->subject,
-                               change_text_totals(scratch, &shown->preview.set));
-    console_ask(console, &(Prompt){escalated ? PROMPT_WORD : PROMPT_KEY,
-                                   escalated ? ROLE_DANGER : ROLE_WARNING, question, argument,
-                                   confirm_names});
+    if (shown->record.decision == DECISION_ESCALATE) {
+        console_ask(console, (Prompt){PROMPT_WORD, ROLE_DANGER, argument, confirm_names},
+                    "Type yes to apply #%" PRId64 ":", console->subject);
+    } else {
+        console_ask(console, (Prompt){PROMPT_KEY, ROLE_WARNING, argument, confirm_names},
+                    "Apply #%" PRId64 " (%s)? y/n", console->subject,
+                    change_text_totals(scratch, &shown->preview.set));
+    }
 }
 
 static void undo(Console *console, int64_t id, int argument)
@@ -119,8 +119,6 @@ static void begin_undo(Console *console, void *state, int argument, const char *
 void preview_view_ask_to_undo(Console *console, void *state, int argument)
 {
     (void)state;
-    AUTO_ARENA Arena *scratch = arena_child(console->arena);
-    const char *question = str_format(
-        scratch, "Undo #%" PRId64 ", and put its files back as they were? y/n", console->subject);
-    console_ask(console, &(Prompt){PROMPT_KEY, ROLE_WARNING, question, argument, begin_undo});
+    console_ask(console, (Prompt){PROMPT_KEY, ROLE_WARNING, argument, begin_undo},
+                "Undo #%" PRId64 ", and put its files back as they were? y/n", console->subject);
 }

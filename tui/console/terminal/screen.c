@@ -73,8 +73,7 @@ static const char RESTORE_TITLE[] = "\033]2;\a\033[23;2t";
 static void send_sequence(const char *sequence)
 {
     /* A terminal that has gone is noticed when reading. */
-    const bool sent = fd_write_all(STDOUT_FILENO, sequence, strlen(sequence));
-    (void)sent;
+    (void)!fd_write_all(STDOUT_FILENO, sequence, strlen(sequence));
 }
 
 static const char *capability(const char *name)

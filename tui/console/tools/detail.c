@@ -58,9 +58,9 @@ static void add_entry(Writer *writer, char mark, const char *kind, Style style, 
 static void add_demotion(Writer *writer, const Demotion *demotion)
 {
     const Pen *pen = writer->pen;
-    writer->label = str_equal(demotion->reason, "revoked") ? "Revoked" : "Demoted";
-    writer_text(writer, ROLE_DANGER | STYLE_BOLD,
-                shorten(pen, demotion->explanation ? demotion->explanation : demotion->reason));
+    writer_field(writer, str_equal(demotion->reason, "revoked") ? "Revoked" : "Demoted",
+                 ROLE_DANGER | STYLE_BOLD,
+                 shorten(pen, demotion->explanation ? demotion->explanation : demotion->reason));
     if (demotion->requested) {
         const Line requested = line_of(pen, ROLE_DANGER, shorten(pen, demotion->requested));
         add_entry(writer, ' ', "requested", ROLE_QUIET, &requested);
@@ -88,14 +88,13 @@ static const char *standing(Arena *arena, const Tool *tool)
 static void add_standing(Writer *writer, const Tool *tool)
 {
     if (tool->problem) {
-        writer->label = "Problem";
-        writer_text(writer, ROLE_DANGER | STYLE_BOLD, shorten(writer->pen, tool->problem));
+        writer_field(writer, "Problem", ROLE_DANGER | STYLE_BOLD,
+                     shorten(writer->pen, tool->problem));
     }
     if (tool->stage == STAGE_DRAFT && tool->demotion.reason) {
         add_demotion(writer, &tool->demotion);
     } else {
-        writer->label = "Trust";
-        writer_text(writer, ROLE_PLAIN, standing(writer->pen->arena, tool));
+        writer_field(writer, "Trust", ROLE_PLAIN, standing(writer->pen->arena, tool));
     }
 }
 
@@ -144,8 +143,7 @@ static void add_changes(Writer *writer, const Tool *tool)
     }
     writer->detail.diff_end = writer->detail.lines.count;
     if (tool->changes.count == 0) {
-        writer->label = "Changes";
-        writer_text(writer, ROLE_PLAIN, "none since you approved it");
+        writer_field(writer, "Changes", ROLE_PLAIN, "none since you approved it");
     }
 }
 

@@ -7,7 +7,7 @@ enum { RUN_LIMIT = 5, FAR = 1 << 20 };
 
 typedef enum { ACTION_APPROVE, ACTION_REJECT, ACTION_REVOKE } Action;
 
-size_t tool_widenings(const Tool *tool)
+static size_t tool_widenings(const Tool *tool)
 {
     size_t count = 0;
     for (size_t i = 0; i < tool->changes.count; i++) {
@@ -208,18 +208,15 @@ static void confirm(Console *console, void *state, int action)
     if (!tool) {
         return;
     }
-    AUTO_ARENA Arena *scratch = arena_child(console->arena);
-    Prompt prompt = {PROMPT_KEY, ROLE_WARNING, NULL, action, send_answer};
+    const Prompt by_key = {PROMPT_KEY, ROLE_WARNING, action, send_answer};
     if (action == ACTION_REVOKE) {
-        prompt.question = str_format(scratch, "Revoke %s, and its successes? y/n", tool->name);
+        console_ask(console, by_key, "Revoke %s, and its successes? y/n", tool->name);
     } else if (needs_typed_yes(tool)) {
-        prompt.kind = PROMPT_WORD;
-        prompt.role = ROLE_DANGER;
-        prompt.question = str_format(scratch, "Type yes to trust %s again:", tool->name);
+        console_ask(console, (Prompt){PROMPT_WORD, ROLE_DANGER, action, send_answer},
+                    "Type yes to trust %s again:", tool->name);
     } else {
-        prompt.question = str_format(scratch, "Approve %s for trial? y/n", tool->name);
+        console_ask(console, by_key, "Approve %s for trial? y/n", tool->name);
     }
-    console_ask(console, &prompt);
 }
 
 /* It takes nothing away, and can be approved later, so it asks nothing. */

@@ -30,8 +30,6 @@ typedef struct {
 /* A draft that has not been turned down. */
 bool tool_awaits_review(const Tool *tool);
 
-size_t tool_widenings(const Tool *tool);
-
 Style stage_role(const Tool *tool);
 
 void tools_view_draw(void *state, Frame *frame, Rect area);
