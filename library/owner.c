@@ -14,15 +14,11 @@ static bool list_pending(Call *call, const void *destination, Error *error)
     if (!destination) {
         return error_set(error, "there is nowhere to put the list");
     }
-    if (!call_open_engine(call, "/", error)) {
-        return false;
-    }
-    if (!store_exists(call->arena, &call->engine->host)) {
-        return true;
-    }
     Records pending = {0};
-    Store *store = engine_store(call->engine, error);
-    if (!store || !queue_pending(store, call->arena, &pending, error)) {
+    Store *store = NULL;
+    if (!call_open_engine(call, "/", error) ||
+        !engine_store_if_made(call->engine, call->arena, &store, error) ||
+        (store && !queue_pending(store, call->arena, &pending, error))) {
         return false;
     }
     for (size_t i = pending.count; i > 0; i--) {

@@ -20,44 +20,26 @@ typedef struct {
     unsigned filters;
 } Sandbox;
 
-static bool try_entering(const Holder *holder, Error *why)
+static bool enter(const void *context, int channel, SetupFailure *failure)
 {
-    int ends[2];
-    if (!channel_open(ends)) {
-        return error_errno(why, "cannot make a socket pair");
-    }
-    AUTO_CLOSE int channel = ends[0];
-    const pid_t child = init_fork(0, -1);
-    if (child == 0) {
-        SetupFailure failure;
-        if (!holder_enter(holder, ends[1], &failure)) {
-            channel_send_failure(ends[1], &failure);
-        }
-        _exit(0);
-    }
-    fd_close(&ends[1]);
-    if (child < 0) {
-        return error_errno(why, "cannot start a process");
-    }
-    const bool usable = channel_await_usable(channel, why) == USABILITY_CONFIRMED;
-    init_reap(child);
-    if (!usable) {
-        holder_explain(holder, why);
-        error_prefix(why, "it takes unprivileged user namespaces and a bwrap with --bind-fd");
-    }
-    return usable;
+    const Sandbox *sandbox = context;
+    return holder_enter(&sandbox->holder, channel, failure);
 }
 
 static bool bubblewrap_available(Arena *arena, const Host *host, Error *why)
 {
     (void)host;
     BwrapPlan plan;
-    Holder holder;
-    bool usable =
-        plan_open(arena, &plan, why) && plan_probe(&plan, why) && holder_open(&holder, &plan, why);
+    Sandbox sandbox = {0};
+    bool usable = plan_open(arena, &plan, why) && plan_probe(&plan, why) &&
+                  holder_open(&sandbox.holder, &plan, why);
     if (usable) {
-        usable = try_entering(&holder, why);
-        holder_close(&holder);
+        usable = init_probe(&(Confinement){.context = &sandbox, .enter = enter}, why);
+        if (!usable) {
+            holder_explain(&sandbox.holder, why);
+            error_prefix(why, "it takes unprivileged user namespaces and a bwrap with --bind-fd");
+        }
+        holder_close(&sandbox.holder);
     }
     plan_close(&plan, &(Strings){0});
     return usable;
@@ -81,12 +63,6 @@ static void bubblewrap_gaps(Arena *arena, const Places *places, const Capabiliti
         strings_push(arena, gaps, "a concurrent run can move a mount point while bwrap starts");
         strings_push(arena, gaps, "your package caches do not show through the workspace's own");
     }
-}
-
-static bool enter(const void *context, int channel, SetupFailure *failure)
-{
-    const Sandbox *sandbox = context;
-    return holder_enter(&sandbox->holder, channel, failure);
 }
 
 static bool restrict_command(const void *context, SetupFailure *failure)

@@ -4,13 +4,14 @@
 #include "backends/docker/ownership.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/base/quantity.h"
 
 #include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
 #include <unistd.h>
 
-enum { BYTES_PER_MB = 1024 * 1024, STATUS_SIGNAL_BASE = 128 };
+enum { STATUS_SIGNAL_BASE = 128 };
 enum { SETTLE_TRIES = 5, SETTLE_PAUSE_MS = 100 };
 
 /* $1 is the container, $2 its detach keys, and the rest is the client, which would pass Ctrl-C to
@@ -141,7 +142,7 @@ static bool check_limits(const Container *container, Error *error)
     if (!container_has_limits(container->daemon->host)) {
         return true;
     }
-    json_t *applied = inspect(container, "{{json .HostConfig}}", error);
+    json_auto_t *applied = inspect(container, "{{json .HostConfig}}", error);
     if (!applied) {
         return false;
     }
@@ -155,7 +156,6 @@ static bool check_limits(const Container *container, Error *error)
     } else if (!json_get_number(applied, "NanoCpus") && !json_get_number(applied, "CpuQuota")) {
         dropped = "CPU";
     }
-    json_decref(applied);
     return !dropped || error_set(error,
                                  "the container engine cannot apply the %s limit; delegate cgroups "
                                  "to it, or set backends.docker.limits to false",
@@ -191,7 +191,7 @@ static bool read_state(const Container *container, State *state, Error *error)
     Arena *arena = container->daemon->arena;
     for (int tries = 0; tries < SETTLE_TRIES && !has_ended(state); tries++) {
         (void)poll(NULL, 0, tries * SETTLE_PAUSE_MS); /* only a pause */
-        json_t *found = inspect(container, "{{json .State}}", error);
+        json_auto_t *found = inspect(container, "{{json .State}}", error);
         if (!found) {
             return error_prefix(error, "cannot learn how the command ended");
         }
@@ -200,7 +200,6 @@ static bool read_state(const Container *container, State *state, Error *error)
                     (int)json_get_number(found, "ExitCode"),
                     json_get_bool(found, "OOMKilled") ||
                         file_exists(path_join(arena, container->scratch, "oom"))};
-        json_decref(found);
     }
     return true;
 }

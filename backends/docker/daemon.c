@@ -89,13 +89,12 @@ static bool copies(const Host *host, bool found_remote)
 
 static const char *read_text(Arena *arena, const char *path, const char *const keys[])
 {
-    json_t *root = json_load_file(path, 0, NULL);
+    json_auto_t *root = json_load_file(path, 0, NULL);
     const json_t *value = root;
     for (size_t i = 0; keys[i]; i++) {
         value = json_object_get(value, keys[i]);
     }
     const char *text = json_is_string(value) ? str_copy(arena, json_string_value(value)) : NULL;
-    json_decref(root);
     return text;
 }
 
@@ -156,7 +155,7 @@ bool daemon_connect(Arena *arena, const Host *host, Daemon *daemon, Error *error
     if (!daemon_find(arena, host, daemon, error)) {
         return false;
     }
-    json_t *version =
+    json_auto_t *version =
         daemon_ask_json(daemon, STRINGS(arena, "version", "--format", "{{json .}}"), error);
     if (!version) {
         return error_prefix(error, "the container engine does not answer; start it, or set "
@@ -167,7 +166,6 @@ bool daemon_connect(Arena *arena, const Host *host, Daemon *daemon, Error *error
     const bool has_server = json_is_object(server);
     daemon->is_podman = json_object_get(client, "OsArch") != NULL;
     daemon->version = json_get_string(arena, has_server ? server : client, "Version");
-    json_decref(version);
     if (!daemon->is_podman) {
         return locate_docker(daemon, error);
     }

@@ -30,7 +30,7 @@ typedef struct {
     ClientWarden warden;
     Strings notes;
     bool stopped;
-} Outing;
+} RemoteRun;
 
 bool e2b_available(Arena *arena, const Host *host, Error *why)
 {
@@ -43,91 +43,88 @@ bool e2b_available(Arena *arena, const Host *host, Error *why)
 }
 
 /* The key stays here under any name, whatever the run was granted. */
-static Strings command_environment(const Outing *outing)
+static Strings command_environment(const RemoteRun *run)
 {
-    const char *key = environment_get(&outing->host->environment, E2B_KEY_VARIABLE);
-    const Strings granted = transfer_environment(outing->arena, outing->spec);
+    const char *key = environment_get(&run->host->environment, E2B_KEY_VARIABLE);
+    const Strings granted = transfer_environment(run->arena, run->spec);
     Strings passed = {0};
     for (size_t i = 0; i < granted.count; i++) {
         if (!strstr(granted.items[i], key)) {
-            strings_push(outing->arena, &passed, granted.items[i]);
+            strings_push(run->arena, &passed, granted.items[i]);
         }
     }
     return passed;
 }
 
-static const char *describe_job(const Outing *outing)
+static const char *describe_job(const RemoteRun *run)
 {
-    Arena *arena = outing->arena;
-    const Host *host = outing->host;
-    const Capabilities *capabilities = outing->spec->capabilities;
+    Arena *arena = run->arena;
+    const Host *host = run->host;
+    const Capabilities *capabilities = run->spec->capabilities;
     const Strings hosts = capset_values(arena, &capabilities->access, CAP_NET);
     /* A tool has no lasting cache here, and so no lasting sandbox there. */
-    const bool reuse = outing->spec->workspace_cache && setting_switch(host, "e2b", "reuse", true);
+    const bool reuse = run->spec->workspace_cache && setting_switch(host, "e2b", "reuse", true);
     const int64_t idle_ms =
         reuse ? setting_duration_ms(host, "e2b", "idle_timeout", USUAL_IDLE_MS) : 0;
-    json_t *job = json_new_object(arena);
+    json_auto_t *job = json_new_object(arena);
     json_put_string(arena, job, "template", setting_text(host, "e2b", "template", "base"));
     json_put_strings(arena, job, "hosts", &hosts);
     json_put_number(arena, job, "idle_s", idle_ms / MS_PER_SECOND);
     json_put_number(arena, job, "timeout_ms", capabilities->timeout_ms);
     json_put_number(arena, job, "mark", LOWEST_MARK + (int64_t)randombytes_uniform(LOWEST_MARK));
-    json_put_string(arena, job, "outgoing", outing->transfer.outgoing);
-    json_put_string(arena, job, "incoming", outing->transfer.incoming);
+    json_put_string(arena, job, "outgoing", run->transfer.outgoing);
+    json_put_string(arena, job, "incoming", run->transfer.incoming);
     json_put_string(arena, job, "unpack",
                     transfer_unpack_script(arena, REMOTE_ROOT, REMOTE_ARCHIVE));
     json_put_string(arena, job, "pack", transfer_pack_script(arena, REMOTE_ROOT, REMOTE_ARCHIVE));
-    const char *line = json_line(arena, job);
-    json_decref(job);
-    return line;
+    return json_line(arena, job);
 }
 
-static const char *job_file(const Outing *outing, const char *name)
+static const char *job_file(const RemoteRun *run, const char *name)
 {
-    return path_join(outing->arena, outing->transfer.directory, name);
+    return path_join(run->arena, run->transfer.directory, name);
 }
 
-static bool prepare(Outing *outing, Error *error)
+static bool prepare(RemoteRun *run, Error *error)
 {
-    Arena *arena = outing->arena;
-    if (!transfer_begin(arena, outing->spec, &outing->transfer, error) ||
-        !fleet_lease(arena, outing->spec, &outing->lease, error)) {
+    Arena *arena = run->arena;
+    if (!transfer_begin(arena, run->spec, &run->transfer, error) ||
+        !fleet_lease(arena, run->spec, &run->lease, error)) {
         return false;
     }
-    if (outing->lease.spare) {
-        strings_push(arena, &outing->notes,
+    if (run->lease.spare) {
+        strings_push(arena, &run->notes,
                      "the session's E2B sandbox was in use, so this ran in another");
     }
-    const Strings environment = command_environment(outing);
-    const char *command = transfer_command(arena, outing->spec, REMOTE_ROOT, &environment);
-    const Strings rescue = STRINGS(arena, outing->helper, "rescue", outing->lease.path);
-    return private_file_write(job_file(outing, JOB_FILE), describe_job(outing), error) &&
-           private_file_write(job_file(outing, COMMAND_FILE), command, error) &&
-           client_warden_start(arena, outing->host, &rescue, &outing->warden, error);
+    const Strings environment = command_environment(run);
+    const char *command = transfer_command(arena, run->spec, REMOTE_ROOT, &environment);
+    const Strings rescue = STRINGS(arena, run->helper, "rescue", run->lease.path);
+    return private_file_write(job_file(run, JOB_FILE), describe_job(run), error) &&
+           private_file_write(job_file(run, COMMAND_FILE), command, error) &&
+           client_warden_start(arena, run->host, &rescue, &run->warden, error);
 }
 
 /* With `hooks`, the owner can stop it. */
-static bool take_step(Outing *outing, const char *verb, const RunHooks *hooks, Error *error)
+static bool take_step(RemoteRun *run, const char *verb, const RunHooks *hooks, Error *error)
 {
     const ClientCall call = {
-        .argv = STRINGS(outing->arena, verb, outing->lease.path, outing->transfer.directory),
+        .argv = STRINGS(run->arena, verb, run->lease.path, run->transfer.directory),
         .timeout_ms = STEP_PATIENCE_MS,
         .hooks = hooks};
-    return fleet_call(outing->arena, outing->host, call, &outing->notes, &outing->stopped, error);
+    return fleet_call(run->arena, run->host, call, &run->notes, &run->stopped, error);
 }
 
 /* Any exit code may be the command's, so the helper reports its own failure in a file. */
-static RunResult run_command(Outing *outing, Error *error)
+static RunResult run_command(RemoteRun *run, Error *error)
 {
-    Arena *arena = outing->arena;
+    Arena *arena = run->arena;
     const Strings argv =
-        STRINGS(arena, outing->helper, "run", outing->lease.path, outing->transfer.directory);
-    RunResult result =
-        client_supervise(arena, outing->spec, &argv, &(Strings){0}, &outing->hooks, error);
+        STRINGS(arena, run->helper, "run", run->lease.path, run->transfer.directory);
+    RunResult result = client_supervise(arena, run->spec, &argv, &(Strings){0}, &run->hooks, error);
     Text failure = text_new(arena);
     Error none;
     if (result.end == RUN_EXITED &&
-        file_read(job_file(outing, FAILURE_FILE), ERROR_MESSAGE_SIZE, &failure, &none)) {
+        file_read(job_file(run, FAILURE_FILE), ERROR_MESSAGE_SIZE, &failure, &none)) {
         error_set(error, "%s", text_string(&failure));
         result.end = RUN_FAILED;
     }
@@ -138,11 +135,11 @@ static RunResult run_command(Outing *outing, Error *error)
 }
 
 /* As on this machine, what a command wrote before it was cut short stays written. */
-static void bring_back(Outing *outing, RunResult *result, Error *error)
+static void bring_back(RemoteRun *run, RunResult *result, Error *error)
 {
-    const RunHooks *hooks = result->end == RUN_INTERRUPTED ? NULL : &outing->hooks;
-    if (take_step(outing, "fetch", hooks, error) &&
-        transfer_accept(&outing->transfer, &outing->notes, error)) {
+    const RunHooks *hooks = result->end == RUN_INTERRUPTED ? NULL : &run->hooks;
+    if (take_step(run, "fetch", hooks, error) &&
+        transfer_accept(&run->transfer, &run->notes, error)) {
         return;
     }
     error_prefix(error, "the command ended with status %d, but its changes were not brought back",
@@ -150,37 +147,37 @@ static void bring_back(Outing *outing, RunResult *result, Error *error)
     if (result->end == RUN_EXITED) {
         result->end = RUN_FAILED;
     } else {
-        strings_push(outing->arena, &outing->notes, str_copy(outing->arena, error->message));
+        strings_push(run->arena, &run->notes, str_copy(run->arena, error->message));
     }
 }
 
-static void tidy_up(Outing *outing, const char *verb)
+static void tidy_up(RemoteRun *run, const char *verb)
 {
     Error error;
-    if (!take_step(outing, verb, NULL, &error)) {
-        strings_pushf(outing->arena, &outing->notes, "%s; `bailiff backend prune` tries again",
+    if (!take_step(run, verb, NULL, &error)) {
+        strings_pushf(run->arena, &run->notes, "%s; `bailiff backend prune` tries again",
                       error.message);
     }
 }
 
-static RunResult go_out(Outing *outing, Error *error)
+static RunResult use_sandbox(RemoteRun *run, Error *error)
 {
-    if (!take_step(outing, "open", &outing->hooks, error)) {
-        const bool stopped = outing->stopped;
-        tidy_up(outing, "abandon");
+    if (!take_step(run, "open", &run->hooks, error)) {
+        const bool stopped = run->stopped;
+        tidy_up(run, "abandon");
         if (!stopped) {
             return (RunResult){.end = RUN_FAILED};
         }
         return (RunResult){.end = RUN_INTERRUPTED,
                            .signal = SIGTERM,
                            .exit_code = STATUS_SIGNAL_BASE + SIGTERM,
-                           .notes = STRINGS(outing->arena, "stopped by the owner")};
+                           .notes = STRINGS(run->arena, "stopped by the owner")};
     }
-    RunResult result = run_command(outing, error);
-    if (result.end != RUN_FAILED && outing->transfer.returns) {
-        bring_back(outing, &result, error);
+    RunResult result = run_command(run, error);
+    if (result.end != RUN_FAILED && run->transfer.returns) {
+        bring_back(run, &result, error);
     }
-    tidy_up(outing, "close");
+    tidy_up(run, "close");
     return result;
 }
 
@@ -190,20 +187,20 @@ RunResult e2b_execute(Arena *arena, const RunSpec *spec, const RunHooks *hooks, 
     if (!e2b_available(arena, host, error)) {
         return (RunResult){.end = RUN_UNAVAILABLE};
     }
-    Outing outing = {.arena = arena, .host = host, .spec = spec, .hooks = *hooks, .lease.lock = -1};
-    outing.hooks.starting = NULL;
-    outing.helper = fleet_helper(arena, spec->places->host, error);
+    RemoteRun run = {.arena = arena, .host = host, .spec = spec, .hooks = *hooks, .lease.lock = -1};
+    run.hooks.starting = NULL;
+    run.helper = fleet_helper(arena, spec->places->host, error);
     RunResult result = {.end = RUN_FAILED};
     /* Nothing leaves this machine before the run is on record. */
-    if (!outing.helper || (hooks->starting && !hooks->starting(hooks->context, error))) {
+    if (!run.helper || (hooks->starting && !hooks->starting(hooks->context, error))) {
         return result;
     }
-    if (prepare(&outing, error)) {
-        result = go_out(&outing, error);
+    if (prepare(&run, error)) {
+        result = use_sandbox(&run, error);
     }
-    client_warden_dismiss(&outing.warden);
-    slot_unlock(arena, outing.lease.path, &outing.lease.lock);
-    transfer_end(&outing.transfer, &outing.notes);
-    strings_extend(arena, &result.notes, &outing.notes);
+    client_warden_dismiss(&run.warden);
+    slot_unlock(arena, run.lease.path, &run.lease.lock);
+    transfer_end(&run.transfer, &run.notes);
+    strings_extend(arena, &result.notes, &run.notes);
     return result;
 }

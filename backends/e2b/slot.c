@@ -50,7 +50,7 @@ Sandbox slot_read(Arena *arena, const char *slot)
     if (!file_read(slot, LARGEST_RECORD, &content, &missing)) {
         return (Sandbox){0};
     }
-    json_t *record = json_loadb(text_string(&content), content.length, 0, NULL);
+    json_auto_t *record = json_loadb(text_string(&content), content.length, 0, NULL);
     const Sandbox sandbox = {
         .id = json_get_string(arena, record, "id"),
         .token = json_get_string(arena, record, "token"),
@@ -59,23 +59,20 @@ Sandbox slot_read(Arena *arena, const char *slot)
         .rules = json_get_string(arena, record, "rules"),
         .busy = json_get_bool(record, "busy"),
     };
-    json_decref(record);
     return sandbox.id && sandbox.token && sandbox.domain ? sandbox : (Sandbox){0};
 }
 
 bool slot_write(Arena *arena, const char *slot, const Sandbox *sandbox, Error *error)
 {
-    json_t *record = json_new_object(arena);
+    json_auto_t *record = json_new_object(arena);
     json_put_string(arena, record, "id", sandbox->id);
     json_put_string(arena, record, "token", sandbox->token);
     json_put_string(arena, record, "domain", sandbox->domain);
     json_put_string(arena, record, "origin", sandbox->origin);
     json_put_string(arena, record, "rules", sandbox->rules);
     json_put_bool(arena, record, "busy", sandbox->busy);
-    const char *line = json_line(arena, record);
-    json_decref(record);
     const char *partial = str_format(arena, "%s.new", slot);
-    return private_file_write(partial, line, error) &&
+    return private_file_write(partial, json_line(arena, record), error) &&
            (rename(partial, slot) == 0 || error_errno(error, "cannot write %s", slot));
 }
 

@@ -57,7 +57,7 @@ static bool has_mount_calls(SetupFailure *failure)
 
 /* Creating namespaces proves little. AppArmor may have left them without privileges, and a
  * container that masks parts of /proc rules out mounting another. */
-static bool claim(const Namespaces *namespaces, int channel, SetupFailure *failure)
+static bool claim(const void *namespaces, int channel, SetupFailure *failure)
 {
     if (!map_ids(namespaces, failure) || !raise_loopback(failure)) {
         return false;
@@ -95,25 +95,7 @@ bool namespaces_enter(const Namespaces *namespaces, const Root *root, int channe
 
 bool namespaces_probe(Arena *arena, Error *why)
 {
-    Namespaces namespaces = namespaces_plan(arena);
-    int ends[2];
-    if (!channel_open(ends)) {
-        return error_errno(why, "cannot make a socket pair");
-    }
-    AUTO_CLOSE int channel = ends[0];
-    pid_t child = init_fork(NAMESPACE_FLAGS, -1);
-    if (child == 0) {
-        SetupFailure failure;
-        if (!claim(&namespaces, ends[1], &failure)) {
-            channel_send_failure(ends[1], &failure);
-        }
-        _exit(0);
-    }
-    fd_close(&ends[1]);
-    if (child < 0) {
-        return error_errno(why, "cannot create namespaces");
-    }
-    bool usable = channel_await_usable(channel, why) == USABILITY_CONFIRMED;
-    init_reap(child);
-    return usable;
+    const Namespaces namespaces = namespaces_plan(arena);
+    return init_probe(
+        &(Confinement){.context = &namespaces, .namespaces = NAMESPACE_FLAGS, .enter = claim}, why);
 }

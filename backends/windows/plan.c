@@ -67,15 +67,6 @@ bool plan_paths(const Bridge *bridge, const RunSpec *spec, Text *fields, Error *
     return planned;
 }
 
-static bool is_utf8(const char *text)
-{
-    size_t left = strlen(text);
-    for (size_t size = 1; left > 0 && size > 0; text += size, left -= size) {
-        size = utf8_decode(text, left, &(uint32_t){0});
-    }
-    return left == 0;
-}
-
 static bool add_variables(Arena *arena, const RunSpec *spec, Text *fields, Error *error)
 {
     if (spec->capabilities->environment != ENVIRONMENT_NONE) {
@@ -87,7 +78,7 @@ static bool add_variables(Arena *arena, const RunSpec *spec, Text *fields, Error
         if (str_index(LINUX_VARIABLES, name) >= 0) {
             continue;
         }
-        if (!is_utf8(entry)) {
+        if (utf8_find_fault(entry, strlen(entry), &(size_t){0})) {
             return error_set(error, "%s is not UTF-8, so Windows cannot be given it", name);
         }
         request_add(fields, FIELD_VARIABLE, entry);

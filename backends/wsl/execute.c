@@ -17,7 +17,7 @@ typedef struct {
     Cell cell;
     Transfer transfer;
     RunResult result;
-} Visit;
+} RemoteRun;
 
 /* The copy has the workspace's own path, so that absolute paths work. It may never cover the
  * distro's system, though, from which root still has to run `su`. */
@@ -29,45 +29,45 @@ static const char *choose_place(Arena *arena, const char *workspace)
                                                                             : workspace;
 }
 
-static void note_stop(Visit *visit, const ClientReply *reply)
+static void note_stop(RemoteRun *run, const ClientReply *reply)
 {
     if (reply->stopped) {
-        visit->result = (RunResult){.end = RUN_INTERRUPTED,
-                                    .signal = SIGTERM,
-                                    .exit_code = STATUS_SIGNAL_BASE + SIGTERM,
-                                    .notes = STRINGS(visit->arena, "stopped by the owner")};
+        run->result = (RunResult){.end = RUN_INTERRUPTED,
+                                  .signal = SIGTERM,
+                                  .exit_code = STATUS_SIGNAL_BASE + SIGTERM,
+                                  .notes = STRINGS(run->arena, "stopped by the owner")};
     }
 }
 
-static bool prepare(Visit *visit)
+static bool prepare(RemoteRun *run)
 {
-    Arena *arena = visit->arena;
-    const RunSpec *spec = visit->spec;
+    Arena *arena = run->arena;
+    const RunSpec *spec = run->spec;
     const Strings environment = transfer_environment(arena, spec);
     const char *place = choose_place(arena, spec->places->workspace.root);
     const CellPlan plan = {.place = place,
                            .command = transfer_command(arena, spec, place, &environment),
-                           .writable = visit->transfer.returns,
+                           .writable = run->transfer.returns,
                            .networked = capset_has_kind(&spec->capabilities->access, CAP_NET)};
-    if (cell_make(&visit->cell, &plan, visit->error)) {
+    if (cell_make(&run->cell, &plan, run->error)) {
         return true;
     }
-    visit->result.end = RUN_UNAVAILABLE;
-    return distro_unusable(visit->cell.wsl, visit->error);
+    run->result.end = RUN_UNAVAILABLE;
+    return distro_unusable(run->cell.wsl, run->error);
 }
 
-static bool load(Visit *visit)
+static bool load(RemoteRun *run)
 {
-    const ClientCall call = {.argv = cell_step(&visit->cell, "load"),
-                             .input = visit->transfer.outgoing,
+    const ClientCall call = {.argv = cell_step(&run->cell, "load"),
+                             .input = run->transfer.outgoing,
                              .timeout_ms = WSL_COPY_TIMEOUT_MS,
-                             .hooks = visit->hooks};
+                             .hooks = run->hooks};
     ClientReply reply = {0};
-    if (wsl_call(visit->cell.wsl, call, &reply, visit->error)) {
+    if (wsl_call(run->cell.wsl, call, &reply, run->error)) {
         return true;
     }
-    note_stop(visit, &reply);
-    return error_prefix(visit->error, "cannot copy the workspace into the distro");
+    note_stop(run, &reply);
+    return error_prefix(run->error, "cannot copy the workspace into the distro");
 }
 
 static bool was_cut_short(const RunResult *result)
@@ -77,70 +77,69 @@ static bool was_cut_short(const RunResult *result)
 }
 
 /* wsl.exe's own failure is 255, as a command's may be, so only the distro knows which it was. */
-static bool confirm_end(Visit *visit)
+static bool confirm_end(RemoteRun *run)
 {
     int status = -1;
     const char *trouble = "";
-    if (!cell_finish(&visit->cell, &status, &trouble, visit->error)) {
-        return error_prefix(visit->error, "lost touch with the distro");
+    if (!cell_finish(&run->cell, &status, &trouble, run->error)) {
+        return error_prefix(run->error, "lost touch with the distro");
     }
-    if (was_cut_short(&visit->result) || status == visit->result.exit_code) {
+    if (was_cut_short(&run->result) || status == run->result.exit_code) {
         return true;
     }
-    return *trouble != '\0' ? error_set(visit->error, "the distro failed: %s", trouble)
-                            : error_set(visit->error,
-                                        "wsl.exe failed with %d, which is not the command's status",
-                                        visit->result.exit_code);
+    return *trouble != '\0'
+               ? error_set(run->error, "the distro failed: %s", trouble)
+               : error_set(run->error, "wsl.exe failed with %d, which is not the command's status",
+                           run->result.exit_code);
 }
 
-static bool bring_back(Visit *visit)
+static bool bring_back(RemoteRun *run)
 {
-    const ClientCall call = {.argv = cell_step(&visit->cell, "fetch"),
-                             .output = visit->transfer.incoming,
+    const ClientCall call = {.argv = cell_step(&run->cell, "fetch"),
+                             .output = run->transfer.incoming,
                              .timeout_ms = WSL_COPY_TIMEOUT_MS};
     ClientReply reply = {0};
-    return !visit->transfer.returns ||
-           (wsl_call(visit->cell.wsl, call, &reply, visit->error) &&
-            transfer_accept(&visit->transfer, &visit->result.notes, visit->error)) ||
-           error_prefix(visit->error, "cannot bring the command's changes back");
+    return !run->transfer.returns ||
+           (wsl_call(run->cell.wsl, call, &reply, run->error) &&
+            transfer_accept(&run->transfer, &run->result.notes, run->error)) ||
+           error_prefix(run->error, "cannot bring the command's changes back");
 }
 
-static void run_in_cell(Visit *visit)
+static void run_in_cell(RemoteRun *run)
 {
-    const RunHooks *hooks = visit->hooks;
-    if (!prepare(visit) ||
-        (hooks->starting != NULL && !hooks->starting(hooks->context, visit->error)) ||
-        !load(visit)) {
+    const RunHooks *hooks = run->hooks;
+    if (!prepare(run) ||
+        (hooks->starting != NULL && !hooks->starting(hooks->context, run->error)) || !load(run)) {
         return;
     }
     RunHooks started = *hooks;
     started.starting = NULL;
-    const Wsl *wsl = visit->cell.wsl;
-    const Strings arguments = cell_step(&visit->cell, "run");
+    const Wsl *wsl = run->cell.wsl;
+    const Strings arguments = cell_step(&run->cell, "run");
     const Strings argv = wsl_argv(wsl, &arguments);
     const Strings environment = wsl_environment(wsl);
-    visit->result =
-        client_supervise(visit->arena, visit->spec, &argv, &environment, &started, visit->error);
-    if (visit->result.end == RUN_UNAVAILABLE || visit->result.end == RUN_FAILED ||
-        !confirm_end(visit) || !bring_back(visit)) {
-        visit->result.end = RUN_FAILED;
+    run->result =
+        client_supervise(run->arena, run->spec, &argv, &environment, &started, run->error);
+    if (run->result.end == RUN_UNAVAILABLE || run->result.end == RUN_FAILED || !confirm_end(run) ||
+        !bring_back(run)) {
+        run->result.end = RUN_FAILED;
     }
 }
 
 /* What runs in the distro outlives wsl.exe, so a warden removes it if this process is killed. */
-static void run_under_warden(Visit *visit)
+static void run_under_warden(RemoteRun *run)
 {
-    const Wsl *wsl = visit->cell.wsl;
-    const Strings arguments = cell_step(&visit->cell, "remove");
+    const Wsl *wsl = run->cell.wsl;
+    const Strings arguments = cell_step(&run->cell, "remove");
     const Strings removal = wsl_argv(wsl, &arguments);
     ClientWarden warden = {0};
-    if (!client_warden_start(visit->arena, wsl->host, &removal, &warden, visit->error)) {
+    if (!client_warden_start(run->arena, wsl->host, &removal, &warden, run->error)) {
         return;
     }
-    run_in_cell(visit);
+    run_in_cell(run);
     Error later;
-    if (!cell_remove(&visit->cell, &later) && visit->result.end != RUN_UNAVAILABLE) {
-        strings_pushf(visit->arena, &visit->result.notes,
+    if (!cell_remove(&run->cell, &later) && run->result.end != RUN_UNAVAILABLE) {
+        strings_pushf(run->arena, &run->result.notes,
                       "the run is left in the distro, for `bailiff backend prune`: %s",
                       later.message);
     }
@@ -153,15 +152,15 @@ RunResult wsl_execute(Arena *arena, const RunSpec *spec, const RunHooks *hooks, 
     if (!distro_open(arena, spec->places->host, &wsl, error)) {
         return (RunResult){.end = RUN_UNAVAILABLE};
     }
-    Visit visit = {.arena = arena,
-                   .spec = spec,
-                   .hooks = hooks,
-                   .error = error,
-                   .cell = cell_new(&wsl),
-                   .result.end = RUN_FAILED};
-    if (transfer_begin(arena, spec, &visit.transfer, error)) {
-        run_under_warden(&visit);
+    RemoteRun run = {.arena = arena,
+                     .spec = spec,
+                     .hooks = hooks,
+                     .error = error,
+                     .cell = cell_new(&wsl),
+                     .result.end = RUN_FAILED};
+    if (transfer_begin(arena, spec, &run.transfer, error)) {
+        run_under_warden(&run);
     }
-    transfer_end(&visit.transfer, &visit.result.notes);
-    return visit.result;
+    transfer_end(&run.transfer, &run.result.notes);
+    return run.result;
 }

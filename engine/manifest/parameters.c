@@ -1,5 +1,15 @@
 #include "engine/manifest/parameters.h"
 
+bool manifest_word_is_code(const Manifest *manifest, size_t position)
+{
+    for (size_t i = 0; i < manifest->code_words.count; i++) {
+        if (manifest->code_words.items[i] == position) {
+            return true;
+        }
+    }
+    return false;
+}
+
 const Binding *manifest_binding(const Manifest *manifest, const char *name)
 {
     for (size_t i = 0; i < manifest->bindings.count; i++) {

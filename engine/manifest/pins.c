@@ -3,6 +3,7 @@
 #include "engine/base/encoding.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/manifest/parameters.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -95,16 +96,6 @@ static const char *search(Arena *arena, const char *search_path, const char *nam
     return NULL;
 }
 
-static bool is_code(const Manifest *manifest, size_t position)
-{
-    for (size_t i = 0; i < manifest->code_words.count; i++) {
-        if (manifest->code_words.items[i] == position) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool is_output(Arena *arena, const Places *places, const Manifest *manifest,
                       const char *path)
 {
@@ -122,7 +113,7 @@ static const char *named_file(Arena *arena, const Places *places, const Manifest
                               size_t position)
 {
     const char *word = manifest->command.items[position];
-    const bool runs = is_code(manifest, position);
+    const bool runs = manifest_word_is_code(manifest, position);
     const bool in_project = str_starts_with(word, "${");
     if (strstr(word, "{{") || (in_project && !runs)) {
         return NULL;
@@ -151,7 +142,7 @@ bool pins_find(Arena *arena, const Places *places, const Manifest *manifest,
             return doc_fail(node, error, "command: cannot find the program '%.200s'", word);
         }
         /* Whatever came to have that name later would run unreviewed. */
-        const bool runs = is_code(manifest, i);
+        const bool runs = manifest_word_is_code(manifest, i);
         if (!found && runs && (i == manifest->script_word || strchr(word, '/'))) {
             return doc_fail(node, error, "command: cannot find the script '%.200s'", word);
         }

@@ -41,7 +41,7 @@ const char *ticket_new_word(Arena *arena, const Host *host, const char *session)
                       random_hex(arena, RANDOM_BYTES));
 }
 
-const char *ticket_path(Arena *arena, const Host *host, const char *word)
+static const char *ticket_path(Arena *arena, const Host *host, const char *word)
 {
     return str_format(arena, "%s/ticket-%s", session_agent_directory_of(arena, host, word),
                       word + SESSION_NAME_DIGITS);

@@ -15,9 +15,7 @@ typedef struct {
 /* True for a NAME=value that says where Bailiff's files are, or is Bailiff's own. */
 bool ticket_holds_variable(const char *assignment);
 
-/* A new word for a ticket of the session, and where the ticket of a well-formed word is kept. */
 const char *ticket_new_word(Arena *arena, const Host *host, const char *session);
-const char *ticket_path(Arena *arena, const Host *host, const char *word);
 
 bool ticket_write(Arena *arena, const Host *host, const char *word, const Ticket *ticket,
                   Error *error) MUST_CHECK;

@@ -1,5 +1,6 @@
 /* A command's words as a manifest's: code is named in full, and paths become parameters. */
 #include "engine/base/path.h"
+#include "engine/manifest/parameters.h"
 #include "engine/manifest/template.h"
 #include "engine/tools/learned_manifest.h"
 
@@ -32,17 +33,6 @@ static const char *literal(Arena *arena, const char *word)
         }
     }
     return text_string(&text);
-}
-
-/* True for a program or a script. A manifest's own check knows the interpreters. */
-static bool is_code(const Manifest *shape, size_t position)
-{
-    for (size_t i = 0; i < shape->code_words.count; i++) {
-        if (shape->code_words.items[i] == position) {
-            return true;
-        }
-    }
-    return false;
 }
 
 /* A word is refused a placeholder where it is a program's text. */
@@ -148,11 +138,11 @@ bool learned_read_command(LearnedManifest *learned, const Strings *argv, Error *
     for (size_t i = 0; i < argv->count; i++) {
         const char *word = argv->items[i];
         AUTO_ARENA Arena *scratch = arena_child(arena);
-        if (!is_code(&shape, i) && takes_placeholder(scratch, &shape.command, i)) {
+        if (!manifest_word_is_code(&shape, i) && takes_placeholder(scratch, &shape.command, i)) {
             word = argument_word(learned, word);
         } else if (strstr(word, "{{")) {
             return error_set(error, "a manifest cannot hold code with '{{' in it; use a script");
-        } else if (is_code(&shape, i)) {
+        } else if (manifest_word_is_code(&shape, i)) {
             word = code_word(learned, word, i > 0 && i == shape.script_word);
         }
         strings_push(arena, &learned->command, word);

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <netinet/tcp.h>
-#include <sys/socket.h>
 
 /* Where this is missing, socket_prepare() does it a moment later. */
 #ifdef SOCK_CLOEXEC
@@ -13,12 +12,6 @@ enum { STREAM = SOCK_STREAM | SOCK_CLOEXEC };
 #else
 enum { STREAM = SOCK_STREAM };
 #endif
-
-typedef union {
-    struct sockaddr any;
-    struct sockaddr_in ipv4;
-    struct sockaddr_in6 ipv6;
-} Endpoint;
 
 bool socket_prepare(int fd)
 {
@@ -35,16 +28,23 @@ static int prepared(int fd)
     return fd;
 }
 
-int socket_dial(const Ip *ip, int port)
+socklen_t socket_address(const Ip *ip, int port, SocketAddress *address)
 {
     const in_port_t wire_port = htons((in_port_t)port);
-    Endpoint to = {.ipv6 = {.sin6_family = AF_INET6, .sin6_port = wire_port, .sin6_addr = *ip}};
-    socklen_t size = sizeof to.ipv6;
     if (IN6_IS_ADDR_V4MAPPED(ip)) {
-        to.ipv4 = (struct sockaddr_in){
+        address->v4 = (struct sockaddr_in){
             .sin_family = AF_INET, .sin_port = wire_port, .sin_addr = ip_to_ipv4(ip)};
-        size = sizeof to.ipv4;
+        return sizeof address->v4;
     }
+    address->v6 =
+        (struct sockaddr_in6){.sin6_family = AF_INET6, .sin6_port = wire_port, .sin6_addr = *ip};
+    return sizeof address->v6;
+}
+
+int socket_dial(const Ip *ip, int port)
+{
+    SocketAddress to;
+    const socklen_t size = socket_address(ip, port, &to);
     int fd = prepared(socket(to.any.sa_family, STREAM, 0));
     if (fd >= 0 && connect(fd, &to.any, size) != 0 && errno != EINPROGRESS) {
         fd_close(&fd);
@@ -61,14 +61,14 @@ int socket_failure(int fd)
 
 int socket_listen(int *port)
 {
-    Endpoint at = {.ipv4 = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}}};
-    socklen_t size = sizeof at.ipv4;
+    SocketAddress at = {.v4 = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}}};
+    socklen_t size = sizeof at.v4;
     AUTO_CLOSE int fd = prepared(socket(AF_INET, STREAM, 0));
     if (fd < 0 || bind(fd, &at.any, size) != 0 || listen(fd, SOMAXCONN) != 0 ||
         getsockname(fd, &at.any, &size) != 0) {
         return -1;
     }
-    *port = ntohs(at.ipv4.sin_port);
+    *port = ntohs(at.v4.sin_port);
     return fd_take(&fd);
 }
 

@@ -3,7 +3,16 @@
 
 #include "engine/config/address.h"
 
-#include <sys/types.h>
+#include <sys/socket.h>
+
+typedef union {
+    struct sockaddr any;
+    struct sockaddr_in v4;
+    struct sockaddr_in6 v6;
+} SocketAddress;
+
+/* Fills in `address`, and returns its length. */
+socklen_t socket_address(const Ip *ip, int port, SocketAddress *address);
 
 /* Makes it non-blocking, closed on exec, and prompt with small writes. */
 bool socket_prepare(int fd) MUST_CHECK;

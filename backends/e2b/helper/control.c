@@ -17,13 +17,11 @@ const char *control_rules(Arena *arena, const Strings *destinations)
     }
     /* An allowed host wins over this, and means nothing without it. */
     const Strings denied = open ? (Strings){0} : STRINGS(arena, "0.0.0.0/0");
-    json_t *rules = json_new_object(arena);
+    json_auto_t *rules = json_new_object(arena);
     json_put_bool(arena, rules, "allow_internet_access", open || allowed.count > 0);
     json_put_strings(arena, rules, "allowOut", &allowed);
     json_put_strings(arena, rules, "denyOut", &denied);
-    const char *line = json_line(arena, rules);
-    json_decref(rules);
-    return line;
+    return json_line(arena, rules);
 }
 
 static bool call(Service *service, const char *path, const char *body, Exchange *exchange,
@@ -47,7 +45,7 @@ static const char *describe_wanted(Arena *arena, const char *template, const cha
     if (!network) {
         arena_exhausted(arena);
     }
-    json_t *wanted = json_new_object(arena);
+    json_auto_t *wanted = json_new_object(arena);
     json_put_string(arena, wanted, "templateID", template);
     json_put_number(arena, wanted, "timeout", LEASE_S);
     json_put_bool(arena, wanted, "allow_internet_access",
@@ -55,9 +53,7 @@ static const char *describe_wanted(Arena *arena, const char *template, const cha
     (void)json_object_del(network, "allow_internet_access"); /* it is there */
     json_put_bool(arena, network, "allowPublicTraffic", false);
     json_put(arena, wanted, "network", network);
-    const char *line = json_line(arena, wanted);
-    json_decref(wanted);
-    return line;
+    return json_line(arena, wanted);
 }
 
 bool control_create(Service *service, const char *template, const char *rules, Sandbox *sandbox,
@@ -69,11 +65,10 @@ bool control_create(Service *service, const char *template, const char *rules, S
               error)) {
         return error_prefix(error, "cannot create a sandbox from the template '%s'", template);
     }
-    json_t *made = json_loadb(text_string(&exchange.answer), exchange.answer.length, 0, NULL);
+    json_auto_t *made = json_loadb(text_string(&exchange.answer), exchange.answer.length, 0, NULL);
     const char *id = json_get_string(arena, made, "sandboxID");
     const char *domain = json_get_string(arena, made, "domain");
     sandbox->token = json_get_string(arena, made, "envdAccessToken");
-    json_decref(made);
     sandbox->id = service_word_is_plain(id, true) ? id : NULL;
     sandbox->domain = domain && *domain ? domain : service->domain;
     if (!sandbox->id || !service_word_is_plain(sandbox->domain, true)) {

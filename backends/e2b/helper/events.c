@@ -106,17 +106,12 @@ static bool take_trailer(const json_t *trailer, Error *error)
 
 static bool take_frame(Events *events, const char *frame, size_t length, Error *error)
 {
-    json_t *message = json_loadb(frame + HEADER_SIZE, length, 0, NULL);
-    bool taken = false;
+    json_auto_t *message = json_loadb(frame + HEADER_SIZE, length, 0, NULL);
     if (!json_is_object(message) || (*frame != FLAG_MESSAGE && *frame != FLAG_END)) {
-        error_set(error, "the sandbox sent a damaged message");
-    } else if (*frame == FLAG_END) {
-        taken = take_trailer(message, error);
-    } else {
-        taken = take_event(events, json_object_get(message, "event"), error);
+        return error_set(error, "the sandbox sent a damaged message");
     }
-    json_decref(message);
-    return taken;
+    return *frame == FLAG_END ? take_trailer(message, error)
+                              : take_event(events, json_object_get(message, "event"), error);
 }
 
 bool events_receive(void *context, const char *bytes, size_t length, Error *error)

@@ -26,7 +26,7 @@ static bool destroy(Task *task, Error *error)
            error_errno(error, "cannot remove %s", task->slot);
 }
 
-static bool configure(Task *task, Error *error)
+static bool upload_job(Task *task, Error *error)
 {
     Service *service = &task->service;
     const Sandbox *sandbox = &task->sandbox;
@@ -58,7 +58,7 @@ static bool reuse(Task *task, const Sandbox *wanted, const char **unfit, Error *
     Error why;
     if (!slot_write(task->arena, task->slot, kept, &why) ||
         !(same_rules || control_set_rules(service, kept, wanted->rules, &why)) ||
-        !configure(task, &why)) {
+        !upload_job(task, &why)) {
         *unfit = str_copy(task->arena, why.message);
     }
     return true;
@@ -73,7 +73,7 @@ static bool create(Task *task, const Sandbox *wanted, Error *error)
         strings_push(task->arena, &task->secrets, task->sandbox.token);
     }
     if (made && slot_write(task->arena, task->slot, &task->sandbox, error)) {
-        return configure(task, error);
+        return upload_job(task, error);
     }
     Error also;
     if (!destroy(task, &also)) {

@@ -39,7 +39,7 @@ static struct {
     Error input_error; /* set before `input_lost` */
 } shared;
 
-static void ring(int number)
+static void wake_watcher(int number)
 {
     const int saved = errno;
     const char byte = (char)number;
@@ -63,7 +63,7 @@ static bool relay(Service *service, int number, Error *error)
     return control_set_lifetime(service, &shared.sandbox, LEASE_S, NULL, error);
 }
 
-static bool keep_watch(Arena *arena, void *context, Error *error)
+static bool relay_and_renew(Arena *arena, void *context, Error *error)
 {
     (void)context;
     for (;;) {
@@ -114,7 +114,7 @@ static void *watch_thread(void *unused)
 {
     AUTO_ARENA Arena *arena = arena_new();
     Error error;
-    if (!arena || !arena_guard(arena, keep_watch, NULL, &error)) {
+    if (!arena || !arena_guard(arena, relay_and_renew, NULL, &error)) {
         _exit(STATUS_SIGNAL_BASE + SIGKILL); /* out of memory */
     }
     return unused;
@@ -127,7 +127,7 @@ static void *input_thread(void *unused)
     error_set(&shared.input_error, "out of memory");
     if (!arena || !arena_guard(arena, send_input, NULL, &shared.input_error)) {
         shared.input_lost = true;
-        ring(SIGTERM);
+        wake_watcher(SIGTERM);
     }
     return unused;
 }
@@ -147,21 +147,21 @@ static void on_started(void *context, int64_t pid)
     }
     shared.started = true;
     shared.pid = pid;
-    const struct sigaction action = {.sa_handler = ring, .sa_flags = SA_RESTART};
+    const struct sigaction action = {.sa_handler = wake_watcher, .sa_flags = SA_RESTART};
     for (size_t i = 0; i < COUNT_OF(RELAYED); i++) {
         (void)sigaction(RELAYED[i].number, &action, NULL); /* the arguments are valid */
     }
     if (shared.has_input && !start_thread(input_thread)) {
         error_set(&shared.input_error, "cannot start a thread");
         shared.input_lost = true;
-        ring(SIGTERM);
+        wake_watcher(SIGTERM);
     }
 }
 
 static void on_idling(void *context)
 {
     (void)context;
-    ring(0);
+    wake_watcher(0);
 }
 
 static bool on_output(void *context, int stream, const char *bytes, size_t length, Error *error)

@@ -138,7 +138,7 @@ static size_t on_bytes(char *bytes, size_t size, size_t count, void *context)
 
 #define SET(option, value) (curl_easy_setopt(curl, (option), (value)) == CURLE_OK)
 
-static bool set_thread_state(const Service *service, const Exchange *exchange)
+static bool set_connection_options(const Service *service, const Exchange *exchange)
 {
     CURL *curl = service->curl;
     /* A proxy would see plain HTTP whole, and has a loopback of its own. */
@@ -182,11 +182,11 @@ static bool attempt(Service *service, Exchange *exchange, Error *error)
     struct curl_slist *headers = NULL;
     curl_mime *form = NULL;
     curl_easy_reset(curl);
-    const bool ready = set_thread_state(service, exchange) && set_body(curl, exchange, &form) &&
-                       list_headers(&exchange->headers, &headers) &&
-                       SET(CURLOPT_HTTPHEADER, headers) && SET(CURLOPT_URL, exchange->url) &&
-                       SET(CURLOPT_CUSTOMREQUEST, exchange->method) &&
-                       SET(CURLOPT_WRITEFUNCTION, on_bytes) && SET(CURLOPT_WRITEDATA, &reception);
+    const bool ready =
+        set_connection_options(service, exchange) && set_body(curl, exchange, &form) &&
+        list_headers(&exchange->headers, &headers) && SET(CURLOPT_HTTPHEADER, headers) &&
+        SET(CURLOPT_URL, exchange->url) && SET(CURLOPT_CUSTOMREQUEST, exchange->method) &&
+        SET(CURLOPT_WRITEFUNCTION, on_bytes) && SET(CURLOPT_WRITEDATA, &reception);
     CURLcode code = ready ? curl_easy_perform(curl) : CURLE_FAILED_INIT;
     curl_slist_free_all(headers);
     curl_mime_free(form);
@@ -205,9 +205,9 @@ static bool fail_with_answer(Arena *arena, const Exchange *exchange, Error *erro
     if (status >= HTTP_REDIRECT && status < HTTP_BAD_REQUEST) {
         return error_set(error, "E2B answered %ld, and redirects are not followed", status);
     }
-    json_t *answer = json_loadb(text_string(&exchange->answer), exchange->answer.length, 0, NULL);
+    json_auto_t *answer =
+        json_loadb(text_string(&exchange->answer), exchange->answer.length, 0, NULL);
     const char *message = json_get_string(arena, answer, "message");
-    json_decref(answer);
     return error_set(error, "E2B answered %ld%s%s%s", status,
                      status == HTTP_UNAUTHORIZED ? " (check " E2B_KEY_VARIABLE ")" : "",
                      message ? ": " : "", message ? message : "");

@@ -5,12 +5,9 @@
 #include <stddef.h>
 #include <string.h>
 
-enum { MAPPED_MARK = 0xffff };
-
 Endpoint endpoint_v4(uint32_t address, int port)
 {
-    return (Endpoint){.address.s6_addr32 = {0, 0, htonl(MAPPED_MARK), htonl(address)},
-                      .port = port};
+    return (Endpoint){ip_from_ipv4((struct in_addr){htonl(address)}), port};
 }
 
 Endpoint endpoint_loopback(int family, int port)
@@ -38,20 +35,6 @@ bool endpoint_parse(const char *address, int port, Endpoint *endpoint)
     *endpoint = endpoint_v4(0, port);
     return inet_pton(AF_INET, address, &endpoint->address.s6_addr32[3]) == 1 ||
            inet_pton(AF_INET6, address, &endpoint->address) == 1;
-}
-
-socklen_t endpoint_to_socket(const Endpoint *endpoint, SocketAddress *address)
-{
-    const uint16_t port = htons((uint16_t)endpoint->port);
-    if (endpoint_family(endpoint) == AF_INET) {
-        address->v4 = (struct sockaddr_in){.sin_family = AF_INET,
-                                           .sin_port = port,
-                                           .sin_addr.s_addr = endpoint->address.s6_addr32[3]};
-        return sizeof address->v4;
-    }
-    address->v6 = (struct sockaddr_in6){
-        .sin6_family = AF_INET6, .sin6_port = port, .sin6_addr = endpoint->address};
-    return sizeof address->v6;
 }
 
 void endpoint_format(const Endpoint *endpoint, char text[INET6_ADDRSTRLEN])
@@ -91,14 +74,14 @@ bool endpoint_is_loopback(const Endpoint *endpoint)
 bool endpoint_bind(int fd, const Endpoint *endpoint)
 {
     SocketAddress address;
-    const socklen_t length = endpoint_to_socket(endpoint, &address);
+    const socklen_t length = socket_address(&endpoint->address, endpoint->port, &address);
     return bind(fd, &address.any, length) == 0;
 }
 
 bool endpoint_connect(int fd, const Endpoint *endpoint)
 {
     SocketAddress address;
-    const socklen_t length = endpoint_to_socket(endpoint, &address);
+    const socklen_t length = socket_address(&endpoint->address, endpoint->port, &address);
     return connect(fd, &address.any, length) == 0 || errno == EINPROGRESS;
 }
 

@@ -1,20 +1,12 @@
 /* An IP address and a port, in one form for both families. */
 #pragma once
 
-#include <netinet/in.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "backends/common/gateway/sockets.h"
 
 typedef struct {
-    struct in6_addr address; /* an IPv4 address is mapped */
+    Ip address;
     int port;
 } Endpoint;
-
-typedef union {
-    struct sockaddr any;
-    struct sockaddr_in v4;
-    struct sockaddr_in6 v6;
-} SocketAddress;
 
 /* `address` is in the host's byte order, here and below. */
 Endpoint endpoint_v4(uint32_t address, int port);
@@ -24,7 +16,6 @@ Endpoint endpoint_loopback(int family, int port);
 bool endpoint_from_socket(const SocketAddress *address, size_t length, Endpoint *endpoint);
 bool endpoint_parse(const char *address, int port, Endpoint *endpoint);
 
-socklen_t endpoint_to_socket(const Endpoint *endpoint, SocketAddress *address);
 void endpoint_format(const Endpoint *endpoint, char text[INET6_ADDRSTRLEN]); /* without the port */
 
 int endpoint_family(const Endpoint *endpoint);

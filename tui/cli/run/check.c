@@ -118,7 +118,7 @@ static const char *read_row(Arena *arena, const InputLine *line, Error *error)
         return NULL;
     }
     json_error_t problem;
-    json_t *row =
+    json_auto_t *row =
         json_loadb(line->bytes, line->length, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &problem);
     const json_t *field = json_object_get(row, "command");
     const char *command = json_as_string(arena, field);
@@ -131,7 +131,6 @@ static const char *read_row(Arena *arena, const InputLine *line, Error *error)
         error_set(error, "a command cannot hold a NUL character");
         command = NULL;
     }
-    json_decref(row);
     return command;
 }
 

@@ -42,6 +42,31 @@ pid_t init_fork(unsigned long namespaces, int cgroup)
     return child;
 }
 
+bool init_probe(const Confinement *confinement, Error *why)
+{
+    int ends[2];
+    if (!channel_open(ends)) {
+        return error_errno(why, "cannot make a socket pair");
+    }
+    AUTO_CLOSE int channel = ends[0];
+    const pid_t child = init_fork(confinement->namespaces, -1);
+    if (child == 0) {
+        SetupFailure failure;
+        if (!confinement->enter(confinement->context, ends[1], &failure)) {
+            channel_send_failure(ends[1], &failure);
+        }
+        _exit(0);
+    }
+    fd_close(&ends[1]);
+    if (child < 0) {
+        return error_errno(why, "cannot %s",
+                           confinement->namespaces ? "create namespaces" : "start a process");
+    }
+    const bool usable = channel_await_usable(channel, why) == USABILITY_CONFIRMED;
+    init_reap(child);
+    return usable;
+}
+
 static bool enter_confinement(const Launch *launch, SetupFailure *failure)
 {
     const Confinement *confinement = launch->confinement;

@@ -17,5 +17,8 @@ void init_reap(pid_t init);
  * of another thread. */
 void init_reap_ended(void);
 
+/* Whether a child of init_fork can enter the confinement. It runs nothing there. */
+bool init_probe(const Confinement *confinement, Error *why) MUST_CHECK;
+
 /* In that child: runs the command to its end, reporting on the launch's channel. */
 _Noreturn void sandbox_init_run(const Launch *launch);
