@@ -2,7 +2,6 @@
 
 #include "engine/base/clock.h"
 #include "engine/base/path.h"
-#include "engine/policy/pattern.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -3,7 +3,6 @@
 #include "engine/base/file.h"
 #include "engine/formats/json.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>

@@ -3,8 +3,6 @@
 #include "engine/base/clock.h"
 #include "engine/store/database.h"
 
-#include <string.h>
-
 /* They are counters, because a table of their own would cost every run the parsing of it. */
 typedef struct {
     const char *count;

@@ -5,7 +5,6 @@
 #include "engine/changes/backup_paths.h"
 #include "engine/changes/journal_parts.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>

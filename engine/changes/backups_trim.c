@@ -10,7 +10,6 @@
 #include "engine/store/retention_clock.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 

@@ -2,7 +2,6 @@
 #include "engine/base/file.h"
 #include "engine/changes/diff.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 

@@ -1,6 +1,5 @@
 #include "engine/foreign/packages_filter.h"
 
-#include "engine/base/path.h"
 #include "engine/formats/bundle.h"
 #include "engine/workspace/secret_addresses.h"
 

@@ -1,7 +1,5 @@
 #include "engine/policy/condition.h"
 
-#include "engine/policy/rules.h"
-
 #include <string.h>
 
 /* A part's circumstances begin with one of these for each directory that it could run in. */

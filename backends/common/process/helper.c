@@ -2,10 +2,8 @@
 
 #include "engine/base/path.h"
 #include "engine/base/platform.h"
-#include "engine/base/text.h"
 
 #include <limits.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 const char *helper_find(Arena *arena, const Host *host, const char *name)

@@ -5,7 +5,6 @@
 
 #include <signal.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { STATUS_FAILED = 125, SHORTEST_FRAGMENT = 8 };

@@ -3,7 +3,6 @@
 #include <arpa/inet.h>
 #include <errno.h>
 #include <stddef.h>
-#include <string.h>
 
 Endpoint endpoint_v4(uint32_t address, int port)
 {

@@ -5,7 +5,6 @@
 #include "engine/approval/session_paths.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/store/requests.h"
 
 #include <inttypes.h>
 #include <unistd.h>

@@ -1,6 +1,5 @@
 #include "engine/pipeline/clear/waiting_preview.h"
 
-#include "engine/approval/live/preview_order.h"
 #include "engine/approval/live/previewing.h"
 #include "engine/base/clock.h"
 #include "engine/base/file.h"

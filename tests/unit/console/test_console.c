@@ -2,7 +2,6 @@
 #include "tests/unit/support/console_fixture.h"
 
 #include "engine/base/clock.h"
-#include "engine/base/utf8.h"
 
 #include <locale.h>
 #include <string.h>

@@ -1,4 +1,3 @@
-#include "engine/base/file.h"
 #include "engine/config/address.h"
 #include "tests/unit/support/support.h"
 

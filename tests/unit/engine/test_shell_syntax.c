@@ -2,8 +2,6 @@
 #include "engine/shell/shell.h"
 #include "tests/unit/support/support.h"
 
-#include <string.h>
-
 static ShellScript read_text(void **state, const char *text)
 {
     Arena *arena = ((Fixture *)*state)->arena;

@@ -7,8 +7,6 @@
 #include "tui/cli/output.h"
 #include "tui/format.h"
 
-#include <inttypes.h>
-
 static json_t *rule_to_json(Arena *arena, const Rule *rule)
 {
     const CapSet access = rule_written_access(arena, rule);

@@ -9,8 +9,6 @@
 #include "tui/console/pending/running.h"
 #include "tui/console/preview/preview.h"
 
-#include <inttypes.h>
-
 enum { RECENT_LIMIT = 60, FAR = 1 << 20 };
 
 static bool is_queued(const Pending *pending, int position)
