@@ -194,14 +194,16 @@ static Enforcement enforcement_of(const Plan *plan, unsigned guards)
 }
 
 typedef struct {
-    const PolicyQuestion *question;
+    PolicyQuestion *question;
     Strings keys;
 } KeysWork;
 
 static void list_keys(Arena *arena, void *context)
 {
     KeysWork *work = context;
-    work->keys = policy_grant_keys(arena, work->question->analysis, work->question->salt);
+    PolicyQuestion *question = work->question;
+    question->keys = policy_line_keys(arena, question->analysis, question->salt);
+    work->keys = policy_grant_keys(arena, question);
 }
 
 static bool load_grants(Arena *arena, const Context *context, Store *grants,
@@ -215,6 +217,7 @@ static bool load_grants(Arena *arena, const Context *context, Store *grants,
     /* A line too large for its keys neither uses grants nor earns them. */
     if (!arena_ration(arena, KEYS_QUOTA, list_keys, &work) || !work.keys.count) {
         question->salt = NULL;
+        question->keys = NULL;
         return true;
     }
     return grants_find(grants, arena, question->places->workspace.owner, context->session,

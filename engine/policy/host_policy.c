@@ -40,7 +40,7 @@ static GrantOffers terms_for(Arena *arena, const HostQuestion *asked)
 {
     const Analysis *analysis = asked->analysis;
     const Strings access = exposed_access(arena, asked);
-    const char *line = pattern_line(arena, analysis, asked->salt);
+    const char *line = policy_line_keys(arena, analysis, asked->salt)->commands;
     GrantOffers offers = {0};
     Strings keys = {0};
     for (size_t i = 0; i < analysis->parts.count; i++) {

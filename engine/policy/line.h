@@ -34,7 +34,7 @@ typedef struct {
     CapSet needs;           /* beyond the workspace, of all parts and flags together */
     CapSet common;          /* those of them that are no one part's, such as a flag's */
     CapSet command_sockets; /* those of them that name such a socket, or its folder */
-    const char *commands;   /* see pattern_line() */
+    const char *commands;   /* see LineKeys */
     bool ties_grants;       /* several commands share access that none of them names */
     CapSet unenforced;      /* CAP_UNCONFINED, for what the backend would let through */
     bool too_many_needs;

@@ -69,7 +69,7 @@ static void add_named(Line *line, Item *item, const Capability *need)
     }
 }
 
-static Item gather_item(Line *line, const Part *part)
+static Item gather_item(Line *line, const Part *part, PartKeys keys, PartKeys in_line)
 {
     const PolicyQuestion *question = line->question;
     const Conditions *conditions = &question->conditions;
@@ -78,7 +78,8 @@ static Item gather_item(Line *line, const Part *part)
         rules_match(line->arena, &question->workspace_config->rules, part, conditions);
     Item item = {
         .part = part,
-        .keys = pattern_keys(line->arena, part, question->salt),
+        .keys = keys,
+        .keys_in_line = in_line,
         .rule = owners.winner,
         .workspace_rule = workspaces.winner,
         .possible_rule = owners.possible ? owners.possible : workspaces.possible,
@@ -87,7 +88,6 @@ static Item gather_item(Line *line, const Part *part)
             !is_read_only(line) && (part->writes_workspace || part->level == RISK_UNKNOWN),
     };
     item.binding_rule = binding_rule_find(line->arena, question, part);
-    item.keys_in_line = pattern_keys_in_line(line->arena, item.keys, line->commands);
     if (rule_permits(item.rule)) {
         item.rule_access = rule_access(line->arena, line->places, item.rule);
     }
@@ -240,13 +240,18 @@ Line line_gather(Arena *arena, const PolicyQuestion *question)
     Line line = {.arena = arena, .question = question, .places = question->places};
     const Analysis *analysis = question->analysis;
 
-    line.commands = pattern_line(arena, analysis, question->salt);
+    const LineKeys *keys =
+        question->keys ? question->keys : policy_line_keys(arena, analysis, question->salt);
+    line.commands = keys->commands;
     VECTOR_PRESIZE(arena, &line.items, analysis->parts.count);
     for (size_t i = 0; i < analysis->parts.count; i++) {
-        VECTOR_PUSH(arena, &line.items, gather_item(&line, &analysis->parts.items[i]));
+        VECTOR_PUSH(
+            arena, &line.items,
+            gather_item(&line, &analysis->parts.items[i], keys->parts[i], keys->in_line[i]));
     }
     if (analysis->parts.count == 0) {
-        VECTOR_PUSH(arena, &line.items, gather_item(&line, &NO_COMMAND));
+        const PartKeys own = pattern_keys(arena, &NO_COMMAND, question->salt);
+        VECTOR_PUSH(arena, &line.items, gather_item(&line, &NO_COMMAND, own, (PartKeys){0}));
     }
     line.items.items[0].binding_rule =
         binding_rule_add_line(arena, question, line.items.items[0].binding_rule);

@@ -2,7 +2,6 @@
 
 #include "engine/base/encoding.h"
 #include "engine/base/escape.h"
-#include "engine/policy/policy.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -64,13 +63,14 @@ static int compare_keys(const void *left, const void *right)
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-const char *pattern_line(Arena *arena, const Analysis *analysis, const char *salt)
+static const char *name_commands(Arena *arena, const Analysis *analysis, const PartKeys *parts,
+                                 const char *salt)
 {
     Strings commands = {0};
     for (size_t i = 0; analysis->parts.count > 1 && i < analysis->parts.count; i++) {
         const Part *part = &analysis->parts.items[i];
         if (part_answers_for_line(analysis, part)) {
-            const PartKeys keys = pattern_keys(arena, part, salt);
+            const PartKeys keys = parts[i];
             const char *key = keys.wildcard && !part->runs_code ? keys.wildcard : keys.exact;
             strings_push(arena, &commands, key ? key : "");
         }
@@ -97,10 +97,21 @@ static const char *key_in_line(Arena *arena, const char *key, const char *line)
     return make_key(arena, line, "in line", NULL, &words, NULL);
 }
 
-PartKeys pattern_keys_in_line(Arena *arena, PartKeys keys, const char *line)
+const LineKeys *policy_line_keys(Arena *arena, const Analysis *analysis, const char *salt)
 {
-    return (PartKeys){key_in_line(arena, keys.exact, line),
-                      key_in_line(arena, keys.wildcard, line)};
+    const size_t count = analysis->parts.count;
+    LineKeys *keys = ARENA_NEW(arena, LineKeys);
+    keys->parts = arena_array(arena, count, sizeof(PartKeys));
+    keys->in_line = arena_array(arena, count, sizeof(PartKeys));
+    for (size_t i = 0; i < count; i++) {
+        keys->parts[i] = pattern_keys(arena, &analysis->parts.items[i], salt);
+    }
+    keys->commands = name_commands(arena, analysis, keys->parts, salt);
+    for (size_t i = 0; i < count; i++) {
+        keys->in_line[i] = (PartKeys){key_in_line(arena, keys->parts[i].exact, keys->commands),
+                                      key_in_line(arena, keys->parts[i].wildcard, keys->commands)};
+    }
+    return keys;
 }
 
 const char *pattern_trust_key(Arena *arena, const char *salt)
@@ -128,13 +139,12 @@ const char *pattern_text(Arena *arena, const Part *part, bool wildcard)
     return part->words.count ? escape_shell_words(arena, &part->words) : "(this redirection)";
 }
 
-Strings policy_grant_keys(Arena *arena, const Analysis *analysis, const char *salt)
+Strings policy_grant_keys(Arena *arena, const PolicyQuestion *question)
 {
-    Strings keys = STRINGS(arena, pattern_trust_key(arena, salt));
-    const char *line = pattern_line(arena, analysis, salt);
-    for (size_t i = 0; i < analysis->parts.count; i++) {
-        const PartKeys part = pattern_keys(arena, &analysis->parts.items[i], salt);
-        const PartKeys tied = pattern_keys_in_line(arena, part, line);
+    Strings keys = STRINGS(arena, pattern_trust_key(arena, question->salt));
+    for (size_t i = 0; i < question->analysis->parts.count; i++) {
+        const PartKeys part = question->keys->parts[i];
+        const PartKeys tied = question->keys->in_line[i];
         const Strings anywhere = STRINGS(arena, part.exact, part.wildcard);
         const Strings in_line = STRINGS(arena, tied.exact, tied.wildcard);
         strings_extend(arena, &keys, &anywhere);

@@ -1,7 +1,7 @@
 /* What a grant matches. Private to policy/. */
 #pragma once
 
-#include "engine/policy/verdict.h"
+#include "engine/policy/policy.h"
 
 /* More than anyone would read before answering. */
 enum { MOST_OFFERS = 32 };
@@ -14,12 +14,13 @@ typedef struct {
 
 PartKeys pattern_keys(Arena *arena, const Part *part, const char *salt);
 
-/* Access that is given to a whole line belongs to none of its parts. A grant of it is tied to the
- * commands that answer for the line: this names them, or is NULL when there is only one. */
-const char *pattern_line(Arena *arena, const Analysis *analysis, const char *salt);
-
-/* Keys that match only in such a line. Both are NULL when `line` is. */
-PartKeys pattern_keys_in_line(Arena *arena, PartKeys keys, const char *line);
+struct LineKeys {
+    /* Access that is given to a whole line belongs to none of its parts. A grant of it is tied to
+     * the commands that answer for the line: this names them, or is NULL when there is only one. */
+    const char *commands;
+    PartKeys *parts;   /* by the analysis's parts, as is the next */
+    PartKeys *in_line; /* these match only in such a line, and are NULL when `commands` is */
+};
 
 /* Every part that is not Safe does. If all are Safe, each does. */
 bool part_answers_for_line(const Analysis *analysis, const Part *part);

@@ -23,6 +23,8 @@ typedef struct {
     const char *escape; /* how a declared path leads out of the workspace, or NULL */
 } DeclaredRun;
 
+typedef struct LineKeys LineKeys;
+
 typedef struct {
     const Analysis *analysis;
     const Places *places;
@@ -37,6 +39,7 @@ typedef struct {
     Conditions conditions; /* those of policy_conditions(), evaluated */
     Grants grants;         /* of this workspace and session */
     const char *salt;      /* of the grants' keys; NULL when no grant is to be read or offered */
+    const LineKeys *keys;  /* from that salt, or NULL if they have not been hashed yet */
 } PolicyQuestion;
 
 typedef struct {
@@ -71,8 +74,11 @@ Placement policy_placement(Arena *arena, const PolicyQuestion *question);
 /* The distinct conditions of the rules whose patterns match the line, the owner's first. */
 Conditions policy_conditions(Arena *arena, const PolicyQuestion *question);
 
-/* The keys of every grant that could bear on the line. */
-Strings policy_grant_keys(Arena *arena, const Analysis *analysis, const char *salt);
+/* Hashes the line's parts. */
+const LineKeys *policy_line_keys(Arena *arena, const Analysis *analysis, const char *salt);
+
+/* The keys of every grant that could bear on the line, for a question that has its `keys`. */
+Strings policy_grant_keys(Arena *arena, const PolicyQuestion *question);
 
 /* The grant that makes a workspace act as under `autonomy: contained`. */
 GrantTerms policy_trust_terms(Arena *arena, const char *salt);
