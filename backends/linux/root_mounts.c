@@ -331,6 +331,18 @@ static int copy_mask(const Builder *builder, const ViewEntry *entry)
 
 static bool build_below(Builder *builder, const Base *base);
 
+/* The owner's editor may have replaced the file since `target` was opened. */
+static bool attach_by_name(int mount, int base, const char *relative, int target)
+{
+    enum { MOST_TRIES = 8 };
+    bool is_attached = attach(mount, target);
+    for (int tries = 0; !is_attached && errno == ENOENT && tries < MOST_TRIES; tries++) {
+        AUTO_CLOSE int replaced = open_exact(base, relative, O_NOFOLLOW);
+        is_attached = replaced >= 0 && attach(mount, replaced);
+    }
+    return is_attached;
+}
+
 static bool build_mount(Builder *builder, const Base *base, const ViewEntry *entry)
 {
     /* A hidden directory with something granted inside can be passed through, but not listed. */
@@ -357,8 +369,9 @@ static bool build_mount(Builder *builder, const Base *base, const ViewEntry *ent
     if (target < 0 && errno == ENOENT && entry->shape != SHAPE_DIRECTORY) {
         return true;
     }
-    if (target < 0 || !attach(mount, target)) {
-        return setup_failed(builder->failure, "mount", entry->path);
+    if (target < 0 || !attach_by_name(mount, base->fd, relative, target)) {
+        return (errno == ENOENT && entry->shape != SHAPE_DIRECTORY) ||
+               setup_failed(builder->failure, "mount", entry->path);
     }
     fd_close(&target);
 

@@ -3,7 +3,6 @@
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -108,8 +107,7 @@ static bool process_holds(Arena *arena, pid_t process, const struct stat *file, 
     Error hidden;
     struct stat status;
     if (!directory_list(arena, directory, &numbers, &hidden)) {
-        /* One that has ended shows no descriptors either, but has no program. */
-        return stat(str_format(arena, "/proc/%d/exe", process), &status) == 0 || errno != ENOENT;
+        return false;
     }
     for (size_t i = 0; i < numbers.count; i++) {
         const char *link = str_format(arena, "%s/%s", directory, numbers.items[i]);

@@ -21,8 +21,8 @@ Activity activity_measure(Arena *arena, pid_t init);
 /* The same for a decision: it waits some milliseconds for a process that is just ending. */
 Activity activity_await(Arena *arena, pid_t init);
 
-/* True when one of them has the file open, or may have. `mode` is S_IWUSR to count only writers,
- * or S_IRWXU. */
+/* True when one of them has the file open. `mode` is S_IWUSR to count only writers, or S_IRWXU. A
+ * process that is starting or ending shows no descriptors, and does not count. */
 bool activity_holds(Arena *arena, pid_t init, const struct stat *file, mode_t mode);
 
 /* The process's second child, or 0. */

@@ -18,7 +18,7 @@ typedef struct {
     unsigned writes;
     unsigned finished_writes;
     bool has_moved_away; /* after it had come back */
-    bool was_inspected;  /* Bailiff read it, to learn whether it is a secret */
+    bool was_inspected;  /* Bailiff itself read it */
     bool is_incomplete;  /* events were lost */
 } Gap;
 

@@ -223,6 +223,20 @@ static PollRequest before_poll(void *context)
     return (PollRequest){.fd = watch->events, .wait_ms = wait_ms > 0 ? wait_ms : 0};
 }
 
+/* Masking reads the closed files once, at the first output, and its opens look like the run's. */
+static void excuse_own_reads(GuardWatch *watch)
+{
+    const OutputSecrets *secrets = watch->spec->secrets;
+    if (!secrets || !secrets->is_loaded || watch->has_read_secrets) {
+        return;
+    }
+    watch->has_read_secrets = true;
+    for (size_t i = 0; i < watch->guards.count; i++) {
+        Gap *gap = &watch->guards.items[i]->gap;
+        gap->was_inspected |= gap->is_open;
+    }
+}
+
 /* A sample is taken before the events are read, and counts only once their gaps are judged. */
 static MonitorVerdict check(void *context, Error *error)
 {
@@ -242,6 +256,7 @@ static MonitorVerdict check(void *context, Error *error)
         events_doubt_all(watch);
     }
     events_read(watch);
+    excuse_own_reads(watch);
     MonitorVerdict verdict = close_gaps(watch, error);
     for (int round = 0; verdict == MONITOR_GO_ON && round < MOST_ROUNDS && any_awaits_mount(watch);
          round++) {

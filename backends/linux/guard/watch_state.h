@@ -23,7 +23,8 @@ struct GuardWatch {
     VECTOR(Watched) directories;
     Strings waiting; /* directories that are still to be watched */
     size_t next_waiting;
-    bool has_started; /* the first events may be from before the sandbox was built */
+    bool has_started;      /* the first events may be from before the sandbox was built */
+    bool has_read_secrets; /* for masking, and those opens are excused */
     bool has_listed_workspace;
     bool has_seen_change; /* since the last sample */
     int64_t opened_at_ms;

@@ -101,10 +101,10 @@ static void need_untracked(Call *call, const Workspace *found, const char *tree)
     }
 }
 
-static Strings operand_trees(Call *call, const char *directory, size_t count)
+static Strings operand_trees(Call *call, const char *directory)
 {
     Strings trees = {0};
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < call->operands.count; i++) {
         const ShellWord *word = &call->operands.items[i];
         Arena *arena = call->job->arena;
         if (word->kind == WORD_LITERAL) {
@@ -118,7 +118,6 @@ static Strings operand_trees(Call *call, const char *directory, size_t count)
 void judge_git_files(Call *call, const Workspace *found, const char *directory)
 {
     Arena *arena = call->job->arena;
-    const size_t count = call->operands.count;
     if (brings_other_commit(call)) {
         need_tracked(call, found, found->root);
         if (!path_within(call->job->places->workspace.root, found->root)) {
@@ -126,17 +125,13 @@ void judge_git_files(Call *call, const Workspace *found, const char *directory)
         }
         return;
     }
-    const bool moves = is_subcommand(call, "mv");
-    Strings trees = operand_trees(call, directory, moves && count ? count - 1 : count);
-    if (!count && is_subcommand(call, "clean")) {
+    Strings trees = operand_trees(call, directory);
+    if (!call->operands.count && is_subcommand(call, "clean")) {
         strings_push(arena, &trees, job_resolve(call->job, directory));
     }
     for (size_t i = 0; call->part.writes_workspace && i < trees.count; i++) {
         const char *tree = trees.items[i];
-        if (moves) {
-            judge_protected_files(call, path_escape_glob(arena, tree));
-            judge_secret_files(call, ROLE_MOVE, path_escape_glob(arena, tree));
-        } else if (is_subcommand(call, "rm") && !is_given(call, "--cached")) {
+        if (is_subcommand(call, "rm") && !is_given(call, "--cached")) {
             need_tracked(call, found, tree);
         } else if (is_subcommand(call, "clean") && (is_given(call, "-x") || is_given(call, "-X"))) {
             need_untracked(call, found, tree);
