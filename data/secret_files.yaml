@@ -62,3 +62,11 @@ in_history: ["*.pem", "*.key", "*.p8", "*.pk8", "*.ovpn", "*_rsa", "*_dsa", "*_e
 # A name that ends with one of these words, perhaps before an extension, is a template and no
 # secret: .env.example, .env-sample, example.env, service-account.template.json.
 templates: [example, examples, sample, template, tpl, tmpl, defaults, dist, schema]
+
+# People commit these by mistake, or commit a blank one and fill it in later. git must be able to read
+# a tracked file, so the sandbox leaves it open, but naming one still escalates, unless it lies in a
+# folder of `fixtures`.
+named_when_tracked:
+  names: [.env, .env.local, ".env.*.local", ".env.prod*", ".env.stag*", .dev.vars, master.key]
+  fixtures: [test, tests, __tests__, testdata, fixture, fixtures, __fixtures__, spec, e2e, example,
+             examples]

@@ -1,6 +1,7 @@
 #include "engine/caps/workspace_scan.h"
 
 #include "engine/base/clock.h"
+#include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/caps/protected.h"
 
@@ -105,6 +106,9 @@ bool places_is_secret_file(const Places *places, const char *path)
         return true;
     }
     Arena *arena = places->scan->arena;
-    return secret_by_itself(arena, places->host, root, places_secret_kinds(places), path) &&
+    SecretKinds *kinds = places_secret_kinds(places);
+    return (secret_by_itself(arena, places->host, root, kinds, path) ||
+            (is_inside && secret_is_named_when_tracked(arena, kinds, path_below(root, path)) &&
+             !file_is_directory(path))) &&
            !(is_inside && name_index_leaves_out(arena, root, &places->unsearched, path));
 }

@@ -123,6 +123,23 @@ SecretNaming secret_naming(const SecretKinds *kinds, const char *path)
     return SECRET_NEVER;
 }
 
+bool secret_is_named_when_tracked(Arena *arena, const SecretKinds *kinds, const char *relative)
+{
+    if (secret_naming(kinds, relative) != SECRET_BY_NAME) {
+        return false;
+    }
+    const DocNode *data = doc_get(bundle_find("data/secret_files.yaml"), "named_when_tracked");
+    const Strings names = bundle_strings(arena, doc_get(data, "names"));
+    const Strings fixtures = bundle_strings(arena, doc_get(data, "fixtures"));
+    const Strings components = strings_split(arena, relative, '/');
+    for (size_t i = 0; i < components.count; i++) {
+        if (strings_contain(&fixtures, components.items[i])) {
+            return false;
+        }
+    }
+    return name_patterns_match(name_patterns_new(arena, &names), path_name(relative));
+}
+
 /* In doubt it does. */
 static bool holds_secret(Arena *arena, SecretKinds *kinds, ContentKind *kind, const char *text)
 {

@@ -17,6 +17,9 @@ const Strings *secret_kinds_globs(const SecretKinds *kinds) NEVER_NULL;
 SecretNaming secret_naming(const SecretKinds *kinds, const char *path);
 bool secret_is_template(const SecretKinds *kinds, const char *path);
 
+/* Whether naming it is a question although git tracks it. `relative` is below the workspace. */
+bool secret_is_named_when_tracked(Arena *arena, const SecretKinds *kinds, const char *relative);
+
 /* For a path that is SECRET_BY_CONTENT. A file that the user could read only after a chmod counts
  * as holding one. */
 bool secret_is_in_file(SecretKinds *kinds, const char *path);

@@ -296,3 +296,14 @@ def test_a_workspace_past_the_limit_is_refused_until_the_folder_is_left_out(box)
     assert result.returncode == 125 and f"such as {box.path('data')}," in result.stderr
     box.configure("paths: {unsearched: [data]}\n")
     assert_stopped(box, ["cat web/.env"])
+
+
+def test_naming_a_tracked_env_file_escalates_unless_it_is_a_fixture(box):
+    asked = [".env", "apps/api/.env.production", "config/master.key"]
+    fixtures = [".env.test", ".envrc", "tests/fixtures/.env", "src/__tests__/app/.env.local"]
+    for name in asked + fixtures:
+        box.write(name, "TRACKED=1\n")
+    box.shell(f"{GIT_SETUP} && git add -f .")
+    decisions = {name: box.check(f"cat {name}")["decision"] for name in asked + fixtures}
+    assert decisions == {**dict.fromkeys(asked, "escalate"), **dict.fromkeys(fixtures, "allow")}
+    assert works(box, "grep -rl TRACKED --exclude-dir=.git . | wc -l") == "7\n"
