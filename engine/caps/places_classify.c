@@ -3,7 +3,7 @@
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/caps/protected.h"
-#include "engine/caps/system_secrets.h"
+#include "engine/caps/system_modes.h"
 
 #include <limits.h>
 #include <string.h>

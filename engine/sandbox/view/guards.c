@@ -2,7 +2,7 @@
 
 #include "engine/base/path.h"
 #include "engine/base/path_glob.h"
-#include "engine/caps/system_secrets.h"
+#include "engine/sandbox/outside_secrets.h"
 #include "engine/sandbox/protect.h"
 #include "engine/sandbox/view/git_excludes.h"
 
@@ -143,9 +143,10 @@ static bool close_secret_files(Guards *guards, Error *error)
     return secrets != NULL;
 }
 
-static void close_system_secrets(Guards *guards)
+static void close_outside_secrets(Guards *guards)
 {
-    const SystemSecrets found = system_secrets_find(guards->arena, guards->places, guards->access);
+    const OutsideSecrets found =
+        outside_secrets_find(guards->arena, guards->places, guards->access);
     for (size_t i = 0; i < found.restricted.count; i++) {
         close_path(guards, found.restricted.items[i], CAUSE_SENSITIVE);
     }
@@ -166,7 +167,7 @@ bool view_add_guards(Arena *arena, const RunSpec *spec, FsView *candidates, Erro
     close_globs(&guards, &places->denied, CAUSE_DENIED);
     close_globs(&guards, &places->sensitive, CAUSE_SENSITIVE);
     if (spec->may_read_unnamed) {
-        close_system_secrets(&guards);
+        close_outside_secrets(&guards);
     }
 
     candidates->guarded = protect_find(arena, spec);

@@ -1,73 +1,23 @@
-#include "engine/caps/system_secrets.h"
+#include "engine/sandbox/outside_secrets.h"
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/path_glob.h"
+#include "engine/caps/system_modes.h"
 #include "engine/formats/bundle.h"
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { SETTINGS_DEPTH = 8, PROGRAMS_DEPTH = 2, MOST_GRANTED_DIRECTORIES = 5000 };
 
 typedef struct {
     Arena *arena;
     const Places *places;
-    SystemSecrets found;
+    OutsideSecrets found;
 } Search;
-
-static bool is_settings(const char *path)
-{
-    return path_within("/etc", path) || path_within("/usr/etc", path) ||
-           path_within("/usr/local/etc", path);
-}
-
-static bool is_owners(const Places *places, const char *path)
-{
-    return path_within(places->workspace.root, path) ||
-           (path_within(places->host->home, path) && !str_equal(places->host->home, "/"));
-}
-
-/* Among programs only single files count: a whole tree may owe its mode to the installer's umask.
- */
-static bool is_restricted(const char *path, const struct stat *status, mode_t parent)
-{
-    if (S_ISLNK(status->st_mode) || (status->st_uid && status->st_uid == geteuid())) {
-        return false;
-    }
-    if (S_ISDIR(status->st_mode)) {
-        return is_settings(path) && !(status->st_mode & S_IXOTH);
-    }
-    return !(status->st_mode & S_IROTH) &&
-           (is_settings(path) || (parent & S_IXOTH && !(status->st_mode & S_IXUSR)));
-}
-
-bool system_is_restricted(const Places *places, const char *path)
-{
-    char above[PATH_MAX];
-    if ((!is_settings(path) && !path_within("/opt", path)) || is_owners(places, path) ||
-        strlen(path) >= sizeof above) {
-        return false;
-    }
-    struct stat status = {0};
-    for (size_t end = 0; path[end];) {
-        end += 1 + strcspn(path + end + 1, "/");
-        memcpy(above, path, end);
-        above[end] = '\0';
-        const mode_t parent = status.st_mode;
-        if (lstat(above, &status) != 0) {
-            return false;
-        }
-        if (is_restricted(above, &status, parent)) {
-            return true;
-        }
-    }
-    return false;
-}
 
 /* A store of trusted certificates has the name of one for keys, and programs need it. */
 static bool is_secret_file(const Places *places, const char *path)
@@ -92,12 +42,12 @@ static void search_directory(Search *search, const char *directory, mode_t mode,
             continue;
         }
         const char *path = path_join(search->arena, directory, entry->d_name);
-        if (is_owners(search->places, path)) {
+        if (system_leaves_out(search->places, path)) {
             continue;
         }
         if (S_ISREG(status.st_mode) && is_secret_file(search->places, path)) {
             strings_push(search->arena, &search->found.secret_files, path);
-        } else if (is_restricted(path, &status, mode) ||
+        } else if (system_mode_restricts(path, &status, mode) ||
                    path_within_any_glob(&search->places->denied, path)) {
             strings_push(search->arena, &search->found.restricted, path);
         } else if (S_ISDIR(status.st_mode)) {
@@ -148,7 +98,7 @@ static void search_granted(Search *search, const char *tree)
     }
 }
 
-SystemSecrets system_secrets_find(Arena *arena, const Places *places, const CapSet *access)
+OutsideSecrets outside_secrets_find(Arena *arena, const Places *places, const CapSet *access)
 {
     Search search = {.arena = arena, .places = places};
     const Strings written = capset_values(arena, access, CAP_WRITE);
@@ -173,7 +123,7 @@ SystemSecrets system_secrets_find(Arena *arena, const Places *places, const CapS
         const char *path = path_resolve(arena, paths.items[i]);
         if (S_ISDIR(status.st_mode)) {
             search_directory(&search, path, status.st_mode,
-                             is_settings(path) ? SETTINGS_DEPTH : PROGRAMS_DEPTH);
+                             system_is_settings(path) ? SETTINGS_DEPTH : PROGRAMS_DEPTH);
         } else if (is_secret_file(places, path)) {
             strings_push_unique(arena, &search.found.secret_files, path);
         }
