@@ -32,6 +32,11 @@ searched: [
   /home/linuxbrew/.linuxbrew/etc,
 ]
 
+# Stores of trusted certificates and public keys, which that search judges only by their mode. Their
+# names are those of private keys, they are slow to read, and programs need them. Globs.
+public_keys: ["/**/*[Tt]rust[Ss]tore*", "/**/trusted.gpg.d", "/**/ca-trust",
+              "/**/*cacerts*", "/**/ca-certificates*", "/**/ca-bundle*", /etc/apt/keyrings]
+
 # The git identity, readable by every command.
 git: [~/.gitconfig, ~/.config/git/config, ~/.config/git/ignore, ~/.config/git/attributes]
 

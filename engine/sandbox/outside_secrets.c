@@ -16,16 +16,15 @@ enum { SETTINGS_DEPTH = 8, PROGRAMS_DEPTH = 2, MOST_GRANTED_DIRECTORIES = 5000 }
 typedef struct {
     Arena *arena;
     const Places *places;
+    Strings public_keys; /* globs */
     OutsideSecrets found;
 } Search;
 
-/* A store of trusted certificates has the name of one for keys, and programs need it. */
-static bool is_secret_file(const Places *places, const char *path)
+static bool is_secret_file(const Search *search, const char *path)
 {
-    const char *name = path_name(path);
+    const Places *places = search->places;
     return secret_naming(places_secret_kinds(places), path) != SECRET_NEVER &&
-           !strcasestr(name, "trust") && !strstr(name, "cacerts") &&
-           places_is_secret_file(places, path);
+           !path_within_any_glob(&search->public_keys, path) && places_is_secret_file(places, path);
 }
 
 static void search_directory(Search *search, const char *directory, mode_t mode, int depth)
@@ -45,7 +44,7 @@ static void search_directory(Search *search, const char *directory, mode_t mode,
         if (system_leaves_out(search->places, path)) {
             continue;
         }
-        if (S_ISREG(status.st_mode) && is_secret_file(search->places, path)) {
+        if (S_ISREG(status.st_mode) && is_secret_file(search, path)) {
             strings_push(search->arena, &search->found.secret_files, path);
         } else if (system_mode_restricts(path, &status, mode) ||
                    path_within_any_glob(&search->places->denied, path)) {
@@ -100,7 +99,10 @@ static void search_granted(Search *search, const char *tree)
 
 OutsideSecrets outside_secrets_find(Arena *arena, const Places *places, const CapSet *access)
 {
-    Search search = {.arena = arena, .places = places};
+    const DocNode *data = bundle_find("data/paths.yaml");
+    Search search = {.arena = arena,
+                     .places = places,
+                     .public_keys = bundle_strings(arena, doc_get(data, "public_keys"))};
     const Strings written = capset_values(arena, access, CAP_WRITE);
     for (size_t i = 0; i < access->count; i++) {
         const Capability *granted = &access->items[i];
@@ -108,8 +110,7 @@ OutsideSecrets outside_secrets_find(Arena *arena, const Places *places, const Ca
             search_granted(&search, granted->value);
         }
     }
-    const Strings globs =
-        bundle_strings(arena, doc_get(bundle_find("data/paths.yaml"), "searched"));
+    const Strings globs = bundle_strings(arena, doc_get(data, "searched"));
     const char *home = path_escape_glob(arena, places->host->home);
     Strings paths = {0};
     for (size_t i = 0; i < globs.count; i++) {
@@ -124,7 +125,7 @@ OutsideSecrets outside_secrets_find(Arena *arena, const Places *places, const Ca
         if (S_ISDIR(status.st_mode)) {
             search_directory(&search, path, status.st_mode,
                              system_is_settings(path) ? SETTINGS_DEPTH : PROGRAMS_DEPTH);
-        } else if (is_secret_file(places, path)) {
+        } else if (is_secret_file(&search, path)) {
             strings_push_unique(arena, &search.found.secret_files, path);
         }
     }

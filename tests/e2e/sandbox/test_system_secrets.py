@@ -65,7 +65,7 @@ def test_what_only_root_may_read_is_closed(machine):
     }.items():
         machine.write(machine.root / name, f"{SECRET}\n", mode=mode)
     (machine.root / "etc/vault").chmod(0o700)
-    machine.write(machine.root / "etc/plain.conf", "x7K plain\n")
+    machine.write(machine.root / "etc/truststore.jks", "x7K plain\n")
     machine.path("link").symlink_to("/etc")
     machine.write("show", "grep -rhs x7K /etc /opt")
     assert machine.shell("sh show").count(SECRET) == 6
