@@ -5,6 +5,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -195,4 +196,12 @@ void path_globs_expand(Arena *arena, const Strings *globs, const char *tree, Str
 void path_glob_expand(Arena *arena, const char *glob, const char *tree, Strings *paths)
 {
     path_globs_expand(arena, &(Strings){&glob, 1, 0}, tree, paths);
+}
+
+bool glob_list_matches(const char *const *globs, const char *text)
+{
+    while (*globs && fnmatch(*globs, text, 0) != 0) {
+        globs++;
+    }
+    return *globs;
 }

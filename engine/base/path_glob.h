@@ -13,3 +13,6 @@ void path_glob_expand(Arena *arena, const char *glob, const char *tree, Strings 
 
 /* The same for several globs, which share one search of the tree. */
 void path_globs_expand(Arena *arena, const Strings *globs, const char *tree, Strings *paths);
+
+/* True when one of the globs, which end with NULL, matches all of `text`. A star spans slashes. */
+bool glob_list_matches(const char *const *globs, const char *text);

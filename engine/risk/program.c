@@ -1,7 +1,7 @@
 /* Decides which program a command's first word names. */
+#include "engine/base/path_glob.h"
 #include "engine/risk/usage.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 typedef enum {
@@ -12,14 +12,9 @@ typedef enum {
 
 static bool is_environment_directory(const char *directory)
 {
-    static const char *const GLOBS[] = {"*/node_modules/.bin", "*venv*/bin", "*/env/bin",
-                                        "*/envs/*/bin", "*/.tox/*/bin"};
-    for (size_t i = 0; i < COUNT_OF(GLOBS); i++) {
-        if (fnmatch(GLOBS[i], directory, 0) == 0) {
-            return true;
-        }
-    }
-    return false;
+    static const char *const GLOBS[] = {"*/node_modules/.bin", "*venv*/bin",   "*/env/bin",
+                                        "*/envs/*/bin",        "*/.tox/*/bin", NULL};
+    return glob_list_matches(GLOBS, directory);
 }
 
 static Origin find_origin(const Call *call, const Entry *entry, const char *word)

@@ -2,6 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/base/path_glob.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -380,13 +381,9 @@ bool git_key_names_program(const char *key)
         "man.*.cmd",
         "lfs.customtransfer.*",
         "lfs.extension.*",
+        NULL,
     };
-    for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
-        if (fnmatch(KEYS[i], key, 0) == 0) {
-            return true;
-        }
-    }
-    return false;
+    return glob_list_matches(KEYS, key);
 }
 
 Strings git_command_words(Arena *arena, const char *command)

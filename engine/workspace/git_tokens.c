@@ -2,9 +2,9 @@
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/base/path_glob.h"
 #include "engine/formats/token.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 enum { LARGEST_FILE = 4 * 1024 * 1024, MOST_FILES = 1024, DEEPEST_MODULE = 16 };
@@ -64,21 +64,13 @@ const char *git_without_logins(Arena *arena, const char *text)
     return take_logins(arena, text, &(Strings){0});
 }
 
-static bool key_matches(const char *key, const char *const *globs)
-{
-    while (*globs && fnmatch(*globs, key, 0) != 0) {
-        globs++;
-    }
-    return *globs;
-}
-
 static bool is_secret_key(const char *key)
 {
     static const char *const SECRET[] = {"*token",     "*pass",       "*password", "*passwd",
                                          "*secret",    "*apikey",     "*api-key",  "*accesskey",
                                          "*secretkey", "*passphrase", NULL};
     static const char *const OTHER[] = {"*askpass", "*bypass", "alias.*", "pager.*", NULL};
-    return key_matches(key, SECRET) && !key_matches(key, OTHER);
+    return glob_list_matches(SECRET, key) && !glob_list_matches(OTHER, key);
 }
 
 /* What follows a word such as `password=` in a header or a script, unless it is computed. */
@@ -111,7 +103,7 @@ static Slice secret_of(const GitSetting *setting)
         return value;
     }
     const Slice literal = literal_secret(setting->value);
-    if (!key_matches(setting->key, SIGNING_IN)) {
+    if (!glob_list_matches(SIGNING_IN, setting->key)) {
         return token_random_run(literal, SHORTEST_RANDOM_RUN).length ? literal : (Slice){0};
     }
     const bool may_be_inline = str_starts_with(setting->key, "http.") ||
@@ -258,7 +250,7 @@ static void search_file(Search *search, const char *written)
         VECTOR_PUSH(arena, search->found, file);
     }
     for (size_t i = 0; i < settings.count; i++) {
-        if (key_matches(settings.items[i].key, INCLUDES)) {
+        if (glob_list_matches(INCLUDES, settings.items[i].key)) {
             const char *included = path_expand_home(arena, search->home, settings.items[i].value);
             search_file(search, path_join(arena, path_parent(arena, written), included));
         }

@@ -1,6 +1,7 @@
 #include "engine/workspace/name_index.h"
 
 #include "engine/base/clock.h"
+#include "engine/base/encoding.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/formats/bundle.h"
@@ -11,7 +12,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -267,11 +267,8 @@ const char *name_index_directory(Arena *arena, const Host *host)
 
 static const char *file_of(Arena *arena, const Host *host, const char *root)
 {
-    unsigned char hash[crypto_hash_sha256_BYTES];
-    char hex[2 * sizeof hash + 1];
-    (void)crypto_hash_sha256(hash, (const unsigned char *)root, strlen(root)); /* never fails */
-    sodium_bin2hex(hex, sizeof hex, hash, sizeof hash);
-    return path_join(arena, name_index_directory(arena, host), hex);
+    return path_join(arena, name_index_directory(arena, host),
+                     sha256_hex(arena, root, strlen(root)));
 }
 
 static Strings globs_reaching(Arena *arena, const Strings *globs, const char *root)

@@ -3,19 +3,20 @@
 #include "engine/workspace/secret_marks.h"
 
 #include "engine/base/clock.h"
+#include "engine/base/encoding.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/workspace/git_tracking.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sodium.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum {
+    RUN_NAME_BYTES = 8,
     RUN_FILE_LIMIT = 256 * 1024 * 1024,
     /* The commands of a killed run need a moment to end, and those in a container a longer one. */
     KILLED_GRACE_SECONDS = 10,
@@ -30,10 +31,7 @@ static const char *marks_directory(Arena *arena, const Host *host)
 
 static const char *mark_name(Arena *arena, const char *path)
 {
-    unsigned char hash[crypto_hash_sha256_BYTES];
-    char hex[2 * sizeof hash + 1];
-    (void)crypto_hash_sha256(hash, (const unsigned char *)path, strlen(path)); /* never fails */
-    return str_copy(arena, sodium_bin2hex(hex, sizeof hex, hash, sizeof hash));
+    return sha256_hex(arena, path, strlen(path));
 }
 
 /* -1 with errno set. */
@@ -81,8 +79,8 @@ bool secret_marks_begin(Arena *arena, const Host *host, const Strings *paths, Ru
     for (size_t i = 0; i < paths->count; i++) {
         text_add_bytes(&content, paths->items[i], strlen(paths->items[i]) + 1);
     }
-    const char *file = str_format(arena, "%s/%s%08x%08x", directory, RUN_PREFIX,
-                                  randombytes_random(), randombytes_random());
+    const char *file =
+        str_format(arena, "%s/%s%s", directory, RUN_PREFIX, random_hex(arena, RUN_NAME_BYTES));
     AUTO_UNLOCK int lock = lock_directory(directory, LOCK_EX);
     AUTO_CLOSE int fd =
         lock < 0 ? -1 : open(file, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE_FILE_MODE);

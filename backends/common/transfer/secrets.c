@@ -2,6 +2,7 @@
  * key that git tracks, or that lies in a dependency. Another machine may not. */
 #include "backends/common/transfer/parts.h"
 #include "engine/base/path.h"
+#include "engine/formats/token.h"
 
 #include <string.h>
 
@@ -62,20 +63,16 @@ static bool may_hold_password(const char *line)
 /* Over ssh, a user's name without a password is no secret, and is needed. */
 static void add_without_userinfo(Text *scrubbed, const char *line)
 {
-    for (const char *mark = strstr(line, "://"); mark; mark = strstr(line, "://")) {
-        const char *authority = mark + strlen("://");
-        const char *host = authority + strcspn(authority, "/ \t\"");
-        while (host > authority && host[-1] != '@') {
-            host--;
-        }
-        text_add_bytes(scrubbed, line, (size_t)(authority - line));
-        const bool is_login = str_ends_with(text_string(scrubbed), "ssh://") &&
-                              !memchr(authority, ':', (size_t)(host - authority));
-        line = is_login ? authority : host;
+    for (Slice login; (login = token_url_userinfo(line)).start;) {
+        text_add_bytes(scrubbed, line, (size_t)(login.start - line));
+        const bool is_account =
+            str_ends_with(text_string(scrubbed), "ssh://") && !token_password(login).start;
+        line = login.start + (is_account ? 0 : login.length + 1);
     }
     text_add(scrubbed, line);
 }
 
+/* Stricter than the copy that a local run gets (git_tokens.h): a doubtful setting goes too. */
 Text secret_scrub_git_config(Arena *arena, const Text *config)
 {
     Text scrubbed = text_new(arena);

@@ -73,12 +73,12 @@ static void ping(Exchange *exchange)
 typedef struct {
     const Host *host;
     const char *state;
-} Vigil;
+} ToolWatch;
 
-static void keep_vigil(Arena *arena, void *context, int reports)
+static void run_watcher(Arena *arena, void *context, int reports)
 {
-    const Vigil *vigil = context;
-    mcp_declared_watch(arena, vigil->host, vigil->state, reports);
+    const ToolWatch *watch = context;
+    mcp_declared_watch(arena, watch->host, watch->state, reports);
 }
 
 /* The state is read here and not in the watcher, so that no change after this request is missed. */
@@ -89,9 +89,9 @@ static void watch_tools(const Exchange *exchange)
         return;
     }
     const Host *host = &server->settings->host;
-    Vigil vigil = {host, mcp_declared_state(exchange->arena, host)};
+    ToolWatch watch = {host, mcp_declared_state(exchange->arena, host)};
     Error error;
-    if (!mcp_worker_start(&server->watcher, keep_vigil, &vigil, &error)) {
+    if (!mcp_worker_start(&server->watcher, run_watcher, &watch, &error)) {
         print_notice(exchange->arena, "changes to the tools go unannounced: %s", error.message);
     }
 }
