@@ -12,6 +12,8 @@
 #include "engine/sandbox/scratch.h"
 #include "engine/store/database.h"
 #include "engine/store/retention_clock.h"
+#include "engine/workspace/run_products.h"
+#include "engine/workspace/secret_marks.h"
 
 #include <sys/stat.h>
 
@@ -115,6 +117,8 @@ static void collect_files(Collector *collector)
         check(collector, cache_remove_if_idle(arena, caches.items[i], &collector->latest));
     }
     check(collector, tree_remove(name_index_directory(arena, collector->host), &collector->latest));
+    check(collector, run_products_prune(arena, collector->host, &collector->latest));
+    check(collector, secret_marks_prune(arena, collector->host, &collector->latest));
     collect_tmp(collector);
     scratch_sweep(arena, collector->host);
     check(collector, preview_store_prune(arena, collector->host, 0, &collector->latest));

@@ -11,9 +11,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static const char *all_records(Arena *arena, const Host *host)
+{
+    return path_join(arena, host->state_directory, "run-products");
+}
+
 static const char *records_of(Arena *arena, const Host *host, const char *root)
 {
-    return str_format(arena, "%s/run-products/%zx", host->state_directory, str_hash(root));
+    return str_format(arena, "%s/%zx", all_records(arena, host), str_hash(root));
 }
 
 static const char *record_of(Arena *arena, const char *records, const char *path)
@@ -56,14 +61,12 @@ bool run_products_include(Arena *arena, const Host *host, const char *root, cons
     return text && str_equal(text, describe(arena, path));
 }
 
-void run_products_record(Arena *arena, const Host *host, const char *root, const Strings *paths)
+/* Removes the records of `paths`, and of what is gone. */
+static bool forget(Arena *arena, const char *records, const Strings *paths, Error *error)
 {
-    const char *records = records_of(arena, host, root);
     Strings names = {0};
-    Error unrecorded;
-    if (!directory_list(arena, records, &names, &unrecorded) ||
-        (paths->count && !directory_make(arena, records, &unrecorded))) {
-        return;
+    if (!directory_list(arena, records, &names, error)) {
+        return false;
     }
     for (size_t i = 0; i < names.count; i++) {
         const char *record = path_join(arena, records, names.items[i]);
@@ -73,6 +76,17 @@ void run_products_record(Arena *arena, const Host *host, const char *root, const
             (void)unlink(record); /* one that stays matches nothing */
         }
     }
+    return true;
+}
+
+void run_products_record(Arena *arena, const Host *host, const char *root, const Strings *paths)
+{
+    const char *records = records_of(arena, host, root);
+    Error unrecorded;
+    if (!forget(arena, records, paths, &unrecorded) ||
+        (paths->count && !directory_make(arena, records, &unrecorded))) {
+        return;
+    }
     for (size_t i = 0; i < paths->count; i++) {
         const char *path = paths->items[i];
         if (symlink(describe(arena, path), record_of(arena, records, path)) != 0) {
@@ -80,4 +94,17 @@ void run_products_record(Arena *arena, const Host *host, const char *root, const
         }
     }
     (void)rmdir(records); /* only if it is empty */
+}
+
+bool run_products_prune(Arena *arena, const Host *host, Error *error)
+{
+    const char *parent = all_records(arena, host);
+    Strings names = {0};
+    bool pruned = directory_list(arena, parent, &names, error);
+    for (size_t i = 0; pruned && i < names.count; i++) {
+        const char *records = path_join(arena, parent, names.items[i]);
+        pruned = forget(arena, records, &(Strings){0}, error);
+        (void)rmdir(records); /* only if it is empty */
+    }
+    return pruned;
 }

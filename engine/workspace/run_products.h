@@ -11,3 +11,6 @@ bool run_products_include(Arena *arena, const Host *host, const char *root, cons
 /* Records the paths as they are now, and forgets those that are gone. What cannot be recorded is
  * simply protected. */
 void run_products_record(Arena *arena, const Host *host, const char *root, const Strings *paths);
+
+/* Forgets what is gone, in every workspace. */
+bool run_products_prune(Arena *arena, const Host *host, Error *error) MUST_CHECK;

@@ -1,5 +1,6 @@
-/* closed/HASH is the lasting mark of the path with that hash. closed/run-RANDOM lists the paths
- * that one run has marked, each followed by a NUL. Whoever changes the directory locks it. */
+/* closed/HASH is the lasting mark of the path with that hash, and closed/run-RANDOM marks paths for
+ * one run. Both list their paths, each followed by a NUL. Whoever changes the directory locks it.
+ */
 #include "engine/workspace/secret_marks.h"
 
 #include "engine/base/clock.h"
@@ -52,7 +53,7 @@ static void unlock(int *fd)
 
 #define AUTO_UNLOCK __attribute__((cleanup(unlock)))
 
-static bool read_run(Arena *arena, const char *file, Strings *paths)
+static bool read_paths(Arena *arena, const char *file, Strings *paths)
 {
     Text content = text_new(arena);
     Error ignored;
@@ -103,14 +104,15 @@ static bool settle_path(Arena *arena, const char *directory, const char *path, b
     if (file_exists(mark)) {
         return true;
     }
-    const Text empty = text_new(arena);
+    Text content = text_new(arena);
+    text_add_bytes(&content, path, strlen(path) + 1);
     Error ignored; /* the run's own mark stays */
     strings_push(arena, notes,
                  str_format(arena,
                             "%s entered git's index during a run and stays closed; 'git rm "
                             "--cached' takes it out, or removing %s opens it",
                             path, mark));
-    return file_replace(arena, mark, &empty, &ignored);
+    return file_replace(arena, mark, &content, &ignored);
 }
 
 /* The run may have made a repository in any directory above a file. */
@@ -118,7 +120,7 @@ static void settle_run(Arena *arena, const Host *host, const char *file, Strings
 {
     Strings paths = {0};
     Strings tops = {0};
-    bool settled = read_run(arena, file, &paths);
+    bool settled = read_paths(arena, file, &paths);
     for (size_t i = 0; i < paths.count; i++) {
         git_tops_above(arena, "/", paths.items[i], &tops);
     }
@@ -166,6 +168,37 @@ void secret_marks_end(Arena *arena, const Host *host, RunMarks *marks, Strings *
     }
 }
 
+/* A missing file that an index still lists keeps its mark, since it may be put back. */
+static bool is_stale(Arena *arena, const Host *host, const char *mark)
+{
+    Strings paths = {0};
+    if (!read_paths(arena, mark, &paths) || paths.count != 1 || file_exists(paths.items[0]) ||
+        errno != ENOENT) {
+        return false;
+    }
+    Strings tops = {0};
+    git_tops_above(arena, "/", paths.items[0], &tops);
+    return !git_tracks_each(arena, host, &tops, &paths)[0];
+}
+
+bool secret_marks_prune(Arena *arena, const Host *host, Error *error)
+{
+    const char *directory = marks_directory(arena, host);
+    AUTO_UNLOCK int lock = lock_directory(directory, LOCK_EX);
+    if (lock < 0) {
+        return errno == ENOENT || error_errno(error, "cannot lock %s", directory);
+    }
+    Strings names = {0};
+    bool pruned = directory_list(arena, directory, &names, error);
+    for (size_t i = 0; pruned && i < names.count; i++) {
+        const char *mark = path_join(arena, directory, names.items[i]);
+        if (!str_starts_with(names.items[i], RUN_PREFIX) && is_stale(arena, host, mark)) {
+            pruned = tree_remove(mark, error);
+        }
+    }
+    return pruned;
+}
+
 static bool read_marks(Arena *arena, const char *directory, Strings *lasting, Strings *running)
 {
     Strings names = {0};
@@ -173,7 +206,7 @@ static bool read_marks(Arena *arena, const char *directory, Strings *lasting, St
     bool complete = directory_list(arena, directory, &names, &ignored);
     for (size_t i = 0; complete && i < names.count; i++) {
         if (str_starts_with(names.items[i], RUN_PREFIX)) {
-            complete = read_run(arena, path_join(arena, directory, names.items[i]), running);
+            complete = read_paths(arena, path_join(arena, directory, names.items[i]), running);
         } else {
             strings_push(arena, lasting, names.items[i]);
         }

@@ -19,6 +19,9 @@ bool secret_marks_begin(Arena *arena, const Host *host, const Strings *paths, Ru
 /* Adds a note for each file that has entered an index. */
 void secret_marks_end(Arena *arena, const Host *host, RunMarks *marks, Strings *notes);
 
+/* Removes the lasting marks of files that are gone, from the disk and from every index. */
+bool secret_marks_prune(Arena *arena, const Host *host, Error *error) MUST_CHECK;
+
 /* Those of `paths` that are marked, or that none of the repositories at `tops` tracks. */
 Strings secret_marks_untracked(Arena *arena, const Host *host, const Strings *tops,
                                const Strings *paths);

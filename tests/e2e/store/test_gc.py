@@ -1,12 +1,14 @@
 """`bailiff gc` gives back what is idle, and nothing else."""
 
 import os
+import shutil
 import subprocess
 import time
 
 import pytest
 from agents import StandIn
 from database import tamper
+from scripts import GIT_SETUP, as_script, works
 from trees import preview, succeed
 
 MB = 1024 * 1024
@@ -49,6 +51,30 @@ def test_idle_caches_go_and_the_history_stays(each_box):
     said = box.bailiff("gc").stdout
     assert "nothing to free" in said and "session end" in said and "audit prune" in said
     run(box, f"grep kept /tmp/note && test ! -e ~/.cache/x && {FILL_CACHE}")
+
+
+def test_marks_and_records_go_with_their_workspace(box):
+    def kept():
+        return [len(list(box.state.glob(glob))) for glob in ("closed/*", "run-products/*")]
+
+    box.shell(GIT_SETUP)
+    box.write("api/.env", "HIDDEN")
+    works(box, "git init -q tmp/r")
+    track = "git update-index --add --cacheinfo 100644,$(git hash-object -w /dev/null),api/.env"
+    child = box.start("run", "--write", box.path(".git"), "-c", as_script(box, track))
+    box.approve_if_asked(child)
+    assert "stays closed" in box.finish(child).stderr
+
+    box.path("api/.env").unlink()  # git still tracks it, and it comes back
+    gc(box)
+    assert kept() == [1, 1]
+    box.write("api/.env", "HIDDEN")
+    assert works(box, "! cat api/.env && git -C tmp/r config a.b c") == ""
+
+    shutil.rmtree(box.workspace)
+    box.workspace.mkdir()
+    gc(box)
+    assert kept() == [0, 0]
 
 
 def test_what_a_live_run_uses_stays(box):
