@@ -19,6 +19,7 @@ names: [
 ]
 
 # Secrets only when a regular expression finds something in their first `bytes`, 1 MiB by default.
+# Each must take linear time on any text, since nothing stops it.
 # With `filtered`, a command that may start a package manager sees the file without those lines.
 contents:
   - names: ["*.pem", "*key", "*.key.bak", "*key.txt", "keys.txt", "*.p8", "*.pk8", "*.priv",

@@ -40,15 +40,15 @@ static pcre2_general_context *context_in(Arena *arena)
     return pcre2_general_context_create(allocate, leave_to_arena, arena);
 }
 
-const Regex *regex_compile(Arena *arena, const char *pattern, Error *error)
+static const Regex *compile(Arena *arena, const char *pattern, uint32_t options, Error *error)
 {
     int problem = 0;
     size_t offset = 0;
     Regex *regex = ARENA_NEW(arena, Regex);
     /* DOTALL, so that a newline in an argument does not slip past `.*`. */
     regex->code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED,
-                                PCRE2_DOTALL | PCRE2_DOLLAR_ENDONLY | PCRE2_AUTO_CALLOUT, &problem,
-                                &offset, pcre2_compile_context_create(context_in(arena)));
+                                PCRE2_DOTALL | PCRE2_DOLLAR_ENDONLY | options, &problem, &offset,
+                                pcre2_compile_context_create(context_in(arena)));
     if (regex->code) {
         return regex;
     }
@@ -66,6 +66,16 @@ const char *regex_escape(Arena *arena, const char *text)
         text_add_char(&pattern, *text);
     }
     return text_string(&pattern);
+}
+
+const Regex *regex_compile(Arena *arena, const char *pattern, Error *error)
+{
+    return compile(arena, pattern, PCRE2_AUTO_CALLOUT, error);
+}
+
+const Regex *regex_compile_linear(Arena *arena, const char *pattern, Error *error)
+{
+    return compile(arena, pattern, 0, error);
 }
 
 /* PCRE2's own match limit starts again at each position and does not count the characters that a

@@ -15,7 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { USUAL_BYTES = 1024 * 1024 };
+enum { USUAL_BYTES = 1024 * 1024, EXAMINED_FILES = 16 };
 
 typedef struct {
     const NamePatterns *names;
@@ -28,6 +28,14 @@ typedef struct {
     const Regex *regex; /* compiled on first use */
 } ContentKind;
 
+/* What a file held when it was last read. Every install names the same large list of certificates.
+ */
+typedef struct {
+    const char *path;
+    struct stat status;
+    bool is_secret;
+} Examined;
+
 struct SecretKinds {
     Arena *arena;
     Strings globs;
@@ -35,6 +43,7 @@ struct SecretKinds {
     Names by_name;
     VECTOR(ContentKind) by_content;
     Strings templates;
+    Examined examined[EXAMINED_FILES]; /* by inode */
 };
 
 static Names read_names(SecretKinds *kinds, const DocNode *map)
@@ -145,7 +154,8 @@ static bool holds_secret(Arena *arena, SecretKinds *kinds, ContentKind *kind, co
 {
     Error broken; /* the tests compile every expression */
     if (!kind->regex) {
-        kind->regex = regex_compile(kinds->arena, doc_text(doc_get(kind->data, "holds")), &broken);
+        kind->regex =
+            regex_compile_linear(kinds->arena, doc_text(doc_get(kind->data, "holds")), &broken);
     }
     return !kind->regex || regex_search(arena, kind->regex, text) != REGEX_NO_MATCH;
 }
@@ -173,22 +183,18 @@ static char *read_start(Arena *arena, const ContentKind *kind, const char *path)
     return text;
 }
 
-bool secret_is_in_file(SecretKinds *kinds, const char *path)
+static bool examine(SecretKinds *kinds, const char *path, const struct stat *status)
 {
-    struct stat status;
-    if (stat(path, &status) != 0) {
-        return errno == EACCES;
-    }
     AUTO_ARENA Arena *scratch = arena_child(kinds->arena);
     bool found = false;
-    for (size_t i = 0; S_ISREG(status.st_mode) && !found && i < kinds->by_content.count; i++) {
+    for (size_t i = 0; S_ISREG(status->st_mode) && !found && i < kinds->by_content.count; i++) {
         ContentKind *kind = &kinds->by_content.items[i];
         if (!names_match(&kind->names, path)) {
             continue;
         }
         char *text = read_start(scratch, kind, path);
         if (!text) {
-            return errno != ENOENT && (errno != EACCES || status.st_uid == geteuid());
+            return errno != ENOENT && (errno != EACCES || status->st_uid == geteuid());
         }
         const size_t length = strlen(text);
         found = holds_secret(scratch, kinds, kind, text) ||
@@ -196,6 +202,28 @@ bool secret_is_in_file(SecretKinds *kinds, const char *path)
         sodium_memzero(text, length); /* a sandbox's init is a fork of this process */
     }
     return found;
+}
+
+static bool is_unchanged(const struct stat *then, const struct stat *now)
+{
+    return then->st_ino == now->st_ino && then->st_size == now->st_size &&
+           then->st_ctim.tv_sec == now->st_ctim.tv_sec &&
+           then->st_ctim.tv_nsec == now->st_ctim.tv_nsec;
+}
+
+bool secret_is_in_file(SecretKinds *kinds, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        return errno == EACCES;
+    }
+    Examined *last = &kinds->examined[status.st_ino % EXAMINED_FILES];
+    const bool is_same_path = str_equal(last->path, path);
+    if (!is_same_path || !is_unchanged(&last->status, &status)) {
+        *last = (Examined){is_same_path ? last->path : str_copy(kinds->arena, path), status,
+                           examine(kinds, path, &status)};
+    }
+    return last->is_secret;
 }
 
 static const char *filter_lines(Arena *arena, SecretKinds *kinds, ContentKind *kind, char *text)
