@@ -24,7 +24,10 @@ names: [
 contents:
   - names: ["*.pem", "*key", "*.key.bak", "*key.txt", "keys.txt", "*.p8", "*.pk8", "*.priv",
             "*.asc", "*.crt", "*.ovpn", "id_*", "*_rsa", "*_dsa", "*_ecdsa", "*_ed25519", "*.rsa"]
-    holds: 'PRIVATE KEY( BLOCK)?-----|PuTTY-User-Key-File|AGE-SECRET-KEY-1|\A[0-9a-f]{32,128}\s*\z'
+    holds: 'PRIVATE KEY( BLOCK)?-----|PuTTY-User-Key-File|AGE-SECRET-KEY-1'
+  - names: ["*key", "*.key.bak", "*key.txt", "keys.txt", "*.priv"]
+    bytes: 256
+    holds: '\A[0-9a-f]{32,128}\s*\z'
   - names: ["*.json"]
     bytes: 8192
     holds: >-

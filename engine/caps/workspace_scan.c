@@ -15,6 +15,7 @@ struct WorkspaceScan {
     const SecretFiles *secrets;
     int64_t finished_ms;
     ProtectedPaths *protected;
+    CommandSockets command_sockets;
     bool has_failed;
     Error failure;
 };
@@ -74,6 +75,20 @@ const ProtectedPaths *places_protected(const Places *places)
         scan->protected = found;
     }
     return scan->protected;
+}
+
+CommandSocket places_command_socket(Arena *arena, const Places *places,
+                                    const Capability *capability)
+{
+    WorkspaceScan *scan = places->scan;
+    if ((capability->kind > CAP_WRITE && capability->kind != CAP_SOCKET) ||
+        capability->value[0] != '/') {
+        return (CommandSocket){0};
+    }
+    if (!scan->command_sockets.count) {
+        scan->command_sockets = command_sockets_list(scan->arena, places->host);
+    }
+    return command_sockets_find(arena, places->host, &scan->command_sockets, capability);
 }
 
 void places_rescan(const Places *places)

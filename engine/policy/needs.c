@@ -1,7 +1,7 @@
 #include "engine/policy/line.h"
 
 #include "engine/base/path.h"
-#include "engine/foreign/command_sockets.h"
+#include "engine/caps/workspace_scan.h"
 #include "engine/policy/binding_rules.h"
 
 static void add_bounded(Line *line, CapSet *set, const Capability *need)
@@ -198,8 +198,7 @@ static void share_needs(Line *line, const Item *flags)
 static void find_command_sockets(Line *line)
 {
     for (size_t i = 0; i < line->needs.count; i++) {
-        if (command_socket_reached_by(line->arena, line->places->host, &line->needs.items[i])
-                .path) {
+        if (places_command_socket(line->arena, line->places, &line->needs.items[i]).path) {
             VECTOR_PUSH(line->arena, &line->command_sockets, line->needs.items[i]);
         }
     }

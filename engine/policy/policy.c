@@ -1,6 +1,6 @@
 #include "engine/policy/policy.h"
 
-#include "engine/foreign/command_sockets.h"
+#include "engine/caps/workspace_scan.h"
 #include "engine/policy/line.h"
 
 #include <inttypes.h>
@@ -85,7 +85,7 @@ static void add_spare(const Line *line, const Item *item, const CapSet *held, Ca
         capset_add(line->arena, seen, capability->kind, capability->value);
         if (cover_can_be_supplied(line, capability) && is_held(line, item, capability) &&
             is_held_by_all_unsafe(line, capability) &&
-            !command_socket_reached_by(line->arena, line->places->host, capability).path) {
+            !places_command_socket(line->arena, line->places, capability).path) {
             capset_add(line->arena, &verdict->access, capability->kind, capability->value);
         }
     }

@@ -2,7 +2,7 @@
 #include "engine/policy/line.h"
 
 #include "engine/base/path.h"
-#include "engine/foreign/command_sockets.h"
+#include "engine/caps/workspace_scan.h"
 #include "engine/foreign/containers.h"
 
 static const char *name_of(const Item *item)
@@ -103,7 +103,7 @@ static void check_command_sockets(const Line *line, const CapSet *needs, Ruling 
         if (!capset_has(needs, need->kind, need->value)) {
             continue;
         }
-        const CommandSocket found = command_socket_reached_by(arena, line->places->host, need);
+        const CommandSocket found = places_command_socket(arena, line->places, need);
         if (found.path) {
             const bool is_folder = !str_equal(found.path, need->value);
             hold_for_socket(

@@ -15,7 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { USUAL_BYTES = 1024 * 1024, EXAMINED_FILES = 16 };
+enum { USUAL_BYTES = 1024 * 1024, EXAMINED_FILES = 61 };
 
 typedef struct {
     const NamePatterns *names;

@@ -1,4 +1,4 @@
-#include "engine/foreign/command_sockets.h"
+#include "engine/caps/command_sockets.h"
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
@@ -84,12 +84,12 @@ static bool matches_whole(Arena *arena, const char *glob, const char *path)
 static bool is_folder_of(const Subject *subject, const char *glob)
 {
     const char *path = subject->path;
-    if (!subject->is_folder || str_starts_with(glob, ANY_FOLDER)) {
+    if (!subject->is_folder || str_starts_with(glob, ANY_FOLDER) ||
+        !path_glob_may_enter(glob, path)) {
         return false;
     }
     return matches_whole(subject->arena, path_parent(subject->arena, glob), path) ||
-           (path_within("/run", path) && path_glob_may_enter(glob, path) &&
-            !path_within_glob(glob, path));
+           (path_within("/run", path) && !path_within_glob(glob, path));
 }
 
 static const char *find_match(const Subject *subject, const char *glob)
@@ -125,22 +125,28 @@ static Subject subject_of(Arena *arena, const Host *host, const Capability *capa
     return subject;
 }
 
-CommandSocket command_socket_reached_by(Arena *arena, const Host *host,
-                                        const Capability *capability)
+CommandSockets command_sockets_list(Arena *arena, const Host *host)
 {
-    if ((capability->kind > CAP_WRITE && capability->kind != CAP_SOCKET) ||
-        capability->value[0] != '/') {
-        return (CommandSocket){0};
-    }
-    const Subject subject = subject_of(arena, host, capability);
+    CommandSockets known = {0};
     const DocNode *rows = bundle_find("data/command_sockets.yaml");
-    for (size_t i = 0; (subject.is_folder || subject.sockets.count) && i < doc_count(rows); i++) {
+    for (size_t i = 0; i < doc_count(rows); i++) {
         const Strings globs = globs_of(arena, host, doc_at(rows, i));
+        const char *reason = doc_text(doc_get(doc_at(rows, i), "reason"));
         for (size_t k = 0; k < globs.count; k++) {
-            const char *path = find_match(&subject, globs.items[k]);
-            if (path) {
-                return (CommandSocket){path, doc_text(doc_get(doc_at(rows, i), "reason"))};
-            }
+            VECTOR_PUSH(arena, &known, (CommandSocket){globs.items[k], reason});
+        }
+    }
+    return known;
+}
+
+CommandSocket command_sockets_find(Arena *arena, const Host *host, const CommandSockets *known,
+                                   const Capability *capability)
+{
+    const Subject subject = subject_of(arena, host, capability);
+    for (size_t i = 0; (subject.is_folder || subject.sockets.count) && i < known->count; i++) {
+        const char *path = find_match(&subject, known->items[i].path);
+        if (path) {
+            return (CommandSocket){path, known->items[i].reason};
         }
     }
     return (CommandSocket){0};
