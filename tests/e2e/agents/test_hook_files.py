@@ -81,8 +81,7 @@ def test_the_owner_can_allow_a_guarded_path(each_box, path):
     agent = StandIn(each_box)
     event = agent.event("Write", {"file_path": path})
     row, answer = agent.ask_and_approve(event, scope="session")
-    target = f"{each_box.path('docs/hooks.json')} " if path.startswith(".cursor") else ""
-    assert row["command"] == f"Write {target}{each_box.path(path)}"
+    assert row["command"] == f"Write {each_box.path(path)}"
     assert answer.raw["hookSpecificOutput"]["permissionDecision"] == "allow"
     assert agent.ask(event).raw == answer.raw
     assert agent.ask(agent.event("Write", {"file_path": ".claude/settings.json"})).denial

@@ -104,7 +104,7 @@ def test_no_secret_reaches_the_disk(box):
     box.write("notes.txt", variable)
     line = f"echo {token} --password {password}; cat notes.txt; touch x"
     result = box.run(line, "--reason", f"use {token}", scope="permanent", env={"A_TOKEN": variable})
-    assert result.stdout == f"{token} --password {password}\n{variable}"
+    assert result.stdout == f"{token} --password {password}\n[masked]"
     stored = b"".join(path.read_bytes() for path in box.state.glob("bailiff.db*"))
     assert b"echo [masked] --password [masked]; cat notes.txt" in stored
     assert not [secret for secret in (token, password, variable) if secret.encode() in stored]

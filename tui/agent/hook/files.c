@@ -248,6 +248,27 @@ static bool leave_to_agent(void *context, Arena *arena, const Places *places, Er
     return true;
 }
 
+/* A link's target is in the capability diff, so the line names each file once. */
+static Strings paths_as_named(const Survey *survey)
+{
+    Arena *arena = survey->arena;
+    const Strings paths = capset_values(arena, &survey->guarded, survey->kind);
+    Strings targets = {0};
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *target = path_resolve(arena, paths.items[i]);
+        if (!str_equal(target, paths.items[i])) {
+            strings_push(arena, &targets, target);
+        }
+    }
+    Strings named = {0};
+    for (size_t i = 0; i < paths.count; i++) {
+        if (!strings_contain(&targets, paths.items[i])) {
+            strings_push(arena, &named, paths.items[i]);
+        }
+    }
+    return named;
+}
+
 bool hook_files_prepare(Arena *arena, const Places *usual, const Agent *agent, const HookCall *call,
                         Subject *subject)
 {
@@ -271,7 +292,7 @@ bool hook_files_prepare(Arena *arena, const Places *usual, const Agent *agent, c
     if (!survey->guarded.count) {
         return false;
     }
-    const Strings paths = capset_values(arena, &survey->guarded, survey->kind);
+    const Strings paths = paths_as_named(survey);
     survey->words = STRINGS(arena, call->tool);
     strings_extend(arena, &survey->words, &paths);
     survey->line = escape_shell_words(arena, &survey->words);
