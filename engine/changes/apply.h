@@ -1,7 +1,7 @@
 /* The plans of an apply and of an undo. journal.h carries them out. */
 #pragma once
 
-#include "engine/changes/journal.h"
+#include "engine/changes/journal/journal.h"
 #include "engine/changes/preview_store.h"
 
 /* Each fills in the journal, and fails with the file's name on a conflict that it meets. */

@@ -4,7 +4,7 @@
 #include "engine/base/file.h"
 #include "engine/changes/backup_paths.h"
 #include "engine/changes/backups.h"
-#include "engine/changes/journal_parts.h"
+#include "engine/changes/journal/parts.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

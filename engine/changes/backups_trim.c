@@ -6,7 +6,7 @@
 #include "engine/base/path.h"
 #include "engine/base/quantity.h"
 #include "engine/changes/backup_paths.h"
-#include "engine/changes/journal_parts.h"
+#include "engine/changes/journal/parts.h"
 #include "engine/store/retention_clock.h"
 
 #include <fcntl.h>

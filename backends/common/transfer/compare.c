@@ -2,7 +2,7 @@
 #include "backends/common/transfer/parts.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
-#include "engine/changes/journal_entry.h"
+#include "engine/changes/journal/entry.h"
 #include "engine/sandbox/protect.h"
 
 #include <string.h>

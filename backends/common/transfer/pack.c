@@ -4,7 +4,7 @@
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/base/quantity.h"
-#include "engine/changes/journal_entry.h"
+#include "engine/changes/journal/entry.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -10,7 +10,7 @@
  * is in the state directory, or in the workspace if a rename cannot get from one to the other. */
 #pragma once
 
-#include "engine/changes/journal_plan.h"
+#include "engine/changes/journal/plan.h"
 #include "engine/config/host.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* Operations on one directory entry. None follows a link, and each fails with errno set. */
 #pragma once
 
-#include "engine/changes/journal_plan.h"
+#include "engine/changes/journal/plan.h"
 
 typedef struct {
     int directory;

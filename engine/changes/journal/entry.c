@@ -1,4 +1,4 @@
-#include "engine/changes/journal_entry.h"
+#include "engine/changes/journal/entry.h"
 
 #include "engine/base/file.h"
 #include "engine/base/platform.h"

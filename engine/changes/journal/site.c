@@ -1,4 +1,4 @@
-#include "engine/changes/journal_parts.h"
+#include "engine/changes/journal/parts.h"
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"

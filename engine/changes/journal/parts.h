@@ -1,8 +1,8 @@
 /* What the files behind journal.h and backups.h share. */
 #pragma once
 
-#include "engine/changes/journal.h"
-#include "engine/changes/journal_entry.h"
+#include "engine/changes/journal/entry.h"
+#include "engine/changes/journal/journal.h"
 
 /* Calls backups_trim() if that is due, which it is after `added_bytes` of any size to speak of. */
 void backups_trim_if_due(Arena *arena, const Host *host, int64_t added_bytes);

@@ -1,5 +1,5 @@
 /* Rolling back. Each part goes by what it finds, so it can be interrupted and started again. */
-#include "engine/changes/journal_parts.h"
+#include "engine/changes/journal/parts.h"
 
 #include "engine/base/file.h"
 #include "engine/changes/backup_paths.h"

@@ -1,4 +1,4 @@
-#include "engine/changes/journal_plan.h"
+#include "engine/changes/journal/plan.h"
 
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
