@@ -276,7 +276,9 @@ static void add_variable_setting(Search *search, const char *key, const char *va
     const char *first = strchr(folded, '.');
     const char *last = strrchr(folded, '.');
     for (char *at = folded; first && *at; at++) {
-        *at = at < first || at > last ? (char)tolower((unsigned char)*at) : *at;
+        if (at < first || at > last) {
+            *at = (char)tolower((unsigned char)*at);
+        }
     }
     add_setting(search, "/", (GitSetting){folded, value});
 }
