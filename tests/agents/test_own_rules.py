@@ -7,7 +7,7 @@ import json
 import subprocess
 
 import pytest
-from test_real_agents import SECRET, Claude, Codex, Gemini, box, results_of, start  # noqa: F401
+from test_real_agents import SECRET, Claude, Codex, Gemini, results_of, start
 
 with_and_without = pytest.mark.parametrize("hooked", [False, True], ids=["control", "hooked"])
 

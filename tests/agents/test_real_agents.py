@@ -6,14 +6,12 @@ gemini in it. Each agent gets a scratch home, a dummy key and a network that has
 
 import json
 import os
-import shutil
 import sys
 import tempfile
 from pathlib import Path
 
 import pytest
-from box import Box, eventually
-from installed import BUILT
+from box import eventually
 from scripted_model import PORT
 
 URL = f"http://127.0.0.1:{PORT}"
@@ -81,17 +79,6 @@ class Gemini:
 
     def read(self, path):
         return ["read_file", {"file_path": str(path)}]
-
-
-@pytest.fixture
-def box():
-    if os.geteuid() != 0:
-        pytest.skip("needs root, for the agent's network namespace")
-    with Box(BUILT) as made:
-        made.env["PATH"] += f":{Path(shutil.which('node')).parent}"
-        made.env.update(SHELL="/bin/bash", BAILIFF_SESSION=None)
-        made.shell("git init -q")
-        yield made
 
 
 def start(box, agent, env, calls):
