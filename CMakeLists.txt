@@ -39,7 +39,7 @@ find_package(PkgConfig REQUIRED)
 include(cmake/system_library.cmake)
 include(cmake/platform.cmake)
 system_library(YAML yaml-0.1)
-system_library(ENGINE_LIBS sqlite3 jansson libpcre2-8 libsodium)
+system_library(ENGINE_LIBS sqlite3 jansson libpcre2-8 libsodium zlib)
 system_library(CURSES ncursesw)
 include(cmake/duktape.cmake)
 

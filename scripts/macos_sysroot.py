@@ -23,6 +23,7 @@ HEADERS = {
     "ncursesw": ["curses.h", "ncurses_dll.h", "unctrl.h"],
     "sqlite3": ["sqlite3.h"],
     "yaml-0.1": ["yaml.h"],
+    "zlib": ["zlib.h", "zconf.h"],
 }
 
 

@@ -60,6 +60,19 @@ typedef struct {
     bool after_writes; /* an earlier command of the line may write to it */
 } Removal;
 
+typedef enum { GIT_CHECKOUT, GIT_MERGE, GIT_REBASE } GitMove;
+
+/* A commit that a git command brings in, by a name that a fetch may move. */
+typedef struct {
+    Workspace repository;
+    Strings command;
+    GitMove move;
+    bool stashes_first;
+    const char *branch; /* that the line switches to before, or NULL */
+    const char *revision;
+    const char *id; /* that it was judged by; HEAD's if it was never fetched */
+} GitTarget;
+
 typedef struct {
     bool parsed;
     const char *refusal; /* why it is too large or too deep to judge, or NULL */
@@ -71,6 +84,7 @@ typedef struct {
     const char *notice; /* for the requester: why the line gets no credentials. Or NULL */
     VECTOR(Removal) removals;
     bool removes_unknown; /* it also removes files whose names are computed */
+    VECTOR(GitTarget) git_targets;
 } Analysis;
 
 /* The built-in catalogue and the owner's additions. It caches, so it is not for two threads. */

@@ -33,6 +33,13 @@ typedef struct {
     bool directory_unknown;
 } GitUse;
 
+/* The last switch of branches in the line. See GitRepository. */
+typedef struct {
+    const char *root;
+    const char *head;
+    const char *previous;
+} GitSwitch;
+
 typedef struct {
     Arena *arena;
     const Analyser *analyser;
@@ -53,6 +60,8 @@ typedef struct {
     CapSet settings;
     const char *objection;
     bool reads_git_copy; /* a part reads git's settings, expecting them without their tokens */
+    GitSwitch git_switch;
+    size_t git_work; /* see git_objects.h */
     ResolvedPath resolved[RESOLVED_SLOTS];
 } Job;
 
@@ -125,7 +134,6 @@ typedef struct {
     Strings git_urls;                /* of the remotes that it reaches over the network */
     const GitSettings *git_settings; /* NULL until they are needed */
     bool creates_repository;
-    bool names_other_commit;      /* to check out */
     const ShellWord *destination; /* of a copy or a move */
     const char *placeholder;      /* what xargs replaces */
     bool reads_secret;
@@ -337,6 +345,11 @@ void git_note_use(Call *call, Strings command);
 /* ---- git_history.c ---- */
 
 void judge_git_history(Call *call);
+
+/* ---- git_commits.c ---- */
+
+/* Needs the protected paths that the call would change. False when it may change any. */
+bool judge_git_commits(Call *call, const Workspace *found, const char *directory);
 
 /* ---- git_files.c ---- */
 

@@ -13,7 +13,13 @@
 /* See gitformat-index(5). */
 enum {
     HEADER_SIZE = 12,
-    STAT_SIZE = 40,
+    STAT_SIZE = GIT_INDEX_STATUS_SIZE,
+    MTIME_OFFSET = 8,
+    INODE_OFFSET = 20,
+    SIZE_OFFSET = 36,
+    SKIP_FLAG = 0x40,
+    MOST_LISTED = 4096,
+    MOST_SCANNED = 1024 * 1024,
     MODE_OFFSET = 24,
     SHA1_SIZE = 20,
     SHA256_SIZE = 32,
@@ -111,20 +117,23 @@ static bool counts_name(const unsigned char *flags, size_t length)
     return counted == (length < LONGEST_COUNTED_NAME ? length : LONGEST_COUNTED_NAME);
 }
 
-static bool take_entry(Index *index, uint32_t *mode)
+static bool take_entry(Index *index, GitIndexEntry *entry)
 {
     unsigned char fixed[STAT_SIZE + SHA256_SIZE + 2] = {0};
     size_t size = STAT_SIZE + index->hash_size + 2;
     if (!take(index, fixed, size)) {
         return false;
     }
-    *mode = big_endian(fixed + MODE_OFFSET);
+    entry->mode = big_endian(fixed + MODE_OFFSET);
+    memcpy(entry->status, fixed, STAT_SIZE);
+    memcpy(entry->hash, fixed + STAT_SIZE, index->hash_size);
     const unsigned char *flags = fixed + size - 2;
     if (flags[0] & EXTENDED_FLAG) {
         size += 2;
         if (!take(index, fixed, 2)) {
             return false;
         }
+        entry->is_skipped = fixed[0] & SKIP_FLAG;
     }
     if (index->version == PREFIX_VERSION) {
         return drop_suffix(index) && take_name(index) && counts_name(flags, index->name_length);
@@ -167,22 +176,31 @@ static int compare_name(const char *name, const char *path)
     return strncmp(name, path, length && path[length - 1] == '/' ? length : length + 1);
 }
 
+static bool take_header(Index *index, uint32_t *count)
+{
+    unsigned char header[HEADER_SIZE] = {0};
+    if (index->fd < 0 || !take(index, header, sizeof header)) {
+        return false;
+    }
+    index->version = big_endian(header + 4);
+    *count = big_endian(header + 8);
+    return memcmp(header, "DIRC", strlen("DIRC")) == 0;
+}
+
 /* With `shared`, it reads to the end for the name of a split index's second file. */
 static void search_file(Arena *arena, const char *file, size_t hash_size, const Strings *paths,
                         bool *tracked, const char **shared)
 {
     AUTO_CLOSE int fd = open(file, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | O_NOFOLLOW);
     Index index = {.fd = fd, .hash_size = hash_size};
-    unsigned char header[HEADER_SIZE] = {0};
-    if (fd < 0 || !take(&index, header, sizeof header) ||
-        memcmp(header, "DIRC", strlen("DIRC")) != 0) {
+    uint32_t left = 0;
+    if (!take_header(&index, &left)) {
         return;
     }
-    index.version = big_endian(header + 4);
     size_t next = 0;
-    for (uint32_t left = big_endian(header + 8); left && (shared || next < paths->count); left--) {
-        uint32_t mode = 0;
-        if (!take_entry(&index, &mode)) {
+    for (; left && (shared || next < paths->count); left--) {
+        GitIndexEntry entry = {0};
+        if (!take_entry(&index, &entry)) {
             return;
         }
         for (; next < paths->count; next++) {
@@ -190,7 +208,7 @@ static void search_file(Arena *arena, const char *file, size_t hash_size, const 
             if (order < 0) {
                 break;
             }
-            tracked[next] |= order == 0 && S_ISREG(mode);
+            tracked[next] |= order == 0 && S_ISREG(entry.mode);
         }
     }
     if (shared) {
@@ -220,4 +238,37 @@ bool git_index_tracks(Arena *arena, const char *git_directory, const char *path)
 {
     const Strings paths = STRINGS(arena, path);
     return git_index_tracks_each(arena, git_directory, &paths)[0];
+}
+
+bool git_index_list(Arena *arena, const char *git_directory, size_t hash_size,
+                    bool (*wants)(const void *context, const char *path), const void *context,
+                    GitIndexEntries *entries, size_t *scanned)
+{
+    AUTO_CLOSE int fd = open(path_join(arena, git_directory, "index"),
+                             O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | O_NOFOLLOW);
+    Index index = {.fd = fd, .hash_size = hash_size};
+    uint32_t count = 0;
+    if (!take_header(&index, &count) || count > MOST_SCANNED) {
+        return false;
+    }
+    for (*scanned = 0; *scanned < count; ++*scanned) {
+        GitIndexEntry entry = {0};
+        if (!take_entry(&index, &entry) || entries->count > MOST_LISTED) {
+            return false;
+        }
+        if (wants(context, index.name)) {
+            entry.path = str_copy(arena, index.name);
+            VECTOR_PUSH(arena, entries, entry);
+        }
+    }
+    return !take_shared_name(arena, &index);
+}
+
+bool git_index_entry_is_fresh(const GitIndexEntry *entry, const struct stat *status)
+{
+    return big_endian(entry->status) == (uint32_t)status->st_ctim.tv_sec &&
+           big_endian(entry->status + MTIME_OFFSET) == (uint32_t)status->st_mtim.tv_sec &&
+           big_endian(entry->status + MTIME_OFFSET + 4) == (uint32_t)status->st_mtim.tv_nsec &&
+           big_endian(entry->status + INODE_OFFSET) == (uint32_t)status->st_ino &&
+           big_endian(entry->status + SIZE_OFFSET) == (uint32_t)status->st_size;
 }

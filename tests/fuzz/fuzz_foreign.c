@@ -1,15 +1,18 @@
-/* What other programs write: git's config and index, the settings of ssh and of package managers,
- * and error messages. Includes are not followed, since they could name any file. */
+/* What other programs write: git's config, index, refs and objects, the settings of ssh and of
+ * package managers, and error messages. Includes are not followed, since they could name any file.
+ */
 #include "engine/base/escape.h"
 #include "engine/base/path.h"
 #include "engine/denials/error_paths.h"
 #include "engine/foreign/packages_filter.h"
 #include "engine/foreign/ssh_config.h"
+#include "engine/workspace/git_changes.h"
 #include "engine/workspace/git_config.h"
 #include "engine/workspace/git_index.h"
 #include "tests/fuzz/harness.h"
 
 #include <string.h>
+#include <zlib.h>
 
 void *fuzz_prepare(Arena *arena, const Scratch *scratch)
 {
@@ -34,6 +37,106 @@ static void check_index(Arena *arena, const char *git_directory, const Text *inp
     const bool is_index = str_starts_with(text_string(input), "DIRC");
     REQUIRE(!git_index_tracks(arena, git_directory, "src/.env") || is_index);
     REQUIRE(!git_index_tracks(arena, git_directory, "src/") || is_index);
+}
+
+static bool wants_all(const void *context, const char *path)
+{
+    (void)context;
+    return path != NULL;
+}
+
+static void add_deflated(Text *out, const Text *content)
+{
+    uLongf size = compressBound(content->length);
+    Bytef *bytes = arena_buffer(out->arena, size);
+    REQUIRE(compress2(bytes, &size, (const Bytef *)text_string(content), content->length, 0) ==
+            Z_OK);
+    text_add_bytes(out, (const char *)bytes, size);
+}
+
+/* Its id is `digit` throughout. */
+static const char *write_loose(Arena *arena, const char *git, char digit, const char *type,
+                               const Text *content)
+{
+    char id[41] = "";
+    memset(id, digit, sizeof id - 1);
+    Text plain = text_new(arena);
+    Text file = text_new(arena);
+    text_addf(&plain, "%s %zu", type, content->length);
+    text_add_char(&plain, '\0');
+    text_add_bytes(&plain, text_string(content), content->length);
+    add_deflated(&file, &plain);
+    fuzz_write(arena, str_format(arena, "%s/objects/%.2s/%s", git, id, id + 2), &file);
+    return str_copy(arena, id);
+}
+
+static void add_packed(Text *pack, unsigned type, const Text *content, size_t distance)
+{
+    size_t rest = content->length >> 4U;
+    text_add_char(pack, (char)((rest ? 0x80U : 0) | type << 4U | (content->length & 0xfU)));
+    for (; rest; rest >>= 7U) {
+        text_add_char(pack, (char)((rest > 0x7f ? 0x80U : 0) | (rest & 0x7fU)));
+    }
+    if (distance) {
+        text_add_char(pack, (char)distance);
+    }
+    add_deflated(pack, content);
+}
+
+/* A pack in which the input is a delta, with the id 0000..., and a raw entry, with 0100.... */
+static void write_pack(Arena *arena, const char *git, const Text *input)
+{
+    enum { HEADER = 12, NAMES = 1032, OFFSETS = NAMES + 2 * 24 };
+    Text pack = text_new(arena);
+    Text base = text_new(arena);
+    char index[OFFSETS + 8] = "\377tOc\0\0\0\2";
+    text_add(&pack, "PACK........");
+    text_add(&base, "0123456789");
+    add_packed(&pack, GIT_BLOB, &base, 0);
+    index[NAMES - 1] = 2;
+    index[NAMES + 20] = 1;
+    index[OFFSETS + 3] = (char)pack.length;
+    add_packed(&pack, 6, input, pack.length - HEADER);
+    for (size_t i = 0; i < 4; i++) {
+        index[OFFSETS + 7 - i] = (char)(pack.length >> 8 * i);
+    }
+    text_add_bytes(&pack, text_string(input), input->length);
+    fuzz_write(arena, path_join(arena, git, "objects/pack/a.pack"), &pack);
+    fuzz_write(arena, path_join(arena, git, "objects/pack/a.idx"),
+               &(Text){.bytes = index, .length = sizeof index});
+    fuzz_write(arena, path_join(arena, git, "objects/pack/b.idx"), input);
+}
+
+static void check_objects(Arena *arena, const Scratch *scratch, const Text *input)
+{
+    const char *root = scratch->workspace.root;
+    const char *git = path_join(arena, root, ".git");
+    Text commit = text_new(arena);
+    text_addf(&commit, "tree %s\n", write_loose(arena, git, '3', "tree", input));
+    const char *sound = write_loose(arena, git, '4', "commit", &commit);
+    const char *odd = write_loose(arena, git, '5', "commit", input);
+    write_pack(arena, git, input);
+    fuzz_write(arena, path_join(arena, git, "packed-refs"), input);
+    fuzz_write(arena, path_join(arena, git, "logs/HEAD"), input);
+    size_t spent = 0;
+    GitRepository repository = git_repository_open(
+        arena, &scratch->host, &(Workspace){root, git, git, root, false}, &spent);
+    REQUIRE(str_equal(git_resolve(&repository, "4444"), sound));
+    const Strings names = STRINGS(arena, "0000", "0100", "main", "-", "HEAD@{1}", "5555^2~3");
+    for (size_t i = 0; i < names.count; i++) {
+        const char *id = git_resolve(&repository, names.items[i]);
+        REQUIRE(!id || strlen(id) == strlen(sound));
+    }
+    const GitFilter all = {wants_all, NULL};
+    GitChanges changes = {0};
+    GitDivergence divergence;
+    REQUIRE(!git_divergence(&repository, odd, sound, &divergence) || divergence.bases.count <= 1);
+    if (git_changes_between(&repository, NULL, sound, &all, &changes)) {
+        for (size_t i = 0; i < changes.count; i++) {
+            const char *path = path_join(arena, root, changes.items[i].path);
+            REQUIRE(str_equal(path_normalise(arena, path), path) && path_within(root, path));
+        }
+    }
 }
 
 static void check_absolute(const Strings *paths)
@@ -98,6 +201,7 @@ void fuzz_one(Arena *arena, void *prepared, const Text *input)
     fuzz_write(arena, path, input);
     check_git(arena, path);
     check_index(arena, path_parent(arena, path), input);
+    check_objects(arena, scratch, input);
     if (!strcasestr(text_string(input), "include")) {
         check_ssh(arena, &scratch->host, path);
     }

@@ -2,6 +2,7 @@
 
 #include "engine/denials/denials.h"
 #include "engine/pipeline/context.h"
+#include "engine/pipeline/execute/unfinished_git.h"
 #include "engine/sandbox/view/plan.h"
 
 static bool has_failed(const RunResult *result)
@@ -103,12 +104,19 @@ void explanation_add(const Plan *plan, const RunSpec *spec, const Frontend *fron
     if (result->end == RUN_FAILED || result->end == RUN_UNAVAILABLE) {
         return;
     }
-    if (spec->trace && !spec->trace->missed) {
+    const char *unfinished =
+        is_confined(&confines)
+            ? unfinished_git_note(arena, plan, text_string(&recorder->output), &result->notes)
+            : NULL;
+    const bool is_traced = spec->trace && !spec->trace->missed;
+    if (is_traced) {
         explain_trace(recorder, frontend, &confines, &result->notes);
-        return;
-    }
-    if (plan->context->request->watch) {
+    } else if (plan->context->request->watch) {
         strings_push(arena, &result->notes, why_unwatched(arena, plan->backend, spec));
     }
-    explain_failure(recorder, &confines, result);
+    if (unfinished) {
+        strings_push(arena, &result->notes, unfinished);
+    } else if (!is_traced) {
+        explain_failure(recorder, &confines, result);
+    }
 }

@@ -110,20 +110,8 @@ static void judge_new_repository(Call *call, const ShellWord *word)
     }
 }
 
-/* `git checkout x` could restore a file instead. */
-static bool names_commit(const Call *call, const ShellWord *word)
-{
-    const Strings *directories = &call->scope.directories;
-    return word->kind != WORD_LITERAL || !directories->count ||
-           (!str_equal(word->text, "HEAD") &&
-            !file_exists(path_join(call->job->arena, directories->items[0], word->text))) ||
-           strings_contain(&call->command, "switch");
-}
-
 void judge_git_word(Call *call, Role role, const ShellWord *word)
 {
-    call->names_other_commit |=
-        (role == ROLE_GIT_BRANCH || role == ROLE_GIT_START) && names_commit(call, word);
     if (role == ROLE_GIT_REMOTE) {
         judge_git_remote(call, word);
     } else if (role == ROLE_GIT_NEW) {

@@ -25,14 +25,6 @@ static bool is_subcommand(const Call *call, const char *name)
     return call->command.count > 1 && str_equal(call->command.items[1], name);
 }
 
-static bool brings_other_commit(const Call *call)
-{
-    static const char *const MERGING[] = {"merge", "pull", "rebase", "cherry-pick", "revert", NULL};
-    return (call->command.count > 1 && str_index(MERGING, call->command.items[1]) >= 0) ||
-           (is_subcommand(call, "reset") && is_given(call, "--hard")) ||
-           (call->names_other_commit && call->part.writes_workspace);
-}
-
 /* Whether git tracks a link is not known, so one in a named directory counts. */
 static void need_tracked(Call *call, const Workspace *found, const char *tree)
 {
@@ -118,7 +110,7 @@ static Strings operand_trees(Call *call, const char *directory)
 void judge_git_files(Call *call, const Workspace *found, const char *directory)
 {
     Arena *arena = call->job->arena;
-    if (brings_other_commit(call)) {
+    if (!judge_git_commits(call, found, directory)) {
         need_tracked(call, found, found->root);
         if (!path_within(call->job->places->workspace.root, found->root)) {
             need_tracked_at_top(call, found);

@@ -81,7 +81,7 @@ static void git_needs_follow_the_repository(void **state)
     assert_risk(*state, "git branch -d old", "caution write:.git/config");
 }
 
-static void another_commit_may_change_a_tracked_protected_name(void **state)
+static void an_unreadable_commit_may_change_any_tracked_protected_name(void **state)
 {
     /* An index of one regular file: its header, and an entry's mode, name length and name. */
     enum { MODE_AT = 12 + 26, NAME_AT = 12 + 62, INDEX_SIZE = 12 + 72 };
@@ -215,7 +215,7 @@ int main(void)
         FIXTURE_TEST(lines_get_their_level_and_needs),
         FIXTURE_TEST(paths_are_judged_by_where_they_lead),
         FIXTURE_TEST(git_needs_follow_the_repository),
-        FIXTURE_TEST(another_commit_may_change_a_tracked_protected_name),
+        FIXTURE_TEST(an_unreadable_commit_may_change_any_tracked_protected_name),
         FIXTURE_TEST(a_withheld_variable_is_a_need_and_stays_unread),
         FIXTURE_TEST(an_argv_is_not_shell_text),
         FIXTURE_TEST(a_part_tells_rules_how_it_was_invoked),
