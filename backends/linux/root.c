@@ -153,7 +153,7 @@ static bool prepare(Root *root, Strings *environment, Error *error)
 Root *root_prepare(Arena *arena, const RunSpec *spec, Strings *environment, Error *error)
 {
     Root *root = ARENA_NEW(arena, Root);
-    *root = (Root){.arena = arena, .spec = spec};
+    *root = (Root){.arena = arena, .spec = spec, .layout.events = -1};
     if (!prepare(root, environment, error)) {
         placeholders_remove(arena, &root->placeholders);
         return NULL;
@@ -164,6 +164,7 @@ Root *root_prepare(Arena *arena, const RunSpec *spec, Strings *environment, Erro
 const Monitor *root_watch(Root *root, bool has_anchor)
 {
     root->watch = guard_watch_open(root->arena, root->spec, &root->layout.view, has_anchor);
+    root->layout.events = guard_watch_events(root->watch);
     return guard_watch_monitor(root->watch);
 }
 

@@ -12,6 +12,7 @@
 
 #include <limits.h>
 #include <string.h>
+#include <sys/inotify.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 
@@ -83,7 +84,8 @@ static int new_filesystem(const char *type, const char *const *options, unsigned
 
 static int new_skeleton(const char *mode)
 {
-    return new_filesystem("tmpfs", (const char *const[]){"mode", mode, NULL}, INERT);
+    return new_filesystem("tmpfs", (const char *const[]){"mode", mode, NULL},
+                          INERT | MOUNT_ATTR_STRICTATIME);
 }
 
 static int make_point(int base, const char *relative, bool is_directory);
@@ -136,14 +138,26 @@ static bool place(const Builder *builder, int mount, const char *path, bool is_d
     return (target >= 0 && attach(owned, target)) || setup_failed(builder->failure, "mount", path);
 }
 
+/* On a writable mount, its time of access says when the run last tried a secret file. */
+static bool build_closed_link(int root)
+{
+    const char *name = RELATIVE(CLOSED_LINK);
+    const struct timespec never[2] = {0};
+    if (symlinkat(CLOSED_FILE, root, name) != 0 ||
+        utimensat(root, name, never, AT_SYMLINK_NOFOLLOW) != 0) {
+        return false;
+    }
+    AUTO_CLOSE int link = copy_tree(root, name, INERT);
+    return link >= 0 && move_mount(link, "", root, name, MOVE_MOUNT_F_EMPTY_PATH) == 0;
+}
+
 static bool build_support(const Builder *builder)
 {
     const int root = builder->root;
     if (mkdirat(root, RELATIVE(ROOT_SUPPORT), OPEN_DIRECTORY_MODE) != 0 ||
         mkdirat(root, RELATIVE(CLOSED_DIRECTORY), 0) != 0 ||
         mkdirat(root, RELATIVE(ROOT_PINS), 0) != 0 ||
-        mknodat(root, RELATIVE(CLOSED_FILE), S_IFSOCK, 0) != 0 ||
-        symlinkat(CLOSED_FILE, root, RELATIVE(CLOSED_LINK)) != 0) {
+        mknodat(root, RELATIVE(CLOSED_FILE), S_IFSOCK, 0) != 0 || !build_closed_link(root)) {
         return setup_failed(builder->failure, "create", ROOT_SUPPORT);
     }
     const Text *excludes = &builder->layout->git_excludes;
@@ -303,11 +317,22 @@ static int new_tree(const Builder *builder, const ViewEntry *entry)
     return mount < 0 ? copy_source(entry) : mount;
 }
 
+static void watch_text_files(const Builder *builder)
+{
+    char name[LAYER_NAME] = "";
+    AUTO_CLOSE int support = add_layer(name, builder->root, RELATIVE(ROOT_SUPPORT));
+    /* Without it, the run is taken to have opened them. */
+    (void)inotify_add_watch(builder->layout->events, name, IN_OPEN | IN_CLOSE_WRITE);
+}
+
 /* The file stays in the new root, which is read-only in the end. */
 static int new_text_file(const Builder *builder, const ViewEntry *entry)
 {
     char name[sizeof TEXT_FILES "4294967295"];
     write_decimal(stpcpy(name, RELATIVE(TEXT_FILES)), (unsigned)builder->next);
+    if (!path_within(ROOT_SUPPORT, entry->path)) {
+        watch_text_files(builder);
+    }
     AUTO_CLOSE int fd =
         openat(builder->root, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR);
     if (fd < 0 || !fd_write_all(fd, entry->source, strlen(entry->source))) {
@@ -317,15 +342,12 @@ static int new_text_file(const Builder *builder, const ViewEntry *entry)
     return copy_tree(builder->root, name, SEALED);
 }
 
-static const char *mask_of(const ViewEntry *entry, bool is_directory)
+static int copy_mask(int root, const ViewEntry *entry, bool is_directory)
 {
-    const char *file = entry->cause == CAUSE_SECRET_FILE ? CLOSED_LINK : CLOSED_FILE;
-    return is_directory ? CLOSED_DIRECTORY : file;
-}
-
-static int copy_mask(const Builder *builder, const ViewEntry *entry)
-{
-    return copy_tree(builder->root, RELATIVE(mask_of(entry, entry->shape == SHAPE_DIRECTORY)),
+    if (!is_directory && entry->cause == CAUSE_SECRET_FILE) {
+        return copy_tree(root, RELATIVE(CLOSED_LINK), INERT);
+    }
+    return copy_tree(root, is_directory ? RELATIVE(CLOSED_DIRECTORY) : RELATIVE(CLOSED_FILE),
                      SEALED);
 }
 
@@ -352,7 +374,7 @@ static bool build_mount(Builder *builder, const Base *base, const ViewEntry *ent
     if (is_skeleton) {
         mount = new_skeleton(is_passage ? "0111" : "0755");
     } else if (entry->access == VIEW_HIDDEN) {
-        mount = copy_mask(builder, entry);
+        mount = copy_mask(builder->root, entry, entry->shape == SHAPE_DIRECTORY);
     } else if (entry->origin == ORIGIN_TEXT) {
         mount = new_text_file(builder, entry);
     } else {
@@ -494,7 +516,8 @@ bool root_mounts_restore(const ViewEntry *entry, size_t number, int target, bool
     if (entry->origin == ORIGIN_TEXT && !is_directory) {
         mount = copy_tree(AT_FDCWD, text, SEALED);
     } else if (entry->access == VIEW_HIDDEN) {
-        mount = copy_tree(AT_FDCWD, mask_of(entry, is_directory), SEALED);
+        AUTO_CLOSE int root = open("/", O_PATH | O_CLOEXEC);
+        mount = copy_mask(root, entry, is_directory);
     } else {
         mount = copy_tree(target, "", SEALED);
     }

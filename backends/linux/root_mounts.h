@@ -25,6 +25,7 @@ typedef struct {
     Text git_excludes;       /* the content of ROOT_GIT_EXCLUDES, if any */
     const char *shared_size; /* of /dev/shm, as tmpfs takes it */
     bool is_superuser;       /* uid 0 owns the kernel's settings, even without capabilities */
+    int events;              /* inotify's, to be told who opens the TEXT_FILES, or -1 */
 } Layout;
 
 /* Builds the new root and moves into it. See root_enter(). */

@@ -3,6 +3,7 @@
 #include "engine/base/clock.h"
 #include "engine/base/file.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -126,6 +127,37 @@ bool activity_holds(Arena *arena, pid_t init, const struct stat *file, mode_t mo
     (void)find_descendants(scratch, init, &processes); /* those that went hold nothing */
     for (size_t i = 0; i < processes.count; i++) {
         if (process_holds(scratch, processes.items[i], file, mode)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool process_watches(Arena *arena, pid_t process, const char *mark)
+{
+    const char *directory = str_format(arena, "/proc/%d/fdinfo", process);
+    Strings numbers = {0};
+    Error gone;
+    const bool is_listed = directory_list(arena, directory, &numbers, &gone);
+    for (size_t i = 0; is_listed && i < numbers.count; i++) {
+        Text details = text_new(arena);
+        const bool is_whole = file_read(str_format(arena, "%s/%s", directory, numbers.items[i]),
+                                        LARGEST_ENTRY, &details, &gone);
+        if (is_whole ? strstr(text_string(&details), mark) != NULL : errno == EFBIG) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool activity_watches(Arena *arena, pid_t init, const struct stat *directory)
+{
+    AUTO_ARENA Arena *scratch = arena_child(arena);
+    const char *mark = str_format(scratch, " ino:%jx ", (uintmax_t)directory->st_ino);
+    Processes processes = {0};
+    (void)find_descendants(scratch, init, &processes); /* those that went watch nothing */
+    for (size_t i = 0; i < processes.count; i++) {
+        if (process_watches(scratch, processes.items[i], mark)) {
             return true;
         }
     }

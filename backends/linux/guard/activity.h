@@ -25,5 +25,8 @@ Activity activity_await(Arena *arena, pid_t init);
  * process that is starting or ending shows no descriptors, and does not count. */
 bool activity_holds(Arena *arena, pid_t init, const struct stat *file, mode_t mode);
 
+/* True when one of them has asked the kernel to be told of changes in the directory. */
+bool activity_watches(Arena *arena, pid_t init, const struct stat *directory);
+
 /* The process's second child, or 0. */
 pid_t activity_second_child(Arena *arena, pid_t parent);

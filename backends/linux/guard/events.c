@@ -1,5 +1,7 @@
 /* Turns inotify's events into gaps of known guards, and into candidates for new ones. */
 #include "backends/linux/guard/watch_state.h"
+#include "backends/linux/root_mounts.h"
+#include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 
@@ -230,11 +232,32 @@ static void notice_name(GuardWatch *watch, const char *path, uint32_t mask)
     }
 }
 
+/* The sandbox's builder adds this watch, and then writes each text. */
+static void follow_text_file(GuardWatch *watch, const struct inotify_event *event)
+{
+    const char *prefix = path_name(TEXT_FILES);
+    int64_t number = 0;
+    if (!str_starts_with(event->name, prefix) ||
+        !str_to_number(event->name + strlen(prefix), &number)) {
+        return;
+    }
+    for (size_t i = 0; i < watch->guards.count; i++) {
+        Guarded *guard = watch->guards.items[i];
+        if ((int64_t)guard->number == number) {
+            guard->copy_opened_at_ms = guard->is_copy_watched ? clock_steady_ms() : INT64_MIN;
+            guard->is_copy_watched |= (event->mask & IN_CLOSE_WRITE) != 0;
+        }
+    }
+}
+
 static void take_event(GuardWatch *watch, const struct inotify_event *event)
 {
     const Watched *directory = find_watched(watch, event->wd);
     if (event->mask & IN_Q_OVERFLOW) {
         events_doubt_all(watch);
+    }
+    if (!directory && event->len) {
+        follow_text_file(watch, event);
     }
     if (!directory || !event->len) {
         return;

@@ -34,7 +34,10 @@ static GapUse judge_concealed(const Guarded *guard, bool is_held, bool is_linked
     const Gap *gap = &guard->gap;
     const bool is_carried_off = guard->is_writable && (gap->has_moved_away || is_linked);
     const bool is_read = !gap->was_inspected && (gap->opens > gap->creations || gap->reads);
-    return is_read || is_held || is_carried_off ? GAP_READ : GAP_UNUSED;
+    if (is_held || is_carried_off) {
+        return GAP_READ;
+    }
+    return is_read ? GAP_OPENED : GAP_UNUSED;
 }
 
 static GapUse judge_protected(const Guarded *guard, const Authorship *authorship, Activity now,
@@ -76,8 +79,9 @@ GapUse gap_judge(Arena *arena, const Guarded *guard, const Authorship *authorshi
     const bool is_held =
         is_file && activity_holds(arena, authorship->init, &status, conceals ? S_IRWXU : S_IWUSR);
     const GapUse use = conceals ? judge_concealed(guard, is_held, is_linked) : GAP_UNUSED;
-    if (use != GAP_UNUSED || guard->entry.access == VIEW_HIDDEN || !guard->is_writable) {
+    if (use == GAP_READ || guard->entry.access == VIEW_HIDDEN || !guard->is_writable) {
         return use;
     }
-    return judge_protected(guard, authorship, now, is_held || is_linked);
+    const GapUse change = judge_protected(guard, authorship, now, is_held || is_linked);
+    return change == GAP_UNUSED ? use : change;
 }

@@ -29,11 +29,14 @@ typedef struct {
     bool is_candidate; /* new, and left alone unless the run cannot have made it */
     Gap gap;
     bool has_copy;
-    Text copy; /* the last content that was the owner's */
+    Text copy;            /* the last content that was the owner's */
+    bool is_copy_watched; /* of the text that the run sees in the file's place */
+    int64_t copy_opened_at_ms;
 } Guarded;
 
 typedef enum {
     GAP_UNUSED,
+    GAP_OPENED,        /* someone opened a closed file */
     GAP_READ,          /* the run may have read a closed file */
     GAP_MAYBE_WRITTEN, /* the content may be the run's or the owner's */
     GAP_WRITTEN,       /* it was written over after it was saved */

@@ -1,3 +1,4 @@
+#include "backends/linux/guard/interest.h"
 #include "backends/linux/guard/remount.h"
 #include "backends/linux/guard/watch_state.h"
 #include "engine/base/clock.h"
@@ -84,7 +85,7 @@ static MonitorVerdict stop_for(GuardWatch *watch, const Guarded *guard, GapUse u
     watch->overwritten = use == GAP_WRITTEN ? guard : NULL;
     error_set(error, "stopped the run: %s was saved outside the sandbox, and the command %s",
               guard->entry.path, DEEDS[use]);
-    return use == GAP_READ ? MONITOR_STOP_SILENTLY : MONITOR_STOP;
+    return guard_conceals(guard) ? MONITOR_STOP_SILENTLY : MONITOR_STOP;
 }
 
 static unsigned changes_in(const Gap *gap)
@@ -124,7 +125,12 @@ static MonitorVerdict close_gap(GuardWatch *watch, Guarded *guard, Error *error)
         return MONITOR_GO_ON;
     }
     const GapUse use = gap_judge(watch->arena, guard, &watch->authorship);
-    if (use != GAP_UNUSED) {
+    if (use == GAP_OPENED) {
+        if (run_has_interest(watch->arena, guard, &watch->authorship, watch->mounts)) {
+            return stop_for(watch, guard, GAP_READ, error);
+        }
+        strings_push_unique(watch->arena, &watch->opened, guard->entry.path);
+    } else if (use != GAP_UNUSED) {
         return stop_for(watch, guard, use, error);
     }
     guard->gap = (Gap){.is_open = guard->gap.is_missing, .is_missing = guard->gap.is_missing};
@@ -307,9 +313,20 @@ const Monitor *guard_watch_monitor(GuardWatch *watch)
     return &watch->monitor;
 }
 
+int guard_watch_events(const GuardWatch *watch)
+{
+    return watch->events;
+}
+
 Strings guard_watch_finish(GuardWatch *watch, Strings *notes)
 {
     AUTO_CLOSE int events = release(watch);
+    for (size_t i = 0; i < watch->opened.count; i++) {
+        strings_pushf(watch->arena, notes,
+                      "%s was saved during the run, and opened before it was closed again; nothing "
+                      "suggests that this command did that",
+                      watch->opened.items[i]);
+    }
     if (watch->overwritten) {
         copy_put_back(watch->arena, watch->overwritten, watch->drafted == watch->overwritten,
                       notes);

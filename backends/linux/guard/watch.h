@@ -17,5 +17,8 @@ GuardWatch *guard_watch_open(Arena *arena, const RunSpec *spec, const FsView *vi
 
 const Monitor *guard_watch_monitor(GuardWatch *watch) NEVER_NULL;
 
+/* For Layout.events. */
+int guard_watch_events(const GuardWatch *watch);
+
 /* Puts back what the run wrote over, and returns the guarded paths that the host created. */
 Strings guard_watch_finish(GuardWatch *watch, Strings *notes);

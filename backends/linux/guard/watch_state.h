@@ -33,6 +33,7 @@ struct GuardWatch {
     const Guarded *drafted;     /* the guard whose copy is its latest save */
     const Guarded *overwritten; /* to be put back */
     Strings hosts;              /* guarded paths that the host created */
+    Strings opened;             /* in a gap, though seemingly not by the run */
 };
 
 /* Adds a guard, and watches the directories from its tree down to it. */

@@ -138,3 +138,49 @@ def test_a_secret_that_is_read_in_the_gap_stops_the_run_and_is_not_printed(each_
     result = save_often(box, racing(box, 'read -r line < .env && echo "$line"'), ".env")
     assert result.returncode == 125 and "may have read it" in result.stderr, result
     assert result.stdout == ""
+
+
+TOKEN_CONFIG = '[remote "up"]\n\turl = https://me:SAVED8f3k2j9d7s@code.example/shop.git\n'
+
+
+def with_closed_file(box, name):
+    box.shell("git init -q")
+    content = box.path(".git/config").read_text() + TOKEN_CONFIG
+    box.write(name, content)
+    return content
+
+
+def save_and_read_often(box, child, name, content):
+    for _ in range(40):
+        os.rename(box.write("draft", content), box.path(name))
+        box.path(name).read_text()
+        time.sleep(0.02)
+    box.write("stop")
+    return box.finish(child)
+
+
+@pytest.mark.parametrize("name", [".env", ".git/config"])
+def test_a_busy_run_goes_on_when_the_owner_reads_what_they_saved(box, name):
+    content = with_closed_file(box, name)
+    result = save_and_read_often(box, racing(box, "echo > work"), name, content)
+    assert result.returncode == 0 and "nothing suggests" in result.stderr, result
+
+
+def test_a_run_that_keeps_reading_a_config_does_not_get_the_saved_token(box):
+    content = with_closed_file(box, ".git/config")
+    child = racing(box, 'read -rd "" all < .git/config; [[ $all = *SAVED* ]] && echo got it')
+    result = save_and_read_often(box, child, ".git/config", content)
+    assert (result.returncode, result.stdout) == (125, ""), result
+
+
+def test_a_run_that_watches_the_folder_is_stopped(box):
+    content = with_closed_file(box, ".env")
+    box.write(
+        "watch.py",
+        "import ctypes, os\nc = ctypes.CDLL(None)\n"
+        "c.inotify_add_watch(c.inotify_init(), b'.', 0x80)\nopen('watching', 'w')\n"
+        "while not os.path.exists('stop'): pass\n",
+    )
+    child = racing(box, "python3 watch.py")
+    eventually(box.path("watching").exists)
+    assert save_and_read_often(box, child, ".env", content).returncode == 125
