@@ -81,6 +81,23 @@ const Strings *secret_kinds_globs(const SecretKinds *kinds)
     return &kinds->globs;
 }
 
+size_t secret_kinds_hash(const SecretKinds *kinds)
+{
+    AUTO_ARENA Arena *scratch = arena_child(kinds->arena);
+    Strings rules =
+        bundle_strings(scratch, doc_get(bundle_find("data/secret_files.yaml"), "names"));
+    strings_extend(scratch, &rules, &kinds->templates);
+    for (size_t i = 0; i < kinds->by_content.count; i++) {
+        const DocNode *kind = kinds->by_content.items[i].data;
+        const Strings names = bundle_strings(scratch, doc_get(kind, "names"));
+        const char *bytes = doc_text(doc_get(kind, "bytes"));
+        strings_extend(scratch, &rules, &names);
+        strings_pushf(scratch, &rules, "%s %s %d", doc_text(doc_get(kind, "holds")),
+                      bytes ? bytes : "", doc_get(kind, "filtered") != NULL);
+    }
+    return str_hash(strings_join(scratch, &rules, "\n"));
+}
+
 static bool names_match(const Names *names, const char *path)
 {
     const char *name = path_name(path);
@@ -224,6 +241,14 @@ bool secret_is_in_file(SecretKinds *kinds, const char *path)
                            examine(kinds, path, &status)};
     }
     return last->is_secret;
+}
+
+/* A directory called .env is a Python environment. */
+bool secret_is_of_kind(SecretKinds *kinds, const char *path)
+{
+    const SecretNaming naming = secret_naming(kinds, path);
+    return naming == SECRET_BY_NAME ? !file_is_directory(path)
+                                    : naming == SECRET_BY_CONTENT && secret_is_in_file(kinds, path);
 }
 
 static const char *filter_lines(Arena *arena, SecretKinds *kinds, ContentKind *kind, char *text)

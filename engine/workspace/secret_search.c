@@ -2,6 +2,7 @@
 
 #include "engine/base/file.h"
 #include "engine/base/path.h"
+#include "engine/workspace/clean_files.h"
 #include "engine/workspace/git_tracking.h"
 #include "engine/workspace/secret_marks.h"
 
@@ -19,18 +20,10 @@ typedef struct {
     SecretFiles found;
 } Search;
 
-/* A directory called .env is a Python environment. */
-static bool is_of_secret_kind(SecretKinds *kinds, const char *path)
-{
-    const SecretNaming naming = secret_naming(kinds, path);
-    return naming == SECRET_BY_NAME ? !file_is_directory(path)
-                                    : naming == SECRET_BY_CONTENT && secret_is_in_file(kinds, path);
-}
-
 bool secret_by_itself(Arena *arena, const Host *host, const char *root, SecretKinds *kinds,
                       const char *path)
 {
-    if (!is_of_secret_kind(kinds, path)) {
+    if (!secret_is_of_kind(kinds, path)) {
         return false;
     }
     AUTO_ARENA Arena *scratch = arena_child(arena);
@@ -158,11 +151,12 @@ SecretFiles secret_search(Arena *arena, const Host *host, const char *root, cons
     const Strings candidates = find_candidates(&search, index);
     /* Most candidates are tracked JSON files, which this spares reading. */
     const Strings untracked = secret_marks_untracked(arena, host, &search.tops, &candidates);
+    const Strings secrets = clean_files_sift(arena, host, root, kinds, &untracked);
     Strings links = {0};
-    for (size_t i = 0; i < untracked.count; i++) {
-        const char *path = untracked.items[i];
+    for (size_t i = 0; i < secrets.count; i++) {
+        const char *path = secrets.items[i];
         struct stat status = {0};
-        if (is_of_secret_kind(kinds, path) && (lstat(path, &status) == 0 || errno != ENOENT)) {
+        if (lstat(path, &status) == 0 || errno != ENOENT) {
             strings_push(arena, S_ISLNK(status.st_mode) ? &links : &search.found.closed, path);
         }
     }
