@@ -1,4 +1,5 @@
 /* Holding what a command's errors claim against what the sandbox showed it. */
+#include "engine/base/clock.h"
 #include "engine/base/file.h"
 #include "engine/base/path.h"
 #include "engine/denials/attempt.h"
@@ -6,6 +7,7 @@
 #include "engine/sandbox/view/plan.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 enum { STATUS_NOT_EXECUTABLE = 126 };
 
@@ -76,10 +78,21 @@ static const char *folder_in_place(const Inquiry *inquiry, const char *path)
     return entry && entry->cause == CAUSE_PIN ? entry->path : NULL;
 }
 
-/* A program that removes a tree by descriptors, as Python does, reports only the last name. */
+static int64_t changed_at_ms(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0
+               ? (int64_t)status.st_ctim.tv_sec * MS_PER_SECOND + status.st_ctim.tv_nsec / NS_PER_MS
+               : 0;
+}
+
+/* A program that removes a tree by descriptors, as Python does, reports only the last name. Of
+ * several such guards, the newest is the likeliest to be a test's own. */
 static const char *folder_by_name(const Inquiry *inquiry, const char *name)
 {
     const FsView *view = &inquiry->confines->view;
+    const char *likeliest = NULL;
+    int64_t newest_ms = INT64_MIN;
     for (size_t i = 0; *name && !strchr(name, '/') && i < view->entries.count; i++) {
         const ViewEntry *entry = &view->entries.items[i];
         const char *folder = entry->cause >= CAUSE_PROTECTED &&
@@ -88,11 +101,12 @@ static const char *folder_by_name(const Inquiry *inquiry, const char *name)
                                        file_exists(path_join(inquiry->arena, entry->path, name))))
                                  ? folder_in_place(inquiry, entry->path)
                                  : NULL;
-        if (folder) {
-            return folder;
+        if (folder && changed_at_ms(entry->path) > newest_ms) {
+            newest_ms = changed_at_ms(entry->path);
+            likeliest = folder;
         }
     }
-    return NULL;
+    return likeliest;
 }
 
 static bool blame_folder(Inquiry *inquiry, const char *folder)

@@ -1,5 +1,6 @@
 #include "engine/pipeline/execute/explanation.h"
 
+#include "engine/base/path.h"
 #include "engine/denials/denials.h"
 #include "engine/pipeline/context.h"
 #include "engine/pipeline/execute/unfinished_git.h"
@@ -23,6 +24,31 @@ static Denials collect(const Recorder *recorder, const Confines *confines, const
     return denials;
 }
 
+/* The error is the same for a read and a write, and a test may have made the file in its last run.
+ */
+static bool may_replace_secret_file(const Confines *confines, const Attempt *attempt)
+{
+    const ViewEntry *entry = view_at(&confines->view, attempt->need.value);
+    const Places *places = confines->spec->places;
+    return attempt->need.kind == CAP_READ && entry && entry->cause == CAUSE_SECRET_FILE &&
+           path_within(places->workspace.root, entry->path) &&
+           capset_has(&confines->spec->capabilities->access, CAP_WRITE, places->workspace.root);
+}
+
+static void explain_secret_files(Arena *arena, const Confines *confines, const Attempts *attempts,
+                                 Strings *notes)
+{
+    for (size_t i = 0; i < attempts->count; i++) {
+        if (may_replace_secret_file(confines, &attempts->items[i])) {
+            strings_push(arena, notes,
+                         "a secret file that git does not track is closed, even if an earlier run "
+                         "made it; replacing one takes --write in place of --read, and a test can "
+                         "keep its own in /tmp");
+            return;
+        }
+    }
+}
+
 static void explain_failure(const Recorder *recorder, Confines *confines, RunResult *result)
 {
     Arena *arena = recorder->arena;
@@ -35,6 +61,9 @@ static void explain_failure(const Recorder *recorder, Confines *confines, RunRes
             ? (Attempts){0}
             : attempts_from_output(arena, confines, &recorder->output, result->exit_code);
     const Denials denials = collect(recorder, confines, &attempts);
+    if (!recorder->record->tool) {
+        explain_secret_files(arena, confines, &attempts, &result->notes);
+    }
     if (denials.listed.count) {
         strings_push(arena, &result->notes,
                      denials_summary(arena, &denials, recorder->record->tool != NULL));
