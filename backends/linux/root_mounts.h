@@ -3,6 +3,7 @@
 
 #include "backends/common/process/init/setup_failure.h"
 #include "backends/linux/overlays.h"
+#include "engine/sandbox/closed_copies.h"
 #include "engine/sandbox/view/view.h"
 
 /* Bailiff's corner of the new root. */
@@ -12,7 +13,7 @@
 /* What is mounted over hidden paths. Mode 0 stops uid 0 too, which has no capabilities. The file is
  * a socket so that programs which probe for one, as dotenv loaders do, go on without it. The link
  * leads to it, and `grep -r` passes over links in silence. */
-#define CLOSED_FILE ROOT_SUPPORT "/closed"
+#define CLOSED_FILE CLOSED_STAND_IN
 #define CLOSED_LINK ROOT_SUPPORT "/closed-link"
 #define CLOSED_DIRECTORY ROOT_SUPPORT "/closed-directory"
 #define TEXT_FILES ROOT_SUPPORT "/settings-" /* and the entry's position in the view, from 1 */

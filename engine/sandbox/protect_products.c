@@ -1,6 +1,7 @@
 /* After a run: which of the workspace's protected names it made. They all stay where they are. */
 #include "engine/base/path.h"
 #include "engine/caps/protected.h"
+#include "engine/sandbox/closed_copies.h"
 #include "engine/sandbox/protect.h"
 #include "engine/workspace/run_products.h"
 
@@ -54,11 +55,16 @@ void protect_record_products(Arena *arena, const RunSpec *spec, const Strings *h
     Error unsearched; /* then nothing is recorded */
     const NameIndex *index =
         path_within_any(&writable, root) ? places_name_index(places, &unsearched) : NULL;
-    if (!index || !makes_only_products(spec)) {
+    if (!index) {
         return;
     }
+    const bool makes_products = makes_only_products(spec);
     const ProtectedPaths *before = places_protected(places);
     places_rescan(places);
+    closed_copies_remove(arena, spec, notes);
+    if (!makes_products) {
+        return;
+    }
     const ProtectedPaths *after = places_protected(places);
     Strings found = {0};
     strings_extend(arena, &found, &after->names);

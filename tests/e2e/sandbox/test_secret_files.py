@@ -22,6 +22,9 @@ SECRETS = {
     "certs/server.pem": f"-----BEGIN CERTIFICATE-----\nx\n-----END CERTIFICATE-----\n{KEY}",
     "certs/api.example.key": KEY,
     "ci/deploy_key": KEY,
+    **dict.fromkeys(["a/#.env#", "a/x.tfvars~", "a/.x.tfvars.swp", "a/id_rsa.old"], "HIDDEN\n"),
+    "certs/server.pem.orig": KEY,
+    ".npmrc.bak": "//registry.example.test/:_authToken=HIDDEN\n",
     "gcp/shop-1a2b3c.json": '{"type": "service_account", "private_key": "-----BEGIN HIDDEN"}',
     "apps/web/.npmrc": "//registry.example.test/:_authToken=HIDDEN\n",
     "apps/api/.npmrc": "\ufeffregistry=https://me:HIDDEN@registry.example.test/\r\n",
@@ -33,7 +36,8 @@ ORDINARY = {
     **dict.fromkeys(
         """.env.example apps/api/.env.sample deploy/example.env apps/.env-template .envrc.dist
         infra/prod.tfvars.example gcp/service-account.example.json certs/public.pem slides.key
-        py/.env/bin/python node_modules/pkg/.env src/env.ts keys/id_rsa.pub""".split(),
+        py/.env/bin/python node_modules/pkg/.env src/env.ts keys/id_rsa.pub
+        src/main.c~ certs/public.pem.bak deploy/example.env.old""".split(),
         "SHOWN\n",
     ),
     ".npmrc": "# SHOWN\n//registry.example.test/:_authToken=${NPM_TOKEN}\n",
@@ -307,3 +311,51 @@ def test_naming_a_tracked_env_file_escalates_unless_it_is_a_fixture(box):
     decisions = {name: box.check(f"cat {name}")["decision"] for name in asked + fixtures}
     assert decisions == {**dict.fromkeys(asked, "escalate"), **dict.fromkeys(fixtures, "allow")}
     assert works(box, "grep -rl TRACKED --exclude-dir=.git . | wc -l") == "7\n"
+
+
+def test_a_copied_folder_says_which_secret_it_lacks(box):
+    write_all(box, {"api/.env": "HIDDEN", "api/code": "SHOWN"})
+    box.path("api/id_rsa").symlink_to("code")
+    result = confined(box, "cp -r api copy")
+    assert result.returncode == 0 and "copy/.env was not copied" in result.stderr, result
+    assert not box.path("copy/.env").is_symlink()
+    assert box.path("api/.env").read_text() == "HIDDEN"
+    assert os.readlink(box.path("api/id_rsa")) == "code"
+    works(box, "cp -r api whole", "--read", "api/.env")
+    assert box.path("whole/.env").read_text() == "HIDDEN"
+
+
+def test_a_fixture_from_an_earlier_run_gets_hints_that_work(box):
+    write_all(box, {"api/.env": "HIDDEN", "web/.env": "HIDDEN"})
+    make = "mkdir -p fixture; python3 -c 'open(\"fixture/.env\", \"w\")'"
+    works(box, make)
+    assert "replacing one takes --write" in confined(box, make).stderr
+    works(box, make, "--write", "fixture/.env")
+    remove = "python3 -c 'import shutil; shutil.rmtree(\"fixture\")'"
+    assert f"--write {box.path('fixture/.env')}\n" in confined(box, remove).stderr
+    works(box, remove, "--write", "fixture/.env")
+
+
+def test_a_file_of_a_large_data_set_is_closed_once_it_holds_a_key(box):
+    key = SECRETS["gcp/shop-1a2b3c.json"]
+    write_all(box, {f"data/{number}.json": "x" * len(key) for number in range(300)})
+    box.write("data/first.json", key)
+    time.sleep(3.1)  # a newer file is not remembered
+    assert works(box, "grep -r HIDDEN data || true") == ""
+    assert list(box.home.parent.rglob("clean-*"))
+    before = box.path("data/7.json").stat()
+    box.path("data/7.json").write_text(key)
+    os.utime(box.path("data/7.json"), ns=(before.st_atime_ns, before.st_mtime_ns))
+    time.sleep(3.1)
+    assert works(box, "grep -r HIDDEN data || true") == ""
+    assert box.shell("grep -rl HIDDEN data | wc -l") == "2\n"
+
+
+@pytest.mark.parametrize("words", ["t/a.env", "-f t/a.env", "--force t", "-Af", "-f t/*.env"])
+def test_git_add_asks_for_a_secret_and_stores_the_file_itself(box, words):
+    box.shell(GIT_SETUP)
+    box.write("t/a.env", "HIDDEN")
+    assert box.check("git add t")["decision"] != "escalate"
+    assert box.check(f"git add {words}")["decision"] == "escalate"
+    assert box.run(f"git add {words}").returncode == 0
+    assert box.shell("git show :t/a.env") == "HIDDEN"
