@@ -63,6 +63,9 @@ in_history: ["*.pem", "*.key", "*.p8", "*.pk8", "*.ovpn", "*_rsa", "*_dsa", "*_e
              auth.json, .npmrc, .yarnrc.yml, .pypirc, .netrc, _netrc, .my.cnf, .terraformrc,
              .sentryclirc]
 
+# What editors and people call a copy of the file `*`. It is judged by that file's name too.
+backups: ["*~", "#*#", ".*.swp", ".*.swo", "*.bak", "*.backup", "*.old", "*.orig", "*.save"]
+
 # A name that ends with one of these words, perhaps before an extension, is a template and no
 # secret: .env.example, .env-sample, example.env, service-account.template.json.
 templates: [example, examples, sample, template, tpl, tmpl, defaults, dist, schema]

@@ -43,6 +43,7 @@ struct SecretKinds {
     Names by_name;
     VECTOR(ContentKind) by_content;
     Strings templates;
+    Strings backups;
     Examined examined[EXAMINED_FILES]; /* by inode */
 };
 
@@ -71,6 +72,8 @@ SecretKinds *secret_kinds_new(Arena *arena)
         const DocNode *kind = doc_at(contents, i);
         VECTOR_PUSH(arena, &kinds->by_content, (ContentKind){read_names(kinds, kind), kind, NULL});
     }
+    kinds->backups = bundle_strings(arena, doc_get(data, "backups"));
+    strings_extend(arena, &kinds->globs, &kinds->backups);
     kinds->any = name_patterns_new(arena, &kinds->globs);
     kinds->templates = bundle_strings(arena, doc_get(data, "templates"));
     return kinds;
@@ -87,6 +90,7 @@ size_t secret_kinds_hash(const SecretKinds *kinds)
     Strings rules =
         bundle_strings(scratch, doc_get(bundle_find("data/secret_files.yaml"), "names"));
     strings_extend(scratch, &rules, &kinds->templates);
+    strings_extend(scratch, &rules, &kinds->backups);
     for (size_t i = 0; i < kinds->by_content.count; i++) {
         const DocNode *kind = kinds->by_content.items[i].data;
         const Strings names = bundle_strings(scratch, doc_get(kind, "names"));
@@ -133,7 +137,21 @@ bool secret_is_template(const SecretKinds *kinds, const char *path)
            (extension && ends_with_word(&kinds->templates, name, (size_t)(extension - name)));
 }
 
-SecretNaming secret_naming(const SecretKinds *kinds, const char *path)
+/* The path that a backup was made from, or NULL for any other name. */
+static const char *original_of(Arena *arena, const SecretKinds *kinds, const char *path)
+{
+    const char *name = path_name(path);
+    for (size_t i = 0; i < kinds->backups.count; i++) {
+        const char *glob = kinds->backups.items[i];
+        if (fnmatch(glob, name, 0) == 0) {
+            return str_format(arena, "%.*s%.*s", (int)(name - path), path,
+                              (int)(strlen(name) + 1 - strlen(glob)), name + strcspn(glob, "*"));
+        }
+    }
+    return NULL;
+}
+
+static SecretNaming own_naming(const SecretKinds *kinds, const char *path)
 {
     if (!name_patterns_match(kinds->any, path_name(path)) || secret_is_template(kinds, path)) {
         return SECRET_NEVER;
@@ -147,6 +165,18 @@ SecretNaming secret_naming(const SecretKinds *kinds, const char *path)
         }
     }
     return SECRET_NEVER;
+}
+
+SecretNaming secret_naming(const SecretKinds *kinds, const char *path)
+{
+    const SecretNaming naming = own_naming(kinds, path);
+    if (naming == SECRET_BY_NAME || !name_patterns_match(kinds->any, path_name(path))) {
+        return naming;
+    }
+    AUTO_ARENA Arena *scratch = arena_child(kinds->arena);
+    const char *original = original_of(scratch, kinds, path);
+    const SecretNaming inherited = original ? own_naming(kinds, original) : SECRET_NEVER;
+    return inherited > naming ? inherited : naming;
 }
 
 bool secret_is_named_when_tracked(Arena *arena, const SecretKinds *kinds, const char *relative)
@@ -203,10 +233,12 @@ static char *read_start(Arena *arena, const ContentKind *kind, const char *path)
 static bool examine(SecretKinds *kinds, const char *path, const struct stat *status)
 {
     AUTO_ARENA Arena *scratch = arena_child(kinds->arena);
+    const char *original = original_of(scratch, kinds, path);
     bool found = false;
     for (size_t i = 0; S_ISREG(status->st_mode) && !found && i < kinds->by_content.count; i++) {
         ContentKind *kind = &kinds->by_content.items[i];
-        if (!names_match(&kind->names, path)) {
+        if (!names_match(&kind->names, path) &&
+            !(original && names_match(&kind->names, original))) {
             continue;
         }
         char *text = read_start(scratch, kind, path);
