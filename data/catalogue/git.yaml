@@ -99,7 +99,7 @@ git:
     patch-id stripspace check-mailmap verify-pack show-index get-tar-commit-id: argument
     verify-commit verify-tag: {runs_code: true, reason: runs the configured signature checker}
 
-    add|stage: {git: data, operands: list, reason: stages files}
+    add|stage: {git: data, operands: list, reason: stages files, switches: -f --force -A --all}
     commit: {<<: *changes, reason: records a commit, switches: --no-verify, flags: *messages}
     rm: {<<: *changes, operands: list, reason: removes files}
     mv: {<<: *changes, operands: move... into}

@@ -353,6 +353,7 @@ bool judge_git_commits(Call *call, const Workspace *found, const char *directory
 
 /* ---- git_files.c ---- */
 
+void judge_git_add(Call *call, const char *directory);
 void judge_git_files(Call *call, const Workspace *found, const char *directory);
 
 /* ---- blocked.c ---- */

@@ -166,6 +166,7 @@ void judge_git_repository(Call *call)
         return;
     }
     for (size_t i = 0; i < directories->count; i++) {
+        judge_git_add(call, directories->items[i]);
         const Workspace found = call->part.writes_workspace
                                     ? git_repository_at(call->job, directories->items[i])
                                     : (Workspace){0};

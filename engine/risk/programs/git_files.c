@@ -107,6 +107,36 @@ static Strings operand_trees(Call *call, const char *directory)
     return trees;
 }
 
+/* git passes over secret files as ignored. Made to add a closed one, it would store the link that
+ * stands for it. */
+void judge_git_add(Call *call, const char *directory)
+{
+    if (!is_subcommand(call, "add") && !is_subcommand(call, "stage")) {
+        return;
+    }
+    Error too_large; /* then no sandbox starts */
+    const SecretFiles *secrets = places_secret_files(call->job->places, &too_large);
+    Arena *arena = call->job->arena;
+    const bool is_forced = is_given(call, "-f") || is_given(call, "--force");
+    Strings trees = operand_trees(call, directory);
+    if (!call->operands.count && (is_given(call, "-A") || is_given(call, "--all"))) {
+        strings_push(arena, &trees, call->job->places->workspace.root);
+    }
+    for (size_t i = 0; i < call->operands.count; i++) {
+        const ShellWord *word = &call->operands.items[i];
+        if (word->kind == WORD_GLOB) {
+            const char *glob = path_join(arena, path_escape_glob(arena, directory), word->text);
+            judge_secret_files(call, ROLE_READ, path_normalise(arena, glob));
+        }
+    }
+    for (size_t i = 0; secrets && i < secrets->closed.count; i++) {
+        const char *path = secrets->closed.items[i];
+        if (is_forced ? path_within_any(&trees, path) : strings_contain(&trees, path)) {
+            judge_resolved_path(call, ROLE_READ, path);
+        }
+    }
+}
+
 void judge_git_files(Call *call, const Workspace *found, const char *directory)
 {
     Arena *arena = call->job->arena;
