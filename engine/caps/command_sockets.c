@@ -106,15 +106,17 @@ static Subject subject_of(Arena *arena, const Host *host, const Capability *capa
 {
     const char *path = capability->value;
     Subject subject = {.arena = arena, .path = path};
-    if (capability->kind == CAP_SOCKET || is_socket(path)) {
+    struct stat status;
+    const bool exists = stat(path, &status) == 0;
+    if (capability->kind == CAP_SOCKET || (exists && S_ISSOCK(status.st_mode))) {
         strings_push(arena, &subject.sockets, path);
     }
     /* These are asked for because of all else that they hold, and their sockets stay closed. */
     const bool is_general = str_equal(path, "/tmp") || path_within(path, host->home);
-    subject.is_folder = !is_general && (file_is_directory(path) || !file_exists(path));
+    subject.is_folder = !is_general && (!exists || S_ISDIR(status.st_mode));
     Strings names = {0};
     Error unreadable;
-    if (subject.is_folder && directory_list(arena, path, &names, &unreadable)) {
+    if (exists && subject.is_folder && directory_list(arena, path, &names, &unreadable)) {
         for (size_t i = 0; i < names.count; i++) {
             const char *below = path_join(arena, path, names.items[i]);
             if (is_socket(below)) {

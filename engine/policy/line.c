@@ -32,7 +32,7 @@ static bool workspace_is_protected(const Line *line)
            (path_within(places->host->home, root) && path_within_any(&places->toolchains, root));
 }
 
-Place line_place_of(const Line *line, const Capability *need)
+static Place classify_need(const Line *line, const Capability *need)
 {
     if (need->kind != CAP_READ && need->kind != CAP_WRITE && need->kind != CAP_SOCKET) {
         return PLACE_OUTSIDE;
@@ -53,6 +53,16 @@ Place line_place_of(const Line *line, const Capability *need)
         return PLACE_SENSITIVE;
     }
     return writing && workspace_is_protected(line) ? PLACE_PROTECTED : place;
+}
+
+Place line_place_of(const Line *line, const Capability *need)
+{
+    ClassifiedNeed *known =
+        &line->classified[(str_hash(need->value) + need->kind) % CLASSIFIED_NEEDS];
+    if (known->need.kind != need->kind || !str_equal(known->need.value, need->value)) {
+        *known = (ClassifiedNeed){*need, classify_need(line, need)};
+    }
+    return known->place;
 }
 
 bool line_needs_for_another(const Line *line, const Item *item, const Capability *need)

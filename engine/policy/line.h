@@ -24,6 +24,14 @@ typedef struct {
     bool writes_workspace;
 } Item;
 
+/* Each part asks about the needs of the whole line, and classifying a path looks at files. */
+enum { CLASSIFIED_NEEDS = 32 };
+
+typedef struct {
+    Capability need;
+    Place place;
+} ClassifiedNeed;
+
 typedef struct {
     Arena *arena;
     const PolicyQuestion *question;
@@ -39,6 +47,7 @@ typedef struct {
     CapSet unenforced;      /* CAP_UNCONFINED, for what the backend would let through */
     bool too_many_needs;
     const Grant *trust;
+    ClassifiedNeed *classified; /* the latest, by the hash of the path */
 } Line;
 
 /* What the table says of one part. */

@@ -236,7 +236,10 @@ static const Grant *find_trust(const Line *line)
 Line line_gather(Arena *arena, const PolicyQuestion *question)
 {
     static const Part NO_COMMAND = {.program = "", .reason = "does nothing"};
-    Line line = {.arena = arena, .question = question, .places = question->places};
+    Line line = {.arena = arena,
+                 .question = question,
+                 .places = question->places,
+                 .classified = arena_array(arena, CLASSIFIED_NEEDS, sizeof(ClassifiedNeed))};
     const Analysis *analysis = question->analysis;
 
     const LineKeys *keys =
