@@ -142,7 +142,7 @@ static bool place(const Builder *builder, int mount, const char *path, bool is_d
 static bool build_closed_link(int root)
 {
     const char *name = RELATIVE(CLOSED_LINK);
-    const struct timespec never[2] = {0};
+    const struct timespec never[2] = {{0}, {.tv_nsec = UTIME_OMIT}};
     if (symlinkat(CLOSED_FILE, root, name) != 0 ||
         utimensat(root, name, never, AT_SYMLINK_NOFOLLOW) != 0) {
         return false;

@@ -36,10 +36,10 @@ typedef struct {
 
 typedef enum {
     GAP_UNUSED,
-    GAP_OPENED,        /* someone opened a closed file */
     GAP_READ,          /* the run may have read a closed file */
     GAP_MAYBE_WRITTEN, /* the content may be the run's or the owner's */
     GAP_WRITTEN,       /* it was written over after it was saved */
+    GAP_OPENED,        /* someone opened a closed file: see interest.h */
 } GapUse;
 
 /* True when the run must not see the content, and false when it only must not change it. */

@@ -359,3 +359,8 @@ def test_git_add_asks_for_a_secret_and_stores_the_file_itself(box, words):
     assert box.check(f"git add {words}")["decision"] == "escalate"
     assert box.run(f"git add {words}").returncode == 0
     assert box.shell("git show :t/a.env") == "HIDDEN"
+
+
+def test_an_archive_of_a_folder_with_a_secret_unpacks_in_silence(box):
+    box.write("api/.env", "HIDDEN")
+    assert works(box, "tar c api | tar xC /tmp 2>&1") == ""
