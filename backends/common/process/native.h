@@ -29,6 +29,10 @@ bool native_is_init(unsigned long namespaces);
 /* In the init process. Sees to it that no process of the run is lost from sight. */
 bool native_take_charge(bool is_init) MUST_CHECK;
 
+/* In the init process, which may outlast the supervisor by a moment. A writable mapping of the
+ * store that it inherited would keep that disk busy meanwhile. */
+void native_unmap_shared_files(void);
+
 /* In the init process. As waitpid for any child that has ended or stopped, without waiting. */
 pid_t native_next_child(int *status);
 

@@ -58,6 +58,11 @@ bool native_take_charge(bool is_init)
     return getsid(0) == getpid();
 }
 
+/* The supervisor always waits for the init process here. */
+void native_unmap_shared_files(void)
+{
+}
+
 pid_t native_next_child(int *status)
 {
     return waitpid(-1, status, WNOHANG | WUNTRACED);

@@ -1,11 +1,15 @@
 #include "backends/common/process/native.h"
 
 #include "backends/common/process/init/sandbox_init.h"
+#include "engine/base/file.h"
 #include "engine/store/key.h"
 
+#include <fcntl.h>
 #include <linux/sched.h>
 #include <sched.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -14,7 +18,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STACK_SIZE = 128 * 1024 };
+enum { STACK_SIZE = 128 * 1024, HEXADECIMAL = 16 };
 
 const char *const NATIVE_GAP = NULL;
 
@@ -83,6 +87,30 @@ bool native_is_init(unsigned long namespaces)
 bool native_take_charge(bool is_init)
 {
     return prctl(is_init ? PR_SET_PDEATHSIG : PR_SET_CHILD_SUBREAPER, SIGKILL) == 0;
+}
+
+/* "START-END rw-s OFFSET DEVICE INODE PATH". Shared memory without a file shows as deleted. */
+static void unmap_if_shared_file(const char *line)
+{
+    char *rest = NULL;
+    const uintptr_t start = strtoul(line, &rest, HEXADECIMAL);
+    const uintptr_t end = *rest == '-' ? strtoul(rest + 1, &rest, HEXADECIMAL) : start;
+    if (end > start && str_starts_with(rest, " rw-s ") && !str_ends_with(rest, " (deleted)")) {
+        (void)syscall(SYS_munmap, start, end - start); /* else it goes with the process */
+    }
+}
+
+void native_unmap_shared_files(void)
+{
+    AUTO_CLOSE int maps = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    char
+        lines[4 * PATH_MAX]; /* larger than the kernel's own buffer, so each read has whole lines */
+    for (ssize_t length; maps >= 0 && (length = read(maps, lines, sizeof lines - 1)) > 0;) {
+        lines[length] = '\0';
+        for (char *rest = lines; rest;) {
+            unmap_if_shared_file(strsep(&rest, "\n"));
+        }
+    }
 }
 
 pid_t native_next_child(int *status)

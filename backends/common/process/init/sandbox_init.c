@@ -255,6 +255,7 @@ _Noreturn void sandbox_init_run(const Launch *launch)
         channel_send_failure(own.channel, &failure);
         _exit(1);
     }
+    native_unmap_shared_files();
     watch(&init);
     Message last = {.kind = REPORT_ENDED, .leftovers = kill_the_rest(&init)};
     last.value = init.status;
