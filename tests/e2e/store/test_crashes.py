@@ -79,9 +79,14 @@ def with_outcome(box, outcome):
 
 def restart(box):
     eventually(lambda: not processes(box), "the processes to end")
-    result = box.bailiff("run", "--", "true")
-    assert (result.returncode, result.stderr) == (0, "")
-    assert with_outcome(box, "pending") + with_outcome(box, "running") == []
+
+    # A dying process loses its name and environment a moment before its descriptors close.
+    def reaps_every_request():
+        result = box.bailiff("run", "--", "true")
+        assert (result.returncode, result.stderr) == (0, "")
+        return with_outcome(box, "pending") + with_outcome(box, "running") == []
+
+    eventually(reaps_every_request, "the killed requests to be reaped")
     assert leftovers(box) == []
 
 
