@@ -6,15 +6,14 @@
 #include "engine/session/requester.h"
 #include "engine/session/workspace_pin.h"
 
-bool context_find_workspace(Engine *engine, Arena *arena, const Request *request,
-                            Workspace *workspace, Error *error)
+static bool find_workspace(Engine *engine, Arena *arena, const Request *request,
+                           const char *session, Workspace *workspace, Error *error)
 {
     const Host *host = &engine->host;
     const char *chosen = request->workspace;
     if (request->origin == ORIGIN_OWNER) {
         return workspace_find(arena, host, chosen, workspace, error);
     }
-    const char *session = requester_session(arena, host, request->session);
     if (!workspace_pin_is_fresh(arena, host, session)) {
         Store *store = engine_store(engine, error);
         if (!store || !workspace_pin_renew(store, arena, host, session, chosen, error)) {
@@ -22,6 +21,13 @@ bool context_find_workspace(Engine *engine, Arena *arena, const Request *request
         }
     }
     return workspace_pin_read(arena, host, session, workspace, error);
+}
+
+bool context_find_workspace(Engine *engine, Arena *arena, const Request *request,
+                            Workspace *workspace, Error *error)
+{
+    const char *session = requester_session(arena, &engine->host, request->session);
+    return find_workspace(engine, arena, request, session, workspace, error);
 }
 
 /* An agent's command that starts in one of its linked worktrees works there. */
@@ -108,7 +114,7 @@ const Context *context_open(Engine *engine, Arena *arena, const Request *request
                          .command = request->subject.command,
                          .mode = request->mode};
     Workspace workspace;
-    if (!context_find_workspace(engine, arena, request, &workspace, error)) {
+    if (!find_workspace(engine, arena, request, context->session, &workspace, error)) {
         return NULL;
     }
     host->workspace = workspace.root;

@@ -189,7 +189,7 @@ static RunResult run_on_backend(Execution *run, RunSpec *spec, Error *error)
     (void)cache;
     spec->secrets = masking_begin(run->arena, run->plan);
     RunResult result = backend->execute(run->arena, spec, &hooks, error);
-    masking_end(run->arena, spec->secrets, &result);
+    masking_end(run->arena, spec, &result);
     spec->secrets = NULL;
     host_questions_withdraw(&run->hosts);
     secret_marks_end(run->arena, spec->places->host, &marks, &result.notes);

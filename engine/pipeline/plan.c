@@ -215,7 +215,7 @@ static bool load_grants(Arena *arena, const Context *context, Store *grants,
     question->salt = store_salt(grants);
     KeysWork work = {.question = question};
     /* A line too large for its keys neither uses grants nor earns them. */
-    if (!arena_ration(arena, KEYS_QUOTA, list_keys, &work) || !work.keys.count) {
+    if (!arena_ration(arena, KEYS_QUOTA, list_keys, &work)) {
         question->salt = NULL;
         question->keys = NULL;
         return true;

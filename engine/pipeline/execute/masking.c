@@ -4,6 +4,7 @@
 #include "engine/base/path.h"
 #include "engine/base/path_glob.h"
 #include "engine/base/secret_arena.h"
+#include "engine/base/utf8.h"
 #include "engine/caps/places_git.h"
 #include "engine/caps/variables.h"
 #include "engine/formats/bundle.h"
@@ -39,8 +40,7 @@ static const char *read_start(Sources *sources, const char *path)
     if (fd < 0 || read(fd, content, size) < 0 || strlen(content) < size) {
         return "";
     }
-    static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
-    return content + (str_starts_with(content, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+    return utf8_skip_mark(content);
 }
 
 static void add_open(Sources *sources, const char *text)
@@ -183,16 +183,12 @@ OutputSecrets *masking_begin(Arena *arena, const Plan *plan)
 }
 
 /* A failure to sign in does not say that the sandbox kept a token back. */
-static void explain_missing_tokens(Arena *arena, const Plan *plan, Strings *notes)
+static void explain_missing_tokens(Arena *arena, const RunSpec *spec, Strings *notes)
 {
-    const CapSet *access = &plan->capabilities.access;
-    const GitTokenFiles *files = &plan->places->git_tokens;
-    bool runs_code = false;
-    for (size_t i = 0; i < plan->analysis.parts.count; i++) {
-        const Part *part = &plan->analysis.parts.items[i];
-        runs_code = runs_code || part->runs_code || part->uses_packages;
-    }
-    for (size_t i = 0; runs_code && capset_has_kind(access, CAP_NET) && i < files->count; i++) {
+    const CapSet *access = &spec->capabilities->access;
+    const GitTokenFiles *files = &spec->places->git_tokens;
+    const bool may_sign_in = spec->may_use_packages && capset_has_kind(access, CAP_NET);
+    for (size_t i = 0; may_sign_in && i < files->count; i++) {
         const char *path = files->items[i].path;
         if (files->items[i].settings.count && !capset_has(access, CAP_READ, path) &&
             !capset_has(access, CAP_WRITE, path)) {
@@ -204,14 +200,15 @@ static void explain_missing_tokens(Arena *arena, const Plan *plan, Strings *note
     }
 }
 
-void masking_end(Arena *arena, OutputSecrets *secrets, RunResult *result)
+void masking_end(Arena *arena, const RunSpec *spec, RunResult *result)
 {
+    const OutputSecrets *secrets = spec->secrets;
     if (!secrets) {
         return;
     }
     arena_free(secrets->arena);
     if (result->end == RUN_EXITED && result->exit_code != 0) {
-        explain_missing_tokens(arena, secrets->context, &result->notes);
+        explain_missing_tokens(arena, spec, &result->notes);
     }
     if (secrets->has_masked) {
         strings_push(arena, &result->notes,

@@ -7,5 +7,5 @@
  * prints. */
 OutputSecrets *masking_begin(Arena *arena, const Plan *plan);
 
-/* Forgets the values, and adds a note if one was masked or may have been missed. Accepts NULL. */
-void masking_end(Arena *arena, OutputSecrets *secrets, RunResult *result);
+/* Forgets the spec's secrets, if any, and adds a note if one was masked or may have been missed. */
+void masking_end(Arena *arena, const RunSpec *spec, RunResult *result);
